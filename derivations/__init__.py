@@ -1,0 +1,1 @@
+"""Derive, prove, cross-check and typeset the mathematics of statistical learning theory."""
