@@ -31,6 +31,7 @@ from derivations.terms.calculus import NotDifferentiable, continuous, derivative
 from derivations.terms.domain import domain, index_range, integrand, surely
 from derivations.terms.problem import Problem
 from derivations.terms.substitution import CaptureError, substitute
+from derivations.terms.text import to_text
 from derivations.terms.tree import BINDERS, COMPARISONS, FUNCTIONS, MOMENTS, RANDOM_BINDERS, Term, lift
 
 __all__ = [
@@ -74,6 +75,7 @@ __all__ = [
     "sqrt",
     "substitute",
     "surely",
+    "to_text",
     "total",
     "vanishing_log",
     "var",

@@ -86,6 +86,11 @@ class Term:
         head = self.op if self.data is None else str(self.data)
         return f"{head}({', '.join(map(repr, self.args))})" if self.args else head
 
+    def __str__(self) -> str:
+        from derivations.terms.text import to_text  # the printer is built on this module
+
+        return to_text(self)
+
     def __bool__(self) -> bool:
         raise TypeError("a term has no truth value: only the kernel decides")
 

@@ -1,0 +1,142 @@
+"""Reads formulas and whole problems, and checks that their names make sense together."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from derivations.errors import InputError
+from derivations.syntax import vocabulary as words
+from derivations.syntax.errors import ParseError, quoted
+from derivations.syntax.grammar import Parser
+from derivations.syntax.scope import Scope
+from derivations.syntax.tokens import is_latex, suggest, tokenize
+from derivations.terms import TRUE, Problem, Term, apply, rvar, var
+from derivations.terms.names import LETTERS
+
+#: A list of names, or one string such as "n,m".
+Names: TypeAlias = str | Iterable[str]
+
+
+def parse(text: str, *, random: Names = (), functions: Names = ()) -> Term:
+    """An expression or a formula, from plain text or LaTeX.
+
+    With no `random`, the capital letters inside E, P and Var are random, and each of these needs one.
+    """
+    declared = read_names(random, "random")
+    (term,), scope = _read([text], declared, read_names(functions, "functions"))
+    if not declared:
+        _check_moments(scope)
+    return term
+
+
+def read_problem(
+    claim: str,
+    given: str | Iterable[str] = (),
+    integer: Names = (),
+    random: Names = (),
+    *,
+    functions: Names = (),
+) -> Problem:
+    """A claim with its hypotheses. Each integer variable n becomes a leading hypothesis `integer(n)`."""
+    texts = [claim, *_items(given, "given")]
+    integers, randoms = read_names(integer, "integer"), read_names(random, "random")
+    terms, scope = _read(texts, randoms, read_names(functions, "functions"))
+    for number, (text, term) in enumerate(zip(texts, terms, strict=True)):
+        if not term.is_formula:
+            message = f"{'a hypothesis' if number else 'the claim'} must be a statement, but this is a number"
+            raise ParseError(message, text, 0, len(text), "compare it with something, as in `x >= 0`")
+    for option, names in (("integer", integers), ("random", randoms)):
+        for name in names:
+            if name not in scope.seen:
+                others = f"the variables are {', '.join(sorted(scope.seen))}" if scope.seen else None
+                advice = suggest(name, scope.seen) or others
+                message = f"{quoted(name)} is declared {option}, but is no variable of the problem"
+                raise InputError(f"{message}\n  help: {advice}" if advice else message)
+    _check_moments(scope)
+    _check_spelling(scope, declared={*integers, *randoms})
+    whole = [apply("integer", rvar(name) if name in scope.random else var(name)) for name in integers]
+    return Problem(terms[0], (*whole, *(term for term in terms[1:] if term is not TRUE)))
+
+
+def read_names(names: Names, option: str) -> list[str]:
+    """Declared names as the parser spells them: `η` and `\\eta` are `eta`."""
+    found = []
+    for item in _items(names, option):
+        for spelling in item.replace(",", " ").split():
+            try:
+                tokens = tokenize(spelling)
+            except ParseError:
+                tokens = []
+            if [token.kind for token in tokens] != ["name", "end"]:
+                reserved = spelling in words.WORDS
+                raise InputError(
+                    f"{option}: {quoted(spelling)} is {'reserved' if reserved else 'not a name'}"
+                )
+            found.append(tokens[0].value)
+    return list(dict.fromkeys(found))
+
+
+def _items(value: object, option: str) -> list[str]:
+    items = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    for item in items:
+        if not isinstance(item, str):
+            raise InputError(f"{option} must be text or a list of texts, not {type(item).__name__}")
+    return items
+
+
+def _read(texts: Sequence[str], random: Iterable[str], functions: Iterable[str]) -> tuple[list[Term], Scope]:
+    if not isinstance(texts[0], str):
+        raise InputError(f"a formula must be text, not {type(texts[0]).__name__}")
+    scope = Scope(frozenset(random), frozenset(functions))
+    if both := sorted(scope.random & scope.functions):
+        raise InputError(f"{quoted(both[0])} is declared both a random variable and a function")
+    terms = [Parser(text, scope).whole() for text in texts]
+    if not scope.random and (evident := scope.evidently_random()):
+        return _read(texts, evident, functions)
+    for name, doubt in scope.doubts.items():
+        if name not in scope.plain:
+            raise doubt
+    for name in sorted((scope.labelled - scope.random) & scope.seen.keys()):
+        raise _at(scope, name, "is in a `label`, but is not random", "add it to `--random`")
+    return terms, scope
+
+
+def _at(scope: Scope, name: str, message: str, help: str) -> ParseError:
+    text, token = scope.seen[name]
+    return ParseError(f"{quoted(name)} {message}", text, token.start, token.end, help)
+
+
+def _check_moments(scope: Scope) -> None:
+    for moment, (text, place) in scope.moments.items():
+        if not any(part.op == "rvar" for part in moment.walk()):
+            names = sorted(variable.name for variable in moment.free)
+            advice = f"name the random variables with `--random`, as in `--random {(names or ['X'])[0]}`"
+            message = f"nothing is random in {quoted(text[place.start : place.end])}"
+            raise ParseError(message, text, place.start, place.end, advice)
+
+
+def _check_spelling(scope: Scope, declared: set[str]) -> None:
+    """Refuse a name that is most likely a product, a function's value or another name respelled."""
+    spellings: dict[str, str] = {}
+    for name, (text, _) in scope.seen.items():
+        stem, _, index = name.partition("_")
+        letter = stem.rstrip("0123456789")
+        other = spellings.setdefault(f"{LETTERS.get(letter, letter)}_{stem[len(letter) :]}{index}", name)
+        if other != name:
+            raise _at(scope, name, f"and {quoted(other)} would be two variables", "use one spelling")
+        if name in declared or words.is_letter(name) or is_latex(text):
+            continue
+        if meant := _run_together(name, scope):
+            raise _at(scope, name, "would be one variable", f"write `{meant}`, or choose another name")
+
+
+def _run_together(name: str, scope: Scope) -> str | None:
+    for function in (*words.ELEMENTARY, "ln"):
+        argument = name.removeprefix(function)
+        if argument != name and (argument in scope.seen or argument.isdigit()):
+            return f"{function}({argument})"
+    for cut in range(1, min(len(name), 12)):
+        left, right = name[:cut], name[cut:]
+        known = [part in scope.seen or part == "pi" for part in (left, right)]
+        if all(known) or (any(known) and len(name) == 2):
+            return f"{left}*{right}"
+    return "*".join(name) if all(letter in scope.seen for letter in name) else None

@@ -1,0 +1,110 @@
+"""Terms in the claim syntax. Reading the text gives the same term back."""
+
+from enum import IntEnum
+from fractions import Fraction
+
+from derivations.terms.build import EULER, TRUE, is_chain
+from derivations.terms.numerals import MANY_ZEROS, decimal, scientific
+from derivations.terms.tree import MOMENTS, Term, lift
+
+_RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
+
+
+class Level(IntEnum):
+    """How tightly a piece of notation holds together."""
+
+    QUANTIFIER = 0
+    OR = 1
+    AND = 2
+    NOT = 3
+    RELATION = 4
+    SUM = 5
+    PRODUCT = 6
+    SIGNED = 7
+    POWER = 8
+    ATOM = 9
+
+
+def to_text(term: Term) -> str:
+    """The term with the fewest brackets that keep its tree, and with every `*` written."""
+    return _write(term)[0]
+
+
+def _at(level: Level, term: Term) -> str:
+    text, own = _write(term)
+    return text if own >= level else f"({text})"
+
+
+def _later(level: Level, term: Term) -> str:
+    """An operand that follows a sign, so that it may not begin with another."""
+    text = _at(level, term)
+    return f"({text})" if text.startswith("-") else text
+
+
+def _write(term: Term) -> tuple[str, Level]:
+    match term:
+        case Term("num"):
+            return _number(term.value)
+        case Term("var" | "rvar"):
+            return term.name, Level.ATOM
+        case Term(op, ()):
+            return op, Level.ATOM
+        case Term("add" | "mul" | "and" | "or", (only,)):
+            return _write(only)
+        case Term("add", (first, *rest)):
+            return " ".join([_at(Level.PRODUCT, first), *map(_summand, rest)]), Level.SUM
+        case Term("mul", (first, *rest)):
+            factors = [_at(Level.SIGNED if first.op == "mul" else Level.PRODUCT, first)]
+            factors += [_later(Level.POWER, factor) for factor in rest]
+            if factors[0].lstrip("-").isdigit() and rest[0].op == "num" and factors[1].startswith("10^"):
+                factors[1] = f"({factors[1]})"  # 3*10^20 is one number
+            return "*".join(factors), Level.PRODUCT
+        case Term("div", (top, bottom)):
+            return f"{_at(Level.PRODUCT, top)}/{_later(Level.POWER, bottom)}", Level.PRODUCT
+        case Term("neg", (inner,)):
+            return f"-{_at(Level.POWER, inner)}", Level.SIGNED
+        case Term("pow", (base, power)):
+            # Unbracketed, e^x is read as exp(x), and 10^20 as one number.
+            large = power.op == "num" and power.value.denominator == 1 and power.value >= MANY_ZEROS
+            special = base is EULER or (base is lift(10) and large)
+            below = f"({to_text(base)})" if special else _at(Level.ATOM, base)
+            return f"{below}^{_at(Level.ATOM, power)}", Level.POWER
+        case Term(op, (left, right)) if op in _RELATIONS:
+            return f"{to_text(left)} {_RELATIONS[op]} {to_text(right)}", Level.RELATION
+        case Term("and", links) if is_chain(term):
+            steps = (f"{_RELATIONS[link.op]} {to_text(link.args[1])}" for link in links)
+            return " ".join([to_text(links[0].args[0]), *steps]), Level.RELATION
+        case Term("and" | "or" as op, parts):
+            level = Level.AND if op == "and" else Level.OR
+            return f" {op} ".join(_at(Level(level + 1), part) for part in parts), level
+        case Term("not", (inner,)):
+            return f"not {_at(Level.ATOM, inner)}", Level.NOT
+        case Term(op, (inner,)) if op in MOMENTS:
+            return f"{op}[{to_text(inner)}]", Level.ATOM
+        case Term("piecewise", args):
+            pieces = (f"({to_text(v)}, {to_text(c)})" for v, c in zip(args[::2], args[1::2], strict=True))
+            return f"piecewise({', '.join(pieces)})", Level.ATOM
+        case Term("sup" | "inf" | "forall" | "exists" as op, (bound, where, body)) if where is TRUE:
+            return f"{op}({bound.name}, {to_text(body)})", Level.ATOM
+    head = term.name if term.op == "call" else term.op
+    return f"{head}({', '.join(map(to_text, term.args))})", Level.ATOM
+
+
+def _summand(term: Term) -> str:
+    if term.op == "neg" or (term.op == "num" and term.value < 0):
+        return f"- {_later(Level.PRODUCT, term.args[0] if term.args else -term)}"
+    return f"+ {_later(Level.PRODUCT, term)}"
+
+
+def _number(value: Fraction) -> tuple[str, Level]:
+    if value < 0:
+        text, level = _number(-value)
+        return f"-{text}", min(level, Level.SIGNED)
+    if value.denominator == 1:
+        head, zeros = scientific(value.numerator)
+        if not zeros:
+            return head, Level.ATOM
+        return (f"10^{zeros}", Level.POWER) if head == "1" else (f"{head}*10^{zeros}", Level.PRODUCT)
+    if written := decimal(value):
+        return written, Level.ATOM
+    return f"{to_text(lift(value.numerator))}/{_at(Level.POWER, lift(value.denominator))}", Level.PRODUCT
