@@ -1,0 +1,28 @@
+"""The kernel: it alone makes a `proved` (a Theorem) or a `refuted` (a Refutation).
+
+It trusts exact rationals, FLINT's polynomials and Arb's balls, and Z3 on quantifier-free polynomial
+arithmetic. It never searches and never imports SymPy. `goals` says what a goal means; `replay` lists
+the rules.
+"""
+
+from derivations.kernel.goals import Goal, Proof, RuleError, gap, goal_of
+from derivations.kernel.models import Evaluator, Model, Undecided, Undefined
+from derivations.kernel.replay import check, subgoals
+from derivations.kernel.verdicts import Refutation, Theorem, obligations
+
+__all__ = [
+    "Evaluator",
+    "Goal",
+    "Model",
+    "Proof",
+    "Refutation",
+    "RuleError",
+    "Theorem",
+    "Undecided",
+    "Undefined",
+    "check",
+    "gap",
+    "goal_of",
+    "obligations",
+    "subgoals",
+]

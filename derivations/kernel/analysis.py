@@ -1,0 +1,180 @@
+"""The rules of calculus: the sign of a derivative, concavity, and enclosures over boxes."""
+
+from collections.abc import Iterable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from flint import ctx
+
+from derivations.kernel import intervals
+from derivations.kernel.context import follows
+from derivations.kernel.goals import Goal, RuleError, gap, require
+from derivations.kernel.intervals import LINE, Box, Enclosure, Interval
+from derivations.terms import (
+    FALSE,
+    ZERO,
+    Term,
+    all_of,
+    apply,
+    continuous,
+    derivative,
+    negate,
+    smooth,
+    substitute,
+    variables,
+)
+
+_ORDERINGS = ("lt", "le", "gt", "ge")
+
+
+class Bound(NamedTuple):
+    """x is above a value that is free of x (side = -1: the value is on its left), or below it."""
+
+    value: Term
+    side: int
+    strict: bool
+
+    def on(self, x: Term) -> Term:
+        return apply("lt" if self.strict else "le", *((self.value, x) if self.side < 0 else (x, self.value)))
+
+
+def bounds(hypotheses: Iterable[Term], x: Term) -> list[Bound]:
+    """The hypotheses that compare x itself with something free of x."""
+    found = []
+    for formula in hypotheses:
+        if formula.op in _ORDERINGS:
+            low, high = formula.args if formula.op in ("lt", "le") else reversed(formula.args)
+            for near, far, side in ((low, high, 1), (high, low, -1)):
+                if near is x and x not in far.free:
+                    found.append(Bound(far, side, formula.op in ("lt", "gt")))
+    return found
+
+
+def _inequality(goal: Goal, x: Term, *anchors: Term) -> tuple[str, Term, Goal]:
+    """The claim as `0 relation f`, and the goal without the hypotheses that mention x."""
+    relation, f = gap(goal.claim)
+    require(relation in ("lt", "le"), "the claim is not an inequality")
+    require(x.op in ("var", "rvar"), f"{x} is not a variable")
+    require(all(x not in anchor.free for anchor in anchors), f"an endpoint must not mention {x}")
+    require(FALSE not in smooth(f, x), f"{f} has no derivative in {x}")
+    return relation, f, goal.keeping(lambda hypothesis: x not in hypothesis.free)
+
+
+def _regular(base: Goal, f: Term, x: Term, ends: list[Bound], claim: Term) -> list[Goal]:
+    """f is continuous between the ends, and strictly between them it is smooth and the claim holds."""
+    inside = base.assuming(*(end._replace(strict=True).on(x) for end in ends))
+    return [
+        base.assuming(*(end.on(x) for end in ends)).showing(all_of(continuous(f, x))),
+        inside.showing(all_of(smooth(f, x))),
+        inside.assuming(*smooth(f, x)).showing(claim),
+    ]
+
+
+def slope(goal: Goal, x: Term, anchor: Term, side: int, strictly: bool) -> list[Goal]:
+    """The mean value theorem: 0 <= f at an anchor, and f rises as x moves away from it.
+
+    x lies to the right of the anchor if side = 1, to the left if side = -1; hypotheses that bound x on
+    that side are kept. With `strictly`, x is off the anchor and f rises strictly, which gives 0 < f.
+    The subgoals: x is on that side; continuity; smoothness; the derivative's sign; the anchor.
+    """
+    require(side in (-1, 1), "the side is 1 or -1")
+    relation, f, base = _inequality(goal, x, anchor)
+    near, far = Bound(anchor, -side, False), [b for b in bounds(goal.hypotheses, x) if b.side == side]
+    rises = Bound(ZERO, -side, strictly).on(derivative(f, x))
+    at_anchor = apply("le" if strictly else relation, ZERO, substitute(f, {x: anchor}))
+    return [
+        goal.showing(near._replace(strict=strictly).on(x)),
+        *_regular(base, f, x, [near, *far], rises),
+        base.assuming(*(end.on(anchor) for end in far)).showing(at_anchor),
+    ]
+
+
+def concave(goal: Goal, x: Term, low: Term, high: Term, strictly: bool) -> list[Goal]:
+    """A concave f with 0 <= f at both ends of an interval has 0 <= f between them.
+
+    With `strictly`, x is strictly inside and f'' < 0, which gives 0 < f. The subgoals: x is between the
+    ends; continuity; smoothness; the second derivative's sign; each end.
+    """
+    relation, f, base = _inequality(goal, x, low, high)
+    ends = [Bound(low, -1, False), Bound(high, 1, False)]
+    bends = Bound(ZERO, 1, strictly).on(derivative(derivative(f, x), x))
+    at_ends = (apply("le" if strictly else relation, ZERO, substitute(f, {x: end})) for end in (low, high))
+    return [
+        goal.showing(all_of(end._replace(strict=strictly).on(x) for end in ends)),
+        *_regular(base, f, x, ends, bends),
+        *(base.assuming(low <= high).showing(claim) for claim in at_ends),
+    ]
+
+
+def boxes(goal: Goal, cuts: tuple[Term, ...], precision: int) -> list[Goal]:
+    """Cut the box that the hypotheses give, until on each part the claim holds or a hypothesis fails.
+
+    `cuts` lists the tree of parts depth first, lower part first: `x <= number` to cut, `true` to stop.
+    """
+    require(16 <= precision <= 4096, "the precision is between 16 and 4096 bits")
+    with ctx.workprec(precision):
+        parts = [whole_box(goal)]
+        for cut in cuts:
+            require(parts, "there are more cuts than parts")
+            box = parts.pop()
+            match cut:
+                case Term("le", (x, Term("num") as at)) if x in box:
+                    parts += reversed(halves(box, x, intervals.point(at.value)))
+                case Term("true"):
+                    require(holds_on(goal, box), f"enclosures do not show {goal.claim} on one part")
+                case _:
+                    raise RuleError(f"{cut} is not a cut")
+    require(not parts, "a part of the box is left over")
+    return []
+
+
+def whole_box(goal: Goal) -> Box:
+    box = {}
+    for x in variables(goal.claim, *goal.hypotheses):
+        ends = [(end.side, Enclosure({})(end.value)) for end in bounds(goal.hypotheses, x)]
+        low = max([LINE[0], *(value[0] for side, value in ends if side < 0)])
+        box[x] = low, min([LINE[1], *(value[1] for side, value in ends if side > 0)])
+    return box
+
+
+def halves(box: Box, x: Term, at: Interval) -> list[Box]:
+    return [{**box, x: (box[x][0], at[1])}, {**box, x: (at[0], box[x][1])}]
+
+
+def holds_on(goal: Goal, box: Box) -> bool:
+    """Whether enclosures show the goal on the box, at the current precision."""
+    known = partial(follows, goal.hypotheses)
+    enclosure = Enclosure(box, known)
+    enough = [goal.claim, *map(negate, goal.hypotheses)]
+    if any(enclosure.truth(formula) for formula in enough):
+        return True
+    sharp = [f for f in enough if f.op in _ORDERINGS and f.size > 3 and enclosure.truth(f) is None]
+    return any(_by_gradient(formula, box) for formula in sharp)
+
+
+@lru_cache(maxsize=256)
+def _gradient(f: Term) -> tuple[Term, dict[Term, Term]]:
+    """The condition for f to be smooth in every variable, and its partial derivatives."""
+    conditions = [condition for x in variables(f) for condition in smooth(f, x)]
+    if FALSE in conditions:
+        return FALSE, {}
+    return all_of(conditions), {x: derivative(f, x) for x in variables(f)}
+
+
+def _by_gradient(formula: Term, box: Box) -> bool:
+    """The mean value form, centred at the worse end in each variable in which f is monotone."""
+    relation, f = gap(formula)
+    regular, partials = _gradient(f)
+    enclosure = Enclosure(box)  # the whole box counts here, also where a hypothesis fails
+    if not enclosure.truth(regular):
+        return False
+    centre, change = {}, intervals.point(ZERO.value)
+    for x, partial_derivative in partials.items():
+        (low, high), rate = box[x], enclosure(partial_derivative)
+        middle = low if rate[0] >= 0 else high if rate[1] <= 0 else ((low + high) / 2).mid()
+        if not (middle.is_finite() and low <= middle <= high):
+            return False
+        centre[x] = middle, middle
+        change = intervals.add(change, intervals.mul(rate, intervals.add(box[x], intervals.neg(centre[x]))))
+    least = intervals.add(Enclosure(centre)(f), change)[0]
+    return bool(least > 0 if relation == "lt" else least >= 0)

@@ -1,0 +1,71 @@
+"""Goals, proofs, and the replay of a proof.
+
+A goal is valid if its claim is true for all real values of its free variables, all unknown functions
+and all distributions that make its hypotheses true. An undefined operation, such as 1/0 or an infinite
+expectation, counts as some fixed real number that nothing may rely on; so each rule and fact carries
+its own side conditions. A random variable outside E, P, Var and `surely` is just a real variable.
+
+A rule takes a goal to subgoals, whose validity implies its own. It never searches.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from derivations.terms import Term, conjuncts
+
+
+class RuleError(ValueError):
+    """A step of a proof does not check."""
+
+
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise RuleError(complaint)
+
+
+@dataclass(frozen=True)
+class Goal:
+    hypotheses: tuple[Term, ...]
+    claim: Term
+
+    def assuming(self, *formulas: Term) -> Goal:
+        added = (part for formula in formulas for part in conjuncts(formula))
+        return Goal(tuple(dict.fromkeys((*self.hypotheses, *added))), self.claim)
+
+    def showing(self, claim: Term) -> Goal:
+        return Goal(self.hypotheses, claim)
+
+    def keeping(self, keep: Callable[[Term], bool]) -> Goal:
+        return Goal(tuple(filter(keep, self.hypotheses)), self.claim)
+
+    def require_fresh(self, variable: Term, *others: Term) -> None:
+        used = (variable in term.free for term in (*self.hypotheses, self.claim, *others))
+        require(variable.op == "var" and not any(used), f"{variable} is not a fresh variable")
+
+
+def goal_of(hypotheses: Iterable[Term], claim: Term) -> Goal:
+    return Goal((), claim).assuming(*hypotheses)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A rule, its arguments, and a proof of each subgoal that it leaves."""
+
+    rule: str
+    args: tuple[Any, ...] = ()
+    premises: tuple[Proof, ...] = ()
+
+
+def gap(formula: Term) -> tuple[str, Term]:
+    """A comparison as `0 < f`, `0 <= f`, `0 = f` or `0 != f`: its relation and its f."""
+    match formula:
+        case Term("gt" | "ge" as op, (high, low)):
+            relation = "lt" if op == "gt" else "le"
+        case Term("lt" | "le" | "eq" | "ne" as relation, (low, high)):
+            pass
+        case _:
+            raise RuleError(f"{formula} is not a comparison")
+    return relation, high if low.op == "num" and low.value == 0 else high - low

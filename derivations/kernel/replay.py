@@ -1,0 +1,68 @@
+"""The list of rules, and the replay of a proof with them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from derivations.kernel import analysis, arithmetic, averages, logic
+from derivations.kernel.goals import Goal, Proof, RuleError, require
+from derivations.kernel.polynomials import TooLarge
+from derivations.terms import CaptureError, Term
+
+#: Each rule with the sorts of its arguments: a number, a formula, tuples of them (N, F), str, int, bool.
+RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
+    "have": (logic.have, "f"),
+    "cases": (logic.cases, "f"),
+    "split": (logic.split, ""),
+    "contradiction": (logic.contradiction, ""),
+    "keep": (logic.keep, "F"),
+    "let": (logic.let, "nn"),
+    "rewrite": (logic.rewrite, "nn"),
+    "fix": (logic.fix, "n"),
+    "instance": (logic.instance, "fn"),
+    "witness": (logic.witness, "n"),
+    "obtain": (logic.obtain, "fn"),
+    "extremum": (logic.extremum, "nnn"),
+    "arith": (arithmetic.arith, "b"),
+    "fact": (arithmetic.fact, "sN"),
+    "factor": (arithmetic.factor, "fn"),
+    "transform": (arithmetic.transform, "sn"),
+    "slope": (analysis.slope, "nnib"),
+    "concave": (analysis.concave, "nnnb"),
+    "boxes": (analysis.boxes, "Fi"),
+    "outcome": (averages.outcome, ""),
+    "average": (averages.average, "fNN"),
+    "dominated": (averages.dominated, "nNN"),
+    "condition": (averages.condition, "fn"),
+    "summation": (averages.summation, "fNNn"),
+}
+
+
+def _has_sort(value: object, sort: str) -> bool:
+    if sort in "NF":
+        return isinstance(value, tuple) and all(_has_sort(item, sort.lower()) for item in value)
+    if sort in "nf":
+        return isinstance(value, Term) and value.is_formula == (sort == "f")
+    return type(value) is {"s": str, "i": int, "b": bool}[sort]
+
+
+def subgoals(goal: Goal, rule: str, *args: Any) -> list[Goal]:
+    """What is left to prove after one step. Raises RuleError if the step does not apply."""
+    require(rule in RULES, f"there is no rule named {rule!r}")
+    function, sorts = RULES[rule]
+    require(len(args) == len(sorts) and all(map(_has_sort, args, sorts)), f"{rule}: wrong arguments")
+    try:
+        return function(goal, *args)
+    except TooLarge:
+        raise RuleError(f"{rule}: the terms are too large to multiply out") from None
+    except (RuleError, CaptureError) as error:
+        raise RuleError(f"{rule}: {error}") from None
+
+
+def check(goal: Goal, proof: Proof) -> None:
+    """Replay a proof. Raises RuleError unless it shows that the goal is valid."""
+    pending = [(goal, proof)]
+    while pending:
+        goal, proof = pending.pop()
+        left = subgoals(goal, proof.rule, *proof.args)
+        require(len(left) == len(proof.premises), f"{proof.rule}: it leaves {len(left)} goals to prove")
+        pending += zip(left, proof.premises, strict=True)

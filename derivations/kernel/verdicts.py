@@ -1,0 +1,69 @@
+"""The only two places where a problem becomes proved or refuted."""
+
+from dataclasses import dataclass
+
+from derivations.kernel.goals import Goal, Proof, RuleError, goal_of, require
+from derivations.kernel.models import Evaluator, Model, Undecided, Undefined
+from derivations.kernel.replay import check
+from derivations.terms import TRUE, Problem, Term, conjuncts, domain, surely
+
+
+def obligations(problem: Problem) -> tuple[list[Goal], Goal]:
+    """The goals of a problem: the claim's own conditions for being defined, in order, and the claim.
+
+    A hypothesis that is met is defined, so its conditions are hypotheses too. Each of the claim's
+    conditions is a hypothesis of the later goals.
+    """
+    given = [
+        surely(part) for h in problem.given for formula in (*domain(h), h) for part in conjuncts(formula)
+    ]
+    goal, conditions = goal_of(given, TRUE), []
+    for condition in map(surely, domain(problem.claim)):
+        if condition not in goal.hypotheses:
+            conditions.append(goal.showing(condition))
+            goal = goal.assuming(condition)
+    return conditions, goal.showing(surely(problem.claim))
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """A problem with its proof. Making one replays the proof, and raises RuleError unless it checks."""
+
+    problem: Problem
+    proof: Proof
+    #: For each of the claim's conditions for being defined, its proof, or None to assume it.
+    conditions: tuple[Proof | None, ...]
+
+    def __post_init__(self) -> None:
+        goals, main = obligations(self.problem)
+        require(
+            len(goals) == len(self.conditions), f"the claim has {len(goals)} conditions for being defined"
+        )
+        for goal, proof in zip(goals, self.conditions, strict=True):
+            if proof is not None:
+                check(goal, proof)
+        check(main, self.proof)
+
+    @property
+    def assumes(self) -> tuple[Term, ...]:
+        goals = obligations(self.problem)[0]
+        return tuple(goal.claim for goal, proof in zip(goals, self.conditions, strict=True) if proof is None)
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """A problem with a counterexample. Making one evaluates it, and raises RuleError unless it is one."""
+
+    problem: Problem
+    model: Model
+
+    def __post_init__(self) -> None:
+        try:
+            evaluator = Evaluator(self.model)
+            for hypothesis in self.problem.given:
+                require(evaluator.holds(surely(hypothesis), evaluator.constants), f"{hypothesis} fails there")
+            require(
+                not evaluator.holds(surely(self.problem.claim), evaluator.constants), "the claim holds there"
+            )
+        except (Undefined, Undecided) as error:
+            raise RuleError(f"not a counterexample: {error}") from None
