@@ -6,8 +6,11 @@ sum = product {("+" | "-") product}             product = factor {["*" | "/"] fa
 factor = ("+" | "-") factor | atom ["^" exponent]
 """
 
+from functools import partial
+
 from derivations.syntax import vocabulary as words
 from derivations.syntax.cursor import CLOSING, Cursor
+from derivations.syntax.errors import ParseError
 from derivations.syntax.scope import Scope
 from derivations.syntax.tokens import Token, suggest
 from derivations.terms import (
@@ -143,10 +146,11 @@ class Parser(Cursor):
                 factors = [self.build(first, "div", self.join(first, "mul", factors), self.factor())]
                 divided = True
             elif self.accept("*"):
+                before = [token.kind for token in self.tokens[start : min(self.at, start + 4)]]
+                ten = self.next.value == "10" and self.peek(1).kind == "^"
                 factors.append(self.factor())
                 divided = False
-                shape = [token.kind for token in self.tokens[start : min(self.at, start + 9)]]
-                if shape[shape[0] == "-" :][:4] == ["number", "*", "number", "^"]:
+                if ten and before in (["number", "*"], ["-", "number", "*"]):
                     factors = self.scientific(first, factors)
             elif self.operand_follows():
                 self.check_juxtaposition(first, factors[-1], divided=divided)
@@ -156,7 +160,7 @@ class Parser(Cursor):
 
     def scientific(self, first: Token, factors: list[Term]) -> list[Term]:
         """3*10^20 is one number."""
-        if len(factors) == 2 and all(x.op == "num" and x.value.denominator == 1 for x in factors):
+        if all(x.op == "num" and x.value.denominator == 1 for x in factors):
             return [self.checked(lift(factors[0].value * factors[1].value), first)]
         return factors
 
@@ -398,16 +402,20 @@ class Parser(Cursor):
             self.fail("%s may be one name or a product", token._replace(end=self.next.end), help="write `*`")
         if self.next.kind not in ("(", "["):
             return self.variable(token)
-        doubt = self.error("%s is not a known function", token, help=self.advice_on_call(name))
         if not self.holds_sum():
-            raise doubt
-        if name not in self.bound:
-            self.scope.doubts.setdefault(name, doubt)
+            raise self.unknown_function(token)
+        if r"\," in self.text[token.end : self.next.start]:
+            return self.variable(token)
+        if name not in self.bound and name not in self.scope.doubts:
+            self.scope.doubts[name] = partial(self.unknown_function, token)
         return self.variable(token, plain=False)
+
+    def unknown_function(self, token: Token) -> ParseError:
+        return self.error("%s is not a known function", token, help=self.advice_on_call(token.value))
 
     def advice_on_call(self, name: str) -> str | None:
         product = f"write `{name[:30]}*(...)` for a product"
-        if name in self.scope.doubts or words.is_letter(name):
+        if words.is_letter(name):
             return product
         for function in (*words.ELEMENTARY, "ln", "min", "max"):
             if name.endswith(function) and words.is_letter(factor := name.removesuffix(function)):

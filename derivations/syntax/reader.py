@@ -94,7 +94,7 @@ def _read(texts: Sequence[str], random: Iterable[str], functions: Iterable[str])
         return _read(texts, evident, functions)
     for name, doubt in scope.doubts.items():
         if name not in scope.plain:
-            raise doubt
+            raise doubt()
     for name in sorted((scope.labelled - scope.random) & scope.seen.keys()):
         raise _at(scope, name, "is in a `label`, but is not random", "add it to `--random`")
     return terms, scope

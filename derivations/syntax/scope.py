@@ -1,6 +1,7 @@
 """What the names in a problem stand for, and where each was seen."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from derivations.syntax.errors import ParseError
@@ -21,7 +22,7 @@ class Scope:
     #: The names that occur other than in front of a bracket, and so are no functions.
     plain: set[str] = field(default_factory=set)
     #: Names read as a factor in front of a bracket, with the error that stands unless they are plain.
-    doubts: dict[str, ParseError] = field(default_factory=dict)
+    doubts: dict[str, Callable[[], ParseError]] = field(default_factory=dict)
     #: Each E, P and Var, with its place.
     moments: dict[Term, tuple[str, Token]] = field(default_factory=dict)
     #: The names that a `label` speaks of.

@@ -233,13 +233,19 @@ class _Scanner:
         for token in tokens:
             if token.kind == "gap" or (self.latex and not cases and token.kind in ("&", r"\\")):
                 layout.append(token)
-            elif token.kind == "}" and self.latex and kept and kept[-1].kind == "{" and _spacer(kept):
+            elif (
+                token.kind == "}"
+                and self.latex
+                and kept
+                and kept[-1].kind == "{"
+                and (layout or _spacer(kept))
+            ):
                 kept.pop()
             else:
                 cases += (token.kind == "cases") - (token.kind == "endcases")
                 if layout and token.kind != "{":
                     broken = any(part.kind != "gap" for part in layout)
-                    joints = (*_JOINTS, "+", "-", "*") if broken else _JOINTS
+                    joints = (*_JOINTS, "+", "-", "*", "/", "in") if broken else _JOINTS
                     if kept and token.kind not in joints and kept[-1].kind not in (*joints, "&"):
                         self.start, self.at = layout[0].start, layout[0].end
                         self.fail("%s seems to part two formulas", "join them with `and`")

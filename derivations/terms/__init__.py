@@ -29,10 +29,13 @@ from derivations.terms.build import (
 )
 from derivations.terms.calculus import NotDifferentiable, continuous, derivative, smooth, vanishing_log
 from derivations.terms.domain import domain, index_range, integrand, surely
+from derivations.terms.latex import to_latex
+from derivations.terms.lines import latex_lines
 from derivations.terms.problem import Problem
 from derivations.terms.substitution import CaptureError, substitute
 from derivations.terms.text import to_text
 from derivations.terms.tree import BINDERS, COMPARISONS, FUNCTIONS, MOMENTS, RANDOM_BINDERS, Term, lift
+from derivations.terms.width import latex_width
 
 __all__ = [
     "BINDERS",
@@ -65,6 +68,8 @@ __all__ = [
     "index_range",
     "integrand",
     "is_chain",
+    "latex_lines",
+    "latex_width",
     "lift",
     "log",
     "ne",
@@ -75,6 +80,7 @@ __all__ = [
     "sqrt",
     "substitute",
     "surely",
+    "to_latex",
     "to_text",
     "total",
     "vanishing_log",

@@ -60,7 +60,8 @@ def _write(term: Term) -> tuple[str, Level]:
                 factors[1] = f"({factors[1]})"  # 3*10^20 is one number
             return "*".join(factors), Level.PRODUCT
         case Term("div", (top, bottom)):
-            return f"{_at(Level.PRODUCT, top)}/{_later(Level.POWER, bottom)}", Level.PRODUCT
+            above = _at(Level.SIGNED if top.op == "num" else Level.PRODUCT, top)  # (1/2)/x, not 1/2/x
+            return f"{above}/{_later(Level.POWER, bottom)}", Level.PRODUCT
         case Term("neg", (inner,)):
             return f"-{_at(Level.POWER, inner)}", Level.SIGNED
         case Term("pow", (base, power)):

@@ -1,0 +1,456 @@
+"""Terms to SymPy and back, node by node and never through strings.
+
+SymPy simplifies arithmetic as it builds it (x/x is 1) and reorders `and` and `or`, so take a term's
+domain conditions before converting it. It is not allowed to decide anything on the way in: relations,
+min, max, abs, sign and cases are built unevaluated.
+"""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.functions.elementary.piecewise import ExprCondPair
+from sympy.logic.boolalg import Boolean
+
+from derivations.errors import InputError
+from derivations.syntax import read_names
+from derivations.syntax.limits import Exceeded, Gauge
+from derivations.terms import (
+    BINDERS,
+    EULER,
+    FALSE,
+    ONE,
+    PI,
+    RANDOM_BINDERS,
+    TRUE,
+    ZERO,
+    Problem,
+    Term,
+    all_of,
+    any_of,
+    apply,
+    call,
+    eq,
+    implies,
+    lift,
+    log,
+    negate,
+    product,
+    rvar,
+    sqrt,
+    to_latex,
+    var,
+)
+
+#: Any SymPy object. SymPy has no type annotations.
+Expr: TypeAlias = Any
+
+
+class ConversionError(InputError):
+    """An object has no counterpart on the other side."""
+
+
+class RandomVariable(sp.Symbol):  # type: ignore[misc]
+    """A symbol that is random."""
+
+    __slots__ = ()
+
+
+class _Inert:
+    """An operator that SymPy lacks. It never evaluates, and substitution leaves its bound symbols alone."""
+
+    op: str
+    args: tuple[Expr, ...]
+
+    def __new__(cls, *args: Expr) -> Expr:
+        return sp.Basic.__new__(cls, *(sp.sympify(arg, strict=True) for arg in args))
+
+    def _bound(self) -> set[Expr]:
+        if self.op in RANDOM_BINDERS:
+            return {symbol for arg in self.args for symbol in arg.atoms(RandomVariable)}
+        return {self.args[0]} if self.op in BINDERS else set()
+
+    @property
+    def free_symbols(self) -> set[Expr]:
+        return {symbol for arg in self.args for symbol in arg.free_symbols} - self._bound()
+
+    def _eval_subs(self, old: Expr, new: Expr) -> Expr:
+        if old.free_symbols & self._bound():
+            return self
+        if self.op in BINDERS and self.args[0] in new.free_symbols:
+            renamed = {self.args[0]: sp.Dummy(self.args[0].name, real=True)}
+            return type(self)(*(arg.xreplace(renamed)._subs(old, new) for arg in self.args))
+        return None
+
+    def _latex(self, printer: object) -> str:
+        return (
+            rf"\left({to_latex(from_sympy(self))}\right)"
+            if self.op in BINDERS
+            else to_latex(from_sympy(self))
+        )
+
+
+class _Number(_Inert, sp.Expr):  # type: ignore[misc]
+    is_commutative = is_real = True
+    is_number = False
+
+
+class _Formula(_Inert, Boolean):  # type: ignore[misc]
+    @property
+    def binary_symbols(self) -> set[Expr]:
+        return set()
+
+
+class Expectation(_Number):
+    op = "E"
+
+
+class Probability(_Number):
+    op = "P"
+
+
+class Variance(_Number):
+    op = "Var"
+
+
+class Supremum(_Number):
+    op = "sup"
+
+
+class Infimum(_Number):
+    op = "inf"
+
+
+class Cases(_Number):
+    """Value, condition, value, ... under a binder, through which SymPy would fold a `Piecewise`."""
+
+    op = "piecewise"
+
+
+class ForAll(_Formula):
+    op = "forall"
+
+
+class Exists(_Formula):
+    op = "exists"
+
+
+class Surely(_Formula):
+    op = "surely"
+
+
+class Finite(_Formula):
+    op = "finite"
+
+
+class Label(_Formula):
+    op = "label"
+
+
+_INERT = {kind.op: kind for kind in (*_Number.__subclasses__(), *_Formula.__subclasses__())}
+_CONSTANTS = {PI: sp.pi, EULER: sp.E, TRUE: sp.true, FALSE: sp.false}
+_EVALUATED = {
+    **{name: getattr(sp, name) for name in ("exp", "log", "cosh", "sinh", "tanh", "atan")},
+    "add": sp.Add, "mul": sp.Mul, "pow": sp.Pow,
+}
+_UNEVALUATED = {
+    "abs": sp.Abs, "sign": sp.sign, "min": sp.Min, "max": sp.Max,
+    "lt": sp.Lt, "le": sp.Le, "gt": sp.Gt, "ge": sp.Ge, "eq": sp.Eq, "ne": sp.Ne,
+    "and": sp.And, "or": sp.Or, "not": sp.Not,
+}
+_OPERATORS = {kind: op for op, kind in (_EVALUATED | _UNEVALUATED | _INERT).items()}
+#: The strongest sign that a symbol is known to have comes first.
+_SIGNS = {"zero": "eq", "positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le"}
+
+
+def to_sympy(term: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
+    """The term in SymPy. A variable is a real symbol, unless `symbols` has one for its name."""
+    chosen = symbols or {}
+    done: dict[tuple[Term, bool], Expr] = {}
+
+    def visit(part: Term, bound: bool) -> Expr:
+        if (part, bound) not in done:
+            inside = bound or part.op in (*BINDERS, *RANDOM_BINDERS)
+            args = [visit(arg, inside) for arg in part.args]
+            built = chosen.get(part.name) if part.op in ("var", "rvar") else None
+            built = _node(part, args, bound) if built is None else built
+            if built.has(sp.zoo, sp.nan, sp.I):
+                raise ConversionError(f"`{part}` is undefined")
+            done[part, bound] = built
+        return done[part, bound]
+
+    return visit(term, False)
+
+
+def _node(term: Term, args: list[Expr], bound: bool) -> Expr:
+    match term.op:
+        case "num":
+            return sp.Rational(term.value.numerator, term.value.denominator)
+        case "var":
+            return sp.Symbol(term.name, real=True)
+        case "rvar":
+            return RandomVariable(term.name, real=True)
+        case "call":
+            return sp.Function(term.name, real=True)(*args)
+        case "neg":
+            return -args[0]
+        case "div":
+            return args[0] / args[1]
+        case "sqrt":
+            return sp.sqrt(*args)
+        case "log2":
+            return sp.log(*args) / sp.log(2)
+        case "integer":
+            return sp.Contains(*args, sp.S.Integers, evaluate=False)
+        case "ind" | "piecewise":
+            pieces = [sp.S.One, *args, sp.S.Zero, sp.true] if term.op == "ind" else args
+            # The constructor of a pair would fold a Piecewise in its condition, and so evaluate it.
+            pairs = (sp.Basic.__new__(ExprCondPair, *pieces[k : k + 2]) for k in range(0, len(pieces), 2))
+            return Cases(*pieces) if bound else sp.Basic.__new__(sp.Piecewise, *pairs)
+        case "sum" | "prod":
+            return (sp.Sum if term.op == "sum" else sp.Product)(args[3], tuple(args[:3]))
+        case op if op in _EVALUATED:
+            return _EVALUATED[op](*args)
+        case op if op in _UNEVALUATED:
+            return _UNEVALUATED[op](*args, evaluate=False)
+        case op if op in _INERT:
+            return _INERT[op](*args)
+    return _CONSTANTS[term]
+
+
+def from_sympy(expr: Expr, *, random: str | Iterable[str] = ()) -> Term:
+    """The term for a SymPy object, an int or a Fraction. What its symbols assume is left to `assumptions`."""
+    return _Reader(random).read(expr)
+
+
+def assumptions(*exprs: Expr, random: str | Iterable[str] = ()) -> list[Term]:
+    """What the free symbols were declared to be, as hypotheses: `integer(n)` first, then signs."""
+    return _Reader(random).assumptions(exprs)
+
+
+def problem_from_sympy(
+    claim: Expr,
+    given: Iterable[Expr] = (),
+    integer: str | Iterable[str] = (),
+    random: str | Iterable[str] = (),
+) -> Problem:
+    """A user's claim and hypotheses, with what their symbols assume, within the limits of typed input."""
+    reader, gauge = _Reader(random), Gauge()
+    exprs = [claim, *([given] if isinstance(given, sp.Basic | bool) else given)]
+    if isinstance(claim, bool | type(sp.true) | type(sp.false)):
+        raise ConversionError(
+            f"the claim is already `{claim}`: Python or SymPy decided it, and not always rightly\n"
+            "  help: build it with `evaluate=False`, as in `Le(a, b, evaluate=False)`, and use `Eq` for `==`"
+        )
+    terms = [reader.read(expr) for expr in exprs]
+    for term in terms:
+        try:
+            for part in sorted(term.walk(), key=lambda part: part.size):
+                gauge.check(part)
+        except Exceeded as limit:
+            raise ConversionError(str(limit)) from None
+        if not term.is_formula:
+            raise ConversionError(f"`{term}` is a number, not a statement")
+        for part in term.walk():
+            if part.op in ("E", "P", "Var") and not any(inner.op == "rvar" for inner in part.walk()):
+                raise ConversionError(f"nothing is random in `{part}`: name the random variables in `random`")
+    integers = read_names(integer, "integer")
+    for name in (*integers, *sorted(reader.random)):
+        if name not in reader.symbols:
+            raise ConversionError(f"`{name}` is declared, but is no variable of the problem")
+    whole = [apply("integer", reader.read(reader.symbols[name])) for name in integers]
+    hypotheses = dict.fromkeys((*whole, *reader.assumptions(exprs), *terms[1:]))
+    return Problem(terms[0], tuple(term for term in hypotheses if term is not TRUE))
+
+
+class _Reader:
+    def __init__(self, random: str | Iterable[str]) -> None:
+        self.random = set(read_names(random, "random"))
+        self.symbols: dict[str, Expr] = {}
+        self.done: dict[Expr, Term] = {}
+        self.taken: set[str] = set()
+
+    def read(self, expr: Expr) -> Term:
+        if isinstance(expr, bool):
+            return TRUE if expr else FALSE
+        if isinstance(expr, int | Fraction):
+            return lift(expr)
+        try:
+            if isinstance(expr, float) or (isinstance(expr, sp.Basic) and expr.has(sp.Float)):
+                number = expr if isinstance(expr, float) else min(expr.atoms(sp.Float))
+                raise ConversionError(
+                    f"{float(number)} is a float, so it is not exact: use `Rational(1, 10)`"
+                )
+            if not isinstance(expr, sp.Basic):
+                raise ConversionError(f"expected a SymPy expression, not {type(expr).__name__}")
+            self.taken |= {_name(symbol) for symbol in expr.atoms(sp.Symbol) if not symbol.is_Dummy}
+            return self.term(expr)
+        except RecursionError:
+            raise ConversionError("the expression is nested too deeply") from None
+        except TypeError as error:  # the tree refuses a condition where a number belongs, and the reverse
+            raise ConversionError(f"cannot read this SymPy expression: {error}") from None
+
+    def assumptions(self, exprs: Iterable[Expr]) -> list[Term]:
+        free = set()
+        for expr in exprs:
+            self.read(expr)
+            if isinstance(expr, sp.Basic):
+                averaged = (node.atoms(RandomVariable) for node in expr.atoms(_Number, _Formula))
+                free |= expr.free_symbols.union(*averaged)
+        whole, signs = [], []
+        for symbol in sorted(free, key=lambda symbol: self.term(symbol).name):
+            x = self.term(symbol)
+            if (
+                symbol.is_prime
+                or symbol.is_composite
+                or symbol.is_irrational
+                or (symbol.is_rational and not symbol.is_integer)
+            ):
+                raise ConversionError(f"what `{x}` assumes cannot be stated: only signs and integers can")
+            if symbol.is_integer is not None:
+                whole.append(apply("integer", x) if symbol.is_integer else negate(apply("integer", x)))
+            if symbol.is_even or symbol.is_odd:
+                whole.append(apply("integer", (x if symbol.is_even else x + 1) / 2))
+            known = (op for fact, op in _SIGNS.items() if getattr(symbol, f"is_{fact}"))
+            if op := next(known, "ne" if symbol.is_zero is False else None):
+                signs.append(apply(op, x, 0))
+        return whole + signs
+
+    def term(self, expr: Expr) -> Term:
+        if expr not in self.done:
+            self.done[expr] = self.convert(expr)
+        return self.done[expr]
+
+    def convert(self, expr: Expr) -> Term:
+        if isinstance(expr, sp.Rational):
+            return lift(Fraction(int(expr.p), int(expr.q)))
+        if isinstance(expr, sp.Symbol):
+            return self.variable(expr)
+        if isinstance(expr, sp.Add):
+            return self.sum(expr)
+        if isinstance(expr, sp.Mul | sp.Pow):
+            return self.product(expr)
+        if isinstance(expr, sp.Sum | sp.Product):
+            return self.counted(expr)
+        if isinstance(expr, sp.Contains):
+            return self.member(*expr.args)
+        if isinstance(expr, sp.Piecewise | Cases):
+            flat = expr.args if isinstance(expr, Cases) else [x for pair in expr.args for x in pair.args]
+            args = [self.term(arg) for arg in flat]
+            indicator = [args[0], *args[2:]] == [ONE, ZERO, TRUE]
+            return apply("ind", args[1]) if indicator else apply("piecewise", *args)
+        for constant, known in _CONSTANTS.items():
+            if expr is known:
+                return constant
+        if isinstance(expr, AppliedUndef):
+            return call(expr.name, *map(self.term, expr.args))
+        if type(expr) in _OPERATORS and not (isinstance(expr, sp.log) and len(expr.args) == 2):
+            return apply(_OPERATORS[type(expr)], *map(self.term, expr.args))
+        return self.derived(expr)
+
+    def derived(self, expr: Expr) -> Term:
+        """What terms can say, though they have no operator for it."""
+        kinds = (sp.log, sp.asinh, sp.acosh, sp.atanh, sp.Heaviside, sp.Implies, sp.ITE, sp.UnevaluatedExpr)
+        if not isinstance(expr, kinds):
+            if type(expr).__module__.startswith("sympy.stats"):
+                raise ConversionError(
+                    "sympy.stats is not read: use this module's Expectation and RandomVariable"
+                )
+            raise ConversionError(f"SymPy's `{type(expr).__name__}` has no counterpart here")
+        x, *rest = map(self.term, expr.args)
+        match expr:
+            case sp.log():
+                return apply("log2", x) if rest[0] is lift(2) else log(x) / log(rest[0])
+            case sp.asinh():
+                return log(x + sqrt(x**2 + 1))
+            case sp.acosh():
+                return log(x + sqrt(x**2 - 1))
+            case sp.atanh():
+                return log((1 + x) / (1 - x)) / 2
+            case sp.Heaviside():
+                return apply("piecewise", 0, x < 0, rest[0], eq(x, 0), 1, TRUE)
+            case sp.Implies():
+                return implies(x, rest[0])
+            case sp.ITE():
+                return any_of((all_of((x, rest[0])), all_of((negate(x), rest[1]))))
+        return x
+
+    def variable(self, symbol: Expr) -> Term:
+        name = stem = _name(symbol)
+        while symbol.is_Dummy and (name in self.taken or name in self.symbols):
+            name += "'"
+        if self.symbols.setdefault(name, symbol) != symbol:
+            raise ConversionError(f"two different symbols are named `{name}`: their assumptions differ")
+        if stem in ("e", "pi"):
+            raise ConversionError(f"a symbol cannot be named `{name}`, which is the constant")
+        if symbol.is_real is False or not symbol.is_commutative:
+            raise ConversionError(f"`{name}` is not a real number")
+        return rvar(name) if isinstance(symbol, RandomVariable) or name in self.random else var(name)
+
+    def sum(self, expr: Expr) -> Term:
+        """Positive terms first, so that it reads 1 - x."""
+        parts = sorted(expr.args, key=lambda part: (_is_negated(part), part.is_Rational))
+        later = (-self.product(part, sign=-1) if _is_negated(part) else self.term(part) for part in parts[1:])
+        return apply("add", self.term(parts[0]), *later)
+
+    def product(self, expr: Expr, sign: int = 1) -> Term:
+        """As one fraction, with the sign in front."""
+        coefficient, above, below = Fraction(sign), [], []
+        for factor in sp.Mul.make_args(expr):
+            if factor.is_Rational:
+                coefficient *= self.term(factor).value
+            elif not isinstance(factor, sp.Pow):
+                above.append(self.term(factor))
+            elif factor.exp.is_Rational and factor.exp.p < 0:
+                below.append(self.power(factor.base, -factor.exp))
+            else:
+                above.append(self.power(factor.base, factor.exp))
+        above = [lift(abs(coefficient.numerator))] * (abs(coefficient.numerator) != 1) + above or [ONE]
+        top = product([-above[0] if coefficient < 0 else above[0], *above[1:]])
+        bottom = product([lift(coefficient.denominator), *below])
+        return top if bottom is ONE else top / bottom
+
+    def power(self, base: Expr, exponent: Expr) -> Term:
+        if exponent is sp.S.Half:
+            return sqrt(self.term(base))
+        return self.term(base) if exponent is sp.S.One else self.term(base) ** self.term(exponent)
+
+    def counted(self, expr: Expr) -> Term:
+        term = self.term(expr.function)
+        for index, first, last in expr.limits:
+            if (last - first + 1).is_negative:
+                raise ConversionError("SymPy gives a range that runs backwards another meaning than `empty`")
+            limits = map(self.term, (index, first, last))
+            term = apply("sum" if isinstance(expr, sp.Sum) else "prod", *limits, term)
+        return term
+
+    def member(self, element: Expr, where: Expr) -> Term:
+        x = self.term(element)
+        if where is sp.S.Integers:
+            return apply("integer", x)
+        if isinstance(where, sp.FiniteSet):
+            return any_of(eq(x, self.term(value)) for value in where.args)
+        if not isinstance(where, sp.Interval):
+            raise ConversionError(f"membership of SymPy's `{type(where).__name__}` has no counterpart here")
+        links = []
+        if where.start is not sp.S.NegativeInfinity:
+            links.append(apply("lt" if where.left_open else "le", self.term(where.start), x))
+        if where.end is not sp.S.Infinity:
+            links.append(apply("lt" if where.right_open else "le", x, self.term(where.end)))
+        return all_of(links)
+
+
+def _name(symbol: Expr) -> str:
+    """The symbol's name as typed input would spell it: `η` and `\\eta` are `eta`."""
+    try:
+        (name,) = read_names([symbol.name], "symbol")
+    except ValueError:
+        return str(symbol.name)
+    return name
+
+
+def _is_negated(expr: Expr) -> bool:
+    coefficient = sp.Mul.make_args(expr)[0]
+    return bool(coefficient.is_Rational and coefficient.p < 0)
