@@ -1,1 +1,24 @@
 """Derive, prove, cross-check and typeset the mathematics of statistical learning theory."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from derivations.errors import InputError
+
+#: Where each public name lives. Nothing is imported until it is used.
+_HOMES = {
+    "InputError": "derivations.errors",
+}
+
+__all__ = ["InputError"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,209 @@
+"""A document as LaTeX, standalone or as a fragment. It needs amsmath, amssymb and amsthm only."""
+
+import re
+import unicodedata
+
+from derivations.report import document as doc
+from derivations.terms import Term
+from derivations.terms.latex import to_latex
+from derivations.terms.lines import latex_lines
+from derivations.terms.names import GREEK
+from derivations.terms.width import latex_width
+
+RELATIONS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
+#: In ems. A fragment is set for the narrow page of a plain `article`.
+_PAGE, _NARROW_PAGE = 41.0, 32.0
+_LIST_INDENT = 2.6
+_LETTER = 0.47  # the mean width of a letter of prose
+_ESCAPES = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    **{character: rf"\ensuremath{{{character}}}" for character in "<>|"},
+    **{letter: rf"\ensuremath{{\{name}}}" for letter, name in GREEK.items()},
+    **{"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\ensuremath{\ne}", "−": "--", "–": "--"},
+    **{"\\": r"\ensuremath{\backslash}", "^": r"\^{}", "~": r"\~{}", "`": r"\`{}", '"': "''", "—": "---"},
+    **{"[": "{[}", "]": "{]}"},
+}
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[textwidth=16cm,textheight=23cm,centering]{geometry}
+\usepackage{amsmath,amssymb,amsthm}
+"""
+#: Statements of every kind share one counter. The guard lets a document input several fragments.
+_DEFINITIONS = r"""\ifcsname derivation\endcsname\else
+  \newcommand{\derivationkind}{}
+  {\theoremstyle{definition}\newtheorem{derivation}{\derivationkind}}
+\fi
+"""
+
+
+def to_latex_document(document: doc.Document, *, fragment: bool = False) -> str:
+    r"""The source of a whole document, or of a fragment to `\input`, which has no title."""
+    body = _Writer(document).blocks(document.body, _NARROW_PAGE if fragment else _PAGE)
+    body = f"\\begingroup\n\\allowdisplaybreaks\\emergencystretch=3em\n\n{body}\n\\par\\endgroup\n"
+    if fragment:
+        return f"% Needs \\usepackage{{amsmath,amssymb,amsthm}}.\n{_DEFINITIONS}{body}"
+    title = f"\\begin{{center}}\\LARGE {escape(document.title)}\\end{{center}}\n" if document.title else ""
+    return f"{_PREAMBLE}{_DEFINITIONS}\n\\begin{{document}}\n{title}{body}\\end{{document}}\n"
+
+
+def escape(words: str) -> str:
+    """Plain text as LaTeX that prints it. Accents are dropped; what pdflatex lacks becomes `?`."""
+    letters = (
+        c for c in unicodedata.normalize("NFD", words.replace("≠", "!=")) if not unicodedata.combining(c)
+    )
+    return "".join(
+        _ESCAPES.get(c) or (" " if c.isspace() else c if c.isascii() and c.isprintable() else "?")
+        for c in letters
+    )
+
+
+def _environment(name: str, body: str, options: str = "") -> str:
+    return f"\\begin{{{name}}}{options}\n{body}\n\\end{{{name}}}"
+
+
+def _key(label: str) -> str:
+    return "derivation:" + re.sub(r"[^A-Za-z0-9-]", "-", label)
+
+
+class _Writer:
+    def __init__(self, document: doc.Document) -> None:
+        self.notation = dict(document.notation)
+        self.kinds = {statement.label: statement.kind for statement in doc.statements(document.body)}
+
+    def inline(self, part: doc.Inline, width: float) -> str:
+        match part:
+            case Term():
+                lines = latex_lines(part, 0.8 * width, self.notation)
+                return " ".join(f"${line}$" for line in lines)
+            case doc.Math():
+                return f"${part.latex}$"
+            case doc.Emphasis():
+                return rf"\emph{{{escape(part.text)}}}"
+            case doc.Code():
+                return rf"\texttt{{{escape(part.text).replace('-', '-{}')}}}"
+            case doc.Reference(label) if label in self.kinds:
+                return rf"{escape(self.kinds[label])}~\ref{{{_key(label)}}}"
+            case doc.Reference(label):
+                return rf"\texttt{{{escape(label)}}}"
+        return escape(part)
+
+    def prose(self, text: doc.Text, width: float) -> str:
+        return "".join(self.inline(part, width) for part in text)
+
+    def width(self, text: doc.Text) -> float:
+        total = 0.0
+        for part in text:
+            match part:
+                case Term():
+                    total += latex_width(to_latex(part, self.notation))
+                case doc.Math():
+                    total += latex_width(part.latex)
+                case doc.Reference(label):
+                    total += _LETTER * (
+                        len(self.kinds[label]) + 4 if label in self.kinds else 1.2 * len(label)
+                    )
+                case _:
+                    total += _LETTER * len(part if isinstance(part, str) else part.text)
+        return total
+
+    def blocks(self, blocks: tuple[doc.Block, ...], width: float, *, closing: bool = False) -> str:
+        """`closing` says that the last block ends a proof. A display belongs to the paragraph round it."""
+        source, attached = "", True
+        for k, block in enumerate(blocks, 1):
+            inset = isinstance(block, doc.Display | doc.Chain | doc.Table | doc.Items)
+            source += "\n" if inset or attached else "\n\n"
+            source += self.block(block, width, r" \qedhere" if closing and k == len(blocks) else "")
+            attached = inset
+        return source.lstrip("\n")
+
+    def block(self, block: doc.Block, width: float, box: str) -> str:
+        match block:
+            case doc.Paragraph(text):
+                return self.prose(text, width) + box
+            case doc.Display():
+                return self.display(block, width - (2 if box else 0), box)
+            case doc.Chain():
+                return self.chain(block, width - (2 if box else 0), box)
+            case doc.Items(items, numbered):
+                entries = [self.item(item, width, closing=bool(box) and item is items[-1]) for item in items]
+                return _environment("enumerate" if numbered else "itemize", "\n".join(entries))
+            case doc.Table():
+                return self.table(block, width, box)
+            case doc.Statement(kind, body, title, label):
+                options = (f"[{escape(title)}]" if title else "") + (
+                    rf"\label{{{_key(label)}}}" if label else ""
+                )
+                statement = _environment("derivation", self.opening(body, width), options)
+                return f"\\renewcommand{{\\derivationkind}}{{{escape(kind)}}}\n{statement}"
+            case doc.Argument(body, heading):
+                return _environment("proof", self.opening(body, width, closing=True), f"[{escape(heading)}]")
+            case doc.Note(heading, text):
+                words = rf"\emph{{{escape(heading)}.}} {self.prose(text, width)}"
+                return rf"\par\nopagebreak{{\footnotesize\noindent {words}\par}}\smallskip"
+        return f"\\section{{{escape(block.title)}}}\n\n{self.blocks(block.body, width)}"
+
+    def opening(self, body: tuple[doc.Block, ...], width: float, *, closing: bool = False) -> str:
+        """What follows a heading. A list must not start on the heading's line."""
+        start = "\\leavevmode\n" if body and not isinstance(body[0], doc.Paragraph) else ""
+        return start + self.blocks(body, width, closing=closing)
+
+    def item(self, item: doc.Item, width: float, *, closing: bool) -> str:
+        lead, body = item.lead, item.body
+        if body and isinstance(body[0], doc.Paragraph):
+            lead, body = (*lead, " ", *body[0].text), body[1:]
+        return r"\item " + self.blocks((doc.Paragraph(lead), *body), width - _LIST_INDENT, closing=closing)
+
+    def display(self, display: doc.Display, width: float, box: str) -> str:
+        groups = [latex_lines(formula, width - 2.5, self.notation) for formula in display.formulas]
+        for group in groups:
+            group[-1] += escape(display.end) if group is groups[-1] else ","
+        lines = [line for group in groups for line in group]
+        if len(lines) == len(groups) and sum(map(latex_width, lines)) + 2 * len(lines) <= width + 1:
+            return _environment("equation*", r" \qquad ".join(lines) + box)
+        if len(lines) == len(groups):
+            return _environment("gather*", " \\\\\n".join(lines) + box)
+        rows = [("&\\qquad " if k else "&") + line for group in groups for k, line in enumerate(group)]
+        return _environment("align*", " \\\\\n".join(rows) + box)
+
+    def chain(self, chain: doc.Chain, width: float, box: str) -> str:
+        """Reasons stand in a column if there is room, and otherwise each under its step."""
+        first = latex_lines(chain.first, width - 2, self.notation)
+        widest = max(latex_width(to_latex(step.right, self.notation)) for step in chain.steps) + 2
+        reasons = max(self.width(step.reason) + 3 if step.reason else 0 for step in chain.steps)
+        left = latex_width(first[0])
+        fits = left + widest + reasons <= width
+        beside = len(first) == 1 and (fits or (left <= width / 6 and left + widest <= width))
+        room = width - (left if beside else 1)
+        rows = [] if beside else [("&\\qquad " if k else "&") + line for k, line in enumerate(first)]
+        for k, step in enumerate(chain.steps, 1):
+            head, *rest = latex_lines(step.right, room - (2 if widest <= room else 4), self.notation)
+            start = (first[0] if not rows else "") + (" &" if beside else r"&\quad ")
+            rows += [f"{start}{RELATIONS[step.relation]} {head}", *(rf"&\qquad\quad {line}" for line in rest)]
+            rows[-1] += escape(chain.end) if k == len(chain.steps) else ""
+            if not step.reason:
+                continue
+            reason = f"({self.prose(step.reason, room - 4)})"
+            if widest + reasons <= room:
+                rows[-1] += rf" && \text{{\small {reason}}}"
+            elif self.width(step.reason) + 5 <= room:
+                rows.append(rf"&\qquad\quad \text{{\small {reason}}}")
+            else:
+                rows.append(rf"&\qquad\quad \parbox[t]{{{room - 4:.0f}em}}{{\small\raggedright {reason}}}")
+        lines = [rows[0] + (r" \\*" if len(rows) > 1 else ""), *(row + r" \\" for row in rows[1:-1])]
+        return _environment("align*", "\n".join([*lines, *rows[1:][-1:]]) + box)
+
+    def table(self, table: doc.Table, width: float, box: str) -> str:
+        rows = [table.header, *table.rows]
+        natural = [max(map(self.width, column)) for column in zip(*rows, strict=True)]
+        widths = list(natural)
+        while sum(widths) + 1.2 * len(widths) > width - 1 and max(widths) > 3:
+            widths[widths.index(max(widths))] -= 0.5
+
+        def cell(text: doc.Text, room: float, wanted: float) -> str:
+            if room == wanted:
+                return self.prose(text, 2 * width)
+            return rf"\parbox[t]{{{room:.1f}em}}{{\raggedright {self.prose(text, room)}\strut}}"
+
+        header, *body = (" & ".join(map(cell, row, widths, natural)) + r" \\" for row in rows)
+        lines = "\n".join([r"\hline", header, r"\hline", *body, r"\hline"])
+        tabular = _environment("tabular", lines, f"[b]{{{'l' * len(widths)}}}")
+        return _environment("equation*", f"\\renewcommand{{\\arraystretch}}{{1.3}}\n{tabular}{box}")
