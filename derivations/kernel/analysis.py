@@ -10,6 +10,7 @@ from derivations.kernel import intervals
 from derivations.kernel.context import follows
 from derivations.kernel.goals import Goal, RuleError, gap, require
 from derivations.kernel.intervals import LINE, Box, Enclosure, Interval
+from derivations.kernel.limits import limit
 from derivations.terms import (
     FALSE,
     ZERO,
@@ -89,20 +90,45 @@ def slope(goal: Goal, x: Term, anchor: Term, side: int, strictly: bool) -> list[
     ]
 
 
-def concave(goal: Goal, x: Term, low: Term, high: Term, strictly: bool) -> list[Goal]:
+def slope_from_limit(goal: Goal, x: Term, end: tuple[Term, ...], side: int, strictly: bool) -> list[Goal]:
+    """As `slope`, from the limit of f at an open end: a term, or none for an infinite one.
+
+    The subgoals: x is on that side of the end; continuity; smoothness; the derivative's sign; the limit.
+    """
+    require(side in (-1, 1) and len(end) <= 1, "the side is 1 or -1, and there is at most one end")
+    relation, f, base = _inequality(goal, x, *end)
+    near = [Bound(value, -side, True) for value in end]
+    far = [b for b in bounds(goal.hypotheses, x) if b.side == side]
+    region = base.assuming(*(b.on(x) for b in near + far))
+    rises = Bound(ZERO, -side, strictly).on(derivative(f, x))
+    value = limit(region, f, x, end[0] if end else None, side)
+    apart = (b._replace(strict=True).on(start) for b in far for start in end)
+    return [
+        goal.showing(all_of(b.on(x) for b in near)),
+        *_regular(base, f, x, near + far, rises),
+        base.assuming(*apart).showing(apply("le" if strictly else relation, ZERO, value)),
+    ]
+
+
+def concave(goal: Goal, x: Term, low: Term, high: Term, strictly: bool, by_limits: bool) -> list[Goal]:
     """A concave f with 0 <= f at both ends of an interval has 0 <= f between them.
 
-    With `strictly`, x is strictly inside and f'' < 0, which gives 0 < f. The subgoals: x is between the
-    ends; continuity; smoothness; the second derivative's sign; each end.
+    With `strictly`, x is strictly inside and f'' < 0, which gives 0 < f. With `by_limits`, x is strictly
+    inside and the limits of f stand for its values at the ends. The subgoals: x is between the ends;
+    continuity; smoothness; the second derivative's sign; each end.
     """
     relation, f, base = _inequality(goal, x, low, high)
-    ends = [Bound(low, -1, False), Bound(high, 1, False)]
+    ends = [Bound(low, -1, by_limits), Bound(high, 1, by_limits)]
+    region = base.assuming(*(end.on(x) for end in ends))
     bends = Bound(ZERO, 1, strictly).on(derivative(derivative(f, x), x))
-    at_ends = (apply("le" if strictly else relation, ZERO, substitute(f, {x: end})) for end in (low, high))
+    values = [
+        limit(region, f, x, e.value, -e.side) if by_limits else substitute(f, {x: e.value}) for e in ends
+    ]
+    apart = base.assuming(low < high if by_limits else low <= high)
     return [
-        goal.showing(all_of(end._replace(strict=strictly).on(x) for end in ends)),
+        goal.showing(all_of(end._replace(strict=strictly or by_limits).on(x) for end in ends)),
         *_regular(base, f, x, ends, bends),
-        *(base.assuming(low <= high).showing(claim) for claim in at_ends),
+        *(apart.showing(apply("le" if strictly else relation, ZERO, value)) for value in values),
     ]
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from derivations.terms import COMPARISONS, Term, vanishing_log
+from derivations.terms import COMPARISONS, Term
 
 Interval: TypeAlias = tuple[Any, Any]
 Box: TypeAlias = Mapping[Term, Interval]
@@ -153,14 +153,6 @@ class Enclosure:
             return _0, _exp(mul(self(exponent), _log(self(base))))[1] if self(base)[1] > _0 else _0
         return LINE
 
-    def _vanishing_log(self, u: Term, logarithm: Term) -> Interval | None:
-        """u*log(u)^n for 0 <= u <= exp(-n), where its size rises with u from 0."""
-        n = int(logarithm.args[1].value) if logarithm.op == "pow" else 1
-        top = self(u)[1]
-        if self(u)[0] > _0 or not _0 < top < arb(-n).exp() or not self._nonnegative(u):
-            return None
-        return _hull((_0, _0), mul((top, top), _whole_power(_log((top, top)), n)))
-
     def _enclose(self, term: Term) -> Interval:
         args = term.args
         match term.op:
@@ -169,8 +161,7 @@ class Enclosure:
             case "add":
                 return reduce(add, map(self, args))
             case "mul":
-                near_zero = None if vanishing_log(term) is None else self._vanishing_log(*args)
-                return reduce(mul, map(self, args)) if near_zero is None else near_zero
+                return reduce(mul, map(self, args))
             case "neg":
                 return neg(self(args[0]))
             case "div":

@@ -1,6 +1,7 @@
 """The rules of logic, of quantifiers, and of suprema and infima."""
 
 from derivations.kernel.goals import Goal, goal_of, require
+from derivations.kernel.intervals import SIGNS
 from derivations.terms import FALSE, Term, apply, eq, negate, substitute
 
 
@@ -18,6 +19,16 @@ def split(goal: Goal) -> list[Goal]:
     """Prove each part of an `and`."""
     require(goal.claim.op == "and", "the claim is not an `and`")
     return [goal.showing(part) for part in goal.claim.args]
+
+
+def chain(goal: Goal, middle: Term, first: str, second: str) -> list[Goal]:
+    """Prove a comparison of a with b from one of a with a middle term, and one of that with b."""
+    require({goal.claim.op, first, second} <= SIGNS.keys(), "a chain is made of comparisons")
+    left, right = SIGNS[first], SIGNS[second]
+    possible = {s for a in left for b in right for s in ((-1, 0, 1) if a * b < 0 else (a or b,))}
+    require(possible <= SIGNS[goal.claim.op], f"{first} and {second} do not give {goal.claim.op}")
+    a, b = goal.claim.args
+    return [goal.showing(apply(first, a, middle)), goal.showing(apply(second, middle, b))]
 
 
 def contradiction(goal: Goal) -> list[Goal]:

@@ -27,7 +27,7 @@ from derivations.terms.build import (
     var,
     variables,
 )
-from derivations.terms.calculus import NotDifferentiable, continuous, derivative, smooth, vanishing_log
+from derivations.terms.calculus import NotDifferentiable, continuous, derivative, smooth
 from derivations.terms.domain import domain, index_range, integrand, surely
 from derivations.terms.latex import to_latex
 from derivations.terms.lines import latex_lines
@@ -83,7 +83,6 @@ __all__ = [
     "to_latex",
     "to_text",
     "total",
-    "vanishing_log",
     "var",
     "variables",
 ]

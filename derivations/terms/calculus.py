@@ -70,21 +70,9 @@ def continuous(term: Term, x: Term) -> list[Term]:
     return list(dict.fromkeys(_regular(term, x, edges=True)))
 
 
-def vanishing_log(term: Term) -> Term | None:
-    """The u of `u*log(u)` or `u*log(u)^n`. At u = 0 this product is 0, which is also its limit."""
-    match term:
-        case Term("mul", (u, Term("log", (v,)))) if u is v:
-            return u
-        case Term("mul", (u, Term("pow", (Term("log", (v,)), Term("num") as n)))) if u is v:
-            return u if n.value.denominator == 1 and n.value > 0 else None
-    return None
-
-
 def _regular(term: Term, x: Term, *, edges: bool) -> list[Term]:
     if x not in term.free:
         return []
-    if edges and (vanishing := vanishing_log(term)) is not None:
-        return [*_regular(vanishing, x, edges=edges), vanishing >= 0]
     inner = [condition for arg in term.args for condition in _regular(arg, x, edges=edges)]
     match term:
         case Term(op) if op in _SMOOTH_EVERYWHERE or (edges and op in _KINKED):
