@@ -1,0 +1,11 @@
+"""The search for counterexamples, and for examples that meet the hypotheses.
+
+A problem is unfolded into one about finitely many numbers (`unfolding`), which gets coordinates that
+favour ties and endpoints (`charts`). Strategies propose positions in them. Balls screen each
+(`trials`), it is made simple (`shrinking`), and the kernel confirms it. Budgets count work, and every
+random draw is seeded.
+"""
+
+from derivations.search.refute.search import find_counterexample, find_example
+
+__all__ = ["find_counterexample", "find_example"]
