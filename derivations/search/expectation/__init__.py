@@ -1,0 +1,35 @@
+"""Proofs of claims about E, P and Var."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Stuck, step
+from derivations.search.expectation.averaging import linear
+from derivations.search.expectation.integrability import finite
+from derivations.search.expectation.labels import labelled, without_labels
+from derivations.search.expectation.pointwise import at_one_outcome, plainly, scalar
+
+if TYPE_CHECKING:
+    from derivations.search.prover import Prover
+
+__all__ = ["solve"]
+
+
+def solve(prover: Prover, goal: Goal) -> Proof:
+    """A proof of a goal that mentions E, P, Var, `surely` or `finite`. Raises Stuck if none is found."""
+    if goal.claim.op == "finite":
+        return finite(goal)
+    if goal.claim.op == "surely":
+        return at_one_outcome(scalar(prover))(goal)
+    with suppress(Stuck):
+        return plainly(goal)
+    if goal.claim.op == "and":
+        return step(goal, "split", by=lambda part: solve(prover, part))
+    with suppress(Stuck):
+        return linear(goal, scalar(prover))
+    if labelled(goal):
+        return without_labels(goal).by(lambda left: solve(prover, left))
+    return at_one_outcome(scalar(prover))(goal)

@@ -1,0 +1,89 @@
+"""Arguing at one outcome, and the steps without expectations that the other strategies share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Draft, Stuck, Tactic, arith
+from derivations.search.expectation.moments import outer_moments, unique
+from derivations.terms import RANDOM_BINDERS, Term, fresh, substitute
+
+if TYPE_CHECKING:
+    from derivations.search.prover import Prover
+
+
+def first(*tactics: Tactic) -> Tactic:
+    """The tactic that tries each of these in turn."""
+
+    def attempt(goal: Goal) -> Proof:
+        for tactic in tactics:
+            with suppress(Stuck):
+                return tactic(goal)
+        raise Stuck(goal)
+
+    return attempt
+
+
+def plainly(goal: Goal) -> Proof:
+    """A small, fixed amount of arithmetic."""
+    return arith(goal, 1)
+
+
+def _symbols(formula: Term) -> frozenset[Term]:
+    """The moments of a formula, and its variables outside them."""
+    if formula.op in RANDOM_BINDERS:
+        return frozenset((formula,))
+    return formula.free if not outer_moments(formula) else frozenset().union(*map(_symbols, formula.args))
+
+
+def relevant(goal: Goal) -> list[Term]:
+    """The hypotheses that are linked to the claim by shared variables and moments."""
+    usable = {h: _symbols(h) for h in goal.hypotheses if h.op not in RANDOM_BINDERS}
+    reached, before = _symbols(goal.claim), None
+    while reached != before:
+        before = reached
+        reached = reached.union(*(symbols for symbols in usable.values() if symbols & reached))
+    return [h for h, symbols in usable.items() if symbols & reached or not goal.claim.args]
+
+
+def scalar(prover: Prover) -> Tactic:
+    """The tactic that takes moments as numbers, of which it knows only what the hypotheses say."""
+
+    def attempt(goal: Goal) -> Proof:
+        with suppress(Stuck):
+            return plainly(goal)
+        return Draft(goal).keep(relevant(goal)).by(prover.scalar)
+
+    return attempt
+
+
+def at_one_outcome(tactic: Tactic) -> Tactic:
+    """The tactic that proves `surely(...)` by proving its body with another."""
+    return lambda goal: Draft(goal).then("outcome").by(tactic)
+
+
+def named(draft: Draft, terms: Iterable[Term]) -> Draft:
+    """Put fresh variables for the terms, and forget what they stand for."""
+    pending = sorted(unique(term for term in terms if term.args), key=lambda term: term.order)
+    while pending:
+        term, goal = pending.pop(), draft.goal
+        name = fresh("u", goal.claim, *goal.hypotheses, term, *pending)
+        kept = [substitute(h, {term: name}) for h in goal.hypotheses]
+        draft = draft.then("let", name, term).then("rewrite", term, name, by=plainly).keep(kept)
+    return draft
+
+
+def abstractly(premises: Iterable[Term], terms: Iterable[Term], by: Tactic) -> Tactic:
+    """The tactic that proves the premises, and then the claim from them alone, whatever the terms are."""
+    premises, terms = tuple(premises), tuple(terms)
+
+    def attempt(goal: Goal) -> Proof:
+        draft = Draft(goal)
+        for premise in premises:
+            draft = draft.have(premise, by)
+        return named(draft.keep(premises), terms).by(lambda left: arith(left, 6))
+
+    return attempt
