@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from numeric import definitions
     from numeric.calibration import check_calibration, check_minimiser
+    from numeric.claims.counterexample import check_counterexample
+    from numeric.claims.sampled import check_claim
     from numeric.lipschitz import check_lipschitz
     from numeric.margins import check_empirical_margin_loss
     from numeric.outcome import CrossCheck
@@ -23,6 +25,8 @@ __all__ = [
     "CrossCheck",
     "check_bayes_optimal",
     "check_calibration",
+    "check_claim",
+    "check_counterexample",
     "check_empirical_margin_loss",
     "check_lipschitz",
     "check_minimiser",
@@ -39,6 +43,8 @@ _HOMES = {
     "CrossCheck": "outcome",
     "check_bayes_optimal": "risks",
     "check_calibration": "calibration",
+    "check_claim": "claims.sampled",
+    "check_counterexample": "claims.counterexample",
     "check_empirical_margin_loss": "margins",
     "check_lipschitz": "lipschitz",
     "check_minimiser": "calibration",
