@@ -153,12 +153,24 @@ _INERT = {kind.op: kind for kind in (*_Number.__subclasses__(), *_Formula.__subc
 _CONSTANTS = {PI: sp.pi, EULER: sp.E, TRUE: sp.true, FALSE: sp.false}
 _EVALUATED = {
     **{name: getattr(sp, name) for name in ("exp", "log", "cosh", "sinh", "tanh", "atan")},
-    "add": sp.Add, "mul": sp.Mul, "pow": sp.Pow,
+    "add": sp.Add,
+    "mul": sp.Mul,
+    "pow": sp.Pow,
 }
 _UNEVALUATED = {
-    "abs": sp.Abs, "sign": sp.sign, "min": sp.Min, "max": sp.Max,
-    "lt": sp.Lt, "le": sp.Le, "gt": sp.Gt, "ge": sp.Ge, "eq": sp.Eq, "ne": sp.Ne,
-    "and": sp.And, "or": sp.Or, "not": sp.Not,
+    "abs": sp.Abs,
+    "sign": sp.sign,
+    "min": sp.Min,
+    "max": sp.Max,
+    "lt": sp.Lt,
+    "le": sp.Le,
+    "gt": sp.Gt,
+    "ge": sp.Ge,
+    "eq": sp.Eq,
+    "ne": sp.Ne,
+    "and": sp.And,
+    "or": sp.Or,
+    "not": sp.Not,
 }
 _OPERATORS = {kind: op for op, kind in (_EVALUATED | _UNEVALUATED | _INERT).items()}
 #: The strongest sign that a symbol is known to have comes first.
@@ -176,7 +188,7 @@ def to_sympy(term: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
             args = [visit(arg, inside) for arg in part.args]
             built = chosen.get(part.name) if part.op in ("var", "rvar") else None
             built = _node(part, args, bound) if built is None else built
-            if built.has(sp.zoo, sp.nan, sp.I):
+            if built.has(sp.zoo, sp.nan, sp.I) or (part.op == "pow" and _is_complex_root(*args)):
                 raise ConversionError(f"`{part}` is undefined")
             done[part, bound] = built
         return done[part, bound]
@@ -398,7 +410,7 @@ class _Reader:
     def product(self, expr: Expr, sign: int = 1) -> Term:
         """As one fraction, with the sign in front."""
         coefficient, above, below = Fraction(sign), [], []
-        for factor in sp.Mul.make_args(expr):
+        for factor in sorted(sp.Mul.make_args(expr), key=sp.default_sort_key):
             if factor.is_Rational:
                 coefficient *= self.term(factor).value
             elif not isinstance(factor, sp.Pow):
@@ -449,6 +461,10 @@ def _name(symbol: Expr) -> str:
     except ValueError:
         return str(symbol.name)
     return name
+
+
+def _is_complex_root(base: Expr, exponent: Expr) -> bool:
+    return bool(base.is_Rational and base.p < 0 and exponent.is_Rational and exponent.q > 1)
 
 
 def _is_negated(expr: Expr) -> bool:

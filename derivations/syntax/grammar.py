@@ -45,8 +45,8 @@ class Parser(Cursor):
         self.averaging = 0
         #: Whether the innermost bracket is a bar, so that the next bar closes it.
         self.barred = False
-        #: The places in the token list of the closing bars on this side of the relation.
-        self.bars: list[int] = []
+        #: For the closing bars in the sum being read, whether an operand follows, as it would an opening one.
+        self.bars: set[bool] = set()
         #: The place of the token after the latest exponent that had no brackets.
         self.bare_exponent = -1
 
@@ -129,7 +129,7 @@ class Parser(Cursor):
 
     def sum(self) -> Term:
         first, outer = self.next, (self.bars, self.released)
-        self.bars, self.released = [], set(self.released)
+        self.bars, self.released = set(), set(self.released)
         parts = [self.product()]
         while sign := self.accept("+", "-"):
             part = self.product()
@@ -174,13 +174,13 @@ class Parser(Cursor):
         if divided:
             advice = "bracket the divisor, as in `1/(2*x)`, or write `*`, as in `1/2*x`"
             self.fail("it is unclear how much is divided by", first._replace(end=token.end), help=advice)
-        if token.kind == "|" and self.bars:
-            doubtful = any(self.tokens[at + 1].kind in _OPERANDS for at in self.bars)
-            if doubtful or self.peek(1).kind in ("+", "-"):
-                self.fail("these bars can be paired in two ways", token, help="write `abs(...)`")
+        if token.kind == "|" and self.bars and (True in self.bars or self.peek(1).kind in ("+", "-")):
+            self.fail("these bars can be paired in two ways", token, help="write `abs(...)`")
         if token.kind == "number" and (previous.op == "num" or self.peek(1).kind != "^"):
             self.fail("an operator is missing in %s", both, help="write `*` for a product, `^` for a power")
-        if token.kind in ("forall", "exists") or (last.kind == "number" and previous is ZERO):
+        if token.kind in ("forall", "exists") or (
+            previous is ZERO and last.kind == "number" and token.kind != "|"
+        ):
             self.fail("an operator is missing in %s", both, help="state a hypothesis with `--given`")
         if last.kind == "number" and previous.op == "num" and token.kind == "frac":
             ahead = [self.peek(k).kind for k in range(1, 7)]
@@ -194,8 +194,8 @@ class Parser(Cursor):
             self.fail("it is unclear where this exponent ends", both, help=advice)
         for word in (last, token):
             if gap and word.kind == "name" and not words.is_letter(word.value):
-                advice = words.ADVICE.get(word.value) or suggest(word.value, words.WORDS)
-                self.fail("an operator is missing next to %s", word, help=advice or "write `*` for a product")
+                known = suggest(word.value, words.WORDS)
+                self.fail("an operator is missing next to %s", word, help=known or "write `*` for a product")
         if "\n" in gap or (gap and last.kind == "number" and previous is ONE):
             self.fail("an operator is missing before %s", token, help="join conditions with `and`")
 
@@ -233,6 +233,10 @@ class Parser(Cursor):
         return self.build(first, "max", term, ZERO)
 
     def exponent(self) -> Term:
+        shape = [self.peek(k).kind for k in range(5)]
+        if shape in (["{", "(", index, ")", "}"] for index in ("name", "number")):
+            place = self.next._replace(end=self.peek(4).end)
+            self.fail("%s may be an index or a power", place, help="write a subscript, or drop the brackets")
         if self.next.kind == "{":
             return self.group()
         if self.latex and self.last.value == "^" and self.next.kind not in ("(", "-"):
@@ -365,7 +369,7 @@ class Parser(Cursor):
         self.close(opening)
         self.barred = barred
         if opening.kind == "|":
-            self.bars.append(self.at - 1)
+            self.bars.add(self.next.kind in _OPERANDS)
         if doubled and inner.op == "abs":
             self.fail("norms are not read", self.since(opening), help="write `|x|` for an absolute value")
         return self.build(opening, "abs", inner)
@@ -421,7 +425,7 @@ class Parser(Cursor):
             if name.endswith(function) and words.is_letter(factor := name.removesuffix(function)):
                 return f"did you mean `{factor}*{function}(...)`?"
         known = (*_NAMED, "ln", *self.scope.functions)
-        return words.ADVICE.get(name) or suggest(name, known) or product
+        return suggest(name, known) or product
 
     def holds_sum(self) -> bool:
         """Whether the bracket that opens here holds one sum or difference, which a factor would need."""

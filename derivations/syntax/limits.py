@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from derivations.terms import Term
 
-MAX_LENGTH = 20_000  # characters
+MAX_LENGTH = 10_000  # characters
 MAX_DEPTH = 60  # of brackets, and of the tree
 MAX_SIZE = 20_000  # nodes of the tree
 MAX_DIGITS = 10_000  # of a number, as typed or once it is worked out

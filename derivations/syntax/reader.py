@@ -1,5 +1,6 @@
 """Reads formulas and whole problems, and checks that their names make sense together."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
@@ -11,6 +12,8 @@ from derivations.syntax.scope import Scope
 from derivations.syntax.tokens import is_latex, suggest, tokenize
 from derivations.terms import TRUE, Problem, Term, apply, rvar, var
 from derivations.terms.names import LETTERS
+
+_INDEXED = re.compile(r"[A-Za-z]_?[0-9]+")
 
 #: A list of names, or one string such as "n,m".
 Names: TypeAlias = str | Iterable[str]
@@ -63,7 +66,7 @@ def read_names(names: Names, option: str) -> list[str]:
     for item in _items(names, option):
         for spelling in item.replace(",", " ").split():
             try:
-                tokens = tokenize(spelling)
+                tokens = tokenize(spelling, [spelling])
             except ParseError:
                 tokens = []
             if [token.kind for token in tokens] != ["name", "end"]:
@@ -80,7 +83,7 @@ def _items(value: object, option: str) -> list[str]:
     for item in items:
         if not isinstance(item, str):
             raise InputError(f"{option} must be text or a list of texts, not {type(item).__name__}")
-    return items
+    return list(map(str, items))
 
 
 def _read(texts: Sequence[str], random: Iterable[str], functions: Iterable[str]) -> tuple[list[Term], Scope]:
@@ -123,7 +126,7 @@ def _check_spelling(scope: Scope, declared: set[str]) -> None:
         other = spellings.setdefault(f"{LETTERS.get(letter, letter)}_{stem[len(letter) :]}{index}", name)
         if other != name:
             raise _at(scope, name, f"and {quoted(other)} would be two variables", "use one spelling")
-        if name in declared or words.is_letter(name) or is_latex(text):
+        if name in declared or (letter in LETTERS and not index) or is_latex(text):
             continue
         if meant := _run_together(name, scope):
             raise _at(scope, name, "would be one variable", f"write `{meant}`, or choose another name")
@@ -137,6 +140,7 @@ def _run_together(name: str, scope: Scope) -> str | None:
     for cut in range(1, min(len(name), 12)):
         left, right = name[:cut], name[cut:]
         known = [part in scope.seen or part == "pi" for part in (left, right)]
-        if all(known) or (any(known) and len(name) == 2):
+        indexed = all(_INDEXED.fullmatch(part) for part in (left, right))
+        if all(known) or indexed or (any(known) and len(name) == 2 and name.isalpha()):
             return f"{left}*{right}"
-    return "*".join(name) if all(letter in scope.seen for letter in name) else None
+    return "*".join(name) if len(name) > 1 and all(letter in scope.seen for letter in name) else None

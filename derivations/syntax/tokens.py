@@ -24,6 +24,7 @@ _PRIMES = re.compile(r"['′]+")
 _TEXT_SUBSCRIPT = re.compile(r"[0-9]*(?:_[A-Za-z0-9α-ωΑ-Ω]+)*")
 _LATEX_SUBSCRIPT = re.compile(r"\s*_\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+\{[^{}]*\}|\\[A-Za-z]+|[0-9]+|\w)")
 _WRAPPERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
+_SIGNS = ("+", "-", "*", "/", "in")
 _JOINTS = (*COMPARISONS, "and", "or", "implies", "with", "if", "otherwise", "a.s.", ",", ":", "end")
 
 
@@ -138,13 +139,14 @@ class _Scanner:
 
     def letters(self, run: str) -> None:
         """In LaTeX `xy` is a product, but nobody means one by `exp` or `eta`."""
-        if len(run) == 1 or run in self.declared or (run in words.WORDS and run != "pi"):
+        known = run in self.declared or run in words.ADVICE or (run in words.WORDS and run != "pi")
+        if len(run) == 1 or known:
             self.word(run)
         elif run in LETTERS:
             self.fail("%s is a product of letters in LaTeX", f"write `\\{LETTERS[run]}`")
-        elif len(run) > 3 or run in words.ADVICE or "ln" in run:
+        elif len(run) > 3 or "ln" in run:
             advice = rf"write `\mathrm{{{run[:30]}}}` for one name, or put spaces between the factors"
-            self.fail("%s is a product of letters in LaTeX", words.ADVICE.get(run, advice))
+            self.fail("%s is a product of letters in LaTeX", advice)
         else:
             first = self.start
             for offset, letter in enumerate(run):
@@ -152,6 +154,8 @@ class _Scanner:
                 self.word(letter)
 
     def name(self, stem: str) -> None:
+        if stem in words.ADVICE and stem not in self.declared:
+            self.fail("%s is not a known function", words.ADVICE[stem])
         primes = self.take(_PRIMES)
         if found := self.take(_LOWERED):
             stem += "_" + unicodedata.normalize("NFKC", found[0])
@@ -220,7 +224,7 @@ class _Scanner:
             word = argument.replace(r"\_", "_").rstrip(",.") if argument != "a.s." else argument
             if kind := words.PHRASES.get(word) or words.WORDS.get(word) or {"E": "E", "P": "P"}.get(word):
                 self.emit(kind, word)
-            elif command in words.UPRIGHT and re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", word):
+            elif command in words.UPRIGHT and re.fullmatch(r"_?[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", word):
                 self.name(word)
             elif word:
                 self.fail("cannot read the words in %s", r"write a name as `\mathrm{name}`")
@@ -241,12 +245,14 @@ class _Scanner:
                 and (layout or _spacer(kept))
             ):
                 kept.pop()
+                layout += layout[-1:]
             else:
                 cases += (token.kind == "cases") - (token.kind == "endcases")
                 if layout and token.kind != "{":
-                    broken = any(part.kind != "gap" for part in layout)
-                    joints = (*_JOINTS, "+", "-", "*", "/", "in") if broken else _JOINTS
-                    if kept and token.kind not in joints and kept[-1].kind not in (*joints, "&"):
+                    # A line that goes on with a sign is indented: a bare `\\ -1 < y` may start afresh.
+                    broken = len(layout) > 1 and any(part.kind == r"\\" for part in layout)
+                    joints = (*_JOINTS, *_SIGNS) if broken else _JOINTS
+                    if kept and token.kind not in joints and kept[-1].kind not in (*_JOINTS, *_SIGNS, "&"):
                         self.start, self.at = layout[0].start, layout[0].end
                         self.fail("%s seems to part two formulas", "join them with `and`")
                     layout = []

@@ -239,7 +239,9 @@ class Typesetter:
             if not all(slot in slots for slot in wanted):
                 return found[0]
             box = _commas([slots[slot] for slot in wanted])
-            return self.bracket(box).text if found[0].startswith("(") else _unbroken(box.text)
+            if not found[0].startswith("("):
+                return _unbroken(box.text)
+            return re.sub(r"^\\left", r"\\!\\left", self.bracket(box).text)
 
         text = re.sub(r"(?<!\\left)\(\{[0-9]+\}(?:, ?\{[0-9]+\})*\)|\{[0-9]+\}", fill, head.text)
         return Box(text, head.level, head.tall or any(arg.tall for arg in args))
@@ -309,7 +311,7 @@ class Typesetter:
     def function(self, head: str, argument: Term, closed: bool) -> Box:
         box = self.write(argument)
         simple = argument.op in ("var", "rvar", "pi", "e", "abs") or _is_natural(argument)
-        if simple and not closed and box.level is Level.ATOM:
+        if simple and not closed and box.level is Level.ATOM and box.text not in ("E", "P"):
             return Box(f"{head} {box.text}", Level.POWER, box.tall)
         return self.bracket(box, head=head)._replace(level=Level.POWER)
 

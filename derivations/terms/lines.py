@@ -46,7 +46,7 @@ def _line_starts(widths: list[float], costs: list[int], width: float) -> list[in
     offsets = [0.0, *accumulate(widths)]
     best: list[tuple[float, int]] = [(0.0, 0)]
     for end in range(1, len(widths) + 1):
-        options = []
+        options: list[tuple[float, int]] = []
         for start in range(end - 1, -1, -1):
             spare = width - (offsets[end] - offsets[start]) - (_SLACK / 2 if start else 0)
             if spare < 0 and options:

@@ -16,6 +16,7 @@ _GLYPHS = {
     **dict.fromkeys((r"\log", r"\exp", r"\min", r"\sup", r"\inf", r"\sum", r"\prod"), 1.75),
     **dict.fromkeys((r"\max", r"\cosh", r"\sinh", r"\tanh"), 2.2),
     **dict.fromkeys((r"\sqrt", r"\quad", r"\infty", "m", "M", "W"), 1.0),
+    **dict.fromkeys((r"\#", r"\%", r"\&", r"\sim"), 0.83),
     **dict.fromkeys("0123456789/", 0.5),
     r"\arctan": 3.1,
     r"\operatorname": 0.2,
