@@ -50,7 +50,7 @@ def draw_point(rng: Generator, plan: Sequence[Step], bits: int) -> Point:
             with suppress(Undefined, Undecided):
                 places.append(middle(Evaluator(point, arithmetic).value(anchor.target)))
         ties = frozenset(point.ties)
-        for attempt in range(_TRIES):
+        for attempt in range(len(anchors) if step.equations else _TRIES):
             value = _near(rng, places or [Fraction(0)])
             point.values[step.variable], point.ties = (
                 [Fraction(round(value)) if step.integer else value],

@@ -18,6 +18,7 @@ def pin_down(residuals: Residuals, start: Sequence[Fraction], bits: int) -> list
     any kind, a change of sign across a tiny interval proves that the interval holds a root.
     """
     arithmetic, x = Arithmetic(bits), list(start)
+    allowed = Fraction(1, 8)
     for _ in range(_ITERATIONS):
         values = residuals(x)
         if all(value == 0 for value in values):
@@ -27,12 +28,16 @@ def pin_down(residuals: Residuals, start: Sequence[Fraction], bits: int) -> list
         moves = _solve(
             [[*(column[k] for column in slopes), -middle(value)] for k, value in enumerate(values)]
         )
+        largest = max(map(abs, moves.values()), default=Fraction(0))
+        if largest > allowed:  # Near a simple root each move is far smaller than the last.
+            break
+        allowed = largest / 16
         for i, move in moves.items():
             x[i] += move * scales[i]
             if length(x[i]) > 4 * bits:
                 x[i] = middle(arithmetic.enclose(x[i]))
         radius = Fraction(1, 2 ** (bits // 2))
-        if all(abs(move) < radius for move in moves.values()):
+        if largest < radius:
             if len(values) == len(moves) == 1:
                 (i,) = moves
                 return _bracket(residuals, x, i, radius * scales[i], arithmetic)

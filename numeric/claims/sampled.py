@@ -23,6 +23,7 @@ _CHUNK = 300
 _ENOUGH = 8  # With fewer usable samples than this, the search tries harder.
 _SUSPECTS = 24  # How many rows of a batch that fail in floats are examined exactly.
 _SPOT_CHECKS = 2  # The same for rows that floats cannot settle, when enough others are usable.
+_MOST_UNBUILT = 4  # Failing to solve equations exactly is slow, and tends to recur.
 _BITS, _MORE_BITS = 512, 4_096
 _UNBUILT = Finding("undecided", detail="no exact point could be built")
 
@@ -111,7 +112,7 @@ class _Search:
             *ties[: 2 * _SPOT_CHECKS],
             *unsettled[: 2 * _ENOUGH if scarce else _SPOT_CHECKS],
         ]
-        credible = False
+        credible, unbuilt = False, 0
         for position, row in enumerate([*doubtful, *np.flatnonzero(held)[:_ENOUGH]]):
             # Past the doubtful rows, one that holds shows that rounding alone did not meet the hypotheses.
             if credible and position >= len(doubtful):
@@ -122,11 +123,12 @@ class _Search:
                 self.examine(partial(build, digits=2))  # A shorter counterexample, if this is one too.
                 return int(held.sum()) - int(held[row])
             if position < len(suspects) and (finding == _UNBUILT or finding.outcome == "fails"):
-                self.doubt = (
-                    "the claim seems to fail at a sample, but that cannot be confirmed exactly"
-                )
+                self.doubt = "the claim seems to fail at a sample, but that cannot be confirmed exactly"
             held[row] = finding.outcome == "holds" or (held[row] and finding.outcome == "undecided")
             credible |= bool(held[row])
+            unbuilt += finding == _UNBUILT
+            if unbuilt == _MOST_UNBUILT:
+                break
         return int(held.sum()) if credible else 0
 
     def examine(self, build: Callable[[int], Point], patient: bool = False) -> Finding:
