@@ -4,14 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from derivations.api.prove import prove
+    from derivations.api.prove_result import ProveResult
     from derivations.errors import InputError
 
 #: Where each public name lives. Nothing is imported until it is used.
 _HOMES = {
     "InputError": "derivations.errors",
+    "ProveResult": "derivations.api.prove_result",
+    "prove": "derivations.api.prove",
 }
 
-__all__ = ["InputError"]
+__all__ = ["InputError", "ProveResult", "prove"]
 
 
 def __getattr__(name: str) -> object:

@@ -9,10 +9,13 @@ from collections.abc import Sequence
 
 import typer
 
+from derivations.cli import prove, replay
 from derivations.errors import InputError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 # A command is registered here in one line: `app.command()(module.function)`. It returns its exit status.
+app.command(context_settings=prove.SETTINGS)(prove.prove)
+app.command()(replay.replay)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,95 @@
+"""Batch files: JSON Lines, as editors and scripts save them."""
+
+import codecs
+import json
+import re
+from typing import Any, NoReturn
+
+from derivations.api.claims import Claim, from_record
+from derivations.errors import InputError
+
+MAX_BYTES = 64 * 2**20
+_EXAMPLE = '{"claim": "log(x) < x", "given": ["x > 0"]}'
+#: `"\frac"` and `"\theta"` are valid JSON, for a form feed or a tab and some letters.
+_SWALLOWED = re.compile(r"[\b\f]|\t(?:heta|au|imes|anh|ext|frac)|\r(?:ho|ight|vert)|\n(?:eq?|u|ot|eg)\b")
+
+
+def read_batch(data: bytes, shared: Claim) -> list[Claim]:
+    """A claim for each line that is not blank or a `#` comment. A bad line gives a claim with a defect."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"a batch file may have at most {MAX_BYTES // 2**20} MB")
+    text = decode(data)
+    if (records := _whole_document(text)) is not None:
+        return [_claim(record, shared, n, f"entry {n}") for n, record in enumerate(records, 1)]
+    lines = (line.strip().strip("\ufeff\x1a").strip() for line in re.split(r"\r\n|\r|\n", text))
+    claims = [_line(line, shared, n) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
+    if not claims:
+        raise InputError(f"there are no claims in it: each line should be like {_EXAMPLE}")
+    return claims
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, or UTF-16 or UTF-32 as Windows writes them. Bytes that are none of these become U+FFFD."""
+    encoding = json.detect_encoding(data)
+    return codecs.decode(data, encoding, errors="replace")
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"`{name}` is not JSON")
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) != len(pairs):
+        raise ValueError("a key occurs twice")
+    return dict(pairs)
+
+
+def _load(text: str) -> Any:
+    return json.loads(text, parse_constant=_refuse_constant, object_pairs_hook=_unique)
+
+
+def _whole_document(text: str) -> list[Any] | None:
+    """The records of a file that is one JSON array, or one object spread over several lines."""
+    try:
+        document = _load(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(document, dict) and "\n" in text.strip():
+        return [document]
+    return document if isinstance(document, list) and document else None
+
+
+def _line(line: str, shared: Claim, number: int) -> Claim:
+    try:
+        return _claim(_load(line.removesuffix(",")), shared, number, f"line {number}")
+    except json.JSONDecodeError as error:
+        advice = "double each backslash" if "escape" in error.msg else f"each line should be like {_EXAMPLE}"
+        cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+        defect = f"this is not JSON: {cause} (column {error.colno})\n  help: {advice}"
+    except ValueError as error:
+        defect = str(error).partition(":")[0]
+    except RecursionError:
+        defect = "this is nested too deeply"
+    return Claim(id=str(number), place=f"line {number}", defect=defect)
+
+
+def _claim(record: object, shared: Claim, number: int, place: str) -> Claim:
+    if not isinstance(record, dict):
+        return Claim(id=str(number), place=place, defect=f"this is not an object like {_EXAMPLE}")
+    claim = from_record(record, shared, str(number), place)
+    if not isinstance(claim.id, str | int | float) or claim.id in (float("inf"), float("-inf")):
+        return Claim(id=str(number), place=place, defect="the `id` must be text or a number")
+    for value in (claim.claim, *claim.given, *claim.integer, *claim.random):
+        if defect := claim.defect or _defect(value):
+            return Claim(id=claim.id, place=place, defect=defect)
+    return claim
+
+
+def _defect(value: object) -> str:
+    if not isinstance(value, str):
+        return "`claim` must be text, and `given`, `integer` and `random` text or lists of text"
+    if "\ufffd" in value:
+        return "this is not UTF-8 text\n  help: save the file as UTF-8"
+    if _SWALLOWED.search(value):
+        return "JSON has read a LaTeX command as a control character\n  help: double each backslash"
+    return ""

@@ -1,0 +1,108 @@
+"""A claim as it is handed in, whether as text, LaTeX, SymPy objects or a record, and its reading."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from derivations.errors import InputError
+from derivations.syntax import read_problem
+from derivations.syntax.errors import quoted
+from derivations.syntax.tokens import suggest
+from derivations.terms import Problem, to_text
+
+_LISTS = ("given", "integer", "random")
+#: Other words for a key. Ignoring one of these would change the problem, and so the verdict.
+_MISTAKEN = {
+    **dict.fromkeys(("assume", "assumes", "assuming", "assumption", "assumptions", "where"), "given"),
+    **dict.fromkeys(
+        ("hypothesis", "hypotheses", "condition", "conditions", "constraints", "givens"), "given"
+    ),
+    **dict.fromkeys(("int", "ints", "integers"), "integer"),
+    **dict.fromkeys(("rv", "rvs", "randoms", "random_variables"), "random"),
+}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A claim that has yet to be read."""
+
+    claim: Any = None
+    given: tuple[Any, ...] = ()
+    integer: tuple[Any, ...] = ()
+    random: tuple[Any, ...] = ()
+    id: Any = field(default=None, kw_only=True)
+    #: Where it stands, such as "line 3".
+    place: str = field(default="", kw_only=True)
+    #: Why it cannot be read, if that is known already.
+    defect: str = field(default="", kw_only=True)
+
+    def read(self) -> Problem:
+        if self.defect:
+            raise InputError(self.defect)
+        integer, random = _names(self.integer, "integer"), _names(self.random, "random")
+        if all(isinstance(formula, str) for formula in (self.claim, *self.given)):
+            return read_problem(self.claim, self.given, integer, random)
+        return _read_objects(self.claim, self.given, integer, random)
+
+    def symbols(self) -> tuple[Any, ...]:
+        """The caller's own SymPy symbols."""
+        objects = (x for x in (self.claim, *self.given) if _is_sympy(x))
+        return tuple({symbol for x in objects for symbol in x.atoms(sys.modules["sympy"].Symbol)})
+
+
+def as_tuple(value: object) -> tuple[Any, ...]:
+    """One thing, several or none, as a tuple. Blank text is nothing."""
+    several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    items = tuple(value) if several and isinstance(value, Iterable) else () if value is None else (value,)
+    return tuple(item for item in items if not isinstance(item, str) or item.strip())
+
+
+def from_record(record: Mapping[Any, Any], shared: Claim, id: object, place: str) -> Claim:
+    """The claim in a record with the keys of a batch file, with what all of the batch shares."""
+    fields = {str(key).strip().lower(): value for key, value in record.items()}
+    defect = "" if len(fields) == len(record) else "a key occurs twice"
+    for key in sorted(fields.keys() - {"id", "claim", *_LISTS}):
+        meant = _MISTAKEN.get(key) or next((k for k in ("claim", *_LISTS) if suggest(key, [k])), None)
+        if meant and meant not in fields and fields[key]:
+            defect = f"the key {quoted(key)} is not known: did you mean `{meant}`?"
+    if fields.get("claim") is None:
+        defect = defect or "there is no `claim`"
+    lists = (getattr(shared, key) + as_tuple(fields.get(key)) for key in _LISTS)
+    own_id = id if fields.get("id") is None else fields["id"]
+    return Claim(fields.get("claim"), *lists, id=own_id, place=place, defect=defect)
+
+
+def _is_sympy(value: object) -> bool:
+    return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
+
+
+def _names(values: tuple[Any, ...], option: str) -> list[str]:
+    for value in values:
+        if not (isinstance(value, str) or (_is_sympy(value) and value.is_Symbol)):
+            raise InputError(f"{option} must hold names, not {type(value).__name__}")
+    return [value if isinstance(value, str) else value.name for value in values]
+
+
+def _read_objects(claim: Any, given: tuple[Any, ...], integer: list[str], random: list[str]) -> Problem:
+    for formula in (claim, *given):
+        if not (isinstance(formula, str) or _is_sympy(formula) or (_has_sympy() and type(formula) is bool)):
+            role = "the claim" if formula is claim else "a hypothesis"
+            raise InputError(f"{role} must be text or a SymPy relation, not {type(formula).__name__}")
+    from derivations.search import sympy_bridge as bridge
+
+    objects = [formula for formula in (claim, *given) if not isinstance(formula, str)]
+    if len(objects) == 1 + len(given):
+        return bridge.problem_from_sympy(claim, given, integer, random)
+    # Text decides which of its names are random, so the two kinds meet as text.
+    if not isinstance(claim, str) and isinstance(claim, bool | type(bridge.sp.true) | type(bridge.sp.false)):
+        bridge.problem_from_sympy(claim)  # says that it was decided before it got here
+    terms = [bridge.from_sympy(formula) for formula in objects]
+    marked = [part.name for term in terms for part in term.walk() if part.op == "rvar"]
+    texts = [x if isinstance(x, str) else to_text(bridge.from_sympy(x)) for x in (claim, *given)]
+    assumed = map(to_text, bridge.assumptions(*objects))
+    return read_problem(texts[0], [*assumed, *texts[1:]], integer, [*random, *marked])
+
+
+def _has_sympy() -> bool:
+    return "sympy" in sys.modules

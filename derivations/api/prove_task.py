@@ -1,0 +1,54 @@
+"""What a worker does with one claim. Each finding is reported at once, so a later delay loses nothing."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+
+from derivations.api.claim_checks import confirm, sample
+from derivations.api.replay_task import Report, verdict_of, write_out
+from derivations.kernel import Refutation, Theorem
+from derivations.kernel.certificates import require_plain_names, to_certificate
+from derivations.report.findings import Mended
+from derivations.report.sides import with_sides
+from derivations.search.decide import decide
+from derivations.search.repair import repair
+from derivations.terms import Problem
+from numeric import CrossCheck
+
+#: A search that is still going after this share of the time has the claim sampled beside it.
+_PATIENCE = 0.4
+
+
+def settle(report: Report, problem: Problem, seconds: float, certify: bool, explain: bool) -> None:
+    """Report changes to the claim's `Findings`: the verdict, then its cross-check, then the rest."""
+    require_plain_names(problem.claim, *problem.given)
+    sampled: Callable[[], CrossCheck] = cache(lambda: sample(problem))
+    meanwhile = threading.Timer(_PATIENCE * seconds, lambda: report({"crosscheck": sampled()}))
+    meanwhile.daemon = True
+    meanwhile.start()
+    try:
+        found = decide(problem)
+        if isinstance(found, Theorem | Refutation):
+            report(verdict_of(found) | {"certificate": to_certificate(found) if certify else None})
+        else:
+            goal = found.goal
+            left_open = None if goal is None else Problem(goal.claim, goal.hypotheses)
+            report({"reason": found.reason, "left_open": left_open})
+    finally:
+        meanwhile.cancel()
+        meanwhile.join()
+    if isinstance(found, Refutation):
+        report({"counterexample": with_sides(found), "confirmation": confirm(found)})
+        _mend(report, found)
+    else:
+        report({"crosscheck": sampled()})
+    if explain and isinstance(found, Theorem):
+        write_out(report, found)
+
+
+def _mend(report: Report, refutation: Refutation) -> None:
+    if found := repair(refutation):
+        theorem = found.theorem
+        mended = Mended(found.description, theorem.problem, theorem.assumes)
+        check = sample(theorem.problem)
+        report({"repair": mended} | ({"confirmation": check} if check.agrees is False else {}))

@@ -1,0 +1,194 @@
+"""`derivations prove`."""
+
+import json
+import os
+import sys
+from collections import Counter
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from derivations.cli.input import read_bytes
+from derivations.cli.output import OutputFile, styled, terminal_width
+from derivations.errors import InputError
+
+if TYPE_CHECKING:
+    from derivations.api.claims import Claim
+    from derivations.report.findings import Findings
+
+#: A claim may start with a minus sign, so what looks like an unknown option is taken as the claim.
+SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_STATUS = {"proved": 0, "refuted": 1, "error": 2, "unknown": 3}
+_GRAVITY = (4, 2, 1, 3, 0)  # a batch ends with the first of these that one of its claims has
+
+
+def prove(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="CLAIM", help="The claim, as text or LaTeX, in quotes.")
+    ] = None,
+    given: Annotated[
+        list[str] | None, typer.Option("--given", metavar="G", help="A hypothesis. Repeat it for more.")
+    ] = None,
+    integer: Annotated[
+        list[str] | None, typer.Option("--integer", metavar="n,m", help="Variables that are integers.")
+    ] = None,
+    random: Annotated[
+        list[str] | None,
+        typer.Option("--random", metavar="X,Y", help="Random variables. Default: capitals in E, P and Var."),
+    ] = None,
+    timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="Seconds for each claim.")] = 10,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each claim.")] = False,
+    latex: Annotated[
+        str | None, typer.Option("--latex", metavar="FILE", help="Write the argument as a LaTeX document.")
+    ] = None,
+    fragment: Annotated[bool, typer.Option("--fragment", help="Make that a fragment to \\input.")] = False,
+    certificate: Annotated[
+        str | None, typer.Option("--certificate", metavar="FILE", help="Save a certificate for `replay`.")
+    ] = None,
+    batch: Annotated[
+        str | None,
+        typer.Option("--batch", metavar="FILE", help="Claims as JSON Lines, in place of CLAIM; - for stdin."),
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", metavar="N", help="Workers for a batch. Default: one a processor.")
+    ] = None,
+) -> int:
+    """Prove a claim, or refute it with a counterexample.
+
+    \b
+    derivations prove "log(x) <= x - 1" --given "x > 0"
+    derivations prove "E[X]^2 <= E[X^2]"
+
+    Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 contradicted by the cross-check.
+    """
+    if "-h" in (words or ()):  # as an option it would be found inside a claim such as -tanh(x) < 1
+        print(context.get_help())
+        return 0
+    from derivations.api.claims import Claim, as_tuple
+    from derivations.api.prove import require_limits
+
+    claim = Claim(_the_claim(words or [], context), as_tuple(given), as_tuple(integer), as_tuple(random))
+    require_limits(timeout, jobs)
+    if (claim.claim is None) == (batch is None):
+        raise InputError('give one claim, as in `derivations prove "x < exp(x)"`, or else `--batch FILE`')
+    if batch is not None and certificate is not None:
+        raise InputError("a certificate holds one claim, so `--certificate` does not go with `--batch`")
+    if fragment and latex is None:
+        raise InputError("`--fragment` needs `--latex FILE`")
+    paths = [os.path.realpath(name) for name in (latex, certificate, batch) if name not in (None, "-")]
+    if len(set(paths)) < len(paths):
+        raise InputError("`--latex`, `--certificate` and `--batch` must name different files")
+    typeset, saved = (None if name is None else OutputFile(name) for name in (latex, certificate))
+    if batch is None:
+        return _single(claim, timeout, as_json, typeset, fragment, saved)
+    return _batch(batch, claim, timeout, jobs, as_json, typeset, fragment)
+
+
+def _the_claim(words: list[str], context: typer.Context) -> str | None:
+    from difflib import get_close_matches
+
+    for word in words:
+        name = word.partition("=")[0]
+        if (
+            name.startswith("-")
+            and name.strip("-").replace("-", "").isalpha()
+            and (len(words) > 1 or name == word)
+        ):
+            options = [option for parameter in context.command.params for option in parameter.opts]
+            close = get_close_matches(name, [option for option in options if option.startswith("--")], 1)
+            raise InputError(f"no such option: {name}" + (f" (did you mean {close[0]}?)" if close else ""))
+    if len(words) > 1:
+        raise InputError(
+            f"expected one claim, got {len(words)}: put it in quotes, and each hypothesis after `--given`"
+        )
+    return words[0] if words else None
+
+
+def status(findings: "Findings") -> int:
+    return 4 if findings.contradicted else _STATUS[findings.verdict]
+
+
+def show(findings: "Findings") -> None:
+    from derivations.report.claims import claim_document
+    from derivations.report.terminal import to_terminal
+
+    _print(to_terminal(claim_document(findings), terminal_width(), bold=styled()).rstrip("\n"))
+
+
+def _print(text: str) -> None:
+    """Whatever the terminal's encoding."""
+    encoding = sys.stdout.encoding or "ascii"
+    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+
+def _single(
+    claim: "Claim",
+    timeout: float,
+    as_json: bool,
+    typeset: OutputFile | None,
+    fragment: bool,
+    saved: OutputFile | None,
+) -> int:
+    from derivations.api.prove import prove_one
+    from derivations.api.prove_result import findings_of
+    from derivations.report.claims import claim_document
+    from derivations.report.latex import to_latex_document
+
+    result = prove_one(claim, timeout, certify=bool(saved), explain=bool(typeset) or not as_json)
+    findings = findings_of(result)
+    if typeset:
+        typeset.write(to_latex_document(claim_document(findings), fragment=fragment))
+    if saved and findings.certificate:
+        saved.write(findings.certificate)
+    elif saved:
+        print(f"warning: {saved.name!r} is not written, as there is nothing to certify", file=sys.stderr)
+    if as_json:
+        _print(json.dumps(result.to_json()))
+    else:
+        show(findings)
+    return status(findings)
+
+
+def _batch(
+    name: str,
+    shared: "Claim",
+    timeout: float,
+    jobs: int | None,
+    as_json: bool,
+    typeset: OutputFile | None,
+    fragment: bool,
+) -> int:
+    from derivations.api.batch_files import MAX_BYTES, read_batch
+    from derivations.api.prove import prove_all
+    from derivations.api.prove_result import findings_of
+    from derivations.report.claims import batch_document, summary
+    from derivations.report.latex import to_latex_document
+    from derivations.report.progress import progress_bar
+
+    data = read_bytes(name, MAX_BYTES)
+    try:
+        claims = read_batch(data, shared)
+    except InputError as error:
+        raise InputError(f"{name!r}: {error}") from None
+    entries, statuses, tally = [], set(), Counter[str]()
+    with (
+        progress_bar(len(claims)) as bar,
+        closing(
+            prove_all(claims, timeout, jobs, bar.advance, certify=False, explain=bool(typeset))
+        ) as results,
+    ):
+        for result in results:
+            findings = findings_of(result)
+            bar.clear()
+            _print(json.dumps(result.to_json()) if as_json else summary(str(result.id), findings))
+            bar.draw()
+            statuses.add(status(findings))
+            tally[findings.verdict] += 1
+            entries += [(str(result.id), findings)] if typeset else []
+    if typeset:
+        typeset.write(to_latex_document(batch_document(entries), fragment=fragment))
+    if not as_json:
+        _print("\n" + ", ".join(f"{tally[verdict]} {verdict}" for verdict in _STATUS if tally[verdict]))
+    return min(statuses, key=_GRAVITY.index)

@@ -1,0 +1,177 @@
+"""The report on one claim: how it was read, the verdict, and the grounds for it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from derivations.report import document as doc
+from derivations.report.document import Block, Text, display, listing, paragraph
+from derivations.report.findings import (
+    Counterexample,
+    Findings,
+    Side,
+    Values,
+    held_constant,
+    random_variables,
+)
+from derivations.terms import Problem, Term, eq, lift, to_text
+
+_LONGEST_VALUE = 160  # characters; a longer exact value is no help to a reader
+_MOST_HYPOTHESES = 12
+
+
+def claim_document(findings: Findings) -> doc.Document:
+    return doc.Document("", claim_blocks(findings))
+
+
+def batch_document(entries: Iterable[tuple[str, Findings]]) -> doc.Document:
+    return doc.Document("", tuple(block for name, each in entries for block in claim_blocks(each, name)))
+
+
+def claim_blocks(findings: Findings, name: str = "") -> tuple[Block, ...]:
+    problem, verdict = findings.problem, findings.verdict
+    body = statement(problem, findings.assumes) if problem else (paragraph("It could not be read."),)
+    blocks: list[Block] = [doc.Statement("Claim", body, f"{name}: {verdict}" if name else verdict)]
+    if verdict == "proved":
+        unwritten = (paragraph("The kernel has checked the proof, but it was not written out in time."),)
+        blocks.append(doc.Argument(findings.proof or unwritten))
+    if findings.counterexample:
+        blocks.append(doc.Argument(counterexample_blocks(findings.counterexample), "Counterexample"))
+    if repair := findings.repair:
+        blocks.append(paragraph(doc.Emphasis("Repair: "), *_marked(repair.change), ". This is proved:"))
+        blocks += statement(repair.problem, repair.assumes)
+    if findings.reason:
+        heading = {"unknown": "Left open", "error": "Error"}.get(verdict, "Note")
+        blocks.append(paragraph(doc.Emphasis(f"{heading}: "), *_marked(findings.reason.rstrip(".")), "."))
+    if problem and findings.left_open:
+        blocks += _remainder(findings.left_open, problem)
+    if findings.crosscheck is not None and verdict != "error":
+        blocks.append(doc.Note("Sampling" if verdict == "unknown" else "Cross-check", (_sampling(findings),)))
+    return tuple(blocks)
+
+
+def statement(problem: Problem, assumes: Sequence[Term] = ()) -> tuple[Block, ...]:
+    """The problem in a sentence or two, with what is random, what is constant and what is assumed."""
+    words: list[doc.Inline] = []
+    if random := random_variables(problem):
+        words += ["Let ", *listing(random), " be random"]
+        words += [", with any joint distribution" if len(random) > 1 else ""]
+        constants = held_constant(problem)
+        words += [", and hold ", *listing(constants), " constant. "] if constants else [". "]
+    if problem.given:
+        words += ["If ", *listing([clause(hypothesis) for hypothesis in problem.given]), ", then"]
+    elif random:
+        words += ["Then"]
+    elif free := sorted(problem.claim.free, key=lambda x: x.name):
+        words += ["For all real ", *listing(free), ","]
+    words += [" almost surely"] if problem.claim.is_random else []
+    blocks: list[Block] = [paragraph(*words)] if words else []
+    blocks.append(display(problem.claim, end="," if assumes else "."))
+    if assumes:
+        conditions = listing([clause(condition) for condition in assumes])
+        blocks.append(paragraph("wherever this is defined. That is, it assumes that ", *conditions, "."))
+    return tuple(blocks)
+
+
+def clause(formula: Term) -> Text:
+    """A hypothesis as part of a sentence."""
+    match formula:
+        case Term("surely", (body,)):
+            return (*(clause(body)[:2] if body.op == "integer" else (body,)), " almost surely")
+        case Term("finite", (body,)):
+            return (body, " has a finite mean")
+    words: Text = (formula.args[0], " is an integer") if formula.op == "integer" else (formula,)
+    return (*words, " almost surely") if formula.is_random else words
+
+
+def counterexample_blocks(example: Counterexample) -> tuple[Block, ...]:
+    point = listing([eq(name, value) for name, value in example.values])
+    blocks: list[Block] = []
+    then: Text = ("Take ", *point, ". Then") if point else ("Here",)
+    if example.atoms:
+        blocks.append(paragraph("Take ", *point, " and " if point else "", "this distribution:"))
+        header: tuple[Text, ...] = (("probability",), *((name,) for name, _ in example.atoms[0][1]))
+        rows = tuple(((lift(p),), *((value,) for _, value in atom)) for p, atom in example.atoms)
+        blocks.append(doc.Table(header, rows))
+        several = example.outcome is not None and len(rows) > 1
+        then = (f"At the outcome in row {(example.outcome or 0) + 1}," if several else "Then",)
+    if not example.failures:
+        return (*blocks, paragraph(*then, " the claim is false."))
+    for comparison, left, right in example.failures:
+        items = (doc.Item(_valued(left, ";")), doc.Item(_valued(right, ".")))
+        named: Text = (" ", comparison, " fails:") if len(example.failures) > 1 else (" the two sides are:",)
+        blocks += [paragraph(*then, *named), doc.Items(items)]
+        then = ("Also",)
+    return tuple(blocks)
+
+
+def _valued(side: Side, end: str) -> Text:
+    exact = to_text(side.value)
+    shown = len(exact) <= _LONGEST_VALUE or not side.decimal
+    term = eq(side.term, side.value) if shown and side.term is not side.value else side.term
+    if not side.decimal or (
+        shown and (exact == side.decimal or (side.value.op == "num" and len(exact) <= 3))
+    ):
+        return (term, end)
+    head, _, power = side.decimal.partition("e")
+    scaled = rf"{head} \cdot 10^{{{power}}}" if power else head
+    return (term, ", about ", doc.Math(side.decimal, scaled), end)
+
+
+def _remainder(left: Problem, problem: Problem) -> list[Block]:
+    if left.claim is problem.claim and len(left.given) <= len(problem.given):
+        return []
+    stated = {part for hypothesis in problem.given for part in hypothesis.walk()}
+    extra = [clause(h) for h in left.given if h not in stated and h.size <= 40][:_MOST_HYPOTHESES]
+    where: Text = (", where ", *listing(extra), ",") if extra else ()
+    return [paragraph("It remains to show", *where, " that"), display(left.claim, end=".")]
+
+
+def _sampling(findings: Findings) -> str:
+    check = findings.crosscheck
+    if check is None or check.agrees is None:
+        return f"Not checked: {check.detail if check is not None else 'no check was run'}."
+    if findings.verdict == "refuted":
+        return "An independent evaluation confirms the counterexample."
+    if not check.agrees:
+        return f"The claim looks false, but the kernel has confirmed no counterexample: {check.detail}."
+    kind = "distribution" if findings.problem and random_variables(findings.problem) else "point"
+    held = f"The claim held at {check.samples:,} sampled {kind}{'s' * (check.samples != 1)}"
+    return f"{held}." if findings.verdict == "proved" else f"{held}, which proves nothing."
+
+
+def _marked(words: str) -> Text:
+    """A message, with what stands between backquotes as code."""
+    return tuple(doc.Code(part) if k % 2 else part for k, part in enumerate(re.split("`([^`]*)`", words)))
+
+
+def summary(name: str, findings: Findings) -> str:
+    """A few lines of plain text, for one claim among many."""
+    problem, example, repair = findings.problem, findings.counterexample, findings.repair
+    details = []
+    if problem and (constants := held_constant(problem)):
+        details.append(f"held constant: {', '.join(map(to_text, constants))}")
+    if findings.assumes:
+        details.append(f"assumes {', '.join(map(to_text, findings.assumes))}")
+    if example and example.values:
+        details.append(f"fails at {_equations(example.values)}")
+    details += [f"with probability {p}: {_equations(atom)}" for p, atom in (example.atoms if example else ())]
+    for _, *sides in example.failures if example else ():
+        details.append(f"the sides are {' and '.join(side.decimal or to_text(side.value) for side in sides)}")
+    if repair:
+        details.append(f"repair: {_one_line(repair.problem)}")
+    details += (findings.reason or "").split("\n") if findings.reason else []
+    check = findings.crosscheck
+    if check is not None and findings.verdict != "error" and (findings.verdict == "unknown" or not check):
+        details.append(_sampling(findings))
+    lines = [f"{findings.verdict:<8} {name}" + (f": {_one_line(problem)}" if problem else "")]
+    lines += [" " * 9 + detail for detail in details]
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _one_line(problem: Problem) -> str:
+    given = f"   given {', '.join(map(to_text, problem.given))}" if problem.given else ""
+    return to_text(problem.claim) + given
+
+
+def _equations(values: Values) -> str:
+    return ", ".join(to_text(eq(name, value)) for name, value in values)

@@ -1,0 +1,78 @@
+"""What a reader needs to check a counterexample by hand: which comparison fails, and each side's value."""
+
+from collections.abc import Mapping
+
+from flint import ctx
+
+from derivations.kernel import Evaluator, Refutation, Undecided, Undefined
+from derivations.kernel.intervals import Enclosure
+from derivations.report.findings import Counterexample, Side, Values, random_variables
+from derivations.terms import COMPARISONS, Term, negate, variables
+
+_DIGITS = (6, 9, 12, 16, 24, 40)
+
+
+def counterexample(refutation: Refutation) -> Counterexample:
+    """The values that the problem speaks of, with no sides yet."""
+    problem, model = refutation.problem, refutation.model
+    wanted = {*variables(problem.claim, *problem.given), *random_variables(problem)}
+
+    def relevant(values: Values) -> Values:
+        return tuple(sorted((pair for pair in values if pair[0] in wanted), key=lambda pair: pair[0].name))
+
+    atoms = tuple((p, relevant(values)) for p, values in model.atoms) if random_variables(problem) else ()
+    return Counterexample((*relevant(model.values), *model.functions), atoms)
+
+
+def with_sides(refutation: Refutation) -> Counterexample:
+    claim, evaluator, example = (
+        refutation.problem.claim,
+        Evaluator(refutation.model),
+        counterexample(refutation),
+    )
+    try:
+        at, outcome = evaluator.constants, None
+        for outcome, (_, values) in enumerate(example.atoms if claim.is_random else ()):  # noqa: B007
+            at = evaluator.constants | {x: evaluator.value(value, {}) for x, value in values}
+            if not evaluator.holds(claim, at):
+                break
+        failures = tuple(_sides(part, evaluator, at) for part in _failing(claim, evaluator, at))
+    except (Undefined, Undecided):
+        return example
+    return example._replace(failures=failures, outcome=outcome)
+
+
+def _failing(formula: Term, evaluator: Evaluator, at: Mapping[Term, Term]) -> list[Term]:
+    """The comparisons that make a false formula false."""
+    match formula:
+        case Term("and", parts):
+            return _failing(next(part for part in parts if not evaluator.holds(part, at)), evaluator, at)
+        case Term("or", parts):
+            return [found for part in parts for found in _failing(part, evaluator, at)]
+        case Term("not", (inner,)) if negate(inner).op != "not":
+            return _failing(negate(inner), evaluator, at)
+    return [formula] if formula.op in COMPARISONS else []
+
+
+def _sides(comparison: Term, evaluator: Evaluator, at: Mapping[Term, Term]) -> tuple[Term, Side, Side]:
+    values = [evaluator.value(side, at) for side in comparison.args]
+    tied = evaluator.holds(Term("eq", comparison.args), at)
+    choices = ([decimal(value, count) for value in values] for count in _DIGITS[: 1 if tied else None])
+    decimals = next((pair for pair in choices if pair[0] != pair[1]), None) or map(decimal, values)
+    left, right = map(Side, comparison.args, values, decimals)
+    return comparison, left, right
+
+
+def decimal(constant: Term, digits: int = _DIGITS[0]) -> str:
+    """The constant to so many significant digits, or nothing if enclosures do not give them."""
+    for precision in (256, 2048, 16384):
+        with ctx.workprec(precision):
+            low, high = Enclosure({})(constant)
+            ball = low.union(high)
+            if ball.is_zero():
+                return "0"
+            if ball.is_finite() and ball.rel_accuracy_bits() > 4 * digits + 8:
+                head, mark, power = str(ball.mid().str(digits, radius=False)).partition("e")
+                short = head.rstrip("0").rstrip(".") if "." in head else head
+                return short + mark + power.lstrip("+") if len(power) < 12 else ""
+    return ""
