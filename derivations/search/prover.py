@@ -1,19 +1,187 @@
-"""The search for a proof: strategies tried in order, under a budget of work."""
+"""The search for a proof: strategies tried in order, under a budget of work.
+
+The order is a good guess, so the search first follows the first plan at every step, then allows one
+departure from that along any path, then two, and so on. That number is the slack.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 
 from derivations.kernel import Goal, Proof
-from derivations.search.drafts import arith
+from derivations.kernel.context import opaque_parts
+from derivations.kernel.polynomials import TooLarge
+from derivations.search import expectation
+from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
+from derivations.search.scalar import (
+    anchors,
+    contraposition,
+    enclosures,
+    integers,
+    localisation,
+    shaping,
+    sides,
+)
+from derivations.search.scalar.forms import degree, transcendental
+from derivations.search.scalar.preparation import ORDERINGS, prepare
+from derivations.search.scalar.task import Plan, Strategy, Task
+from derivations.terms import RANDOM_BINDERS, TRUE, fresh
+
+WORK = 1500
+MAX_Z3_DEGREE = 24
+MAX_NESTING = 70
+
+#: Steps that leave nothing to choose. The first that applies is taken.
+SHAPING = (
+    shaping.alternatives,
+    shaping.connectives,
+    shaping.kinks,
+    shaping.singularities,
+    shaping.equation,
+)
+#: Strategies for an inequality with no factor left to divide out, each yielding its plans best first.
+STRATEGIES: tuple[Strategy, ...] = (
+    contraposition.needless_hypotheses,
+    sides.powers,
+    sides.logarithms,
+    anchors.simple_slopes,
+    enclosures.few_boxes,
+    anchors.slopes,
+    localisation.localise,
+    enclosures.many_boxes,
+    contraposition.contrapose,
+)
 
 
 class Prover:
     """Searches for proofs. The budget counts work, not time, and is shared by all calls."""
 
-    def __init__(self, work: int = 3000) -> None:
+    def __init__(self, work: float = WORK) -> None:
         self.work = work
+        #: The first goal on which every strategy failed though sampling had nothing against it.
+        self.left_open: Goal | None = None
+        self._proved: dict[Goal, Proof] = {}
+        self._failed: dict[Goal, tuple[int, int]] = {}
+        self._active: set[Goal] = set()
+
+    def resume(self, work: float) -> None:
+        """Go on with a new budget. Proofs are kept; failures are not, as some were for want of work."""
+        self.work, self.left_open = work, None
+        self._failed.clear()
 
     def solve(self, goal: Goal) -> Proof:
         """A proof of any goal. Raises Stuck if none is found."""
+        if goal.claim.op == "forall":
+            name = fresh(goal.claim.args[0].name, *goal.hypotheses, *goal.claim.free)
+            return step(goal, "fix", name, by=self.solve)
+        parts = (part for formula in (goal.claim, *goal.hypotheses) for part in opaque_parts(formula))
+        if any(part.op in RANDOM_BINDERS for part in parts):
+            return expectation.solve(self, goal)
         return self.scalar(goal)
 
     def scalar(self, goal: Goal, depth: int = 6) -> Proof:
-        """A proof that takes expectations, sums and unknown functions as opaque numbers."""
-        return arith(goal, 6)
+        """A proof that takes expectations, sums and unknown functions as opaque numbers.
+
+        A smaller depth allows shorter chains of choices and less slack.
+        """
+        for slack in range(depth // 2):
+            with suppress(Stuck):
+                return self._search(goal, 3 * depth, slack)
+        return self._search(goal, 3 * depth, depth // 2)
+
+    def _spend(self, goal: Goal, work: float) -> None:
+        self.work -= work
+        if self.work < 0:
+            raise Stuck(goal)
+
+    def _search(self, goal: Goal, depth: int, slack: int) -> Proof:
+        if goal.claim is TRUE or goal.claim in goal.hypotheses:
+            return arith(goal)
+        if goal not in self._proved:
+            tried = self._failed.get(goal, (-1, -1))
+            if (
+                (depth <= tried[0] and slack <= tried[1])
+                or goal in self._active
+                or len(self._active) > MAX_NESTING
+            ):
+                raise Stuck(goal)
+            self._active.add(goal)
+            try:
+                self._proved[goal] = self._attack(goal, depth, slack)
+            except (Stuck, TooLarge) as failure:
+                self._failed[goal] = depth, slack
+                raise Stuck(goal) from failure
+            finally:
+                self._active.discard(goal)
+        return self._proved[goal]
+
+    def _attack(self, goal: Goal, depth: int, slack: int) -> Proof:
+        self._spend(goal, 0.5)
+        onward = partial(self._search, depth=depth, slack=slack)
+        if (proof := self._by_arithmetic(goal, 1 if transcendental(goal.claim) else 3, (False,))) is not None:
+            return proof
+        if goal.claim.op == "and":
+            return step(goal, "split", by=onward)
+        draft = prepare(goal)
+        return draft.by(partial(self._prepared, depth=depth, slack=slack, changed=bool(draft.steps)))
+
+    def _by_arithmetic(self, goal: Goal, effort: int, modes: tuple[bool, ...]) -> Proof | None:
+        if max(map(degree, (goal.claim, *goal.hypotheses))) > MAX_Z3_DEGREE:
+            return None
+        try:
+            return arith(goal, effort, modes)
+        except Stuck:
+            self._spend(goal, effort**2 / 8)
+            return None
+
+    def _prepared(self, goal: Goal, depth: int, slack: int, changed: bool) -> Proof:
+        task = Task(goal, partial(self._spend, goal), slack)
+        onward = partial(self._search, depth=depth, slack=slack)
+        if not task.samples.allows(goal.claim):
+            raise Stuck(goal)
+        if goal.claim.op == "eq" or not task.samples.size:
+            with suppress(Stuck):
+                return arith(goal, 3, (True,))
+        if not task.samples.size:
+            return self._choose(goal, contraposition.contrapose(task), depth, slack)
+        for plan in integers.gaps(task):
+            return plan(onward)
+        for shape in SHAPING:
+            if (forced := shape(task)) is not None:
+                return forced(onward)
+        if (relaxed := integers.as_reals(task)) is not None:
+            with suppress(Stuck):
+                return relaxed(onward)
+        if integers.integer_variables(goal):
+            return self._choose(goal, integers.first_values(task), depth, slack)
+        if goal.claim.op not in ORDERINGS:
+            return self._choose(goal, contraposition.contrapose(task), depth, slack)
+        reduced = shaping.reduce(task)
+        if not isinstance(reduced, Draft):
+            return reduced(onward)
+        return self._choose(goal, self._plans(task, reduced), depth, slack)
+
+    def _plans(self, task: Task, reduced: Draft) -> Iterator[Plan]:
+        def after_reducing(plan: Plan) -> Plan:
+            return lambda tactic: reduced.by(lambda _: plan(tactic))
+
+        small = Task(reduced.goal, task.spend, task.slack)
+        efforts = (2 if transcendental(small.f) else 4) + task.slack
+        if (proof := self._by_arithmetic(small.goal, efforts, (True,))) is not None:
+            yield after_reducing(lambda _: proof)
+        for strategy in STRATEGIES:
+            if strategy in (enclosures.few_boxes, enclosures.many_boxes) and reduced.steps:
+                yield from strategy(task)
+            yield from map(after_reducing, strategy(small))
+
+    def _choose(self, goal: Goal, plans: Iterator[Plan], depth: int, slack: int) -> Proof:
+        """The first plan keeps all the slack. With some left, each later plan gets one less."""
+        for number, plan in enumerate(plans if depth > 0 else ()):
+            tactic: Tactic = partial(self._search, depth=depth - 1, slack=slack - (number > 0))
+            with suppress(Stuck, TooLarge):
+                return plan(tactic)
+            self._spend(goal, 1)
+            if slack == 0:
+                break
+        self.left_open = self.left_open or goal
+        raise Stuck(goal)

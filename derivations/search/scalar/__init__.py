@@ -1,0 +1,1 @@
+"""Strategies for claims about real and integer variables, a method a file."""

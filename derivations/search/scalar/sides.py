@@ -1,0 +1,71 @@
+"""Take logarithms or powers of both sides, to remove an exponential or a root."""
+
+from collections.abc import Iterator
+
+from derivations.kernel import Proof
+from derivations.kernel import polynomials as poly
+from derivations.kernel.algebra import Ratio
+from derivations.kernel.polynomials import Poly
+from derivations.search.drafts import Draft, Tactic, step
+from derivations.search.scalar.forms import factored, groups, transcendental
+from derivations.search.scalar.task import Plan, Task, by_cases
+from derivations.terms import ONE, ZERO, Term, apply, lift
+
+
+def _sides(task: Task, first: Poly) -> tuple[Term, Term]:
+    """The claim as small <= large, with these terms on one side and the others on the other."""
+    ring = task.ring
+    rest = {term: c for term, c in task.ratio.top.items() if term not in first}
+    a, b = (factored(ring, *ring.factors(Ratio(p, {}))) for p in (first, rest))
+    large, other = (a, rest) if (task.samples.sign(a) or -task.samples.sign(b)) > 0 else (b, first)
+    c, factors = ring.factors(Ratio(other, {}))
+    return factored(ring, -c, factors), large
+
+
+def _plan(task: Task, small: Term, large: Term, function: str, exponent: Term) -> Plan | None:
+    signs = {term: set(task.samples.signs(term)) for term in (small, large)}
+    if -1 in signs[large]:
+        return by_cases(task.goal, large > 0) if task.slack and 1 in signs[large] else None
+    if -1 in signs[small] or (function == "log" and not task.samples.allows(small > 0)):
+        return by_cases(task.goal, small > 0) if 1 in signs[small] else None
+
+    def plan(tactic: Tactic) -> Proof:
+        draft = Draft(task.goal).then("factor", apply("lt" if task.strict else "le", small, large), ONE)
+        return draft.by(lambda goal: step(goal, "transform", function, exponent, by=tactic))
+
+    return plan
+
+
+def logarithms(task: Task) -> Iterator[Plan]:
+    """Where one exponential, or product of them, can stand alone on one side."""
+    top = task.ratio.top
+    growing = [atom for atom in poly.atoms(top) if atom.op == "exp" and atom.free]
+    hard = [atom for atom in growing if atom.args[0].args]
+    splits = [groups(top, lambda atom, _: atom in growing)]
+    splits += [groups(top, lambda atom, _, chosen=chosen: atom is chosen) for chosen in reversed(hard)]  # type: ignore[misc]
+    seen = set()
+    for split in splits if not task.ratio.bottom and (hard or task.slack) else []:
+        if len(split) == 2:
+            key, rest = list(split.items())[-1]
+            small, large = _sides(task, poly.shift(rest, dict(key)))
+            if small not in seen and (plan := _plan(task, small, large, "log", ZERO)) is not None:
+                seen.add(small)
+                yield plan
+
+
+def powers(task: Task) -> Iterator[Plan]:
+    """Where a root of something transcendental can stand alone on one side; with slack, any root."""
+    top = task.ratio.top
+    for radicand, root in reversed(poly.steps(top).items()):
+        if (
+            1 < root <= 4
+            and radicand.op != "exp"
+            and radicand.free
+            and (transcendental(radicand) or task.slack)
+        ):
+            split = groups(top, lambda atom, e, chosen=radicand: atom is chosen and e.denominator > 1)  # type: ignore[misc]
+            rooted = poly.add(*(poly.shift(rest, dict(key)) for key, rest in split.items() if key))
+            if poly.UNIT in split and not task.ratio.bottom:
+                plan = _plan(task, *_sides(task, rooted), "pow", lift(root))
+                if plan is not None:
+                    yield plan
