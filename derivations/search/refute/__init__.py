@@ -6,6 +6,6 @@ favour ties and endpoints (`charts`). Strategies propose positions in them. Ball
 random draw is seeded.
 """
 
-from derivations.search.refute.search import find_counterexample, find_example
+from derivations.search.refute.search import find_counterexample, find_example, is_plainly_false
 
-__all__ = ["find_counterexample", "find_example"]
+__all__ = ["find_counterexample", "find_example", "is_plainly_false"]

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
+from derivations.kernel.algebra import algebra
+from derivations.kernel.polynomials import TooLarge
 from derivations.search.refute.balls import Balls
 from derivations.search.refute.roots import as_ratio, edges, extreme, minus, opposite, over, solve
 from derivations.search.refute.unfolding import Unfolding
@@ -21,6 +23,8 @@ from derivations.terms import (
     Term,
     conjuncts,
     derivative,
+    lift,
+    ne,
     substitute,
 )
 
@@ -43,6 +47,11 @@ class Ray(NamedTuple):
 Position = tuple[tuple[Ray, Fraction], ...]
 #: A distance along this ray is the value itself.
 LINE = Ray(ZERO, ONE)
+
+
+def moved(position: Position, k: int, ray: Ray, distance: Fraction) -> Position:
+    """The position with another place on its k-th axis."""
+    return (*position[:k], (ray, distance), *position[k + 1 :])
 
 
 @dataclass(frozen=True)
@@ -79,12 +88,19 @@ class Chart:
         cases = hypothesis.args if hypothesis.op == "or" else (hypothesis,)
         if any(case.op != "eq" for case in cases) or hypothesis.size > MAX_SIZE:
             return None
+        gaps = [minus(*case.args) for case in cases]
+        if hypothesis not in self.unfolding.given:
+            gaps = [factor for gap in gaps for factor in _factors(gap)]
+        several = sum(h.op == "eq" for h in self._given) > 1
         options = []
         for x in (x for x in reversed(self._free) if x in hypothesis.free):
-            roots = [root for case in cases for root in solve(minus(*case.args), x)]
-            if roots:
+            if roots := [root for gap in gaps if x in gap.free for root in solve(gap, x)]:
                 inexact = any(p.op in ("sqrt", "log", "exp") for root in roots for p in root.walk())
-                options.append(((x in self._whole, x not in cases[0].args, len(roots), inexact), x, roots))
+                weight = x in self.unfolding.weights
+                # Moments are linear in the probabilities, which must stay rational.
+                awkward = x in self._whole or (weight and inexact)
+                rank = awkward, x not in cases[0].args, len(roots), inexact, not (weight and several)
+                options.append((rank, x, roots))
         if not options:
             return None
         _, x, roots = min(options, key=lambda option: option[0])
@@ -133,7 +149,11 @@ class Chart:
         low, high = extreme("max", lows), extreme("min", highs)
         mine = [e for e in self._edges if x in e.free and e.free <= placed and e.size <= MAX_SIZE]
         marks = [root for edge in mine for root in solve(edge, x)]
-        marks += [v for v in earlier[::-1] if not {v, x} & set(self.unfolding.weights)][:2]
+        weights = self.unfolding.weights
+        if x in weights:
+            marks.append(lift(Fraction(1, len(weights) + 1)))
+        else:
+            marks += [v for v in earlier[::-1] if v not in weights][:2]
         marks = [m for m in dict.fromkeys([ZERO, *marks, ONE]) if _may_lie_between(m, lows, highs)]
 
         def rays_from(mark: Term, ends: Sequence[tuple[Term | None, Term]], is_open: bool) -> list[Ray]:
@@ -149,6 +169,17 @@ class Chart:
         others = [ray for mark in marks[:MAX_LANDMARKS] for ray in rays_from(mark, [up, down], False)]
         shares = [1.3 / len(main)] * len(main) + [min(0.25, 1 / max(1, len(others)))] * len(others)
         return Axis(x, (*main, *others), tuple(shares), x in self._whole)
+
+
+def _factors(gap: Term) -> list[Term]:
+    """The largest factor of the gap's numerator, which is easier to solve once a substitution has cancelled."""
+    divisors = (part.args[1] for part in gap.walk() if part.op == "div" and part.args[1].free)
+    forms = algebra(tuple(ne(divisor, 0) for divisor in divisors))
+    try:
+        factors = [f for f, power in forms.factors(forms.normal(gap))[1].items() if power > 0]
+    except TooLarge:
+        return [gap]
+    return sorted(factors, key=lambda factor: factor.order)[-1:]
 
 
 def _may_lie_between(mark: Term, lows: list[Term], highs: list[Term]) -> bool:

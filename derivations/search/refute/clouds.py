@@ -18,7 +18,7 @@ _DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 20, 100, 1000])
 def _distances() -> Array:
     """Distances to draw from, by whether the ray is bounded and whether it is open.
 
-    The first quarter of each row holds only simple numbers.
+    The first quarter of each row holds only simple numbers, and the last very small or large ones.
     """
     rng = np.random.default_rng(0)
     inside = [1 / 2] * 6 + [1 / 4, 3 / 4, 1 / 3, 2 / 3] * 2 + [k / 10 for k in (1, 2, 4, 6, 8, 9)]
@@ -40,13 +40,20 @@ def _distances() -> Array:
 
 
 def draw(axis: Axis, rng: np.random.Generator, count: int, simple: int = 0) -> tuple[Array, Array]:
-    """Rays of an axis with distances along them, the first `simple` of them simple numbers."""
+    """Rays of an axis with distances along them.
+
+    The first `simple` distances are simple numbers, and the last half as many are 0 or range over many scales.
+    """
     limits = np.cumsum(axis.shares)
     rays = np.searchsorted(limits, rng.random(count) * limits[-1])
     columns = rng.integers(4096, size=count)
+    scaled = slice(count - simple // 2, count)
     columns[:simple] //= 4
-    rows = np.array([2 * ray.bounded + ray.open for ray in axis.rays])
-    return rays, _distances().reshape(4, -1)[rows[rays], columns]
+    columns[scaled] = 3072 + columns[scaled] // 4
+    rows = np.array([2 * ray.bounded + ray.open for ray in axis.rays])[rays]
+    distances = _distances().reshape(4, -1)[rows, columns]
+    distances[scaled] *= (rows[scaled] % 2 == 1) | (rng.random(simple // 2) < 0.6)
+    return rays, distances
 
 
 class Cloud:
@@ -93,9 +100,14 @@ class Cloud:
         return np.where(self.feasible, self.floats.truth(self.chart.unfolding.claim), np.nan)
 
     def slack(self, yardstick: Array) -> Array:
-        """The claim's slack, or infinity where it has none."""
-        slack = self.floats.slack(self.chart.unfolding.claim, yardstick)
-        return np.where(self.feasible & np.isfinite(slack), slack, np.inf)
+        """The claim's slack, squeezed below 2. Where a hypothesis fails it is over 2, the more the worse."""
+        slack = np.arctan(self.floats.slack(self.chart.unfolding.claim, yardstick))
+        if self.feasible.sum() * 8 < self.count:
+            misses = (-self.floats.slack(h, np.float64(1)) for h in self.chart.unfolding.given)
+            slack = np.where(self.feasible, slack, 3 + sum(np.maximum(miss, 0) for miss in misses))
+        else:
+            slack = np.where(self.feasible, slack, np.inf)
+        return np.where(np.isnan(slack), np.inf, slack)
 
     def simplest(self, chosen: Array, count: int) -> list[Position]:
         """Among the chosen positions, distinct ones whose values look simplest."""

@@ -21,8 +21,8 @@ def cost(value: Fraction) -> float:
     written = _whole_cost(top) + _whole_cost(bottom) - 1
     if bottom == 1:
         return written + 0.3 * (value < 0)
-    if bottom == 4:
-        written -= 0.8  # quarters come to mind before thirds
+    if 10**24 % bottom:
+        written += 0.8  # quarters come to mind before thirds
     places = next((k for k in range(2, 25) if 10**k % bottom == 0), None) if bottom > 10 else None
     if places is not None:
         written = min(written, _whole_cost(top * 10**places // bottom) + _whole_cost(10**places) - 1)

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import reduce
 from itertools import zip_longest
 
-from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, exp, lift, log, sqrt
+from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, exp, fresh, lift, log, sqrt, substitute
 
 #: Coefficients, the constant one first.
 Polynomial = list[Term]
@@ -93,7 +93,18 @@ def solve(term: Term, x: Term, target: Term = ZERO) -> list[Term]:
         case [c, b, a], _:
             root = sqrt(minus(times(b, b), times(lift(4), times(a, c))))
             return [over(minus(r, b), times(lift(2), a)) for r in (root, -root)]
-    return []
+    return _solve_through(minus(term, target), x)
+
+
+def _solve_through(term: Term, x: Term) -> list[Term]:
+    """Solve first for the one function of x, such as exp(x), through which the term depends on x."""
+    inner = next((p for p in term.walk() if x in p.free and p.op in ("exp", "log", "sqrt", "abs")), None)
+    if inner is None:
+        return []
+    y = fresh("#y", term)
+    reciprocal = {exp(opposite(inner.args[0])): 1 / y} if inner.op == "exp" else {}
+    outer = substitute(term, {inner: y, **reciprocal})
+    return [] if x in outer.free else [root for t in solve(outer, y) for root in solve(inner, x, t)]
 
 
 def _undo(term: Term, k: int, t: Term) -> list[Term]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from flint import arb
 
 from derivations.search.refute.balls import nearby
-from derivations.search.refute.charts import LINE, Chart, Position
+from derivations.search.refute.charts import LINE, Chart, Position, moved
 from derivations.search.refute.numbers import cost, simpler
 from derivations.search.refute.trials import PRECISIONS, Trial, attempt
 
@@ -21,6 +21,11 @@ def _costs(chart: Chart, trial: Trial) -> list[float]:
         IRRATIONAL + cost(distance) if isinstance(value, arb) else cost(nearby(value))
         for value, (_, distance) in zip(values, trial.position, strict=True)
     ]
+
+
+def clumsiness(chart: Chart, trial: Trial) -> float:
+    """The cost of the trial's most awkward value."""
+    return max(_costs(chart, trial), default=0)
 
 
 def _frozen(chart: Chart, trial: Trial) -> Position:
@@ -45,13 +50,13 @@ def _moves(chart: Chart, trial: Trial, k: int) -> Iterator[Position]:
         places += [(ray, d) for d in simpler(distance) if cost(d) < cost(distance)]
     frozen = _frozen(chart, trial)
     for place in places:
-        yield (*trial.position[:k], place, *trial.position[k + 1 :])
+        yield moved(trial.position, k, *place)
         if any(r.start.free or r.direction.free for r, _ in trial.position[k + 1 :]):
-            yield (*frozen[:k], place, *frozen[k + 1 :])
+            yield moved(frozen, k, *place)
 
 
 def shrink(chart: Chart, trial: Trial) -> list[Trial]:
-    """Ever simpler trials at which the claim fails, starting with this one."""
+    """Ever simpler trials at which the claim fails, after this one."""
     found, seen = [trial], {trial.position}
     free = [k for k, axis in enumerate(chart.axes) if not axis.solved]
     for _ in range(6):
@@ -68,4 +73,4 @@ def shrink(chart: Chart, trial: Trial) -> list[Trial]:
                     break
         if len(found) == before:
             break
-    return found
+    return found[1:]

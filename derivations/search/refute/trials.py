@@ -5,13 +5,16 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from derivations.kernel import Evaluator, Model, Refutation, RuleError
+from derivations.kernel.algebra import algebra
 from derivations.kernel.polynomials import TooLarge
-from derivations.search.refute.balls import Balls, Number, nearby, rational
+from derivations.search.refute.balls import Balls, nearby, rational
 from derivations.search.refute.charts import Chart, Position
+from derivations.search.refute.numbers import cost
 from derivations.search.refute.roots import plus, times
 from derivations.terms import Term, lift
 
 PRECISIONS = (128, 1024, 8192)
+_LARGE = fmpq(10**60)
 
 
 class Trial(NamedTuple):
@@ -26,6 +29,19 @@ class Trial(NamedTuple):
     def fails(self) -> bool:
         return self.truth is False
 
+    @property
+    def is_extreme(self) -> bool:
+        """Whether a number on the way was so large or so small that a tie is likely an illusion."""
+        sizes = (abs(value) for value in self.at.found.values() if not isinstance(value, bool))
+        return any(size > _LARGE or 0 < size < 1 / _LARGE for size in sizes)
+
+
+def place(chart: Chart, position: Position, at: Balls) -> None:
+    """Give each unknown its value."""
+    for axis, (ray, distance) in zip(chart.axes, position, strict=True):
+        value = at(ray.start) + rational(distance) * at(ray.direction) if distance else at(ray.start)
+        at.found[axis.unknown] = fmpq(round(nearby(value))) if axis.whole else value
+
 
 def attempt(chart: Chart, position: Position, precisions: tuple[int, ...] = PRECISIONS[:2]) -> Trial:
     """Evaluate at each precision in turn, until nothing rests on a ball around 0."""
@@ -33,11 +49,7 @@ def attempt(chart: Chart, position: Position, precisions: tuple[int, ...] = PREC
         at, truth = Balls({}), None
         with ctx.workprec(precision):
             try:
-                for axis, (ray, distance) in zip(chart.axes, position, strict=True):
-                    value = (
-                        at(ray.start) + rational(distance) * at(ray.direction) if distance else at(ray.start)
-                    )
-                    at.found[axis.unknown] = _rounded(value) if axis.whole else value
+                place(chart, position, at)
                 if all(map(at, chart.unfolding.given)):
                     truth = at(chart.unfolding.claim)
             except ArithmeticError:
@@ -45,10 +57,6 @@ def attempt(chart: Chart, position: Position, precisions: tuple[int, ...] = PREC
         if not at.unsure:
             break
     return Trial(position, at, truth)
-
-
-def _rounded(value: Number) -> Number:
-    return fmpq(round(nearby(value)))
 
 
 def model(chart: Chart, trial: Trial) -> Model:
@@ -62,7 +70,21 @@ def model(chart: Chart, trial: Trial) -> Model:
             )
         else:
             point[axis.unknown] = lift(nearby(value))
-    return chart.unfolding.model(point)
+    return chart.unfolding.model(point, _tidy)
+
+
+def _tidy(value: Term) -> Term:
+    """A shorter way to write a constant: in normal form, or as 1 - 1/10^40 in place of forty nines."""
+    if value.op == "num":
+        near = value.value.limit_denominator(100)
+        rest = value.value - near
+        if not near or not rest or cost(rest) + 30 > cost(value.value):
+            return value
+        return lift(near) + rest if rest > 0 else lift(near) - lift(-rest)
+    try:
+        return min(value, algebra(()).simplify(value), key=lambda term: term.size)
+    except TooLarge:
+        return value
 
 
 def confirm(chart: Chart, trial: Trial) -> Refutation | None:

@@ -1,6 +1,6 @@
 """A problem about distributions, sums and unknown functions, as one about finitely many numbers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from itertools import product as tuples
 
@@ -51,9 +51,9 @@ class Unfolding:
         self.given: list[Term] = []
         self._atoms = self._distribution(noisy)
         for hypothesis in (part for formula in problem.given for part in conjuncts(formula)):
-            self.given += conjuncts(self._unfold(surely(hypothesis), limits))
+            self.given += conjuncts(self.unfold(hypothesis))
             self._note_moment(hypothesis)
-        self.claim = self._unfold(surely(problem.claim), limits)
+        self.claim = self.unfold(problem.claim)
         if sum(formula.size for formula in (self.claim, *self.given)) > MAX_SIZE:
             raise Unsupported
         found = _first_seen(*self.given, self.claim)
@@ -91,6 +91,10 @@ class Unfolding:
             if moment.op in MOMENTS and not moment.free and not value.is_random:
                 self._known[moment] = self._unfold(value, self._limits)
                 self._done.clear()
+
+    def unfold(self, formula: Term) -> Term:
+        """Another formula about the problem's variables, in the same unknowns."""
+        return self._unfold(surely(formula), self._limits)
 
     def _unfold(self, term: Term, at: Point) -> Term:
         if not term.args:
@@ -144,7 +148,7 @@ class Unfolding:
                 cases += [value, all_of(map(eq, earlier, args))]
         return apply("piecewise", *cases, table[args], TRUE) if cases else table[args]
 
-    def model(self, point: Point) -> Model:
+    def model(self, point: Point, tidy: Callable[[Term], Term]) -> Model:
         """The model that a value for each unknown stands for. Raises ArithmeticError if there is none."""
         evaluator = Evaluator(Model())
 
@@ -153,7 +157,7 @@ class Unfolding:
 
         atoms: dict[tuple[tuple[Term, Term], ...], Fraction] = {}
         for weight, values in self._atoms:
-            p, row = value(weight), tuple((v, value(values[v])) for v in variables(*values))
+            p, row = value(weight), tuple((v, tidy(value(values[v]))) for v in variables(*values))
             if p.op != "num":
                 raise Undecided("a probability is not rational")
             if row and p.value:
@@ -164,7 +168,7 @@ class Unfolding:
             functions.append(_function(name, arity, dict(reversed(rows.items()))))
         constants = (v for v in variables(self.problem.claim, *self.problem.given) if v.op == "var")
         return Model(
-            tuple((v, value(self._limits.get(v, v))) for v in constants),
+            tuple((v, tidy(value(self._limits.get(v, v)))) for v in constants),
             tuple((p, row) for row, p in atoms.items()),
             tuple(functions),
         )
