@@ -172,7 +172,7 @@ class Chart:
 
 
 def _factors(gap: Term) -> list[Term]:
-    """The largest factor of the gap's numerator, which is easier to solve once a substitution has cancelled."""
+    """The largest factor of the gap's numerator: after a substitution, much may cancel."""
     divisors = (part.args[1] for part in gap.walk() if part.op == "div" and part.args[1].free)
     forms = algebra(tuple(ne(divisor, 0) for divisor in divisors))
     try:

@@ -42,7 +42,7 @@ def _distances() -> Array:
 def draw(axis: Axis, rng: np.random.Generator, count: int, simple: int = 0) -> tuple[Array, Array]:
     """Rays of an axis with distances along them.
 
-    The first `simple` distances are simple numbers, and the last half as many are 0 or range over many scales.
+    The first `simple` distances are simple numbers. The last, half as many, are 0 or of any scale.
     """
     limits = np.cumsum(axis.shares)
     rays = np.searchsorted(limits, rng.random(count) * limits[-1])

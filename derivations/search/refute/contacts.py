@@ -8,7 +8,7 @@ from flint import arb, ctx
 
 from derivations.search.refute.balls import Balls, nearby, rational
 from derivations.search.refute.charts import LINE, Chart, Position, Ray, moved
-from derivations.search.refute.numbers import convergents, rounded
+from derivations.search.refute.numbers import convergents, rounded, simpler
 from derivations.search.refute.roots import minus, times
 from derivations.search.refute.trials import attempt, place
 from derivations.terms import COMPARISONS, EULER, PI, ZERO, Term, exp, lift, log, sqrt
@@ -58,16 +58,14 @@ def _stationary(chart: Chart, position: Position, k: int, gap: Term) -> Position
         return arb(at(gap))
 
     with ctx.workprec(PRECISION):
-        for _ in range(7):
+        for _ in range(9):
             h = distance / 10**25
             left, middle, right = map(height, (distance - h, distance, distance + h))
             bend = left + right - 2 * middle
             if not (bend > 0 or bend < 0):
                 break
             step = h * nearby((left - right) / (2 * bend))
-            if abs(step) > distance / 2:
-                break
-            distance = rounded(distance + step, DIGITS)
+            distance = rounded(distance + max(-distance / 3, min(step, distance / 2)), DIGITS)
             if abs(step) < distance / 10**20:
                 break
     return moved(position, k, ray, distance)
@@ -80,9 +78,21 @@ def contacts(chart: Chart, position: Position) -> Iterator[Position]:
     free = [k for k, axis in enumerate(chart.axes) if position[k][1] and not axis.whole and not axis.solved]
     for gap in gaps[:2]:
         try:
+            if len(free) > 1:
+                # Along a whole curve of contact, all coordinates but one can be simple.
+                yield from _settle(chart, _coarse(position, free[:-1]), free[-1:], gap)
             yield from _settle(chart, position, free, gap)
         except ArithmeticError:
             continue
+
+
+def _coarse(position: Position, axes: list[int]) -> Position:
+    """The position with a simple number, not far off, on each of these axes."""
+    for k in axes:
+        ray, distance = position[k]
+        near = (d for d in simpler(distance) if abs(d - distance) <= distance / 6)
+        position = moved(position, k, ray, next(near, distance))
+    return position
 
 
 def _settle(chart: Chart, position: Position, free: list[int], gap: Term) -> Iterator[Position]:

@@ -1,5 +1,7 @@
 """Local minimisation of the claim's slack in floats, from many starting points at once."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from derivations.search.refute.charts import Position
@@ -26,9 +28,9 @@ class Descent:
         yardsticks[shares] = self._yardsticks[:, None]
         slack = cloud.slack(yardsticks)[shares]
         picks = np.where(np.arange(WALKERS) % 2, slack.argmin(axis=1), (slack < 2).argmax(axis=1))
-        self._columns = shares[np.arange(WALKERS), picks]
+        columns = shares[np.arange(WALKERS), picks]
         self._slack = slack[np.arange(WALKERS), picks]
-        self._rays, self._distances = cloud.rays[:, self._columns], cloud.distances[:, self._columns]
+        self._rays, self._distances = cloud.rays[:, columns], cloud.distances[:, columns]
         self._reach = np.full(WALKERS, 0.5)
         self._drift = np.zeros_like(self._distances)
         self._moving = np.ones(self._distances.shape, bool)
@@ -65,6 +67,19 @@ class Descent:
         for k, axis in enumerate(self._chart.axes):
             mine = (chosen == k) & self._moving[k]
             rays[k, mine, -1], distances[k, mine, -1] = draw(axis, self._rng, int(mine.sum()))
+
+    def failures(self, rounds: int) -> Iterator[Position]:
+        """Go so many rounds, and propose positions at which the claim fails by more than rounding."""
+        for _ in range(rounds):
+            self.step()
+            if self._slack.min() < 0:
+                # The deeper the failure, the more room there is to round it.
+                for _ in range(10):
+                    self.step()
+                cloud = Cloud(self._chart, self._rays, self._distances)
+                yield from cloud.simplest(self._slack < 0, 3)
+                yield cloud.position(int(cloud.slack(np.ones(WALKERS)).argmin()))
+                return
 
     def lowest(self, count: int) -> list[Position]:
         """Where the walkers have got to: the lowest of those places that differ."""

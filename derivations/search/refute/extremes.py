@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 
 from derivations.search.refute.charts import Chart, Position, Ray, moved
-from derivations.search.refute.roots import plus, times
+from derivations.search.refute.roots import times
 from derivations.terms import ZERO, exp
 
 #: Distances are these powers of ten, and their reciprocals.
 LADDER = (12, 40, 6, 150, 22, 1000, 400)
 #: Past those, distances are written as exp(10^k).
-TOWERS = (4, 7, 30, 100)
+TOWERS = (4, 5, 7, 12, 30, 100)
 
 
 def _sides(ray: Ray) -> tuple[int, ...]:
@@ -30,7 +30,7 @@ def one_at_a_time(chart: Chart, bases: Sequence[Position]) -> Iterator[Position]
             for k, ray in rays:
                 for side in _sides(ray) if not chart.axes[k].whole else ():
                     if side > 0 or ray.start is ZERO:
-                        far = plus(ray.start, times(exp(side * 10**power), ray.direction))
+                        far = times(exp(side * 10**power), ray.direction)
                         yield moved(base, k, Ray(far, ZERO), Fraction(0))
 
 

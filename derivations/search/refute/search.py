@@ -1,7 +1,7 @@
 """The order in which strategies are tried, and the way from a proposed position to a verdict."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -21,11 +21,14 @@ from derivations.terms import TRUE, Problem, negate, surely
 Proposals = Iterator[tuple[Chart, Iterable[Position]]]
 
 #: The work of the thorough pass in floats and in balls. A unit is the evaluation of one node of a term.
-FLOAT_WORK, BALL_WORK = 14_000, 16_000
+FLOAT_WORK, BALL_WORK = 18_000, 16_000
+BRIEF_WORK = 1_200
 #: How many seeming ties the kernel may reject in one pass.
 MAX_DOUBTS = 8
 #: A value that costs more bits than this is worth a few more batches of proposals.
 CLUMSY, PATIENCE = 18, 4
+#: A slack below this is lost in rounding.
+TIGHT = 1e-13
 
 
 def find_counterexample(problem: Problem, *, thorough: bool | None = None) -> Refutation | None:
@@ -40,10 +43,11 @@ def find_counterexample(problem: Problem, *, thorough: bool | None = None) -> Re
         return found
 
 
-def is_plainly_false(problem: Problem) -> bool:
-    """Whether the quick pass refutes the problem. No work goes into making the counterexample simple."""
+def is_plainly_false(problem: Problem, *, closely: bool = False) -> bool:
+    """Whether the quick pass refutes the problem, or, if `closely`, a small part of the deep one does."""
     with np.errstate(all="ignore"):
-        return any(next(_confirmed(chart, batch, []), None) for chart, batch in _quick(problem))
+        proposals = chain(_quick(problem), _brief(problem) if closely else ())
+        return any(next(_confirmed(chart, batch, []), None) for chart, batch in proposals)
 
 
 def find_example(problem: Problem) -> Model | None:
@@ -70,7 +74,7 @@ def _example(chart: Chart, trial: Trial) -> Model | None:
 
 
 def _confirmed(chart: Chart, positions: Iterable[Position], doubts: list[Trial]) -> Iterator[Trial]:
-    """The positions that the kernel confirms. Those that it rejects go into `doubts`, which limits the work."""
+    """The positions that the kernel confirms. Those it rejects go into `doubts`, which is bounded."""
     for position in positions:
         trial = attempt(chart, position, PRECISIONS)
         if not trial.fails or len(doubts) >= 2 * MAX_DOUBTS:
@@ -117,7 +121,7 @@ def _quick(problem: Problem) -> Proposals:
         chart = Chart(unfolding, orders(unfolding)[0])
         cloud = Cloud.random(chart, rng, 1500 if len(chart.axes) > 1 else 600)
         yield chart, _suspects(cloud, 2)
-        if not (cloud.slack(np.ones(cloud.count)) > 1e-13)[cloud.truth == 1].any():
+        if not (cloud.slack(np.ones(cloud.count)) > TIGHT)[cloud.truth == 1].any():
             yield chart, cloud.simplest(cloud.feasible, 2)  # floats saw nothing but overflow and ties
 
 
@@ -127,40 +131,51 @@ def _size(unfolding: Unfolding) -> int:
     return len(nodes) + 8 * sum(node.op == "var" for node in nodes) + 10
 
 
+def _brief(problem: Problem) -> Proposals:
+    rng = np.random.default_rng(1)
+    for unfolding in list(unfoldings(problem, 2))[-1:]:
+        chart, size = Chart(unfolding, orders(unfolding)[0]), _size(unfolding)
+        if chart.axes:
+            cloud = Cloud.random(chart, rng, 1000)
+            for base in cloud.simplest(cloud.feasible, 1):
+                yield chart, islice(extremes.one_at_a_time(chart, [base]), BRIEF_WORK // size)
+            yield chart, Descent(cloud, rng).failures(min(6 * len(chart.axes), BRIEF_WORK // size))
+
+
 def _deep(problem: Problem) -> Proposals:
     rng = np.random.default_rng(1)
     shapes = list(unfoldings(problem, 4))
-    clouds = []
+    searched: list[tuple[Cloud, list[Position]]] = []
     for unfolding in shapes:
+        size, clouds = _size(unfolding), []
         for order in orders(unfolding):
-            chart = Chart(unfolding, order, tangencies=True)
-            clouds.append(Cloud.random(chart, rng, 4000 if _size(unfolding) < 500 else 500))
+            chart = Chart(unfolding, order, tangencies=len(unfolding.weights) < 2)
+            clouds.append(Cloud.random(chart, rng, 4000 if size < 300 else 1000))
             yield chart, _suspects(clouds[-1], 5)
-    clouds = [cloud for cloud in clouds if cloud.chart.axes]
-    minima = []
-    for cloud in clouds:
-        descent, alarms = Descent(cloud, rng), 3
-        for _ in range(min(60, max(FLOAT_WORK // len(clouds), 3000) // _size(cloud.chart.unfolding))):
-            tried = descent.step()
-            if alarms and (clear := (tried.truth == 0) & (tried.slack(np.ones(tried.count)) < 0)).any():
-                alarms -= 1
-                yield cloud.chart, tried.simplest(clear, 2)
-        minima.append(descent.lowest(4))
-    for cloud, lowest in zip(clouds[:6], minima, strict=False):
-        chart = cloud.chart
-        count = BALL_WORK // min(6, len(clouds)) // _size(chart.unfolding)
-        yield chart, islice((near for position in lowest for near in contacts(chart, position)), count // 2)
-        tight = cloud.simplest(cloud.slack(np.ones(cloud.count)) < 1e-13, 2)
-        bases = list(dict.fromkeys([*cloud.simplest(cloud.feasible, 2), *tight, *lowest]))
-        yield (
-            chart,
-            islice(extremes.one_at_a_time(chart, bases[: 1 if len(chart.axes) == 1 else None]), count),
-        )
-        if len(chart.axes) > 1:
-            yield chart, islice(extremes.together(chart, bases, rng), count)
+        work = FLOAT_WORK // len(shapes) // len(clouds)
+        for cloud in clouds if chart.axes else ():
+            descent = Descent(cloud, rng)
+            yield cloud.chart, descent.failures(min(50, max(work // size, 12 if size < 500 else 0)))
+            searched.append((cloud, descent.lowest(4)))
+    for cloud, lowest in searched[:6]:
+        yield from _in_balls(cloud, lowest, BALL_WORK // len(searched[:6]), rng)
     for unfolding in shapes[:3]:
         chart = Chart(unfolding, orders(unfolding)[0])
         yield chart, solver.models(chart, negate(unfolding.claim), (1, 2))
+
+
+def _in_balls(cloud: Cloud, lowest: list[Position], work: int, rng: np.random.Generator) -> Proposals:
+    """What floats cannot see, starting from the simplest positions, the tight ones and the local minima."""
+    chart = cloud.chart
+    count = work // _size(chart.unfolding)
+    yield chart, islice((near for position in lowest for near in contacts(chart, position)), count // 2)
+    tight = cloud.simplest(cloud.slack(np.ones(cloud.count)) < TIGHT, 2)
+    bases = list(dict.fromkeys([*cloud.simplest(cloud.feasible, 2), *tight, *lowest]))
+    if len(chart.axes) == 1:
+        yield chart, islice(extremes.one_at_a_time(chart, [cloud.position(0)]), count)
+        return
+    yield chart, islice(extremes.one_at_a_time(chart, bases), count)
+    yield chart, islice(extremes.together(chart, bases, rng), count)
 
 
 def _feasible(problem: Problem) -> Proposals:

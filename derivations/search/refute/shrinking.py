@@ -55,15 +55,28 @@ def _moves(chart: Chart, trial: Trial, k: int) -> Iterator[Position]:
             yield moved(frozen, k, *place)
 
 
+def _rescaled(chart: Chart, trial: Trial) -> Iterator[Position]:
+    """Positions with all values but the probabilities scaled alike, as a homogeneous claim allows."""
+    frozen = _frozen(chart, trial)
+    fixed = chart.unfolding.weights
+    sizes = {
+        k: value
+        for k, (axis, (ray, value)) in enumerate(zip(chart.axes, frozen, strict=True))
+        if ray is LINE and value and axis.unknown not in fixed and not axis.whole
+    }
+    for unit in sorted(set(map(abs, sizes.values())) - {1}) if len(sizes) > 1 else ():
+        yield tuple((LINE, sizes[k] / unit) if k in sizes else place for k, place in enumerate(frozen))
+
+
 def shrink(chart: Chart, trial: Trial) -> list[Trial]:
     """Ever simpler trials at which the claim fails, after this one."""
     found, seen = [trial], {trial.position}
     free = [k for k, axis in enumerate(chart.axes) if not axis.solved]
     for _ in range(6):
         before = len(found)
-        for k in free:
+        for k in (None, *free):
             best = sum(_costs(chart, found[-1]))
-            for position in _moves(chart, found[-1], k):
+            for position in _rescaled(chart, found[-1]) if k is None else _moves(chart, found[-1], k):
                 if position in seen or len(seen) > MAX_TRIALS:
                     continue
                 seen.add(position)

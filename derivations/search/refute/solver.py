@@ -78,7 +78,7 @@ def _value(tree: Any) -> tuple[Fraction, Term | None]:
 
 
 def models(chart: Chart, wanted: Term, stages: Sequence[int]) -> Iterator[Position]:
-    """Positions at which Z3 finds that the hypotheses and the wanted formula hold, the claim being defined."""
+    """Where Z3 finds that the hypotheses and the wanted formula hold, and that the claim is defined."""
     unfolding = chart.unfolding
     stated = (*unfolding.given, wanted)
     if not 0 < len(chart.axes) <= MAX_UNKNOWNS or sum(formula.size for formula in stated) > MAX_SIZE:
