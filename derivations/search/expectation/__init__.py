@@ -10,7 +10,10 @@ from derivations.search.drafts import Stuck, step
 from derivations.search.expectation.averaging import linear
 from derivations.search.expectation.integrability import finite
 from derivations.search.expectation.labels import labelled, without_labels
+from derivations.search.expectation.moments import outer_moments
+from derivations.search.expectation.nonlinear import by_facts
 from derivations.search.expectation.pointwise import at_one_outcome, plainly, scalar
+from derivations.terms import FALSE
 
 if TYPE_CHECKING:
     from derivations.search.prover import Prover
@@ -32,4 +35,6 @@ def solve(prover: Prover, goal: Goal) -> Proof:
         return linear(goal, scalar(prover))
     if labelled(goal):
         return without_labels(goal).by(lambda left: solve(prover, left))
-    return at_one_outcome(scalar(prover))(goal)
+    if not outer_moments(goal.claim, *goal.hypotheses):
+        return at_one_outcome(plainly if goal.claim is FALSE else scalar(prover))(goal)
+    return by_facts(goal, plainly if goal.claim is FALSE else scalar(prover))

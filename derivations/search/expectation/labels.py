@@ -2,7 +2,7 @@
 
 from derivations.kernel import Goal
 from derivations.search.drafts import Draft
-from derivations.search.expectation.averaging import average
+from derivations.search.expectation.averaging import average, in_every_moment
 from derivations.search.expectation.integrability import finite
 from derivations.search.expectation.moments import outer_moments
 from derivations.search.expectation.pointwise import plainly
@@ -21,7 +21,7 @@ def without_labels(goal: Goal) -> Draft:
     for hypothesis, moment in labelled(goal):
         g = integrand(moment)
         if moment.op != "E":
-            draft = average(draft, eq(moment, apply("E", g)), plainly)
+            draft = average(draft, in_every_moment(eq(moment, apply("E", g))), plainly)
         draft = draft.then("condition", hypothesis, g, by=finite)
         mixed = next(h for h in reversed(draft.goal.hypotheses) if h.op == "eq" and h.args[0].args == (g,))
         draft = draft.then("rewrite", moment, mixed.args[1], by=plainly)

@@ -1,13 +1,17 @@
 """Finding the moments of a formula, and writing moments as a person would."""
 
 from collections.abc import Iterable
+from typing import TypeVar
 
 from derivations.kernel import Goal, subgoals
 from derivations.terms import BINDERS, MOMENTS, RANDOM_BINDERS, TRUE, Term, apply
 
 
-def unique(terms: Iterable[Term]) -> list[Term]:
-    return list(dict.fromkeys(terms))
+_Item = TypeVar("_Item")
+
+
+def unique(items: Iterable[_Item]) -> list[_Item]:
+    return list(dict.fromkeys(items))
 
 
 def outer_moments(*terms: Term) -> list[Term]:
@@ -54,3 +58,18 @@ def sources(*terms: Term) -> list[Term]:
 def at_outcome(goal: Goal) -> tuple[Term, ...]:
     """What the goal's hypotheses say about one outcome."""
     return tuple(h for h in subgoals(goal.showing(TRUE), "outcome")[0].hypotheses if h.op != "finite")
+
+
+def outside(term: Term, replacements: dict[Term, Term]) -> Term:
+    """Replace subterms, but not under a moment or another binder."""
+    if term in replacements or term.op in BINDERS or term.op in RANDOM_BINDERS:
+        return replacements.get(term, term)
+    return term.rebuild(*(outside(arg, replacements) for arg in term.args))
+
+
+def random_parts(term: Term) -> list[Term]:
+    """The random numbers among the term's subterms, the term first."""
+    if not term.is_random:
+        return []
+    inner = [] if term.op == "call" else [part for arg in term.args for part in random_parts(arg)]
+    return unique(inner if term.is_formula else [term, *inner])

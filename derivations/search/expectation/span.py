@@ -26,6 +26,18 @@ def _combine(ring: Algebra, *scaled: tuple[Ratio, Vector]) -> Vector:
     return {key: value for key, value in sums.items() if value.top}
 
 
+def _folded(atom: Term, e: poly.Exponent) -> Term | None:
+    """A power of an indicator or an absolute value, with as little of that as possible."""
+    if not atom.is_random or e.denominator > 1 or e < 2 or atom.op not in ("ind", "abs"):
+        return None
+    return atom if atom.op == "ind" else product((atom.args[0] ** (e - e % 2), atom if e % 2 else ONE))
+
+
+def _power(power: tuple[Term, poly.Exponent]) -> Term:
+    folded = _folded(*power)
+    return poly.power_term(*power) if folded is None else folded
+
+
 def expand(ring: Algebra, term: Term) -> Vector:
     """The term as a combination of 1 and of random monomials."""
     varying = [arg for arg in term.args if arg.is_random]
@@ -35,6 +47,11 @@ def expand(ring: Algebra, term: Term) -> Vector:
         constant = product(arg for arg in term.args if not arg.is_random)
         return _combine(ring, (ring.normal(constant), expand(ring, varying[0])))
     top, bottom = ring.normal(term)
+    if any(_folded(*power) is not None for monomial in top for power in monomial):
+        folded = {monomial: product(map(_power, poly.powers_of(monomial))) for monomial in top}
+        below_all = ring.term(Ratio(poly.constant(1), bottom))
+        parts = ((number(poly.to_fraction(c)), expand(ring, folded[m] * below_all)) for m, c in top.items())
+        return _combine(ring, *parts)
     below = {factor: k for factor, k in bottom.items() if factor.is_random}
     fixed = {factor: k for factor, k in bottom.items() if factor not in below}
     groups: dict[poly.Monomial, poly.Poly] = {}

@@ -1,0 +1,112 @@
+"""Choosing, among the facts on offer, a few that imply the claim.
+
+A set of facts is worth a try if each sampled measure that breaks the claim breaks one of them too.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import combinations, islice
+from typing import TypeAlias
+
+import numpy as np
+
+from derivations.kernel import Proof
+from derivations.search.drafts import Stuck
+from derivations.search.expectation.evidence import Evidence
+from derivations.search.expectation.facts import Fact
+from derivations.search.expectation.moments import all_moments
+from derivations.search.expectation.setting import Setting
+from derivations.search.expectation.trimming import assembled
+from derivations.terms import Term, integrand
+
+Strategy: TypeAlias = Callable[[Setting, Evidence], Iterable[Fact]]
+
+_ATTEMPTS = 10
+_ATTEMPTS_EACH = 3
+_LARGEST_SET = 5
+
+
+class Selection:
+    def __init__(self, setting: Setting, evidence: Evidence) -> None:
+        self._setting, self._evidence = setting, evidence
+        #: Each useful fact, with a bit for each measure that it rules out.
+        self._pool: dict[Fact, int] = {}
+        self._seen: set[Term] = set()
+        self._tried: set[frozenset[Fact]] = set()
+        self._proofs: dict[Fact, Proof] = {}
+
+    def prove(self, strategies: Iterable[Strategy]) -> Proof:
+        """Take each strategy's facts in turn, until some of those gathered give the claim."""
+        if not self._evidence.rivals.any():
+            return self._attempt(())
+        for strategy in strategies:
+            for fact in strategy(self._setting, self._evidence):
+                self._consider(fact)
+            for facts in islice(self._untried(), _ATTEMPTS_EACH):
+                if len(self._tried) > _ATTEMPTS:
+                    raise Stuck(self._setting.goal)
+                with suppress(Stuck):
+                    return self._attempt(facts)
+        raise Stuck(self._setting.goal)
+
+    def _consider(self, fact: Fact) -> None:
+        statement, setting = fact.statement, self._setting
+        if statement in self._seen:
+            return
+        ruled_out = self._evidence.ruled_out(statement)
+        usable = ruled_out.any() and self._evidence.supports(fact)
+        if usable and all(setting.integrable(integrand(moment)) for moment in all_moments(statement)):
+            self._seen.add(statement)
+            self._pool[fact] = int.from_bytes(np.packbits(ruled_out).tobytes())
+
+    def _untried(self) -> Iterator[tuple[Fact, ...]]:
+        while facts := next((c for c in self._covers() if frozenset(c) not in self._tried), None):
+            self._tried.add(frozenset(facts))
+            yield facts
+
+    def _covers(self) -> Iterator[tuple[Fact, ...]]:
+        """Sets of facts that leave no rival, and have no fact to spare; the smallest first."""
+        count = int(self._evidence.rivals.sum())
+
+        def covers(facts: Iterable[Fact]) -> bool:
+            union = 0
+            for fact in facts:
+                union |= self._pool[fact]
+            return union.bit_count() == count
+
+        if not covers(self._pool):
+            return
+        strongest = sorted(self._pool, key=lambda fact: -self._pool[fact].bit_count())
+        for size, among in ((1, None), (2, 80), (3, 24)):
+            found = [c for c in combinations(strongest[:among], size) if covers(c)]
+            found = [c for c in found if not any(map(covers, combinations(c, size - 1)))]
+            yield from sorted(found, key=lambda facts: sum(fact.statement.size for fact in facts))
+        needed = strongest
+        for fact in reversed(strongest):
+            if covers(others := [other for other in needed if other is not fact]):
+                needed = others
+        if len(needed) <= _LARGEST_SET:
+            yield tuple(needed)
+
+    def _attempt(self, facts: tuple[Fact, ...]) -> Proof:
+        setting, goal = self._setting, self._setting.goal
+        statements = [fact.statement for fact in facts]
+        extra = [integrand(m) for m in all_moments(*statements) if integrand(m) not in setting.quantities]
+        ranges = [*setting.ranges, *(fact for g in extra for fact in setting.range_facts(g))]
+        identities = setting.identities([goal.claim, *goal.hypotheses, *statements])
+        lemmas = [f for f in (*ranges, *identities, *facts) if f.statement not in goal.hypotheses]
+        last = setting.scalar(goal.assuming(*(fact.statement for fact in lemmas)))
+        return assembled(goal, [(fact.statement, self._lemma(fact)) for fact in lemmas], last)
+
+    def _lemma(self, fact: Fact) -> Proof:
+        setting = self._setting
+        if fact not in self._proofs:
+            goal = setting.goal
+            if fact not in setting.ranges:
+                goal = goal.assuming(*setting.known)
+            try:
+                self._proofs[fact] = fact.prove(goal.showing(fact.statement))
+            except Stuck:
+                self._pool.pop(fact, None)
+                raise
+        return self._proofs[fact]

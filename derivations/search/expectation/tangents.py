@@ -1,0 +1,32 @@
+"""Jensen's inequality: a convex function lies above its tangent at the mean."""
+
+from collections.abc import Iterator
+
+from derivations.search.expectation.calculus import gradient
+from derivations.search.expectation.evidence import Evidence
+from derivations.search.expectation.facts import Fact
+from derivations.search.expectation.moments import outside, sources, unique
+from derivations.search.expectation.setting import Setting
+from derivations.terms import Term, apply, product, total
+
+
+def tangents(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
+    for g in (*setting.quantities, *setting.monomials):
+        choices = [(curve.argument,) for curve in setting.curves(g)]
+        others = tuple(u for u in setting.quantities if u is not g and u in g.walk())
+        choices += [parts for parts in (others, tuple(sources(g))) if len(parts) > 1]
+        for parts in unique(choices):
+            if not outside(g, {u: setting.mean(u) for u in parts}).is_random:
+                yield from (_tangent(setting, g, parts, op) for op in ("le", "ge"))
+
+
+def _tangent(setting: Setting, g: Term, parts: tuple[Term, ...], op: str) -> Fact:
+    centre = {u: setting.value(u) for u in parts}
+    height = setting.tidy(outside(g, centre))
+    slopes = {u: setting.tidy(outside(slope, centre)) for u, slope in gradient(g, parts).items()}
+    return setting.averaged(
+        lambda at: apply(
+            op, total((height, *(product((c, at(u) - centre[u])) for u, c in slopes.items()))), at(g)
+        ),
+        apply(op, height, setting.mean(g)),
+    )
