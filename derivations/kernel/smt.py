@@ -6,7 +6,6 @@ told the basic facts. No Z3 division or power is used, and no name of the user's
 
 import threading
 from collections.abc import Iterable
-from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any
@@ -37,7 +36,9 @@ _NATIVE |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
 _lock = threading.Lock()
 
 
-def _numeral(value: Fraction) -> str:
+@lru_cache(maxsize=4096)
+def _numeral(number: Term) -> str:
+    value = number.value
     size = f"(/ {fmpz(abs(value.numerator))}.0 {fmpz(value.denominator)}.0)"
     return f"(- {size})" if value < 0 else size
 
@@ -67,13 +68,13 @@ class Encoding:
 
     def _translate(self, term: Term) -> str:
         text = self._encode
+        if term.op in _NATIVE:
+            return f"({_NATIVE[term.op]} {' '.join(map(text, term.args))})"
         match term:
             case Term("num"):
-                return _numeral(term.value)
+                return _numeral(term)
             case Term("true" | "false"):
                 return term.op
-            case Term(op, args) if op in _NATIVE:
-                return f"({_NATIVE[op]} {' '.join(map(text, args))})"
             case Term("div", (a, Term("num") as b)) if b.value:
                 return text(a * (1 / b.value))
             case Term("div", (a, b)):
@@ -105,12 +106,17 @@ class Encoding:
     def _variable(self, term: Term) -> str:
         name = self._text[term] = self.names[term] = f"v{len(self.names)}"
         self._lines.append(f"(declare-const {name} {'Bool' if term.is_formula else 'Real'})")
-        for fact in (*basic_facts(term), *_enclosed(term)):
+        for fact in _facts(term):
             self._assert(fact)
         if term.op == "div":
             divisor = self._encode(term.args[1])
             self._lines.append(f"(assert (or (= {divisor} 0.0) (= (* {divisor} {name}) 1.0)))")
         return name
+
+
+@lru_cache(maxsize=4096)
+def _facts(term: Term) -> list[Term]:
+    return basic_facts(term) + _enclosed(term)
 
 
 def _enclosed(term: Term) -> list[Term]:

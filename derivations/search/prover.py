@@ -41,14 +41,16 @@ SHAPING = (
 )
 #: Strategies for an inequality with no factor left to divide out, each yielding its plans best first.
 STRATEGIES: tuple[Strategy, ...] = (
-    contraposition.needless_hypotheses,
     sides.powers,
-    sides.logarithms,
+    sides.easy_logarithms,
     anchors.simple_slopes,
     enclosures.few_boxes,
+    contraposition.needed_hypotheses,
     anchors.slopes,
     localisation.localise,
     enclosures.many_boxes,
+    sides.nested_logarithms,
+    anchors.slopes_by_cases,
     contraposition.contrapose,
 )
 
@@ -116,7 +118,7 @@ class Prover:
         return self._proved[goal]
 
     def _attack(self, goal: Goal, depth: int, slack: int) -> Proof:
-        self._spend(goal, 0.5)
+        self._spend(goal, 1 + goal.claim.size / 40)
         onward = partial(self._search, depth=depth, slack=slack)
         if (proof := self._by_arithmetic(goal, 1 if transcendental(goal.claim) else 3, (False,))) is not None:
             return proof
@@ -150,8 +152,7 @@ class Prover:
             if (forced := shape(task)) is not None:
                 return forced(onward)
         if (relaxed := integers.as_reals(task)) is not None:
-            with suppress(Stuck):
-                return relaxed(onward)
+            return relaxed(onward)
         if integers.integer_variables(goal):
             return self._choose(goal, integers.first_values(task), depth, slack)
         if goal.claim.op not in ORDERINGS:

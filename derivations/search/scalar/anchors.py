@@ -2,76 +2,80 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 
-from derivations.kernel import Proof
+from derivations.kernel import Goal, Proof
 from derivations.kernel.analysis import bounds
-from derivations.search.drafts import Draft, Stuck, arith
-from derivations.search.scalar.derivatives import Form, divided, forms
-from derivations.search.scalar.forms import difficulty, transcendental
+from derivations.search.drafts import Stuck, Tactic
+from derivations.search.scalar.derivatives import Form, divided, promising_forms
 from derivations.search.scalar.roots import roots
-from derivations.search.scalar.task import Plan, Task, by_cases, planned
-from derivations.terms import ONE, ZERO, Term, derivative, eq, lift, ne, substitute
-
-
-def promising_forms(task: Task) -> list[Form]:
-    """Forms in every variable, the most promising first; more of them when there is slack."""
-    found = [form for x in task.variables for form in forms(task.goal, x)[: 3 + task.slack]]
-    task.spend(len(found) / 2)
-    limit = difficulty(task.ring, task.ratio) + 0.35 + task.slack
-    return sorted((form for form in found if form.difficulty <= limit), key=lambda form: form.difficulty)
+from derivations.search.scalar.task import Plan, Task, by_cases, deferred, split_for_sign, viable
+from derivations.terms import ONE, ZERO, Term, lift, substitute
 
 
 def simple_slopes(task: Task) -> Iterator[Plan]:
     """Only where the derivative is algebraic: these proofs are short and read well."""
-    for form in promising_forms(task):
-        if form.difficulty < 1:
-            yield from _plans(task, form)
+    return _all_plans(task, [form for form in promising_forms(task) if form.difficulty < 1])
 
 
 def slopes(task: Task) -> Iterator[Plan]:
+    return _all_plans(task, [form for form in promising_forms(task) if form.difficulty >= 1])
+
+
+def slopes_by_cases(task: Task) -> Iterator[Plan]:
+    """Split where a divisor or a derivative changes sign, so that each part may have an anchor."""
+    samples, found = task.samples, []
     for form in promising_forms(task):
-        if form.difficulty >= 1:
-            yield from _plans(task, form)
+        x = form.x
+        if not samples.allows(form.divisor > 0):
+            found.append(split_for_sign(task, form.divisor))
+        elif not samples.sign(form.slope):
+            factors = task.ring.factors(task.ring.normal(form.slope))[1]
+            found += [f >= 0 for f, e in factors.items() if e % 2 and x not in f.free and samples.varies(f)]
+            crossed = (point for point in turning_points(task, form) if samples.varies(x - point))
+            found += [x <= p for p in crossed if not any(samples.signs(substitute(form.slope, {x: p})))]
+        else:
+            ends = [b.value for b in bounds(task.goal.hypotheses, x) if b.side == -samples.sign(form.slope)]
+            found += [ends[0] <= ends[1]] if len(ends) > 1 and samples.varies(ends[0] - ends[1]) else []
+    return (by_cases(task.goal, test) for test in dict.fromkeys(found) if test is not None)
 
 
-def _ready(task: Task, form: Form) -> Draft | None:
-    if form.divisor is not ONE and not task.samples.allows(form.divisor > 0):
-        return None
-    try:
-        return divided(task, form, arith)
-    except Stuck:
-        return None
+def _all_plans(task: Task, forms: list[Form]) -> Iterator[Plan]:
+    for form in forms:
+        if form.divisor is ONE or task.samples.allows(form.divisor > 0):
+            try:
+                goal = divided(task, form, deferred).goal
+            except Stuck:
+                continue
+            for rest in _plans(task, goal, form):
+                yield partial(_after_dividing, task, form, rest)
 
 
-def _plans(task: Task, form: Form) -> Iterator[Plan]:
+def _after_dividing(task: Task, form: Form, rest: Plan, tactic: Tactic) -> Proof:
+    return divided(task, form, tactic).by(lambda _: rest(tactic))
+
+
+def _plans(task: Task, goal: Goal, form: Form) -> Iterator[Plan]:
     x, samples = form.x, task.samples
-    draft = _ready(task, form)
-    if draft is None:
-        yield from _split_at_divisor(task, form)
-        return
-    direction = samples.sign(form.slope)
-    if direction or not any(samples.signs(form.slope)):
-        for side in (direction,) if direction else (1, -1):
-            yield from _from_end(task, draft, form, side)
-        return
     signs = samples.signs(form.slope)
-    for anchor in turning_points(task, form):
-        offsets = samples.signs(x - anchor)
-        if all(s * offset >= 0 for s, offset in zip(signs, offsets, strict=True)):
-            if (plan := _both_sides(task, draft, x, anchor)) is not None:
-                yield plan
+    if form.concave:
+        yield from _concave(task, goal, form)
+        return
+    for side in (1, -1):
+        if -side not in signs:
+            yield from _from_end(task, goal, form, side)
+    for anchor in turning_points(task, form) if samples.varies(form.slope) else []:
+        if all(s * offset >= 0 for s, offset in zip(signs, samples.signs(x - anchor), strict=True)):
+            strictly = _strictness(task, x, anchor)[0]
+            right = viable(task, goal.assuming(x >= anchor), "slope", x, anchor, 1, strictly)
+            left = right and viable(task, goal.assuming(x < anchor), "slope", x, anchor, -1, strictly)
+            if right and left:
+                yield partial(_on_both_sides, x >= anchor, right, left)
                 return
-    yield from _concave(task, draft, form)
-    for anchor in turning_points(task, form) if len(task.variables) > 1 or task.slack else []:
-        if len({s for s in samples.signs(x - anchor) if s}) == 2 and _is_root(task, form.slope, x, anchor):
-            yield by_cases(task.goal, x <= anchor)
-    for factor, e in task.ring.factors(task.ring.normal(form.slope))[1].items():
-        if e % 2 and x not in factor.free and not samples.sign(factor) and factor.free:
-            yield by_cases(task.goal, factor >= 0)
 
 
-def _is_root(task: Task, f: Term, x: Term, value: Term) -> bool:
-    return not any(task.samples.signs(substitute(f, {x: value})))
+def _on_both_sides(test: Term, right: Plan, left: Plan, tactic: Tactic) -> Proof:
+    return Proof("cases", (test,), (right(tactic), left(tactic)))
 
 
 def turning_points(task: Task, form: Form) -> list[Term]:
@@ -87,86 +91,48 @@ def turning_points(task: Task, form: Form) -> list[Term]:
         *(-y for y in others),
         *(1 - y for y in others),
     ]
-    inner = [arg for part in task.f.walk() if part.op == "exp" for arg in part.args if x in arg.free]
-    found = [*roots(task.ring, form.slope, x), *guesses, *(r for u in inner for r in roots(task.ring, u, x))]
+    inner = [p.args[0] if p.op == "exp" else p.args[0] - 1 for p in task.f.walk() if p.op in ("exp", "log")]
+    found = [*roots(task.ring, form.slope, x), *guesses]
+    found += [root for u in inner if x in u.free for root in roots(task.ring, u, x)]
     return [point for point in dict.fromkeys(found) if task.samples.defined(point)]
 
 
 def _strictness(task: Task, x: Term, anchor: Term) -> list[bool]:
-    """Whether to ask for a strict slope: only when a strict claim is not strict at the anchor."""
+    """Whether to ask for a strict slope, the likelier choice first."""
     if not task.strict:
         return [False]
-    at_anchor = task.samples.signs(substitute(task.f, {x: anchor}))
-    return [False, True] if all(at_anchor) else [True, False]
+    return [False, True] if all(task.samples.signs(substitute(task.f, {x: anchor}))) else [True, False]
 
 
-def _from_end(task: Task, draft: Draft, form: Form, side: int) -> Iterator[Plan]:
+def _from_end(task: Task, goal: Goal, form: Form, side: int) -> Iterator[Plan]:
     """The derivative has one sign: start from the end at which the claim is tightest."""
     x = form.x
-    ends = [bound for bound in bounds(draft.goal.hypotheses, x) if bound.side == -side]
+    ends = [bound for bound in bounds(goal.hypotheses, x) if bound.side == -side]
     for end in sorted(ends, key=lambda bound: -bound.value.size):
         regular = task.samples.defined(substitute(form.g, {x: end.value}))
-        for strictly in _strictness(task, x, end.value):
-            if strictly and not end.strict:
-                continue
-            if regular:
-                plan = planned(draft, "slope", x, end.value, side, strictly)
-            else:
-                plan = (
-                    planned(draft, "slope_from_limit", x, (end.value,), side, strictly)
-                    if end.strict
-                    else None
-                )
-            if plan is not None:
-                yield plan
-                break
-    if len(ends) == 2 and not task.ring.holds(ends[0].value <= ends[1].value):
-        if not task.ring.holds(ends[0].value >= ends[1].value):
-            yield by_cases(task.goal, ends[0].value <= ends[1].value)
+        if regular or end.strict:
+            rule, anchor = ("slope", end.value) if regular else ("slope_from_limit", (end.value,))
+            choices = (s for s in _strictness(task, x, end.value) if end.strict or not s)
+            yield from _first(viable(task, goal, rule, x, anchor, side, strictly) for strictly in choices)
     if not ends:
-        for strictly in (True, False) if task.strict else (False,):
-            if (plan := planned(draft, "slope_from_limit", x, (), side, strictly)) is not None:
-                yield plan
-                break
+        choices = (strictly for strictly in (True, False) if task.strict or not strictly)
+        yield from _first(
+            viable(task, goal, "slope_from_limit", x, (), side, strictly) for strictly in choices
+        )
 
 
-def _both_sides(task: Task, draft: Draft, x: Term, anchor: Term) -> Plan | None:
-    """The least value is at the anchor: rise from it on either side."""
-    strictly = _strictness(task, x, anchor)[0]
-    plans = []
-    for side, where in ((1, x >= anchor), (-1, x < anchor)):
-        case = Draft(draft.goal.assuming(where))
-        plan = planned(case, "slope", x, anchor, side, strictly)
-        if plan is None:
-            return None
-        plans.append(plan)
-    return lambda tactic: draft.by(
-        lambda goal: Proof("cases", (x >= anchor,), tuple(plan(tactic) for plan in plans))
-    )
+def _first(plans: Iterator[Plan | None]) -> list[Plan]:
+    return next(([plan] for plan in plans if plan is not None), [])
 
 
-def _concave(task: Task, draft: Draft, form: Form) -> Iterator[Plan]:
+def _concave(task: Task, goal: Goal, form: Form) -> Iterator[Plan]:
     x = form.x
-    if task.samples.sign(derivative(form.slope, x)) >= 0:
-        return
-    ends = bounds(draft.goal.hypotheses, x)
+    ends = bounds(goal.hypotheses, x)
     for low, high in ((a, b) for a in ends for b in ends if a.side < b.side):
         inside = low.strict and high.strict
         regular = all(task.samples.defined(substitute(form.g, {x: end.value})) for end in (low, high))
         if regular or inside:
-            plan = planned(draft, "concave", x, low.value, high.value, task.strict and inside, not regular)
-            if plan is not None:
-                yield plan
-
-
-def _split_at_divisor(task: Task, form: Form) -> Iterator[Plan]:
-    """The divisor is zero somewhere: take the sides of that point, and the point, apart."""
-    x = form.x
-    if transcendental(form.divisor, x) and task.samples.allows(form.divisor > 0):
-        yield lambda tactic: Draft(task.goal).have(form.divisor > 0, tactic).by(tactic)
-    elif len(task.variables) > 1 or task.slack:
-        for root in roots(task.ring, form.divisor, x)[:1]:
-            if task.samples.defined(root) and not task.samples.sign(x - root):
-                yield by_cases(task.goal, x <= root)
-            elif task.samples.defined(root) and not task.ring.holds(ne(x, root)):
-                yield by_cases(task.goal, eq(x, root))
+            plan = viable(
+                task, goal, "concave", x, low.value, high.value, task.strict and inside, not regular
+            )
+            yield from [plan] if plan else []

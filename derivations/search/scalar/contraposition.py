@@ -10,15 +10,10 @@ from derivations.search.scalar.task import Plan, Task, plausible
 from derivations.terms import FALSE, Term, negate
 
 
-def needless_hypotheses(task: Task) -> Iterator[Plan]:
-    """Do without the hypotheses that hold exp or log, if sampling finds no need for them."""
-    plain = tuple(h for h in task.goal.hypotheses if not (transcendental(h) and h.op in ORDERINGS))
-    if (
-        plain != task.goal.hypotheses
-        and task.goal.claim is not FALSE
-        and plausible(Goal(plain, task.goal.claim))
-    ):
-        yield lambda tactic: Draft(task.goal).keep(plain).by(tactic)
+def needed_hypotheses(task: Task) -> Iterator[Plan]:
+    """Contrapose first if sampling shows that the claim fails without its exp and log hypotheses."""
+    plain = task.goal.keeping(lambda h: not transcendental(h))
+    return contrapose(task) if plain != task.goal and not plausible(plain) else iter(())
 
 
 def contrapose(task: Task) -> Iterator[Plan]:

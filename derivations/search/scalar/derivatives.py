@@ -12,7 +12,7 @@ from derivations.kernel.algebra import algebra
 from derivations.kernel.analysis import bounds
 from derivations.kernel.polynomials import Poly
 from derivations.search.drafts import Draft, Stuck, Tactic
-from derivations.search.scalar.forms import difficulty, factored, groups, present, transcendental
+from derivations.search.scalar.forms import by_atom, difficulty, factored, groups, present, transcendental
 from derivations.search.scalar.preparation import isolate, meet_bounds
 from derivations.search.scalar.sampling import samples_of
 from derivations.search.scalar.task import Task
@@ -27,6 +27,8 @@ class Form(NamedTuple):
     g: Term
     slope: Term
     difficulty: float
+    #: Whether g is concave, and `difficulty` is that of its second derivative.
+    concave: bool = False
 
 
 @lru_cache(maxsize=512)
@@ -35,7 +37,7 @@ def forms(goal: Goal, x: Term) -> list[Form]:
     f = gap(goal.claim)[1]
     if FALSE in smooth(f, x):
         return []
-    found = []
+    found, samples, sides = [], samples_of(goal), {bound.side for bound in bounds(goal.hypotheses, x)}
     # Away from the ends of its range, x is in general position: divisors there are not zero.
     inside = goal.assuming(*(b._replace(strict=True).on(x) for b in bounds(goal.hypotheses, x)))
     for divisor in dict.fromkeys(_divisors(inside, x)):
@@ -45,7 +47,19 @@ def forms(goal: Goal, x: Term) -> list[Form]:
         slope = ring.cancelled(ring.normal(derivative(g, x)))
         score = difficulty(ring, slope) + (divisor is not ONE) / 100
         found.append(Form(x, divisor, g, ring.term(slope), score))
+        if len(sides) == 2 and samples.varies(found[-1].slope):
+            bend = derivative(found[-1].slope, x)
+            if samples.sign(bend) < 0:
+                score = min(score, difficulty(ring, ring.cancelled(ring.normal(bend))) + 0.02)
+                found.append(found[-1]._replace(difficulty=score, concave=True))
     return sorted(found, key=lambda form: form.difficulty)
+
+
+def promising_forms(task: Task) -> list[Form]:
+    """Forms in every variable, the most promising first; more of them when there is slack."""
+    found = [form for x in task.variables for form in forms(task.goal, x)[: 4 + task.slack]]
+    limit = task.difficulty + 0.35 + task.slack
+    return sorted((form for form in found if form.difficulty <= limit), key=lambda form: form.difficulty)
 
 
 def _divisors(goal: Goal, x: Term) -> Iterator[Term]:
@@ -56,7 +70,7 @@ def _divisors(goal: Goal, x: Term) -> Iterator[Term]:
     coefficients: list[Poly] = []
     for atom in poly.atoms(top):
         if atom.op in ("log", "atan") and x in atom.free:
-            by_power = groups(top, lambda other, _, atom=atom: other is atom)  # type: ignore[misc]
+            by_power = by_atom(top, atom)
             coefficients.append(by_power[max(by_power, key=lambda key: dict(key).get(atom, 0))])
     growing = groups(top, lambda atom, _: atom.op == "exp" and x in atom.free)
     if len(growing) > 1:

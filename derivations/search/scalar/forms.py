@@ -26,6 +26,11 @@ def groups(p: Poly, inside: Callable[[Term, Exponent], bool]) -> dict[Monomial, 
     return dict(sorted(found.items(), key=lambda item: poly.monomial_term(item[0]).order))
 
 
+def by_atom(p: Poly, atom: Term, *, roots_only: bool = False) -> dict[Monomial, Poly]:
+    """The groups by power of one atom, or by its fractional powers alone."""
+    return groups(p, lambda other, e: other is atom and (e.denominator > 1 or not roots_only))
+
+
 def _flatten(factors: list[Term]) -> Term:
     return product(part for factor in factors for part in (factor.args if factor.op == "mul" else (factor,)))
 

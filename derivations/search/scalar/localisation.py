@@ -12,8 +12,8 @@ from flint import ctx
 
 from derivations.kernel.analysis import bounds
 from derivations.kernel.intervals import fraction
-from derivations.search.scalar.anchors import promising_forms, turning_points
-from derivations.search.scalar.derivatives import Form, forms
+from derivations.search.scalar.anchors import turning_points
+from derivations.search.scalar.derivatives import Form, forms, promising_forms
 from derivations.search.scalar.enclosures import simplest_between
 from derivations.search.scalar.sampling import PRECISION, Samples
 from derivations.search.scalar.task import Plan, Task, by_cases
@@ -25,7 +25,7 @@ def localise(task: Task) -> Iterator[Plan]:
         return
     (x,) = task.variables
     for contact in _contacts(task, x):
-        if {1, -1} <= set(task.samples.signs(x - contact)):
+        if task.samples.varies(x - contact):
             yield by_cases(task.goal, x <= contact)
             return
     for side in (1, -1):
@@ -59,7 +59,7 @@ def _cut(task: Task, form: Form, side: int) -> Fraction | None:
 
 def _contacts(task: Task, x: Term) -> Iterator[Term]:
     """Exact points at which the two sides are equal."""
-    plain = [form for form in forms(task.goal, x) if form.divisor is ONE]
+    plain = [form for form in forms(task.goal, x) if form.divisor is ONE and not form.concave]
     for form in plain:
         for point in (*turning_points(task, form), *_recognised_minima(task, form)):
             value = task.samples.values(substitute(task.f, {x: point}))[0]

@@ -5,7 +5,7 @@ from fractions import Fraction
 from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Algebra, Ratio
 from derivations.kernel.polynomials import Monomial, Poly
-from derivations.search.scalar.forms import groups
+from derivations.search.scalar.forms import by_atom, groups
 from derivations.terms import ZERO, Term, exp, log, product, sqrt, total
 
 
@@ -42,7 +42,7 @@ def _of_factor(ring: Algebra, p: Poly, x: Term, depth: int) -> list[Term]:
         a, b = (poly.monomial_term(key) * poly.to_term(rest) for key, rest in growing.items())
         return roots(ring, log(-a / b), x, depth)
     for radicand in atoms:
-        rooted = groups(p, lambda atom, e, radicand=radicand: atom is radicand and e.denominator == 2)  # type: ignore[misc]
+        rooted = by_atom(p, radicand, roots_only=True)
         if len(rooted) == 2:
             a, b = (poly.monomial_term(key) * poly.to_term(rest) for key, rest in rooted.items())
             return roots(ring, a**2 - b**2, x, depth)

@@ -73,6 +73,10 @@ class Samples:
         seen = set(self.signs(term)) - {0}
         return seen.pop() if len(seen) == 1 else 0
 
+    def varies(self, term: Term) -> bool:
+        """Whether both signs are seen."""
+        return {1, -1} <= set(self.signs(term))
+
     def defined(self, term: Term) -> bool:
         """Whether the term has a value at nearly every point; the rest may be out of Arb's range."""
         return 8 * sum(not value.is_finite() for value in self.values(term)) <= self.size

@@ -7,8 +7,8 @@ from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Ratio
 from derivations.kernel.polynomials import Poly
 from derivations.search.drafts import Draft, Tactic, step
-from derivations.search.scalar.forms import factored, groups, transcendental
-from derivations.search.scalar.task import Plan, Task, by_cases
+from derivations.search.scalar.forms import by_atom, factored, groups, transcendental
+from derivations.search.scalar.task import Plan, Task, by_cases, split_for_sign
 from derivations.terms import ONE, ZERO, Term, apply, lift
 
 
@@ -23,11 +23,10 @@ def _sides(task: Task, first: Poly) -> tuple[Term, Term]:
 
 
 def _plan(task: Task, small: Term, large: Term, function: str, exponent: Term) -> Plan | None:
-    signs = {term: set(task.samples.signs(term)) for term in (small, large)}
-    if -1 in signs[large]:
-        return by_cases(task.goal, large > 0) if task.slack and 1 in signs[large] else None
-    if -1 in signs[small] or (function == "log" and not task.samples.allows(small > 0)):
-        return by_cases(task.goal, small > 0) if 1 in signs[small] else None
+    for side in (large, small):
+        if not task.samples.allows(side > 0 if function == "log" else side >= 0):
+            test = split_for_sign(task, side)
+            return None if test is None or task.samples.sign(side) < 0 else by_cases(task.goal, test)
 
     def plan(tactic: Tactic) -> Proof:
         draft = Draft(task.goal).then("factor", apply("lt" if task.strict else "le", small, large), ONE)
@@ -36,15 +35,29 @@ def _plan(task: Task, small: Term, large: Term, function: str, exponent: Term) -
     return plan
 
 
-def logarithms(task: Task) -> Iterator[Plan]:
+def easy_logarithms(task: Task) -> Iterator[Plan]:
+    """Where taking logarithms leaves no exponential inside a logarithm."""
+    return _logarithms(task, nested=False)
+
+
+def nested_logarithms(task: Task) -> Iterator[Plan]:
+    return _logarithms(task, nested=True)
+
+
+def _logarithms(task: Task, *, nested: bool) -> Iterator[Plan]:
     """Where one exponential, or product of them, can stand alone on one side."""
     top = task.ratio.top
     growing = [atom for atom in poly.atoms(top) if atom.op == "exp" and atom.free]
     hard = [atom for atom in growing if atom.args[0].args]
-    splits = [groups(top, lambda atom, _: atom in growing)]
-    splits += [groups(top, lambda atom, _, chosen=chosen: atom is chosen) for chosen in reversed(hard)]  # type: ignore[misc]
+    whole = groups(top, lambda atom, _: atom in growing)
+    if (
+        task.ratio.bottom
+        or (len(whole) == 2) == nested
+        or not (hard or task.slack or len(task.variables) > 1)
+    ):
+        return
     seen = set()
-    for split in splits if not task.ratio.bottom and (hard or task.slack) else []:
+    for split in (by_atom(top, atom) for atom in reversed(hard or growing)) if nested else [whole]:
         if len(split) == 2:
             key, rest = list(split.items())[-1]
             small, large = _sides(task, poly.shift(rest, dict(key)))
@@ -63,7 +76,7 @@ def powers(task: Task) -> Iterator[Plan]:
             and radicand.free
             and (transcendental(radicand) or task.slack)
         ):
-            split = groups(top, lambda atom, e, chosen=radicand: atom is chosen and e.denominator > 1)  # type: ignore[misc]
+            split = by_atom(top, radicand, roots_only=True)
             rooted = poly.add(*(poly.shift(rest, dict(key)) for key, rest in split.items() if key))
             if poly.UNIT in split and not task.ratio.bottom:
                 plan = _plan(task, *_sides(task, rooted), "pow", lift(root))

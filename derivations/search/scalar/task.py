@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 
 from derivations.kernel import Goal, Proof, RuleError, gap, subgoals
 from derivations.kernel.algebra import Algebra, Ratio, algebra
-from derivations.search.drafts import Draft, Tactic, step
+from derivations.search.drafts import Tactic, step
+from derivations.search.scalar.forms import difficulty, transcendental
 from derivations.search.scalar.preparation import prepare
 from derivations.search.scalar.sampling import Samples, samples_of
-from derivations.terms import TRUE, ZERO, Term, variables
+from derivations.terms import TRUE, ZERO, Term, eq, variables
 
 #: One way to prove a goal, given the tactic for the subgoals that it leaves.
 Plan: TypeAlias = Callable[[Tactic], Proof]
@@ -53,6 +54,12 @@ class Task:
     def ratio(self) -> Ratio:
         return self.ring.cancelled(self.ring.normal(self.f))
 
+    @cached_property
+    def difficulty(self) -> float:
+        """Asking for it marks the start of work on derivatives, which is charged here, once."""
+        self.spend(len(self.variables) * (1 + self.f.size / 12))
+        return difficulty(self.ring, self.ratio)
+
     def positive(self, term: Term) -> Term:
         """The claim's relation, for another term."""
         return Term("lt" if self.strict else "le", (ZERO, term))
@@ -67,15 +74,35 @@ def plausible(goal: Goal) -> bool:
     return samples_of(prepared).allows(prepared.claim)
 
 
-def planned(draft: Draft, rule: str, *args: Any) -> Plan | None:
-    """The plan of going on by one rule, unless it does not apply or sampling refutes a subgoal."""
+def viable(task: Task, goal: Goal, rule: str, *args: Any) -> Plan | None:
+    """The plan of proving a goal by one rule, unless it does not apply or sampling refutes a subgoal."""
+    task.spend(1 + goal.claim.size / 40)
     try:
-        left = subgoals(draft.goal, rule, *args)
+        left = subgoals(goal, rule, *args)
     except RuleError:
         return None
-    if not all(goal.claim is TRUE or plausible(goal) for goal in reversed(left)):
+    if not all(plausible(subgoal) for subgoal in reversed(left[-3:]) if subgoal.claim is not TRUE):
         return None
-    return lambda tactic: draft.by(lambda goal: step(goal, rule, *args, by=tactic))
+    return lambda tactic: Proof(rule, args, tuple(map(tactic, left)))
+
+
+def deferred(goal: Goal) -> Proof:
+    """Stands for a proof while a plan is being drawn up, to see the goal that would come after it."""
+    return Proof("deferred")
+
+
+def split_for_sign(task: Task, term: Term) -> Term | None:
+    """A case distinction that helps to give a term a strict sign: on its simplest factor that has none."""
+    for factor in task.ring.factors(task.ring.normal(term))[1]:
+        if task.samples.varies(factor):
+            return factor > 0
+        if (
+            not all(task.samples.signs(factor))
+            and not task.ring.nonzero(factor)
+            and not transcendental(factor)
+        ):
+            return eq(factor, 0)
+    return None
 
 
 def by_cases(goal: Goal, formula: Term) -> Plan:
