@@ -6,16 +6,21 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from derivations.api.prove import prove
     from derivations.api.prove_result import ProveResult
+    from derivations.api.verify import verify
+    from derivations.api.verify_result import Verification, VerifyResult
     from derivations.errors import InputError
 
 #: Where each public name lives. Nothing is imported until it is used.
 _HOMES = {
     "InputError": "derivations.errors",
     "ProveResult": "derivations.api.prove_result",
+    "Verification": "derivations.api.verify_result",
+    "VerifyResult": "derivations.api.verify_result",
     "prove": "derivations.api.prove",
+    "verify": "derivations.api.verify",
 }
 
-__all__ = ["InputError", "ProveResult", "prove"]
+__all__ = ["InputError", "ProveResult", "Verification", "VerifyResult", "prove", "verify"]
 
 
 def __getattr__(name: str) -> object:

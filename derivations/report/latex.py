@@ -19,9 +19,19 @@ _ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
     **{character: rf"\ensuremath{{{character}}}" for character in "<>|"},
     **{letter: rf"\ensuremath{{\{name}}}" for letter, name in GREEK.items()},
-    **{"≤": r"\ensuremath{\le}", "≥": r"\ensuremath{\ge}", "≠": r"\ensuremath{\ne}", "−": "--", "–": "--"},
-    **{"\\": r"\ensuremath{\backslash}", "^": r"\^{}", "~": r"\~{}", "`": r"\`{}", '"': "''", "—": "---"},
-    **{"[": "{[}", "]": "{]}"},
+    "≤": r"\ensuremath{\le}",
+    "≥": r"\ensuremath{\ge}",
+    "≠": r"\ensuremath{\ne}",
+    "−": "--",
+    "–": "--",
+    "\\": r"\ensuremath{\backslash}",
+    "^": r"\^{}",
+    "~": r"\~{}",
+    "`": r"\`{}",
+    '"': "''",
+    "—": "---",
+    "[": "{[}",
+    "]": "{]}",
 }
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[textwidth=16cm,textheight=23cm,centering]{geometry}

@@ -12,9 +12,9 @@ _INDENT = 4
 _JOINTS = ((" and ", " or "), tuple(f" {sign} " for sign in RELATIONS.values()), (" + ", " - "), (" ",))
 
 
-def to_terminal(document: doc.Document, width: int = 80, *, bold: bool = False) -> str:
-    """The text, ending in a newline. `bold` marks the headings with ANSI codes."""
-    writer = _Writer(document, bold)
+def to_terminal(document: doc.Document, width: int = 80, *, bold: bool = False, flush: bool = False) -> str:
+    """The text, ending in a newline. `bold` marks the headings with ANSI codes; `flush` indents no table."""
+    writer = _Writer(document, bold, flush)
     title = writer.heading(document.title, "=", width) if document.title else []
     return "\n".join(_spaced([title, writer.blocks(document.body, width)])) + "\n"
 
@@ -59,7 +59,8 @@ def _break(formula: str, width: int, indent: str = "  ") -> list[str]:
 
 
 class _Writer:
-    def __init__(self, document: doc.Document, bold: bool) -> None:
+    def __init__(self, document: doc.Document, bold: bool, flush: bool) -> None:
+        self.margin = 0 if flush else _INDENT
         self.names, self.bold, self.numbers = doc.names(document), bold, count(1)
         self.numbered = len(doc.statements(document.body)) > 1
 
@@ -111,7 +112,7 @@ class _Writer:
                 roomy = any("" in entry for entry in entries)
                 return _spaced(entries) if roomy else [line for entry in entries for line in entry]
             case doc.Table():
-                return _indented(self.table(block, width - _INDENT), " " * _INDENT)
+                return _indented(self.table(block, width - self.margin), " " * self.margin)
             case doc.Statement(kind, body, title):
                 head = f"{kind} {next(self.numbers)}" if self.numbered else kind
                 lines = self.prose((f"{head} ({title})." if title else f"{head}.",), width)
@@ -144,7 +145,7 @@ class _Writer:
         widths = [
             max(len("".join(map(self.inline, c))) for c in column) for column in zip(*rows, strict=True)
         ]
-        while sum(widths) + 3 * (len(widths) - 1) > width and max(widths) > 8:
+        while sum(widths) + 2 * (len(widths) - 1) > width and max(widths) > 8:
             widths[widths.index(max(widths))] -= 1
         lines = []
         for row in (rows[0], tuple(("-" * room,) for room in widths), *rows[1:]):
@@ -153,7 +154,7 @@ class _Writer:
                 parts = (
                     "".join(cell[k : k + 1]).ljust(room) for cell, room in zip(cells, widths, strict=True)
                 )
-                lines.append("   ".join(parts))
+                lines.append("  ".join(parts))
         return lines
 
 

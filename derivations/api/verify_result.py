@@ -1,0 +1,140 @@
+"""What `verify` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from derivations.errors import InputError
+from derivations.report.findings import Verdict
+from derivations.report.latex import to_latex_document
+from derivations.report.lemmas import Outcome, as_json, handout, summary
+from derivations.report.markdown import to_markdown
+from derivations.report.terminal import to_terminal
+from derivations.search.sympy_bridge import to_sympy
+from derivations.terms import lift
+from numeric import CrossCheck
+
+_PARTS = ("claim", "given", "constants", "counterexample")
+
+
+@dataclass(frozen=True, repr=False)
+class VerifyResult:
+    """The verdict on one built-in statement. It is truthy only if proved, and prints as its derivation.
+
+    Exact values are text in the claim syntax; `to_sympy` gives them as SymPy objects.
+    """
+
+    _outcome: Outcome
+
+    @property
+    def id(self) -> str:
+        return self._outcome.entry.id
+
+    @property
+    def verdict(self) -> Verdict:
+        """`proved`, `refuted`, `unknown`, or `error` if the cross-check contradicts the kernel."""
+        return self._outcome.verdict
+
+    @property
+    def constants(self) -> dict[str, str]:
+        """What was derived, by name."""
+        return dict(self.to_json()["constants"])
+
+    @property
+    def counterexample(self) -> dict[str, Any] | None:
+        """The `atoms` of a distribution, and under `constants` the unknown functions."""
+        example: dict[str, Any] | None = self.to_json()["counterexample"]
+        return example
+
+    @property
+    def crosscheck(self) -> CrossCheck | None:
+        """What `numeric` made of the verdict. There is none for `unknown`."""
+        return self._outcome.crosscheck
+
+    def to_json(self) -> dict[str, Any]:
+        """The record that `--json` prints."""
+        return as_json(self._outcome)
+
+    def to_latex(self, *, fragment: bool = False) -> str:
+        r"""The statement with its derivation, as a whole document or as a fragment to `\input`."""
+        return to_latex_document(handout([self._outcome], titled=False), fragment=fragment)
+
+    def to_sympy(self, part: Literal["claim", "given", "constants", "counterexample"] = "claim") -> Any:
+        """The claim, with its notation unfolded; a tuple of the hypotheses; or a dict of the values."""
+        outcome = self._outcome
+        if part not in _PARTS:
+            raise InputError(f"part={part!r} must be one of {', '.join(map(repr, _PARTS))}")
+        if outcome.lemma is None:
+            raise InputError(f"{self.id} was not derived: {outcome.reason}")
+        problem, example = outcome.lemma.verdict.problem, outcome.counterexample
+        if part == "claim":
+            return to_sympy(problem.claim)
+        if part == "given":
+            return tuple(map(to_sympy, problem.given))
+        if part == "constants":
+            return {name: to_sympy(value) for name, value in outcome.constants.items()}
+        return example and {
+            "atoms": [
+                {"p": to_sympy(lift(p))} | {to_sympy(x): to_sympy(value) for x, value in atom}
+                for p, atom in example.atoms
+            ],
+            "constants": {to_sympy(x): to_sympy(value) for x, value in example.values},
+        }
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def __repr__(self) -> str:
+        return f"<VerifyResult {self.verdict}: {self.id}>"
+
+    def __str__(self) -> str:
+        return to_terminal(handout([self._outcome], titled=False, methods=True)).rstrip("\n")
+
+    def _repr_markdown_(self) -> str:
+        return to_markdown(handout([self._outcome], titled=False))
+
+
+@dataclass(frozen=True, repr=False)
+class Verification:
+    """The results of one run, to iterate over or to index by id. It prints as a table.
+
+    It is truthy only if each has its expected verdict and a cross-check that agrees.
+    """
+
+    _results: tuple[VerifyResult, ...]
+
+    def __getitem__(self, name: str) -> VerifyResult:
+        return {result.id: result for result in self}[name]
+
+    def __contains__(self, name: object) -> bool:
+        return any(name in (result.id, result) for result in self)
+
+    def __iter__(self) -> Iterator[VerifyResult]:
+        return iter(self._results)
+
+    def __len__(self) -> int:
+        return len(self._results)
+
+    def __bool__(self) -> bool:
+        return all(outcome.as_expected for outcome in outcomes_of(self))
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return {"results": [result.to_json() for result in self]}
+
+    def to_latex(self, *, fragment: bool = False) -> str:
+        r"""The handout, as a whole document or as a fragment to `\input`, which has no sections."""
+        return to_latex_document(handout(outcomes_of(self), titled=not fragment), fragment=fragment)
+
+    def __repr__(self) -> str:
+        return to_terminal(summary(outcomes_of(self)), flush=True).rstrip("\n")
+
+    def _repr_markdown_(self) -> str:
+        return to_markdown(summary(outcomes_of(self)))
+
+
+def outcomes_of(verification: Verification) -> list[Outcome]:
+    """For the command line's reports."""
+    return [result._outcome for result in verification]

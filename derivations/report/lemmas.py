@@ -1,0 +1,168 @@
+"""The results of `verify`: as a table, as JSON, and as a handout."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from derivations.kernel import Refutation, Theorem
+from derivations.report import document as doc
+from derivations.report.findings import Counterexample, Verdict, counterexample_json
+from derivations.report.statements import in_words
+from derivations.terms import Term, eq, to_text, var
+from derivations.theory.writing import Definition, Entry, Lemma
+from numeric import CrossCheck
+
+TITLE = "Margins, risks and surrogate losses"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one entry. Without a lemma there is no cross-check either, but a reason."""
+
+    entry: Entry
+    lemma: Lemma | None = None
+    crosscheck: CrossCheck | None = None
+    reason: str | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.lemma is None:
+            return "unknown"
+        if self.crosscheck is not None and self.crosscheck.agrees is False:
+            return "error"
+        return "proved" if isinstance(self.lemma.verdict, Theorem) else "refuted"
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.entry.expected and bool(self.crosscheck)
+
+    @property
+    def constants(self) -> dict[str, Term]:
+        return dict(self.lemma.constants if self.lemma else ())
+
+    @property
+    def counterexample(self) -> Counterexample | None:
+        if self.lemma is None or not isinstance(self.lemma.verdict, Refutation):
+            return None
+        model = self.lemma.verdict.model
+        return Counterexample((*model.values, *model.functions), model.atoms)
+
+
+def as_json(outcome: Outcome) -> dict[str, Any]:
+    entry, lemma, check, example = outcome.entry, outcome.lemma, outcome.crosscheck, outcome.counterexample
+    problem = lemma and lemma.verdict.problem
+    assumes = lemma.verdict.assumes if lemma and isinstance(lemma.verdict, Theorem) else ()
+    return {
+        "id": entry.id,
+        "group": entry.group,
+        "title": entry.title,
+        "verdict": outcome.verdict,
+        "expected": entry.expected,
+        "claim": problem and to_text(problem.claim),
+        "given": [to_text(h) for h in (problem.given if problem else ())],
+        "constants": {name: to_text(value) for name, value in outcome.constants.items()},
+        "counterexample": example and counterexample_json(example),
+        "repaired_by": entry.repair,
+        "assumes": [to_text(condition) for condition in assumes],
+        "cites": [],  # the kernel takes no theorem on trust: an earlier lemma's proof is replayed
+        "reason": outcome.reason,
+        "crosscheck": {
+            "agrees": None if check is None else check.agrees,
+            "samples": 0 if check is None else check.samples,
+            "method": "" if check is None else check.method,
+            "detail": "" if check is None else check.detail,
+        },
+    }
+
+
+def _agreement(check: CrossCheck | None) -> str:
+    return {True: "agrees", False: "DISAGREES", None: "not checked"}[None if check is None else check.agrees]
+
+
+def _derived(outcome: Outcome) -> doc.Text:
+    """The constants that fit in a cell, or the counterexample."""
+    if outcome.lemma and outcome.lemma.fails_at:
+        return doc.listing(outcome.lemma.fails_at, ", ")
+    cases = [value for value in outcome.constants.values() if value.op == "piecewise"]
+    short = [eq(var(name), value) for name, value in outcome.constants.items() if value not in cases]
+    if short or not cases:
+        return doc.listing(short, ", ")
+    return (f"{len(cases[0].args) // 2} pieces",)
+
+
+def summary(outcomes: Sequence[Outcome]) -> doc.Document:
+    """One line for each statement, what is wrong if anything is, and the errata."""
+    header = (("statement",), ("verdict",), ("derived value",), ("cross-check",))
+    rows = [
+        ((doc.Code(o.entry.id),), (o.verdict,), _derived(o), (_agreement(o.crosscheck),)) for o in outcomes
+    ]
+    tally = Counter(outcome.verdict for outcome in outcomes)
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in tally.items())
+    faults = [doc.Item((doc.Code(o.entry.id), ": ", _fault(o))) for o in outcomes if not o.as_expected]
+    repairs = [(o.entry.id, o.entry.repair) for o in outcomes if o.entry.repair and o.verdict == "refuted"]
+    body: list[doc.Block] = [doc.Table(header, tuple(rows))]
+    body.append(doc.paragraph(counts, ". Not as expected:" if faults else ", all as expected."))
+    body += [doc.Items(tuple(faults))] if faults else []
+    for repair, group in groupby(repairs, key=lambda pair: pair[1]):
+        wrong = [doc.Code(name) for name, _ in group]
+        verb = " are common misstatements of " if len(wrong) > 1 else " is a common misstatement of "
+        body.append(doc.paragraph(*doc.listing(wrong), verb, doc.Code(repair), "."))
+    return doc.Document("", tuple(body), _latex_names(outcomes))
+
+
+def _fault(outcome: Outcome) -> str:
+    if outcome.reason:
+        return outcome.reason
+    if outcome.verdict != outcome.entry.expected:
+        return f"{outcome.verdict}, where {outcome.entry.expected} was expected"
+    return f"not cross-checked: {outcome.crosscheck.detail if outcome.crosscheck is not None else ''}"
+
+
+def _latex_names(outcomes: Sequence[Outcome]) -> tuple[tuple[str, str], ...]:
+    return tuple(dict(pair for o in outcomes if o.lemma for pair in o.lemma.notation.latex).items())
+
+
+def handout(outcomes: Sequence[Outcome], *, titled: bool = True, methods: bool = False) -> doc.Document:
+    """Each statement with its derivation. Notation is defined where it is first needed.
+
+    `methods` says of each cross-check how it was done.
+    """
+    known: set[Definition] = set()
+    body: list[doc.Block] = []
+    for topic, run in groupby(outcomes, key=lambda outcome: outcome.entry.topic):
+        blocks = tuple(block for outcome in run for block in _derivation(outcome, known, methods))
+        body += [doc.Section(topic, blocks)] if titled else blocks
+    return doc.Document(TITLE if titled else "", tuple(body), _latex_names(outcomes))
+
+
+def _derivation(outcome: Outcome, known: set[Definition], methods: bool) -> list[doc.Block]:
+    entry, lemma, check = outcome.entry, outcome.lemma, outcome.crosscheck
+    if lemma is None or check is None or outcome.verdict == "error":
+        return [doc.Statement("Unsettled", (doc.paragraph(f"{_fault(outcome)}."),), entry.title, entry.id)]
+    blocks: list[doc.Block] = []
+    for definition in lemma.notation.behind(lemma.statement.claim, *lemma.statement.given):
+        if definition.words and definition not in known:
+            blocks += [doc.Paragraph(definition.words), doc.display(definition.equation, end=".")]
+            known.add(definition)
+    statement, argument = in_words(lemma.statement, lemma.notation), lemma.argument
+    if outcome.verdict == "proved":
+        blocks += [doc.Statement("Lemma", statement, entry.title, entry.id), doc.Argument(argument)]
+    else:
+        repair = (" The correct statement is ", doc.Reference(entry.repair), ".") if entry.repair else ()
+        false = doc.paragraph(doc.Emphasis("This is false."), *repair)
+        blocks.append(doc.Statement("Misstatement", (*statement, false), entry.title, entry.id))
+        blocks.append(doc.Argument(argument, "Counterexample"))
+    seen = f"Agrees on {check.samples:,} samples" if check else f"Not checked: {check.detail}"
+    how = f": {check.method}" + (f" ({check.detail})" if check.detail else "") if check and methods else ""
+    return [*blocks, doc.Note("Cross-check", (f"{seen}{how}.",))]
+
+
+def contents(entries: Sequence[Entry]) -> doc.Document:
+    rows = (((doc.Code(entry.id),), (entry.group,), (entry.title,)) for entry in entries)
+    return doc.Document("", (doc.Table((("id",), ("group",), ("title",)), tuple(rows)),))
+
+
+def contents_json(entries: Sequence[Entry]) -> dict[str, Any]:
+    return {"results": [{"id": entry.id, "group": entry.group, "title": entry.title} for entry in entries]}

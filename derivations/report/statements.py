@@ -1,0 +1,84 @@
+"""A problem in words. Nothing is written for a particular statement, so what is shown is what was checked."""
+
+from itertools import groupby
+
+from derivations.report import document as doc
+from derivations.terms import TRUE, Problem, Term, conjuncts, is_chain, surely, variables
+from derivations.theory.writing import Notation
+
+_QUANTIFIERS = ("forall", "exists")
+_INLINE = 32  # a formula with more nodes than this is displayed, even in a list
+
+
+def in_words(problem: Problem, notation: Notation) -> tuple[doc.Block, ...]:
+    """The statement's own definitions, its hypotheses, and its claim with the quantifiers spelt out."""
+    own = [d.equation for d in notation.behind(problem.claim, *problem.given) if not d.words]
+    supposed = [surely(h) for h in problem.given if h.op != "label"]
+    free = [v for v in variables(notation.unfold(problem.claim)) if v.op == "var"]
+    arbitrary = [v for v in free if not any(v in h.free for h in problem.given)]
+    scope: doc.Text = ("for every ", *doc.listing(arbitrary)) if arbitrary else ()
+    if any(h.op == "label" for h in problem.given):
+        scope = (*scope, " and " if scope else "", "for every distribution and every score")
+    opening: doc.Text = ("Let ", *doc.listing([*own, *supposed]), ". ") if own or supposed else ()
+    parts = _parts(problem.claim)
+    if len(parts) > 1:
+        items = (doc.Item((), _sentences(part, inline=len(_parts(part)) > 1)) for part in parts)
+        lead = (*opening, *_capitalised((*scope, ":"))) if scope else opening
+        return (*([doc.Paragraph(lead)] if lead else []), doc.Items(tuple(items), numbered=True))
+    words, body = _quantified(problem.claim)
+    joined = (*scope, ", ", *words) if scope and words else (*scope, ",") if scope else words
+    return doc.Paragraph((*opening, *_capitalised(joined or ("then",)))), _displayed(body)
+
+
+def _capitalised(text: doc.Text) -> doc.Text:
+    first, *rest = (part for part in text if part != "")
+    return (first[0].upper() + first[1:] if isinstance(first, str) else first, *rest)
+
+
+def _parts(claim: Term) -> tuple[Term, ...]:
+    quantified = any(part.op in _QUANTIFIERS for part in claim.walk())
+    return claim.args if claim.op == "and" and quantified else (claim,)
+
+
+def _displayed(formula: Term) -> doc.Display:
+    return doc.display(
+        *(formula.args if formula.op == "and" and not is_chain(formula) else (formula,)), end="."
+    )
+
+
+def _sentences(claim: Term, *, inline: bool) -> tuple[doc.Block, ...]:
+    """One part of a statement. What needs no quantifier comes first, in one sentence."""
+    plain = [part for part in _parts(claim) if part.op not in _QUANTIFIERS]
+    blocks: list[doc.Block] = []
+    text: doc.Text = (*doc.listing(plain), ". ") if plain else ()
+    for part in (part for part in _parts(claim) if part not in plain):
+        words, body = _quantified(part)
+        text = (*text, *_capitalised(words))
+        if inline and body.size <= _INLINE and not plain:
+            text = (*text, " ", body, ". ")
+        else:
+            blocks, text = [*blocks, doc.Paragraph(text), _displayed(body)], ()
+    return (*blocks, doc.Paragraph(text)) if text else tuple(blocks)
+
+
+def _quantified(claim: Term) -> tuple[doc.Text, Term]:
+    """The words for the leading quantifiers, and what they govern."""
+    binders = []
+    while claim.op in _QUANTIFIERS:
+        binders.append(claim)
+        claim = claim.args[2]
+    words: list[doc.Inline] = []
+    for op, run in groupby(binders, key=lambda binder: binder.op):
+        bound, ranges = zip(*(binder.args[:2] for binder in run), strict=True)
+        limits = [part for r in ranges if r is not TRUE for part in ([r] if is_chain(r) else conjuncts(r))]
+        named = (*doc.listing(bound), *((" with ", *doc.listing(limits)) if limits else ()))
+        if op == "forall":
+            words += [" " if words else "", "for all " if len(bound) > 1 else "for every ", *named, ","]
+        else:
+            words += [
+                " " if words else "",
+                "there are " if len(bound) > 1 else "there is ",
+                *named,
+                " such that",
+            ]
+    return tuple(words), claim

@@ -1,0 +1,207 @@
+"""The least Lipschitz constant of a function of one variable, or the proof that there is none."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import combinations_with_replacement, pairwise
+from math import inf
+from typing import NamedTuple
+
+import sympy as sp
+
+import numeric
+from derivations.report import document as doc
+from derivations.terms import ONE, Term, all_of, apply, derivative, eq, substitute, var
+from derivations.theory.procedures.pieces import Piece, pieces
+from derivations.theory.procedures.symbolic import Underivable, Workspace
+from derivations.theory.witness import ranges, sampled
+from derivations.theory.writing import Board, Definition, Lemma, Notation, StepError, at, exists, forall
+from derivations.theory.writing.tactics import mean_value
+
+a, b, L = var("a"), var("b"), var("L")
+
+
+class Steepest(NamedTuple):
+    """The supremum of |f'| on a piece (None if infinite), and the point at or near which f' nears it."""
+
+    slope: Term | None
+    piece: Piece
+    point: Term | None
+    #: 1 if the piece lies to the left of the point, else -1.
+    side: int
+    rising: bool
+
+
+def least_lipschitz(f: Definition, given: Sequence[Term] = ()) -> Lemma:
+    """The lemma that f is K-Lipschitz and that no smaller constant works, or that none works at all."""
+    (x,), space = f.head.args, Workspace(given)
+    if clash := (f.body.free - {x}) & {a, b, L}:
+        raise Underivable(f"the parameter `{min(map(str, clash))}` has a name that the statement needs")
+    parts = pieces(f.body, x, given)
+    fails = exists(a, exists(b, _rise(f, a, b) > L * apply("abs", a - b)))
+    jump = _jump(space, f, parts)
+    steepest = None if jump else _steepest(space, x, parts)
+    constant = steepest and steepest.slope
+    check = partial(numeric.check_lipschitz, sampled(f.body), parameters=ranges(f.body, given, besides=x))
+
+    if steepest is None or constant is None:
+        board = Board(forall(L, fails), given=given, notation=Notation((f,)))
+        board.fix()
+        if steepest:
+            _steep_chord(board, f, steepest)
+        elif jump:
+            board.say("The function jumps at ", jump[1], ".")
+            _chord(board, f, *jump)
+        return board.qed(partial(check, inf))
+
+    works = forall(a, forall(b, _rise(f, a, b) <= constant * apply("abs", a - b)))
+    least = forall(L, fails, L < constant)
+    board = Board(all_of((works, least)), given=given, notation=Notation((f,)))
+    with board.proving(works) as part:
+        part.say("(1)")
+        _bound_by_slopes(part, f, parts, constant)
+    with board.proving(least) as part:
+        part.new_paragraph()
+        part.fix()
+        part.say("(2) Let ", L < constant, ".")
+        _steep_chord(part, f, steepest)
+    board.conclude(using=[works, least])
+    return board.qed(partial(check, sampled(constant)), lipschitz=constant)
+
+
+def _rise(f: Definition, start: Term, end: Term) -> Term:
+    return apply("abs", f(start) - f(end))
+
+
+def _width(piece: Piece) -> Term:
+    return ONE if piece.low is None or piece.high is None else piece.high - piece.low
+
+
+def _jump(space: Workspace, f: Definition, parts: list[Piece]) -> tuple[Term, Term] | None:
+    """Where f is not continuous, a point so near that the chord is steeper than L, and the place itself."""
+    (x,) = f.head.args
+    for left, right in pairwise(parts):
+        piece, joint, side = (right, right.low, 1) if left.has_high else (left, left.high, -1)
+        if joint is not None:
+            height = substitute(piece.value, {x: joint}) - substitute(f.body, {x: joint})
+            if not space.holds(eq(height, 0)):
+                near = space.resolve(apply("abs", height) / 2) / (apply("abs", L) + 1)
+                if piece.low is not None and piece.high is not None:
+                    near = apply("min", near, _width(piece) / 2)
+                return space.tidy(joint + side * near), joint
+    return None
+
+
+def _steepest(space: Workspace, x: Term, parts: list[Piece]) -> Steepest:
+    """|f'| is largest at an end of a piece or where f'' vanishes. A linear piece wins a tie."""
+    found = []
+    for piece in sorted(parts, key=lambda piece: x in space.tidy(derivative(piece.value, x)).free):
+        slope = space.expr(derivative(piece.value, x))
+        turns = space.zeros(space.term(sp.diff(slope, space.expr(x))), x, piece.low, piece.high)
+        for point, side in ((piece.low, -1), *((turn, -1) for turn in turns), (piece.high, 1)):
+            value = space.limit(slope, x, point, side)
+            if value.is_infinite:
+                return Steepest(None, piece, point, side, bool(value.is_extended_positive))
+            size = space.resolve(apply("abs", space.term(value)))
+            found.append(Steepest(size, piece, point, side, space.holds(space.term(value) > 0)))
+    largest = space.ordered(each.slope for each in found if each.slope is not None)[-1]
+    return next(each for each in found if each.slope is not None and not space.compare(each.slope, largest))
+
+
+def _bound_by_slopes(board: Board, f: Definition, parts: list[Piece], constant: Term) -> None:
+    (x,), space = f.head.args, Workspace(board.hypotheses)
+    bound = _rise(f, a, b) <= constant * (b - a)
+    closed = [piece.closure() for piece in parts]
+    within, rows = [], []
+    for piece in closed:
+        slope = space.tidy(derivative(piece.value, x))
+        inside = Piece(piece.low, piece.high, slope).holds_at(x)
+        facts = (eq(derivative(piece.value, x), slope), apply("abs", slope) <= constant)
+        board.have(forall(x, all_of(facts), inside))
+        rows.append(((piece.holds_at(x),), (piece.value,), (slope,)))
+        top = () if piece.high is None else (b <= piece.high,)
+        within.append(forall(a, forall(b, bound, all_of((a <= b, *top))), piece.holds_at(a)))
+        with board.proving(within[-1]) as part:
+            part.fix()
+            start, end = (substitute(piece.value, {x: point}) for point in (a, b))
+            steps = [part.have(eq(f(a), start)), part.have(eq(f(b), end))]
+            for change in (end - start, start - end):
+                steps.append(part.have(change <= constant * (b - a), by=mean_value(b, a, 1)))
+            part.conclude(using=steps)
+
+    ordered = forall(a, forall(b, bound, a <= b))
+    with board.proving(ordered) as part:
+        part.fix()
+        spans = list(combinations_with_replacement(range(len(closed)), 2))
+        places = [all_of((closed[i].holds_at(a), closed[j].holds_at(b))) for i, j in spans]
+        for case, (i, j) in zip(part.cases(places), spans, strict=True):
+            stops = [a, *(piece.high for piece in closed[i:j] if piece.high is not None), b]
+            case.conclude(using=[at(within[k], *pair) for k, pair in enumerate(pairwise(stops), i)])
+    board.fix()
+    for case, ends in zip(board.cases([a <= b, b <= a]), ((a, b), (b, a)), strict=True):
+        case.conclude(using=[at(ordered, *ends)])
+
+    if len(parts) == 1:
+        board.say("The slope ", *rows[0][2], " is at most ", constant, " in absolute value.")
+        board.say("The mean value theorem gives the inequality.")
+        return
+    board.say("The function is continuous, and these are its pieces.")
+    board.show(doc.Table((("interval",), (f.head,), ("slope",)), tuple(rows)))
+    board.say(
+        "No slope exceeds ", constant, " in absolute value, so by the mean value theorem the inequality"
+    )
+    board.say("holds within each piece. For other ", a, " and ", b, ", cut the interval between them at the")
+    board.say("joints and add up.")
+
+
+def _chord(board: Board, f: Definition, start: Term, end: Term) -> None:
+    """Conclude by a chord whose rise can be worked out."""
+    space = Workspace(board.hypotheses)
+    board.take(start, end)
+    board.say("Take ", eq(a, start), " and ", eq(b, end), ". Then")
+    rise, run = space.resolve(board.notation.unfold(_rise(f, start, end))), board.claim.args[1]
+    board.chain(_rise(f, start, end)).eq(rise).gt(space.resolve(run)).conclude()
+
+
+def _steep_chord(board: Board, f: Definition, steepest: Steepest) -> None:
+    (x,), space, piece = f.head.args, Workspace(board.hypotheses), steepest.piece
+    if x not in space.tidy(derivative(piece.value, x)).free:
+        start = piece.low if piece.low is not None else piece.inner_point()
+        _chord(board, f, space.tidy(start), space.tidy(start + _width(piece)))
+        return
+    for start, end in _near(steepest):
+        with suppress(StepError):
+            with board.proving(board.claim) as attempt:
+                _chord_by_slope(attempt, f, steepest, start, end)
+            return board.conclude(using=[board.claim])
+    raise Underivable("no chord was found that is steep enough")
+
+
+def _chord_by_slope(board: Board, f: Definition, steepest: Steepest, start: Term, end: Term) -> None:
+    (x,), value = f.head.args, steepest.piece.value
+    signed = value if steepest.rising else -value
+    steep = forall(
+        x, signed - substitute(signed, {x: start}) > L * (x - start), all_of((start < x, x <= end))
+    )
+    with board.proving(steep) as part:
+        part.fix()
+        part.conclude(by=mean_value(x, start, 1, strictly=True))
+    values = [board.have(eq(f(point), substitute(value, {x: point}))) for point in (start, end)]
+    board.take(start, end)
+    board.conclude(using=[at(steep, end), *values, board.have(start < end)])
+    board.say("Take ", eq(a, start), " and ", eq(b, end), ". Between them the slope exceeds ", L)
+    board.say("in absolute value, and by the mean value theorem so does that of the chord.")
+
+
+def _near(steepest: Steepest) -> Iterator[tuple[Term, Term]]:
+    """Intervals ever nearer to the steepest point, for L ever nearer to its slope."""
+    slope, piece, point, side, _ = steepest
+    for scale in (1, 4, 16):
+        far = scale * (apply("abs", L) + 1) if slope is None else scale / (slope - L)
+        if point is None:
+            outer = piece.inner_point() + side * far
+            inner = outer + side
+        else:
+            room = _width(piece) if piece.high is None or side > 0 else piece.high - point
+            inner, outer = point, point - side * apply("min", room, 1 / far)
+        yield (outer, inner) if side > 0 else (inner, outer)

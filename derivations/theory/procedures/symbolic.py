@@ -1,0 +1,98 @@
+"""What the procedures ask of SymPy, in terms. Every answer is a proposal."""
+
+from collections.abc import Iterable
+from functools import cmp_to_key
+
+import sympy as sp
+
+from derivations.kernel import Goal
+from derivations.kernel.algebra import branches
+from derivations.kernel.context import follows
+from derivations.search.drafts import Stuck, arith
+from derivations.search.sympy_bridge import ConversionError, Expr, from_sympy, to_sympy
+from derivations.terms import Term, conjuncts, eq, negate, variables
+
+
+class Underivable(Exception):
+    """A procedure found no answer. The message says which, and why."""
+
+
+class Workspace:
+    """SymPy under hypotheses. Its symbols know their signs; comparisons go to the kernel's arithmetic."""
+
+    def __init__(self, given: Iterable[Term] = ()) -> None:
+        self.given = tuple(part for formula in given for part in conjuncts(formula))
+        positive = [v for v in variables(*self.given) if v.op == "var" and follows(self.given, v > 0)]
+        self._symbols = {v.name: sp.Symbol(v.name, positive=True) for v in positive}
+
+    def expr(self, term: Term) -> Expr:
+        try:
+            return to_sympy(term, self._symbols)
+        except ConversionError as error:
+            raise Underivable(str(error)) from None
+
+    def term(self, *forms: Expr) -> Term:
+        """The shortest of some equal expressions, each as it is, multiplied out or factored."""
+        try:
+            spellings = (from_sympy(f) for form in forms for f in (form, sp.expand(form), sp.factor(form)))
+            return min(spellings, key=lambda term: term.size)
+        except ConversionError:
+            raise Underivable(f"`{forms[0]}` has no elementary closed form") from None
+
+    def tidy(self, term: Term) -> Term:
+        return self.term(self.expr(term))
+
+    def holds(self, formula: Term) -> bool:
+        if follows(self.given, formula) or follows(self.given, negate(formula)):
+            return follows(self.given, formula)
+        try:
+            return bool(arith(Goal(self.given, formula), 2))
+        except Stuck:
+            return False
+
+    def compare(self, a: Term, b: Term) -> int:
+        for side, formula in ((0, eq(a, b)), (-1, a < b), (1, a > b)):
+            if a is b or self.holds(formula):
+                return side
+        raise Underivable(f"the hypotheses do not say which of `{a}` and `{b}` is the larger")
+
+    def ordered(self, terms: Iterable[Term]) -> list[Term]:
+        """The distinct values, from the least."""
+        rising = sorted(dict.fromkeys(terms), key=cmp_to_key(self.compare))
+        return [term for k, term in enumerate(rising) if not k or self.compare(rising[k - 1], term)]
+
+    def solutions(self, expr: Expr, unknown: Expr) -> list[Expr]:
+        """Candidates for the real zeros."""
+        try:
+            found = sp.solve(expr, unknown, simplify=False, check=False) if expr.has(unknown) else []
+        except NotImplementedError:
+            raise Underivable(f"SymPy cannot solve `{expr} = 0` for {unknown}") from None
+        return [root for root in found if root.is_real is not False and not root.has(sp.I)]
+
+    def zeros(self, term: Term, x: Term, low: Term | None, high: Term | None) -> list[Term]:
+        """The zeros strictly between two ends, in order. None is an infinite end."""
+        roots = (self.term(root) for root in self.solutions(self.expr(term), self.expr(x)))
+        above = (root for root in roots if low is None or self.compare(low, root) < 0)
+        return self.ordered(root for root in above if high is None or self.compare(root, high) < 0)
+
+    def limit(self, expr: Expr, x: Term, end: Term | None, side: int) -> Expr:
+        """The limit at the low (side = -1) or the high end of an interval. It may be infinite."""
+        symbol, point = self.expr(x), side * sp.oo if end is None else self.expr(end)
+        if end is not None and (value := expr.subs(symbol, point)).is_finite:
+            return value
+        try:
+            value = sp.limit(expr, symbol, point, "+" if side < 0 else "-")
+        except NotImplementedError:
+            value = sp.nan
+        if value.has(sp.nan, sp.zoo, sp.Limit, sp.AccumBounds, sp.I):
+            raise Underivable(f"SymPy finds no limit of `{expr}` as {x} tends to {point}")
+        return value
+
+    def resolve(self, term: Term) -> Term:
+        """The term, with each min, max, abs or case that the hypotheses settle replaced by its branch."""
+
+        def visit(part: Term) -> Term:
+            part = part.rebuild(*map(visit, part.args))
+            return next((value for test, value in branches(part) if self.holds(test)), part)
+
+        return self.tidy(visit(term))

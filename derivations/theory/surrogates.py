@@ -1,0 +1,81 @@
+"""Convex surrogates of the 0-1 loss, and their calibration constants."""
+
+from functools import partial
+
+import numeric
+from derivations.terms import ZERO, all_of, apply, call, eq, exp, lift, sqrt, var
+from derivations.theory.procedures.calibration import c, calibration, condition, floor, gap, power
+from derivations.theory.procedures.minimiser import eta
+from derivations.theory.procedures.shape import Shape, prove_admissible, shape
+from derivations.theory.witness import sampled, together
+from derivations.theory.writing import Board, Definition, Lemma, Notation, Topic, at, exists
+from numeric import definitions
+
+TOPIC = Topic("Surrogate losses")
+
+u = var("u")
+HINGE = apply("max", 0, 1 + u)
+EXPONENTIAL = exp(u)
+LOGISTIC = apply("log2", 1 + exp(u))
+
+
+@TOPIC.entry("surrogates-admissible", "Three convex, non-decreasing bounds on the 0-1 loss")
+def admissible() -> Lemma:
+    losses = [
+        Definition(call("Phi_hinge", u), HINGE),
+        Definition(call("Phi_exp", u), EXPONENTIAL),
+        Definition(call("Phi_log", u), LOGISTIC),
+    ]
+    board = Board(all_of(all_of(shape(loss)) for loss in losses), notation=Notation(tuple(losses)))
+    shown = []
+    for number, loss in enumerate(losses, 1):
+        board.new_paragraph()
+        board.say(f"({number})")
+        shown += prove_admissible(board, loss)
+    board.conclude(using=shown)
+    own = (definitions.hinge, definitions.exponential, definitions.logistic)
+    checks = (partial(numeric.check_property, loss, name) for loss in own for name in Shape._fields)
+    return board.qed(together(*checks))
+
+
+@TOPIC.entry("calibration-hinge", "Calibration of the hinge loss")
+def hinge() -> Lemma:
+    return calibration(HINGE)
+
+
+@TOPIC.entry("calibration-exponential", "Calibration of the exponential loss")
+def exponential() -> Lemma:
+    return calibration(EXPONENTIAL)
+
+
+@TOPIC.entry("calibration-logistic-best", "Calibration of the logistic loss")
+def logistic() -> Lemma:
+    return calibration(LOGISTIC)
+
+
+@TOPIC.entry("calibration-logistic", "The usual logistic constant is valid, but not the least")
+def logistic_as_quoted() -> Lemma:
+    s, quoted = lift(2), 1 / sqrt(2)  # the pair under examination, as it is usually quoted
+    least = dict(logistic().constants)["c"]
+    valid, improved = condition(s, quoted), exists(c, condition(s, c), all_of((ZERO < c, c < quoted)))
+    board = Board(all_of((valid, improved)), notation=logistic().notation)
+    board.cite(logistic())
+    sharp = condition(s, least)
+    with board.proving(valid) as part:
+        part.fix()
+        part.say("(1) Since ", part.have(least < quoted), ", for ", valid.args[1], " we have")
+        (
+            part.chain(part.claim.args[0])
+            .le(power(least, s) * gap(eta), "by ", logistic.reference, using=[at(sharp, eta)])
+            .le(power(quoted, s) * gap(eta), using=[at(sharp, eta)])
+            .conclude()
+        )
+    with board.proving(improved) as part:
+        part.take(least)
+        part.new_paragraph()
+        part.say("(2) Take ", eq(c, least), ". By ", logistic.reference, ", no smaller constant will do.")
+        part.conclude(using=[sharp])
+    board.conclude(using=[valid, improved])
+    check = partial(numeric.check_calibration, definitions.logistic, sampled(s))
+    both = together(partial(check, sampled(quoted), least=False), partial(check, sampled(least)))
+    return board.qed(both, floor=floor(LOGISTIC), s=s, c=quoted)

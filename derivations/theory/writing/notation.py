@@ -1,0 +1,98 @@
+"""Named notation, such as R(h). A reader sees the names, and the kernel sees what they stand for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derivations.report.document import Text
+from derivations.terms import TRUE, Problem, Term, all_of, apply, eq, lift, substitute
+from derivations.terms.tree import Operand
+
+
+def forall(variable: Term, body: Term, where: Term = TRUE) -> Term:
+    return apply("forall", variable, where, body)
+
+
+def exists(variable: Term, body: Term, where: Term = TRUE) -> Term:
+    return apply("exists", variable, where, body)
+
+
+def between(low: Operand, variable: Term, high: Operand) -> Term:
+    return all_of((lift(low) <= variable, variable <= high))
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`head` stands for `body`. Calling the definition applies the name to other arguments."""
+
+    head: Term
+    body: Term
+    #: How the name is set, as `to_latex` takes it.
+    latex: str = ""
+    #: The words that lead up to it. Without any, it belongs to one statement, which opens with it.
+    words: Text = ()
+    #: Whether the head is one symbol. The h of R(h) names a function, so nothing can be put for it.
+    whole: bool = False
+
+    def __call__(self, *args: Operand) -> Term:
+        return self.head.rebuild(*map(lift, args))
+
+    @property
+    def equation(self) -> Term:
+        return eq(self.head, self.body)
+
+    def matches(self, term: Term) -> bool:
+        if self.whole or not self.head.args:
+            return term is self.head
+        return term.op == "call" and term.name == self.head.name and len(term.args) == len(self.head.args)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """The definitions in force. Each may use the others, but not itself."""
+
+    definitions: tuple[Definition, ...] = ()
+    #: How names without a definition here are set, as `to_latex` takes it.
+    symbols: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def latex(self) -> tuple[tuple[str, str], ...]:
+        defined = ((d.head.name, d.latex) for d in self.definitions if d.latex)
+        return tuple(dict((*self.symbols, *defined)).items())
+
+    def plus(self, *definitions: Definition) -> Notation:
+        added = tuple(d for d in definitions if d not in self.definitions)
+        for definition in added:
+            if self.meaning(definition.head):
+                raise ValueError(f"{definition.head} is already defined")
+        return Notation(self.definitions + added, self.symbols)
+
+    def meaning(self, term: Term) -> Definition | None:
+        named = term.op in ("call", "var")
+        return next((d for d in self.definitions if d.matches(term)), None) if named else None
+
+    def unfold(self, term: Term) -> Term:
+        definition = self.meaning(term)
+        if definition is None:
+            return term.rebuild(*map(self.unfold, term.args))
+        if definition.whole:
+            return self.unfold(definition.body)
+        values = dict(zip(definition.head.args, map(self.unfold, term.args), strict=True))
+        return substitute(self.unfold(definition.body), values)
+
+    def unfold_problem(self, problem: Problem) -> Problem:
+        return Problem(self.unfold(problem.claim), tuple(map(self.unfold, problem.given)))
+
+    def outermost(self, term: Term) -> list[Term]:
+        """The uses of a name that are not inside another's arguments."""
+        return [term] if self.meaning(term) else [use for arg in term.args for use in self.outermost(arg)]
+
+    def behind(self, *terms: Term) -> tuple[Definition, ...]:
+        """The definitions that a reader of the terms needs, in the order in which they were made."""
+        needed, pending = set(), list(terms)
+        while pending:
+            for definition in map(self.meaning, pending.pop().walk()):
+                if definition and definition not in needed:
+                    needed.add(definition)
+                    pending.append(definition.body)
+        return tuple(definition for definition in self.definitions if definition in needed)
