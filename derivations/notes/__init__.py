@@ -1,0 +1,1 @@
+"""Lecture notes as steps, each with the definitions and hypotheses in scope."""

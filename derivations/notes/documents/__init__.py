@@ -1,0 +1,1 @@
+"""Files of notes, read into documents: prose, formulas with macros expanded, and structure."""
