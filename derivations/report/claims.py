@@ -58,7 +58,7 @@ def statement(problem: Problem, assumes: Sequence[Term] = ()) -> tuple[Block, ..
         constants = held_constant(problem)
         words += [", and hold ", *listing(constants), " constant. "] if constants else [". "]
     if problem.given:
-        words += ["If ", *listing([clause(hypothesis) for hypothesis in problem.given]), ", then"]
+        words += ["If ", *clauses(problem.given), ", then"]
     elif random:
         words += ["Then"]
     elif free := sorted(problem.claim.free, key=lambda x: x.name):
@@ -67,20 +67,30 @@ def statement(problem: Problem, assumes: Sequence[Term] = ()) -> tuple[Block, ..
     blocks: list[Block] = [paragraph(*words)] if words else []
     blocks.append(display(problem.claim, end="," if assumes else "."))
     if assumes:
-        conditions = listing([clause(condition) for condition in assumes])
-        blocks.append(paragraph("wherever this is defined. That is, it assumes that ", *conditions, "."))
+        blocks.append(paragraph("wherever this is defined: it is assumed that ", *clauses(assumes), "."))
     return tuple(blocks)
 
 
-def clause(formula: Term) -> Text:
-    """A hypothesis as part of a sentence."""
-    match formula:
-        case Term("surely", (body,)):
-            return (*(clause(body)[:2] if body.op == "integer" else (body,)), " almost surely")
-        case Term("finite", (body,)):
-            return (body, " has a finite mean")
-    words: Text = (formula.args[0], " is an integer") if formula.op == "integer" else (formula,)
-    return (*words, " almost surely") if formula.is_random else words
+def clauses(formulas: Sequence[Term]) -> Text:
+    """Hypotheses as part of a sentence."""
+    means = [formula.args[0] for formula in formulas if formula.op == "finite"]
+    whole = [f for f in formulas if f.op == "integer" and f.args[0].op == "var"]
+    parts = [_clause(f, len(formulas) > 1) for f in formulas if f.op != "finite" and f not in whole]
+    if whole:
+        parts.insert(
+            0, (*listing([f.args[0] for f in whole]), " are integers" if whole[1:] else " is an integer")
+        )
+    if means:
+        parts.append((*listing(means), " have finite means" if means[1:] else " has a finite mean"))
+    return listing(parts)
+
+
+def _clause(formula: Term, among_others: bool) -> Text:
+    body = formula.args[0] if formula.op == "surely" else formula
+    words: Text = (body.args[0], " is an integer") if body.op == "integer" else (body,)
+    if among_others and body.op == "or":
+        words = ("(", body, ")")
+    return (*words, " almost surely") if body.is_random else words
 
 
 def counterexample_blocks(example: Counterexample) -> tuple[Block, ...]:
@@ -112,17 +122,20 @@ def _valued(side: Side, end: str) -> Text:
         shown and (exact == side.decimal or (side.value.op == "num" and len(exact) <= 3))
     ):
         return (term, end)
-    head, _, power = side.decimal.partition("e")
-    scaled = rf"{head} \cdot 10^{{{power}}}" if power else head
-    return (term, ", about ", doc.Math(side.decimal, scaled), end)
+    return (term, ", about ", decimal_math(side.decimal), end)
+
+
+def decimal_math(decimal: str) -> doc.Math:
+    head, _, power = decimal.partition("e")
+    return doc.Math(decimal, rf"{head} \cdot 10^{{{power}}}" if power else head)
 
 
 def _remainder(left: Problem, problem: Problem) -> list[Block]:
     if left.claim is problem.claim and len(left.given) <= len(problem.given):
         return []
     stated = {part for hypothesis in problem.given for part in hypothesis.walk()}
-    extra = [clause(h) for h in left.given if h not in stated and h.size <= 40][:_MOST_HYPOTHESES]
-    where: Text = (", where ", *listing(extra), ",") if extra else ()
+    extra = [h for h in left.given if h not in stated and h.size <= 40][:_MOST_HYPOTHESES]
+    where: Text = (", where ", *clauses(extra), ",") if extra else ()
     return [paragraph("It remains to show", *where, " that"), display(left.claim, end=".")]
 
 

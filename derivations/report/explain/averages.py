@@ -1,10 +1,12 @@
 """The wording of the rules of expectations and sums."""
 
-from derivations.report.document import listing
+from derivations.report.document import Text, listing
 from derivations.report.explain.forms import neat
 from derivations.report.explain.outline import Node
 from derivations.report.explain.prose import Prose, Wording, arguing, readable
 from derivations.terms import Term, apply
+
+_BRIEF = 10  # parts of a formula
 
 
 def outcome(prose: Prose, node: Node) -> Node:
@@ -15,13 +17,22 @@ def outcome(prose: Prose, node: Node) -> Node:
     return inner
 
 
+def by_averaging(node: Node) -> Text:
+    """The grounds of a claim that is a plain pointwise relation, averaged."""
+    step = node.essence()
+    if step.rule != "average" or not step.children[-2].is_plain or step.claim not in step.learnt():
+        return ()
+    pointwise = readable(step.children[-2].claim)
+    if pointwise.size > _BRIEF:
+        return ("by linearity" if pointwise.op == "eq" else "as the same holds at each outcome",)
+    return ("since ", pointwise, " at each outcome")
+
+
 def _term_by_term(prose: Prose, each: Node, where: str, then: str, node: Node) -> Node:
     """A relation between the terms, and the one that it gives between their means or sums."""
     rest = node.children[-1]
     if each.is_short:
-        prose.say(f"{where.capitalize()},")
-        prose.state(readable(each.claim), end="")
-        prose.say(*each.grounds(), ".")
+        prose.affirm(f"{where.capitalize()},", readable(each.claim), each.grounds())
     else:
         prose.aim(f"We show that, {where},", each)
         prose.parts([((), arguing(each))])
@@ -63,7 +74,7 @@ def dominated(prose: Prose, node: Node) -> None:
         "and the right side has a finite mean." if others else "and a bounded quantity has a finite mean."
     )
     if not below.is_plain:
-        prose.parts([((), arguing(below, "We show"))])
+        prose.parts([((), arguing(below))])
 
 
 def condition(prose: Prose, node: Node) -> Node:

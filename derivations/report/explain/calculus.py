@@ -7,14 +7,17 @@ from typing import NamedTuple
 
 from derivations.kernel import Goal, gap
 from derivations.kernel.analysis import bounds
+from derivations.report.claims import decimal_math
 from derivations.report.document import Math, Text, listing
-from derivations.report.explain.forms import are_equal, minus, neat, oriented, signed, simplest, times
+from derivations.report.explain.forms import is_positive, neat, signed, simplest, times
 from derivations.report.explain.outline import Node
-from derivations.report.explain.prose import Part, Prose, Wording, arguing, readable
+from derivations.report.explain.prose import Part, Prose, Wording, arguing
+from derivations.report.sides import decimal
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, derivative, eq, lift
 
 _SLOPES = ("slope", "slope_from_limit")
 _MOST_PRIMES = 4
+_LONG_VALUE = 8  # parts of a constant
 
 
 class Function(NamedTuple):
@@ -44,7 +47,7 @@ def factored_out(node: Node) -> tuple[Term, Node]:
     """All that a run of `factor` steps divides by, and the step after the run."""
     multiplier, node = ONE, node.essence()
     while node.rule == "factor":
-        multiplier, node = times(multiplier, node.args[1]), node.children[0].essence()
+        multiplier, node = neat(multiplier * node.args[1]), node.children[0].essence()
     return multiplier, node
 
 
@@ -60,23 +63,35 @@ def is_slope(node: Node) -> bool:
     return node.rule in _SLOPES or node.rule == "concave" or two_sided(node)
 
 
+def divide(prose: Prose, node: Node, multiplier: Term) -> None:
+    """Open a sentence with what the claim is divided by."""
+    if not is_positive(node.goal, multiplier):
+        prose.say("As the difference of the two sides has the factor")
+        prose.state(multiplier if node.claim.op == "eq" else multiplier >= 0, end=",")
+        return
+    inverse = times(1 / multiplier)
+    prose.say("Multiplying by" if inverse.size < multiplier.size else "Dividing by")
+    prose.state(min(multiplier, inverse, key=lambda term: term.size) > 0, end=",")
+
+
+def _named(prose: Prose, node: Node) -> Function:
+    x = (node.children[0].essence() if node.rule == "cases" else node).args[0]
+    return Function(prose.new_function(), x, neat(gap(node.claim)[1]))
+
+
 def _introduce(prose: Prose, node: Node) -> tuple[Function, Node]:
     """Give a name to what is differentiated, and say what it has to do with the claim."""
     multiplier, last = factored_out(node)
-    x = (last.children[0].essence() if last.rule == "cases" else last).args[0]
-    relation, body = gap(last.claim)
-    g = Function(prose.new_function(), x, neat(body))
-    wanted = signed(g.at(x), 1, strict=relation == "lt")
-    prose.say("Let")
-    prose.state(g.definition)
+    g = _named(prose, last)
+    wanted = Branch(last, Fraction(1)).sign_of(g.at(g.x))
     if multiplier.op == "num":
-        prose.say("We show that ", wanted, ".")
+        prose.say("Let")
+        prose.state(g.definition, end=",")
+        prose.say("so that we need ", wanted, ".")
     else:
-        prose.say("The difference of the two sides is ", g.at(x), " times")
-        prose.state(multiplier, end=",")
-        prose.say(
-            "which is ", "positive" if relation == "lt" else "non-negative", ", so we show ", wanted, "."
-        )
+        divide(prose, node, multiplier)
+        prose.say("we need ", wanted, ", where")
+        prose.state(g.definition)
     return g, last
 
 
@@ -96,7 +111,7 @@ def _study(prose: Prose, g: Function, node: Node) -> None:
     pending: list[Part] = []
     while True:
         _at_anchor(g, branches, zeros, values, pending)
-        pending += [part for branch in branches for part in _regularity(g, branch.node)]
+        pending += _regularity(g, [branch.node for branch in branches])
         branches = [Branch(b.node.children[3], b.scale * b.node.args[2]) for b in branches]
         g = _differentiate(g, branches)
         derivatives.append(g.definition)
@@ -135,7 +150,8 @@ def _differentiate(g: Function, branches: list[Branch], order: int = 1) -> Funct
     multiplier, last = factored_out(branches[0].node)
     used = times(lift(1 / branches[0].scale), multiplier, gap(last.claim)[1])
     raw = reduce(derivative, [g.x] * order, g.body)
-    return Function(g.name + "'" * order, g.x, simplest(_shared(branches), raw, used))
+    favoured = [used] if last is not branches[0].node.essence() and not is_slope(last) else []
+    return Function(g.name + "'" * order, g.x, simplest(_shared(branches), raw, *favoured))
 
 
 def _value(node: Node, scale: Fraction) -> Term:
@@ -143,32 +159,54 @@ def _value(node: Node, scale: Fraction) -> Term:
     return simplest(node.goal, times(lift(1 / scale), gap(node.claim)[1]))
 
 
+def _signed_value(end: Branch, value: Term, *before: Term) -> Text:
+    """`g(a) = value >= 0`, or without `before` the value alone, as a decimal if it is a long constant."""
+    if value is ZERO or (value.op == "num" and before):
+        return (eq(before[0], value) if before else value,)
+    if before and not value.free and value.size > _LONG_VALUE and (digits := decimal(value, 3)):
+        return (before[0], " is about ", decimal_math(digits))
+    return (all_of((*(eq(name, value) for name in before), end.sign_of(value))),)
+
+
 def _at_anchor(
     g: Function, branches: list[Branch], zeros: list[Term], values: list[Text], pending: list[Part]
 ) -> None:
     for node, scale in branches:
-        (x, anchor, side, _), end = node.args, node.children[4]
-        value = _value(end, scale)
-        claim = value if value is ZERO else Branch(end, scale).sign_of(value)
-        if node.rule == "slope" and value is ZERO:
-            zeros += [] if g.at(anchor) in zeros else [g.at(anchor)]
-            continue
+        (x, anchor, side, _), end = node.args, Branch(node.children[4], scale)
+        value = _value(*end)
         if node.rule == "slope":
-            words: Text = (all_of((eq(g.at(anchor), value), claim)),)
+            anchor = neat(anchor)
+            if value is ZERO:
+                zeros += [] if g.at(anchor) in zeros else [g.at(anchor)]
+                continue
+            words, lead = _signed_value(end, value, g.at(anchor)), ("At ", eq(x, anchor), ".")
         else:
             far = Math("-infinity", r"-\infty") if side > 0 else Math("infinity", r"\infty")
-            words = (g.at(x), " tends to ", claim, " as ", x, " tends to ", anchor[0] if anchor else far)
-        if not end.is_plain and value is not ZERO:
-            words = (*words, " (see below)")
-            pending += [] if words in values else [((), arguing(end, "At that end: We show"))]
-        values += [] if words in values else [words]
+            towards = (" as ", x, " tends to ", anchor[0] if anchor else far)
+            words, lead = (
+                (g.at(x), " tends to ", *_signed_value(end, value), *towards),
+                ("The ", "limit", "."),
+            )
+        if words not in values:
+            values.append(words)
+            pending += _unless_evident(lead, end, value)
 
 
-def _regularity(g: Function, node: Node) -> list[Part]:
+def _unless_evident(lead: Text, end: Branch, value: Term) -> list[Part]:
+    if end.node.is_plain or not value.free:
+        return []
+    return [(lead, arguing(end.node, stating=True, form=end.sign_of(value)))]
+
+
+def _regularity(g: Function, nodes: list[Node]) -> list[Part]:
     """The conditions of the mean value theorem, where they are not routine."""
-    leads = ("For the range:", f"For {g.name} to be continuous:", f"For {g.name} to be smooth:")
-    checks = zip(leads, node.children[:3], strict=True)
-    return [((lead,), arguing(check, "We show")) for lead, check in checks if not check.is_short]
+    checks: list[tuple[str, Node]] = []
+    leads = ("The range.", f"Continuity of {g.name}.", f"Smoothness of {g.name}.")
+    for lead, whole in (pair for node in nodes for pair in zip(leads, node.children[:3], strict=True)):
+        for check in whole.essence().children if whole.essence().rule == "split" else (whole,):
+            if not check.is_evident and not any(check.restates(earlier) for _, earlier in checks):
+                checks.append((lead, check))
+    return [((lead,), arguing(check, stating=True)) for lead, check in checks]
 
 
 def _range(goal: Goal, x: Term, *, whole: bool) -> Term:
@@ -195,11 +233,11 @@ def _finish(prose: Prose, g: Function, branches: list[Branch], pending: list[Par
     writers = [_sign(g, branch) for branch in branches]
     grounds = {_grounds(branch) for branch in branches}
     if len(grounds) == 1 and (shared := grounds.pop()):
-        prose.say("This holds ", *shared, ".")
+        prose.say("This holds ", *shared, ".", " It remains to check:" if pending else "")
     elif len(branches) == 1 and not pending:
         writers[0](prose)
     else:
-        leads = [("Let ", where, ".") if where is not TRUE else () for where in ranges]
+        leads = [("Case ", where, ".") if len(ranges) > 1 else ("The derivative.",) for where in ranges]
         pending = [*zip(leads, writers, strict=True), *pending]
     if pending:
         prose.parts(pending)
@@ -219,30 +257,29 @@ def _sign(g: Function, branch: Branch) -> Callable[[Prose], None]:
             prose.say("Then ", branch.sign_of(g.at(g.x)), " ", *grounds, ".")
             return
         multiplier, last = factored_out(branch.node)
-        relation, rest = gap(last.claim)
         if last is branch.node.essence() and not is_slope(last):
-            prose.say("That is, we show")
-            prose.state(branch.sign_of(g.body))
             prose.stated = last.claim
             prose.argue(last)
             return
         scale = times(lift(1 / branch.scale), multiplier)
-        outside = scale if branch.scale > 0 else minus(scale)
+        outside = times(lift(1 / abs(branch.scale)), multiplier)
         if is_slope(last):
-            x = (last.children[0].essence() if last.rule == "cases" else last).args[0]
-            h = Function(prose.new_function(), x, neat(rest))
+            h = _named(prose, last)
             prose.say("Write")
-            prose.state(eq(g.at(g.x), times(scale, h.at(x))), end=",")
+            prose.state(eq(g.at(g.x), times(scale, h.at(h.x))), end=",")
             prose.say("where")
             prose.state(h.definition)
-            prose.say("We show that ", signed(h.at(x), 1, strict=relation == "lt"), ".")
+            wanted = Branch(last, Fraction(1)).sign_of(h.at(h.x))
+            prose.say(
+                "We need " if scale.op == "num" else "By the sign of the other factors, we need ", wanted, "."
+            )
             _study(prose, h, last)
             return
-        if outside.op == "num" or are_equal(last.goal, outside, ONE):
-            prose.aim("That is, we show", last)
+        if outside.op == "num":
+            prose.aim("That is, we need", last)
         else:
             prose.say("As")
-            prose.state(oriented(signed(outside, 1, strict=relation == "lt")), end=",")
+            prose.state(signed(outside, 1, strict=is_positive(last.goal, outside)), end=",")
             prose.aim("that comes down to", last)
         prose.argue(last)
 
@@ -254,14 +291,13 @@ def _concave(prose: Prose, g: Function, node: Node) -> None:
     bends = Branch(node.children[3], Fraction(-1))
     second = _differentiate(g, [bends], 2)
     values: list[Text] = []
-    pending = _regularity(g, node)
-    for anchor, end in zip((low, high), node.children[4:], strict=True):
-        value = _value(end, Fraction(1))
-        claim = value if value is ZERO else readable(end.claim.rebuild(ZERO, value))
-        at_end = eq(g.at(anchor), value) if value is ZERO else all_of((eq(g.at(anchor), value), claim))
-        values.append((g.at(x), " tends to ", claim, " at ", anchor) if by_limits else (at_end,))
-        if not end.is_plain and value is not ZERO:
-            pending.append((("At ", eq(x, anchor), ":"), arguing(end, "We show")))
+    pending = _regularity(g, [node])
+    for anchor, step in zip(map(neat, (low, high)), node.children[4:], strict=True):
+        end = Branch(step, Fraction(1))
+        value = _value(*end)
+        limit = (g.at(x), " tends to ", *_signed_value(end, value), " at ", anchor)
+        values.append(limit if by_limits else _signed_value(end, value, g.at(anchor)))
+        pending += _unless_evident(("At ", eq(x, anchor), "."), end, value)
     prose.say("Differentiating twice,")
     prose.state(second.definition)
     prose.say("Since ", *listing(values), f", it is enough that {g.name} is concave in between:")

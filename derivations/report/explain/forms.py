@@ -1,14 +1,19 @@
-"""Terms as a person would write them. A rewritten term is used only if the kernel's algebra finds it equal."""
+"""Terms as a person would write them. A normal form is shown only if the kernel's algebra finds it equal."""
 
+from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 
 from derivations.kernel import Goal
 from derivations.kernel.algebra import algebra
+from derivations.kernel.context import opaque_parts
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.scalar.forms import factored, present
-from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, lift, product, total
+from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, apply, exp, lift, product, total
 
 _MIRROR = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
+#: How much longer than the shortest form one may be that shows its sign, or that the proof goes on with.
+_FAVOUR = 1.6
 
 
 def are_equal(goal: Goal, a: Term, b: Term) -> bool:
@@ -18,21 +23,29 @@ def are_equal(goal: Goal, a: Term, b: Term) -> bool:
         return False
 
 
-def simplest(goal: Goal, term: Term, *preferred: Term) -> Term:
-    """The shortest form of the term under the goal's hypotheses; a preferred one unless it is much longer."""
-    ring, forms = algebra(goal.hypotheses), [neat(term)]
+def is_positive(goal: Goal, term: Term) -> bool:
     try:
-        ratio = ring.cancelled(ring.normal(term))
-        forms += [present(ring, ratio), factored(ring, *ring.factors(ratio)), ring.term(ratio)]
+        return algebra(goal.hypotheses).is_positive(term, strict=True)
     except TooLarge:
-        pass
-    ranked = [(form.size / 1.5, form) for form in map(neat, preferred)]
+        return False
+
+
+def simplest(goal: Goal, term: Term, *favoured: Term) -> Term:
+    """The best form of the term under the goal's hypotheses."""
+    ring, forms, favourites = algebra(goal.hypotheses), [term], list(favoured)
+    with suppress(TooLarge):
+        ratio = ring.cancelled(ring.normal(term))
+        number, factors = ring.factors(ratio)
+        forms += [present(ring, ratio), ring.term(ratio)]
+        revealing = len(factors) > 1 and not any(f.op == "add" and opaque_parts(f) for f in factors)
+        (favourites if revealing else forms).append(factored(ring, number, factors))
+    ranked = [(form.size / _FAVOUR, form) for form in map(neat, favourites)]
     ranked += [(form.size, form) for form in map(neat, forms)]
     return next((f for _, f in sorted(ranked, key=lambda pair: pair[0]) if are_equal(goal, f, term)), term)
 
 
 def neat(term: Term) -> Term:
-    """Without the zeros, ones and double signs that a mechanical step leaves."""
+    """Without the zeros, ones, double signs and stacked fractions that a mechanical step leaves."""
     if not term.args:
         return term
     args = [neat(arg) for arg in term.args]
@@ -41,34 +54,43 @@ def neat(term: Term) -> Term:
             return minus(args[0])
         case "add":
             return _sum([part for arg in args for part in (arg.args if arg.op == "add" else (arg,))])
-        case "mul":
-            return times(*args)
-        case "div" if args[1] is ONE:
-            return args[0]
+        case "mul" | "div":
+            return times(term.rebuild(*args))
     return term.rebuild(*args)
+
+
+def _is_negative(term: Term) -> bool:
+    if term.op in ("mul", "div"):
+        return _is_negative(term.args[0])
+    return term.op == "neg" or (term.op == "num" and term.value < 0)
 
 
 def _sum(parts: list[Term]) -> Term:
     kept = [part for part in parts if part is not ZERO]
-    lead = next((part for part in kept if not _is_negative(part)), None)
-    if lead is not None and len(kept) == 2 and kept[0] is not lead:
+    if sum(part.op == "num" for part in kept) > 1:
+        number = lift(sum(part.value for part in kept if part.op == "num"))
+        return _sum([number, *(part for part in kept if part.op != "num")])
+    if len(kept) == 2 and _is_negative(kept[0]) and not _is_negative(kept[1]):
         kept.reverse()
-    return total(kept)
-
-
-def _is_negative(term: Term) -> bool:
-    return term.op == "neg" or (term.op == "num" and term.value < 0)
+    first = [minus(part.args[0]) if part.op == "neg" else part for part in kept[:1]]
+    if first and first[0].op == "add":
+        first = kept[:1]
+    return total((*first, *(-minus(part) if _is_negative(part) else part for part in kept[1:])))
 
 
 def minus(term: Term) -> Term:
+    """The sign goes on the first factor, where it needs no brackets."""
     if term.op == "add":
         return _sum([minus(part) for part in term.args])
+    if term.op in ("mul", "div"):
+        head = term.args[0]
+        return term.rebuild(-head if head.op == "add" else minus(head), *term.args[1:])
     return term.args[0] if term.op == "neg" else -term
 
 
 def times(*factors: Term) -> Term:
-    """The product as one fraction, with its sign and its number in front."""
-    number, above, below = Fraction(1), list[Term](), list[Term]()
+    """The product as one fraction, with its sign and its number in front and like factors together."""
+    number, powers = Fraction(1), Counter[Term]()
     pending = [(factor, 1) for factor in reversed(factors)]
     while pending:
         factor, power = pending.pop()
@@ -77,23 +99,43 @@ def times(*factors: Term) -> Term:
         elif factor.op in ("mul", "neg"):
             number *= -1 if factor.op == "neg" else 1
             pending += [(part, power) for part in reversed(factor.args)]
-        elif factor.op == "div" and power > 0:
-            pending += [(factor.args[1], -1), (factor.args[0], 1)]
+        elif factor.op == "div":
+            pending += [(factor.args[1], -power), (factor.args[0], power)]
+        elif factor.op == "pow" and factor.args[0].op != "num" and _is_whole(factor.args[1]):
+            powers[factor.args[0]] += power * int(factor.args[1].value)
         else:
-            (above if power > 0 else below).append(factor)
+            powers[factor] += power
     if number == 0:
         return ZERO
+    growing = [factor for factor in powers if factor.op == "exp"]
+    if len(growing) > 1:
+        exponent = neat(total(lift(powers.pop(factor)) * factor.args[0] for factor in growing))
+        exponent = simplest(Goal((), TRUE), exponent)
+        powers[exp(exponent)] += exponent is not ZERO
+    ordered = sorted(powers.items(), key=lambda item: item[0].op in ("exp", "log", "call"))
+    above = [f if k == 1 else f**k for f, k in ordered if k > 0]
+    below = [f if k == -1 else f**-k for f, k in ordered if k < 0]
     top, bottom = product((lift(abs(number.numerator)), *above)), product((lift(number.denominator), *below))
-    size = top if bottom is ONE else top / bottom
-    return size if number > 0 else minus(size)
+    if number < 0:
+        top = minus(top) if top.op != "add" else -top
+    return top if bottom is ONE else top / bottom
+
+
+def _is_whole(exponent: Term) -> bool:
+    return exponent.op == "num" and exponent.value.denominator == 1 and exponent.value > 0
 
 
 def oriented(formula: Term) -> Term:
-    """`f >= 0` rather than `0 <= f`."""
-    if formula.op in COMPARISONS and formula.args[0].op == "num" and formula.args[1].op != "num":
-        return apply(_MIRROR[formula.op], *reversed(formula.args))
+    """`f >= 0` rather than `0 <= f`, and `p = 1` rather than `p - 1 = 0`."""
+    if formula.op not in COMPARISONS:
+        return formula
+    if formula.args[0].op == "num" and formula.args[1].op != "num":
+        formula = apply(_MIRROR[formula.op], *reversed(formula.args))
+    match formula.args:
+        case Term("add", (Term("var" | "rvar") as x, other)), zero if zero is ZERO and _is_negative(other):
+            return formula.rebuild(x, minus(other)) if other.size <= 2 else formula
     return formula
 
 
-def signed(term: Term, sign: int, *, strict: bool) -> Term:
+def signed(term: Term, sign: Fraction | int, *, strict: bool) -> Term:
     return apply(("gt" if strict else "ge") if sign > 0 else ("lt" if strict else "le"), term, ZERO)

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 
-from derivations.kernel import Goal, Proof, subgoals
-from derivations.kernel.context import opaque_parts
+from derivations.kernel import Goal, Proof, gap, subgoals
+from derivations.kernel.context import follows, opaque_parts
 from derivations.report.document import Text, listing
 from derivations.report.explain.forms import are_equal
-from derivations.terms import COMPARISONS, FALSE, TRUE, ZERO, Term, conjuncts, exp, log
+from derivations.terms import COMPARISONS, FALSE, TRUE, ZERO, Term, all_of, conjuncts, exp, log, negate
 
 KINKS = ("abs", "sign", "min", "max", "ind", "piecewise")
+_ELEMENTARY = ("exp", "log", "cosh", "sinh", "tanh", "atan")
+_UNKNOWN = {"E", "P", "Var", "call", "sup", "inf", "rvar"}
 _ROUTINE_SIZE = 12
 _FACTS = {
     "exp_order": "exp is increasing",
@@ -48,62 +50,91 @@ class Node:
 
     def learnt(self) -> list[Term]:
         """The hypotheses that this step adds to its last subgoal."""
-        return [h for h in self.children[-1].goal.hypotheses if h not in self.goal.hypotheses]
+        return self._added(self.children[-1])
+
+    def _added(self, child: Node) -> list[Term]:
+        return [h for h in child.goal.hypotheses if h not in self.goal.hypotheses]
 
     @cached_property
-    def is_bookkeeping(self) -> bool:
-        """Whether the step can go unsaid: it leaves the claim as it is, and adds nothing worth reading."""
+    def skipped_to(self) -> Node | None:
+        """The next step, if this one can go unsaid: it keeps the claim, and adds nothing worth reading."""
         match self.rule:
             case "keep":
-                return True
+                return self.children[0]
             case "have":
-                parts = [part for part in conjuncts(self.args[0]) if part not in self.goal.hypotheses]
-                integrable = self.args[0].op == "finite"
-                return integrable or (self.children[0].is_plain and all(map(_is_routine, parts)))
-            case "rewrite":
-                return self.children[1].claim is self.claim and self.children[0].is_plain
-        return False
+                lemma, rest = self.children
+                parts = [part for part in conjuncts(lemma.claim) if part not in self.goal.hypotheses]
+                if lemma.claim is self.claim:
+                    return lemma
+                if lemma.claim.op == "finite" or (lemma.is_plain and all(map(_is_routine, parts))):
+                    return rest
+            case "rewrite" if self.children[1].claim is self.claim and self.children[0].is_plain:
+                return self.children[1]
+            case "cases":
+                for empty, other in (self.children, self.children[::-1]):
+                    if empty.is_plain and follows(self.goal.hypotheses, negate(all_of(self._added(empty)))):
+                        return other
+        return None
 
     @cached_property
     def is_plain(self) -> bool:
         """Whether the whole argument is arithmetic, with tabled facts at most."""
-        node = self
-        while node.rule != "arith":
-            if not (node.is_bookkeeping or _is_mechanical(node)):
-                return False
-            node = node.children[-1]
-        return True
+        node = self.essence()
+        while _is_mechanical(node):
+            node = node.children[-1].essence()
+        return node.rule == "arith"
 
     @property
     def is_short(self) -> bool:
         """Whether `grounds` says all that there is to say."""
         return self.is_plain or self.essence().rule == "boxes"
 
+    @property
+    def is_evident(self) -> bool:
+        """Whether a side condition can go unargued: it is short, or a product of factors of known sign."""
+        step = self.essence()
+        return self.is_short or (
+            step.rule in ("split", "factor") and all(c.is_evident for c in step.children)
+        )
+
     def essence(self) -> Node:
         """The first step that is not bookkeeping."""
         node = self
-        while node.is_bookkeeping:
-            node = node.children[-1]
+        while node.skipped_to is not None:
+            node = node.skipped_to
         return node
 
     def grounds(self) -> Text:
         """Why the claim of a short argument holds: "by hypothesis", and the like."""
-        node, claim = self.essence(), self.claim
-        if node.rule == "boxes":
-            return (_by_boxes(node.args[0]),)
+        last, claim, facts = self.essence(), self.claim, []
+        if last.rule == "boxes":
+            return (_by_boxes(last.args[0]),)
         if claim is TRUE or claim in self.goal.hypotheses:
             return ("by hypothesis",)
-        if claim.op in ("eq", "le", "ge") and are_equal(self.goal, *claim.args):
-            return ("as the two sides simplify to the same thing",)
-        facts = [_fact(*step.args) for step in node.walk() if step.rule == "fact"]
-        using = (", using that ", *listing(list(dict.fromkeys(facts))[:4])) if facts else ()
-        if claim.op in COMPARISONS and not claim.free and not facts:
-            if not any(part.op in ("E", "P", "Var", "call", "sup", "inf") for part in claim.walk()):
-                return ("by evaluating the constants",)
-        by_cases = any(part.op in KINKS for part in claim.walk())
-        atoms = {p.op for p in opaque_parts(claim) if p.op in ("exp", "log", "cosh", "sinh", "tanh", "atan")}
-        known = f" and the basic bounds on {' and '.join(sorted(atoms))}" if atoms and not facts else ""
-        return (f"by exact polynomial arithmetic{known}{', case by case' if by_cases else ''}", *using)
+        while last.children:
+            facts += [fact_in_words(*last.args)] if last.rule == "fact" else []
+            last = last.children[-1].essence()
+        if claim.op in ("eq", "le", "ge") and last.claim.op == claim.op:
+            if are_equal(self.goal, *claim.args):
+                return ("as the two sides simplify to the same thing",)
+            if are_equal(last.goal, *last.claim.args):
+                return ("as the two sides simplify to the same thing, given the hypotheses",)
+        operators = {part.op for part in claim.walk()}
+        if claim.op in COMPARISONS and not (claim.free or facts or operators & _UNKNOWN):
+            return ("by evaluating the constants",)
+        atoms = [op for op in _ELEMENTARY if op in {part.op for part in opaque_parts(claim) if part.free}]
+        known = f" and the basic bounds on {' and '.join(atoms)}" if atoms and not facts else ""
+        by_cases = ", case by case" if not operators.isdisjoint(KINKS) else ""
+        using = (", using that ", *listing(list(dict.fromkeys(facts)))) if facts else ()
+        return (f"by exact polynomial arithmetic{known}{by_cases}", *using)
+
+    def restates(self, earlier: Node) -> bool:
+        """Whether an earlier step has shown this claim, under hypotheses that hold here."""
+        same = self.claim is earlier.claim
+        if not same and self.claim.op in COMPARISONS and earlier.claim.op in COMPARISONS:
+            (relation, f), (earlier_relation, g) = gap(self.claim), gap(earlier.claim)
+            same = relation == earlier_relation and f.free == g.free and are_equal(self.goal, f, g)
+        return same and all(follows(self.goal.hypotheses, h) for h in earlier.goal.hypotheses)
 
 
 def _is_routine(formula: Term) -> bool:
@@ -123,7 +154,7 @@ def _is_mechanical(node: Node) -> bool:
     return node.rule in ("fact", "let", "outcome")
 
 
-def _fact(name: str, args: tuple[Term, ...]) -> Text:
+def fact_in_words(name: str, args: tuple[Term, ...]) -> Text:
     match name, args:
         case "exp_tangent", (a, b):
             return (exp(a) >= (1 + a if b is ZERO else exp(b) * (1 + a - b)),)

@@ -26,11 +26,13 @@ _PARAGRAPH = 24  # pieces of text, after which the next step starts a new paragr
 class Prose:
     """An argument being written. Text that follows a display must not start with punctuation."""
 
-    def __init__(self, wordings: Mapping[str, Wording], taken: set[str], label: str = "") -> None:
-        self._wordings, self._taken, self._label = wordings, taken, label
+    def __init__(self, wordings: Mapping[str, Wording], taken: set[str]) -> None:
+        self._wordings, self._taken = wordings, taken
+        self._place: tuple[int, ...] = ()
         self._blocks: list[Block] = []
         self._words: list[Inline] = []
         self._mentioned: set[Term] = set()
+        self._shown: list[Node] = []
         #: What the reader takes "this" to be, where the last sentence has just stated it.
         self.stated: Term | None = None
 
@@ -40,18 +42,29 @@ class Prose:
 
     @property
     def is_outermost(self) -> bool:
-        return not self._label
+        return not self._place
 
     def first_mention(self, formula: Term) -> bool:
         new = formula not in self._mentioned
         self._mentioned.add(formula)
         return new
 
-    def argue(self, node: Node | None) -> None:
+    def grounds(self, node: Node) -> Text:
+        """Why a claim holds, if one clause says it."""
+        if node.is_short:
+            return node.grounds()
+        return ("as shown above",) if any(map(node.restates, self._shown)) else ()
+
+    def argue(self, first: Node) -> None:
+        node: Node | None = first
         while node is not None:
-            if len(self._words) > _PARAGRAPH and not node.is_short:
+            if grounds := self.grounds(node):
+                self.conclude(node, grounds)
+                break
+            if len(self._words) > _PARAGRAPH:
                 self._flush()
-            node = self._wordings["arith" if node.is_plain else node.rule](self, node)
+            node = self._wordings[node.essence().rule](self, node.essence())
+        self._shown += [] if first.is_short else [first]
 
     def say(self, *parts: Inline) -> None:
         """A sentence, or the start of one."""
@@ -68,20 +81,24 @@ class Prose:
         else:
             self.add(doc.Display(terms, end))
 
-    def aim(self, words: str, node: Node) -> None:
-        """Say what is to be shown next."""
+    def aim(self, words: str, node: Node, form: Term | None = None) -> None:
+        """Say what is to be shown next, in another form if that reads better."""
         self.say(words)
-        self.state(readable(node.claim))
+        self.state(readable(node.claim) if form is None else form)
         self.stated = node.claim
 
-    def conclude(self, node: Node) -> None:
-        """End with the grounds of a short argument."""
+    def affirm(self, words: str, formula: Term, grounds: Text) -> None:
+        self.say(words)
+        self.state(formula, end="")
+        self.say(*grounds, ".")
+
+    def conclude(self, node: Node, grounds: Text) -> None:
         if node.claim is FALSE:
-            self.say("That is impossible, ", *node.grounds(), ".")
+            self.say("That is impossible, ", *grounds, ".")
         elif self.is_blank or self.stated is node.claim:
-            self.say("This holds ", *node.grounds(), ".")
+            self.say("This holds ", *grounds, ".")
         elif node.claim not in node.goal.hypotheses:
-            self.say("The claim now follows ", *node.grounds(), ".")
+            self.say("The claim follows ", *grounds, ".")
 
     def add(self, block: Block) -> None:
         self._flush()
@@ -90,22 +107,30 @@ class Prose:
 
     def parts(self, parts: Sequence[Part]) -> None:
         """A list of cases or steps. Past a certain depth, numbered paragraphs stand in for one."""
-        items = []
+        items, flat = [], len(self._place) >= _DEEPEST
         for number, (lead, write) in enumerate(parts, 1):
-            inner = Prose(self._wordings, self._taken, f"{self._label}{number}.")
-            if flat := self._label.count(".") >= _DEEPEST:
-                inner.say(doc.Emphasis(f"({inner._label[2 * _DEEPEST :].strip('.')})"))
-            if lead:
-                inner.say(*lead)
+            inner = Prose(self._wordings, set(self._taken))
+            inner._place, inner._mentioned, inner._shown = (
+                (*self._place, number),
+                self._mentioned,
+                self._shown,
+            )
+            label = ".".join(map(str, inner._place[_DEEPEST:]))
+            if flat or lead:
+                inner.say(*((doc.Emphasis(f"Part {label}."), " ") if flat else ()), *lead)
             write(inner)
-            for block in inner.blocks() if flat else ():
-                self.add(block)
-            items += [] if flat else [doc.Item((), inner.blocks())]
+            if flat:
+                inner.say(f"That ends part {label}.")
+                for block in inner.blocks():
+                    self.add(block)
+            else:
+                items.append(doc.Item((), inner.blocks()))
         if items:
             self.add(doc.Items(tuple(items)))
 
     def new_function(self) -> str:
-        names = chain("ghf", (f"g_{number}" for number in count(1)))
+        """A name that is free until the end of this part."""
+        names = chain("ghfkqrw", (f"g_{number}" for number in count(1)))
         name = next(name for name in names if not {name, f"{name}'", name.replace("_", "")} & self._taken)
         self._taken.add(name)
         return name
@@ -124,18 +149,15 @@ def readable(formula: Term) -> Term:
     return oriented(neat(formula.args[0] if formula.op == "surely" else formula))
 
 
-def arguing(node: Node, words: str = "") -> Callable[[Prose], None]:
-    """The writer of one part: its claim if `words` introduce it, and then its argument."""
+def arguing(node: Node, *, stating: bool = False, form: Term | None = None) -> Callable[[Prose], None]:
+    """The writer of one part of an argument, which opens with its claim if it is `stating`."""
 
     def write(prose: Prose) -> None:
-        if words and node.is_short:
-            prose.say(words.removesuffix("We show") + "We have")
-            prose.state(readable(node.claim), end="")
-            prose.say(*node.grounds(), ".")
+        if stating and (grounds := prose.grounds(node)):
+            prose.affirm("We have", readable(node.claim) if form is None else form, grounds)
             return
-        if words:
-            prose.aim(words, node)
-        prose.stated = node.claim if words else None
+        if stating:
+            prose.aim("We show", node, form)
         prose.argue(node)
 
     return write
