@@ -1,0 +1,1 @@
+"""LaTeX formulas of lecture notes, read into a tree that leaves open what only the context can tell."""
