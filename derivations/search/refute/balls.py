@@ -87,7 +87,7 @@ class Balls:
             return _1
         if exact and isinstance(base, fmpq) and exponent.q <= 100:
             k = int(exponent.q)
-            if base.height_bits() * abs(exponent.p) <= 2_000 * k or abs(exponent.p) <= 4:
+            if base.height_bits() * abs(exponent.p) <= MAX_BITS // 4 * k or abs(exponent.p) <= 4:
                 root = base if whole else fmpq(base.p.root(k), base.q.root(k))
                 if whole or root**k == base:
                     return root ** int(exponent.p)

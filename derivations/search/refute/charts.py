@@ -13,7 +13,16 @@ from typing import NamedTuple
 from derivations.kernel.algebra import algebra
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.refute.balls import Balls
-from derivations.search.refute.roots import as_ratio, edges, extreme, minus, opposite, over, solve
+from derivations.search.refute.roots import (
+    as_ratio,
+    edges,
+    extreme,
+    minus,
+    opposite,
+    over,
+    rational_points,
+    solve,
+)
 from derivations.search.refute.unfolding import Unfolding
 from derivations.terms import (
     COMPARISONS,
@@ -80,6 +89,7 @@ class Chart:
         self._edges = [e for formula in (*self._given, self._claim) for e in edges(formula)]
         if tangencies:
             self._edges += self._slopes()
+        self._edges = list(dict.fromkeys(self._edges + rational_points(self._claim)))
         self.axes = [*map(self._axis, self._free), *reversed(solved)]
 
     def _eliminate(self, k: int) -> Axis | None:

@@ -72,6 +72,11 @@ class Cloud:
         rays, distances = np.empty((len(chart.axes), count), int), np.empty((len(chart.axes), count))
         for k, axis in enumerate(chart.axes):
             rays[k], distances[k] = draw(axis, rng, count, count // 3)
+        # Many inequalities are tightest where all unknowns are alike.
+        alike = [k for k, axis in enumerate(chart.axes) if axis.unknown not in chart.unfolding.weights]
+        for k in alike[1:] if len(alike) > 3 else ():
+            rays[k, ::16] = rays[alike[0], ::16] % len(chart.axes[k].rays)
+            distances[k, ::16] = distances[alike[0], ::16]
         return cls(chart, rays, distances)
 
     def _place(self, axis: Axis, rays: Array, distances: Array) -> Array:
@@ -117,7 +122,9 @@ class Cloud:
         values = self.values[:, columns]
         scaled = values[..., None] * _DENOMINATORS
         fits = abs(scaled - np.rint(scaled)) <= 1e-12 * abs(scaled)
-        bottoms = np.where(fits.any(axis=2), _DENOMINATORS[fits.argmax(axis=2)], 1e5 + 1 / abs(values))
+        # A landmark has a closed form, however its digits look.
+        unknown = np.where(self.distances[:, columns] == 0, 50, 1e5) + 1 / abs(values)
+        bottoms = np.where(fits.any(axis=2), _DENOMINATORS[fits.argmax(axis=2)], unknown)
         costs = (np.log2(bottoms * (1 + abs(values) * bottoms)) + 0.3 * (values < 0)).sum(axis=0)
         distinct: dict[bytes, int] = {}
         for k in np.argsort(costs, kind="stable"):

@@ -35,12 +35,18 @@ def one_at_a_time(chart: Chart, bases: Sequence[Position]) -> Iterator[Position]
 
 
 def together(chart: Chart, bases: Sequence[Position], rng: np.random.Generator) -> Iterator[Position]:
-    """Without end, a base with several coordinates taken to extremes of related sizes."""
+    """Without end, a base with several coordinates taken to extremes, mostly of related sizes."""
+
+    def pick(options: Sequence[int]) -> int:
+        return options[int(rng.integers(len(options)))]
+
     while bases:
-        position, power = bases[rng.integers(len(bases))], int(rng.choice((4, 6, 12, 12, 24, 24, 50, 200)))
+        position, common = bases[pick(range(len(bases)))], pick((4, 6, 12, 12, 24, 24, 50, 200))
+        related = rng.random() < 0.6
         for k, axis in enumerate(chart.axes):
-            if not axis.solved and rng.random() < 0.6:
+            if not axis.solved and rng.random() < 0.7:
                 ray = axis.rays[rng.choice(len(axis.rays), p=np.divide(axis.shares, sum(axis.shares)))]
-                scale = int(rng.choice(_sides(ray))) * power * int(rng.choice((1, 2, 2, 2, 4))) // 2
-                position = moved(position, k, ray, int(rng.choice((1, 1, 2, 5))) * Fraction(10) ** scale)
+                power = common * pick((1, 2, 2, 2, 4)) // 2 if related else pick((2, 6, 20, 100, 1000, 1000))
+                distance = pick((1, 1, 2, 5)) * Fraction(10) ** (pick(_sides(ray)) * power)
+                position = moved(position, k, ray, distance)
         yield position

@@ -20,6 +20,7 @@ Rounded: TypeAlias = tuple[Array, Array]
 
 EPSILON = 2.0**-50
 _UNDERFLOW = 1e-290
+_CONSTANTS = {"pi": np.pi, "e": np.e}
 _0, _1 = np.float64(0), np.float64(1)
 
 #: Each function, and the size of its derivative from its argument and its value.
@@ -69,7 +70,7 @@ class Floats:
     def _evaluate(self, term: Term) -> Rounded:
         op, args = term.op, term.args
         if not args:
-            value = to_float(term.value) if op == "num" else np.float64(np.pi if op == "pi" else np.e)
+            value = to_float(term.value) if op == "num" else np.float64(_CONSTANTS.get(op, np.nan))
             return value, abs(value)
         if op == "ind":
             return self.truth(args[0]), _0
@@ -118,7 +119,8 @@ class Floats:
         return y, abs(y) * (1 + abs(n) * size / base + other * abs(np.log(base))) + _UNDERFLOW
 
     def _cases(self, args: tuple[Term, ...]) -> Rounded:
-        value = size = np.float64(np.nan)
+        value: Array = np.float64(np.nan)
+        size = value
         for branch, test in zip(args[-2::-2], args[::-2], strict=True):
             truth, (x, other) = self.truth(test), self(branch)
             value, size = np.where(truth == 1, x, value) + 0 * truth, np.where(truth == 1, other, size)

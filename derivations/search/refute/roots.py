@@ -162,6 +162,13 @@ def edges(formula: Term) -> list[Term]:
     return [term for term in dict.fromkeys(found) if term.free]
 
 
+def rational_points(formula: Term) -> list[Term]:
+    """Terms that vanish where an exp, a log or the like is rational: bounds are often tight there."""
+    found = [part.args[0] for part in formula.walk() if part.op in ("exp", "cosh", "sinh", "tanh", "atan")]
+    found += [minus(part.args[0], ONE) for part in formula.walk() if part.op in ("log", "log2")]
+    return [term for term in found if len(term.free) == 1]
+
+
 def extreme(op: str, terms: list[Term]) -> Term | None:
     """The `min` or `max` of the terms, if there are any."""
     return None if not terms else terms[0] if len(terms) == 1 else apply(op, *terms)

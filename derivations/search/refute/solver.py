@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import prod
+from math import inf, prod
 from typing import Any
 
 from flint import ctx, fmpq, fmpq_poly
@@ -19,17 +19,21 @@ MAX_DEGREE, MAX_UNKNOWNS, MAX_SIZE = 10, 10, 500
 _TRANSCENDENTAL = ("exp", "log", "log2", "cosh", "sinh", "tanh", "atan")
 
 
-def _degree(term: Term) -> Fraction | float:
+def _degree(term: Term) -> float:
     """A rough degree, which is infinite for what is not algebraic."""
     if not term.free:
         return 0
     if term.op == "pow":
         base, n = term.args
-        return _degree(base) * max(abs(n.value), n.value.denominator) if n.op == "num" else float("inf")
+        return _degree(base) * _height(n.value) if n.op == "num" else inf
     if term.op in _TRANSCENDENTAL:
-        return float("inf")
+        return inf
     degrees = [_degree(arg) for arg in term.args] or [1]
     return sum(degrees) if term.op in ("mul", "div") else max(degrees)
+
+
+def _height(value: Fraction) -> int:
+    return min(max(abs(value.numerator), value.denominator), MAX_DEGREE + 1)
 
 
 def _read(tokens: Iterator[str]) -> list[Any]:

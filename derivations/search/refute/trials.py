@@ -43,6 +43,15 @@ def place(chart: Chart, position: Position, at: Balls) -> None:
         at.found[axis.unknown] = fmpq(round(nearby(value))) if axis.whole else value
 
 
+def _meets(at: Balls, hypothesis: Term) -> bool:
+    """Whether a hypothesis holds. In an equation a tie is what is expected, so it raises no doubt."""
+    unsure = at.unsure
+    holds = bool(at(hypothesis))
+    if hypothesis.op == "eq":
+        at.unsure = unsure
+    return holds
+
+
 def attempt(chart: Chart, position: Position, precisions: tuple[int, ...] = PRECISIONS[:2]) -> Trial:
     """Evaluate at each precision in turn, until nothing rests on a ball around 0."""
     for precision in precisions:
@@ -50,7 +59,7 @@ def attempt(chart: Chart, position: Position, precisions: tuple[int, ...] = PREC
         with ctx.workprec(precision):
             try:
                 place(chart, position, at)
-                if all(map(at, chart.unfolding.given)):
+                if all(_meets(at, hypothesis) for hypothesis in chart.unfolding.given):
                     truth = at(chart.unfolding.claim)
             except ArithmeticError:
                 truth = None

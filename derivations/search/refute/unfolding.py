@@ -25,7 +25,7 @@ from derivations.terms import (
 )
 
 Point = Mapping[Term, Term]
-MAX_TERMS = 40
+MAX_TERMS = 100
 MAX_SIZE = 5_000
 
 
@@ -119,7 +119,7 @@ class Unfolding:
                 return self._call(term.name, tuple(self._unfold(arg, at) for arg in args))
             case Term("sum" | "prod" as op, (index, first, last, body)):
                 indices = range(self._whole(first, at), self._whole(last, at) + 1)
-                if indices.stop - indices.start > MAX_TERMS or len(self._done) > MAX_SIZE:
+                if indices.stop - indices.start > MAX_TERMS + 1 or len(self._done) > MAX_SIZE:
                     raise Unsupported
                 parts = [self._unfold(body, {**at, index: lift(k)}) for k in indices]
                 return total(parts) if op == "sum" else product(parts)
@@ -198,8 +198,11 @@ def unfoldings(problem: Problem, most: int) -> Iterator[Unfolding]:
     ends = [v for v in ends if v in variables(problem.claim, *problem.given)]
     counts = range(1, most + 1) if any(part.op == "rvar" for part in parts) else range(1, 2)
     lengths = [*range(1, most + 2), 0]
-    shapes = tuples(counts, tuples(lengths, repeat=min(len(ends), 2)))
-    for outcomes, chosen in sorted(shapes, key=lambda s: s[0] + sum(map(lengths.index, s[1])))[: 3 * most]:
+    grid = tuples(counts, tuples(lengths, repeat=min(len(ends), 2)))
+    shapes = sorted(grid, key=lambda shape: shape[0] + sum(map(lengths.index, shape[1])))[: 3 * most]
+    if ends and most > 2 and not any(part.op in ("call", "rvar") for part in parts):
+        shapes += [(1, (length, length)) for length in (7, 10, 20, 50, MAX_TERMS)]
+    for outcomes, chosen in shapes:
         limits = {v: lift(chosen[min(k, 1)]) for k, v in enumerate(ends)}
         try:
             if outcomes == 1 and any(part.op == "label" for part in parts):

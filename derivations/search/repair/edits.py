@@ -18,6 +18,12 @@ class Edit(NamedTuple):
     room: tuple[Term, ...] = ()
 
 
+def interior(mended: Problem, original: Problem) -> tuple[Term, ...]:
+    """The hypotheses that were changed, made strict: a range must not shrink to a point."""
+    parts = (part for h in mended.given if h not in original.given for part in conjuncts(h))
+    return tuple(Term(OTHER_STRICTNESS[part.op], part.args) for part in parts if part.op in ("le", "ge"))
+
+
 def _relation(problem: Problem, part: Term, op: str) -> Edit:
     new = Term(op, part.args)
     before, after = (SIGNS[part.op], SIGNS[op]) if part is problem.claim else (part, new)
@@ -62,10 +68,13 @@ def _conditions(problem: Problem, survey: Survey, kinds: tuple[str, ...]) -> Ite
     for chosen in [[v] for v in unknowns] + [unknowns] * (len(unknowns) > 1):
         for kind in kinds if len(chosen) == 1 else [kind for kind in kinds if kind != "ne"]:
             extra = [Term(kind, (v, ZERO)) for v in chosen]
-            if survey.allows(problem.claim, extra):
+            room = tuple(ne(v, 0) for v in chosen)
+            if problem.claim in extra:
+                break
+            if survey.allows(problem.claim, extra) and survey.allows(problem.claim, (*extra, *room)):
                 listed = " and ".join(f"`{condition}`" for condition in extra)
                 mended = Problem(problem.claim, (*problem.given, *extra))
-                yield Edit(mended, f"also given {listed}", tuple(ne(v, 0) for v in chosen))
+                yield Edit(mended, f"also given {listed}", room)
                 break
 
 

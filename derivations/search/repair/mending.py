@@ -15,7 +15,7 @@ from derivations.search.repair.edits import Edit
 from derivations.terms import ONE, Problem, Term, fresh, lift, negate, substitute
 
 #: The prover's budget for all mended problems together, and for showing that a constant is the best.
-WORK, SHARPNESS_WORK = 50, 8
+WORK, SHARPNESS_WORK = 60, 8
 #: How many mended problems may be sampled afresh.
 MAX_SCREENED = 10
 
@@ -62,7 +62,8 @@ def _proposals(refutation: Refutation) -> Iterator[tuple[Edit, tuple[Slot, Term]
         for slot in chosen:
             for new in constants.replacements(slot, survey, _push(slot, refutation.model)):
                 change = f"a factor of `{new}`" if slot.old is ONE else f"`{new}` in place of `{slot.old}`"
-                yield Edit(slot.filled(new), change), (slot, new)
+                mended = slot.filled(new)
+                yield Edit(mended, change, edits.interior(mended, problem)), (slot, new)
 
     yield from ((edit, None) for edit in edits.strictness(problem, survey))
     yield from refill([slot for slot in slots if constants.is_rounded(slot)])
