@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Stuck, step
 from derivations.search.expectation.averaging import linear
+from derivations.search.expectation.closing import scalar
 from derivations.search.expectation.integrability import finite
 from derivations.search.expectation.labels import labelled, without_labels
 from derivations.search.expectation.moments import outer_moments
 from derivations.search.expectation.nonlinear import by_facts
-from derivations.search.expectation.pointwise import at_one_outcome, plainly, scalar
+from derivations.search.expectation.pointwise import at_one_outcome, plainly
 from derivations.terms import FALSE
 
 if TYPE_CHECKING:

@@ -4,13 +4,16 @@ Chords give the bounds of Hoeffding, Popoviciu, Bhatia and Davis, and Kantorovic
 of Bennett and Bernstein.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product as pairs
 
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Draft, arith, step
 from derivations.search.expectation.calculus import Curve
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.moments import unique
+from derivations.search.expectation.pointwise import first
 from derivations.search.expectation.setting import Setting
 from derivations.terms import ZERO, Term, apply, product, total
 
@@ -20,25 +23,34 @@ def minus(a: Term, b: Term) -> Term:
 
 
 def chords(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
-    for g in (*setting.quantities, *setting.monomials):
+    for g in (*setting.quantities, *setting.monomials, *setting.squares):
         yield from chords_of(setting, g)
 
 
-def chords_of(setting: Setting, g: Term) -> Iterator[Fact]:
+def chords_of(setting: Setting, g: Term, relations: tuple[str, ...] = ("le", "ge")) -> Iterator[Fact]:
     for f in setting.curves(g):
-        for a, b, op in pairs(setting.ends(f.argument, -1), setting.ends(f.argument, 1), ("le", "ge")):
+        for a, b, op in pairs(setting.ends(f.argument, -1), setting.ends(f.argument, 1), relations):
             yield _chord(setting, f, a, b, op)
 
 
 def _chord(setting: Setting, f: Curve, a: Term, b: Term, op: str) -> Fact:
-    u, width = f.argument, setting.tidy(b - a)
-    left, right = setting.tidy(f(a)), setting.tidy(f(b))
-    slope = setting.tidy((right - left) / width)
-    if f.derived.derived.derived.quantity is ZERO:
-        slope = setting.tidy(f.derived((a + b) / 2))  # the same for a parabola, and defined where a = b
-    return setting.averaged(
-        lambda at: apply(op, at(f.quantity), total((left, _times(slope, minus(at(u), a))))),
-    )
+    u, left = f.argument, setting.tidy(f(a))
+    is_parabola = f.derived.derived.derived.quantity is ZERO and f.derived.derived.quantity is not ZERO
+    slope = setting.tidy(f.derived((a + b) / 2) if is_parabola else (setting.tidy(f(b)) - left) / minus(b, a))
+
+    def relation(at: Callable[[Term], Term]) -> Term:
+        return apply(op, at(f.quantity), total((left, _times(slope, minus(at(u), a)))))
+
+    if is_parabola or setting.holds(a < b):
+        return setting.averaged(relation)
+
+    def at_one_point(goal: Goal) -> Proof:
+        return Draft(goal).then("rewrite", u, a).by(first(lambda left: arith(left, 2), setting.scalar))
+
+    def pointwise(goal: Goal) -> Proof:
+        return step(goal, "cases", a < b, by=[setting.scalar, at_one_point])
+
+    return setting.averaged(relation, by=pointwise, split=a < b)
 
 
 def _times(c: Term, term: Term) -> Term:

@@ -10,9 +10,9 @@ from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.measures import Measures, draw
 from derivations.search.expectation.setting import Setting
 from derivations.search.refute.floats import Array
-from derivations.terms import Term
+from derivations.terms import Term, all_of
 
-_DRAWS = (1600, 12_000)
+_DRAWS = (1200, 8000)
 _ENOUGH, _RIVALS, _OTHERS = 60, 400, 150
 
 
@@ -26,7 +26,8 @@ class Evidence:
         goal = setting.goal
         for count in _DRAWS:
             measures = draw(goal, count)
-            measures = measures.rows(measures.meets(fact.statement for fact in setting.ranges))
+            shares = [all_of((p >= 0, p <= 1)) for p in map(setting.mean, setting.events)]
+            measures = measures.rows(measures.meets((*shares, *(f.statement for f in setting.ranges))))
             rivals = measures.breaks(goal.claim)
             if (measures.weights[rivals] >= 0).all(1).any():
                 raise Stuck(goal)

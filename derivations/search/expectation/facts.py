@@ -17,6 +17,8 @@ class Fact:
     #: What the tactic has to show at each outcome. Samples test it before any proof is tried.
     pointwise: Term = TRUE
     guard: Term = TRUE
+    #: A condition that fails only in a degenerate case, which whoever uses the fact should treat apart.
+    split: Term = TRUE
 
     @property
     def statement(self) -> Term:

@@ -12,15 +12,16 @@ from typing import Any
 
 import numpy as np
 
-from derivations.kernel import Goal
+from derivations.kernel import Goal, gap
 from derivations.kernel.analysis import bounds
 from derivations.search.expectation.calculus import gradient
 from derivations.search.expectation.moments import at_outcome, outer_moments, unique
-from derivations.search.refute.floats import Array, Floats, Rounded
-from derivations.terms import BINDERS, MOMENTS, Term, integrand
+from derivations.search.refute.floats import Array, Floats, Rounded, to_float
+from derivations.terms import BINDERS, COMPARISONS, MOMENTS, Term, integrand
 
 ATOMS = 6
-_TRIES = 24
+_ORDERINGS = ("le", "lt", "ge", "gt")
+_TRIES, _STEPS = 24, 6
 #: Weights that solve an equation are this many roundings from exact.
 _SLACK = 1e4
 _SIMPLE = np.array([0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 3, -3])
@@ -86,14 +87,17 @@ def draw(goal: Goal, count: int, seed: int = 0) -> Measures:
     unknowns = _unknowns((*hypotheses, goal.claim))
     fixed, varying = ([x for x in unknowns if x.is_random == random] for random in (False, True))
 
-    constants = _fill(Measures({}, np.ones((count, 1))), fixed, on_values, rng)
+    numbers = [p for f in (*hypotheses, goal.claim) for p in f.walk() if p.op in COMPARISONS]
+    marks = unique(n for p in numbers if p.is_random for n in p.args if n.op == "num" and n.value)
+    start = Measures({n: np.full((count, 1), to_float(n.value)) for n in marks}, np.ones((count, 1)))
+    constants = _fill(start, fixed, on_values, rng)
     usable = np.flatnonzero(constants.meets(h for h in on_values if not h.is_random))
     constants = constants.rows(np.resize(usable, count // 4) if len(usable) else usable)
     tries = Measures(constants.values, np.ones((len(constants.weights), _TRIES)))
     atoms = _best_atoms(_fill(tries, varying, on_values, rng), on_values)
     atoms = atoms.rows(np.resize(np.arange(len(atoms.weights)), count if len(atoms.weights) else 0))
     measures = Measures(atoms.values, _weights(len(atoms.weights), rng))
-    measures = _projected(measures, [h for h in on_moments if h.op == "eq" and not h.is_random])
+    measures = _projected(measures, [h for h in on_moments if not h.is_random], goal.claim, rng)
     return measures.rows(measures.meets(on_moments))
 
 
@@ -128,7 +132,7 @@ def _free_value(known: Measures, shape: tuple[int, ...], rng: Any) -> Array:
     value = np.where(kind < 0.2, rng.choice(_SIMPLE, shape), value)
     for k, other in enumerate(known.values.values()):
         tied = (kind >= 0.8) & (np.floor((kind - 0.8) * 5 * len(known.values)) == k)
-        value = np.where(tied, other * rng.choice([1, 1, -1, 0.5], shape), value)
+        value = np.where(tied, other * rng.choice([1, 1, 1, -1, 0.5, 1.3], shape), value)
     return value
 
 
@@ -164,16 +168,31 @@ def _weights(count: int, rng: Any) -> Array:
     return (1 + share) * distribution() - share * distribution()
 
 
-def _projected(measures: Measures, equations: list[Term]) -> Measures:
-    """Move the weights, the small ones least, until the equations between moments hold."""
-    differences = [h.args[0] - h.args[1] for h in equations]
-    slopes = [gradient(difference, outer_moments(difference)) for difference in differences]
+def _projected(measures: Measures, hypotheses: list[Term], claim: Term, rng: Any) -> Measures:
+    """Move the weights, the small ones least, until the hypotheses hold and most rows just break the claim."""
+    formulas = [h for h in hypotheses if h.op in (*_ORDERINGS, "eq") and h is not claim]
+    formulas += [claim] if claim.op in _ORDERINGS else []
+    gaps = [gap(formula)[1] for formula in formulas]
+    slopes = [gradient(f, outer_moments(f)) for f in gaps]
+    count = len(measures.weights)
+    if not formulas or not count:
+        return measures
+    is_claim, is_equation = np.array([(f is claim, f.op == "eq") for f in formulas]).T
+    margin = 10 ** rng.uniform(-3, 0, (count, 1)) * abs(measures.at_atoms(gaps[-1])[:, :1])
+    targets = np.where(is_claim, -np.nan_to_num(margin) - 1e-6, np.where(is_equation, 0, 1e-7))
+    pushed = ~is_claim | (rng.random((count, 1)) < 0.7)
+    active = np.broadcast_to(is_equation, targets.shape)
     scale = abs(measures.weights)[:, None, :] + 1e-3
-    for _ in range(5 if equations else 0):
+    for _ in range(_STEPS):
         weights = measures.weights
-        errors = np.stack([weights.sum(1) - 1, *(measures.at_atoms(d)[:, 0] for d in differences)], 1)
-        rates = [sum(measures.at_atoms(c * integrand(m)) for m, c in slope.items()) for slope in slopes]
-        jacobian = np.nan_to_num(np.stack([np.ones(weights.shape), *rates], 1)).clip(-1e6, 1e6)
+        misses = np.stack([measures.at_atoms(f)[:, 0] for f in gaps], 1) - targets
+        active = active | (pushed & np.where(is_claim, misses > 0, misses < -1e-7))
+        rates = [
+            sum((measures.at_atoms(c * integrand(m)) for m, c in s.items()), 0 * weights) for s in slopes
+        ]
+        jacobian = np.nan_to_num(np.stack(rates, 1)).clip(-1e6, 1e6) * active[:, :, None]
+        jacobian = np.concatenate((np.ones((count, 1, ATOMS)), jacobian), 1)
+        errors = np.concatenate((weights.sum(1, keepdims=True) - 1, np.where(active, misses, 0)), 1)
         gram = (jacobian * scale) @ jacobian.transpose(0, 2, 1)
         gram += 1e-11 * np.eye(len(errors.T)) * (gram + 1)
         move = (np.linalg.solve(gram, errors[:, :, None]) * jacobian * scale).sum(1)

@@ -6,7 +6,6 @@ from typing import TypeVar
 from derivations.kernel import Goal, subgoals
 from derivations.terms import BINDERS, MOMENTS, RANDOM_BINDERS, TRUE, Term, apply
 
-
 _Item = TypeVar("_Item")
 
 

@@ -1,18 +1,12 @@
 """Arguing at one outcome, and the steps without expectations that the other strategies share."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.expectation.moments import outer_moments, unique
 from derivations.terms import RANDOM_BINDERS, Term, fresh, substitute
-
-if TYPE_CHECKING:
-    from derivations.search.prover import Prover
 
 
 def first(*tactics: Tactic) -> Tactic:
@@ -47,17 +41,6 @@ def relevant(goal: Goal) -> list[Term]:
         before = reached
         reached = reached.union(*(symbols for symbols in usable.values() if symbols & reached))
     return [h for h, symbols in usable.items() if symbols & reached or not goal.claim.args]
-
-
-def scalar(prover: Prover) -> Tactic:
-    """The tactic that takes moments as numbers, of which it knows only what the hypotheses say."""
-
-    def attempt(goal: Goal) -> Proof:
-        with suppress(Stuck):
-            return plainly(goal)
-        return Draft(goal).keep(relevant(goal)).by(prover.scalar)
-
-    return attempt
 
 
 def at_one_outcome(tactic: Tactic) -> Tactic:

@@ -10,14 +10,17 @@ from typing import TypeAlias
 
 import numpy as np
 
-from derivations.kernel import Proof
-from derivations.search.drafts import Stuck
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Draft, Stuck
+from derivations.search.expectation.closing import conclude
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
+from derivations.search.expectation.identities import identities
 from derivations.search.expectation.moments import all_moments
+from derivations.search.expectation.pointwise import plainly
 from derivations.search.expectation.setting import Setting
 from derivations.search.expectation.trimming import assembled
-from derivations.terms import Term, integrand
+from derivations.terms import TRUE, Term, integrand, negate
 
 Strategy: TypeAlias = Callable[[Setting, Evidence], Iterable[Fact]]
 
@@ -33,7 +36,6 @@ class Selection:
         self._pool: dict[Fact, int] = {}
         self._seen: set[Term] = set()
         self._tried: set[frozenset[Fact]] = set()
-        self._proofs: dict[Fact, Proof] = {}
 
     def prove(self, strategies: Iterable[Strategy]) -> Proof:
         """Take each strategy's facts in turn, until some of those gathered give the claim."""
@@ -57,6 +59,8 @@ class Selection:
         usable = ruled_out.any() and self._evidence.supports(fact)
         if usable and all(setting.integrable(integrand(moment)) for moment in all_moments(statement)):
             self._seen.add(statement)
+            for limit in self._extra_ranges([statement]):
+                ruled_out |= self._evidence.ruled_out(limit.statement)
             self._pool[fact] = int.from_bytes(np.packbits(ruled_out).tobytes())
 
     def _untried(self) -> Iterator[tuple[Fact, ...]]:
@@ -88,25 +92,45 @@ class Selection:
         if len(needed) <= _LARGEST_SET:
             yield tuple(needed)
 
+    def _extra_ranges(self, statements: Iterable[Term]) -> list[Fact]:
+        """The signs and ranges of the moments that the goal does not have."""
+        setting = self._setting
+        extra = [g for g in map(integrand, all_moments(*statements)) if g not in setting.quantities]
+        return [fact for g in extra for fact in setting.range_facts(g)]
+
     def _attempt(self, facts: tuple[Fact, ...]) -> Proof:
         setting, goal = self._setting, self._setting.goal
         statements = [fact.statement for fact in facts]
-        extra = [integrand(m) for m in all_moments(*statements) if integrand(m) not in setting.quantities]
-        ranges = [*setting.ranges, *(fact for g in extra for fact in setting.range_facts(g))]
-        identities = setting.identities([goal.claim, *goal.hypotheses, *statements])
-        lemmas = [f for f in (*ranges, *identities, *facts) if f.statement not in goal.hypotheses]
-        last = setting.scalar(goal.assuming(*(fact.statement for fact in lemmas)))
-        return assembled(goal, [(fact.statement, self._lemma(fact)) for fact in lemmas], last)
+        ranges = [*setting.ranges, *self._extra_ranges(statements)]
+        equations = list(identities(setting, self._evidence, [goal.claim, *goal.hypotheses, *statements]))
+        lemmas = [(fact, goal) for fact in (*ranges, *equations)]
+        context = goal.assuming(*(fact.statement for fact, _ in lemmas))
+        lemmas = [pair for pair in lemmas if pair[0].statement not in goal.hypotheses]
+        lemmas += [(fact, context) for fact in facts]
+        last = self._conclude(context.assuming(*statements), facts)
+        return assembled(goal, [(fact.statement, self._lemma(fact, at)) for fact, at in lemmas], last)
 
-    def _lemma(self, fact: Fact) -> Proof:
-        setting = self._setting
-        if fact not in self._proofs:
-            goal = setting.goal
-            if fact not in setting.ranges:
-                goal = goal.assuming(*setting.known)
-            try:
-                self._proofs[fact] = fact.prove(goal.showing(fact.statement))
-            except Stuck:
-                self._pool.pop(fact, None)
-                raise
-        return self._proofs[fact]
+    def _conclude(self, goal: Goal, facts: tuple[Fact, ...]) -> Proof:
+        """Treat the degenerate cases of the facts apart, first, as these fail soonest."""
+        if not facts:
+            return conclude(goal, self._setting.scalar)
+        fact, others = facts[0], facts[1:]
+        test = fact.split if fact.guard is TRUE else fact.guard
+        if test is TRUE:
+            return self._conclude(goal, others)
+        degenerate, usual = Draft(goal.assuming(negate(test))), Draft(goal.assuming(test))
+        if fact.guard is not TRUE:
+            usual = usual.have(fact.conclusion, plainly)
+            usual, degenerate = (
+                draft.keep(h for h in draft.goal.hypotheses if h is not fact.statement)
+                for draft in (usual, degenerate)
+            )
+        proofs = [draft.by(lambda left: self._conclude(left, others)) for draft in (degenerate, usual)]
+        return Proof("cases", (test,), tuple(reversed(proofs)))
+
+    def _lemma(self, fact: Fact, context: Goal) -> Proof:
+        try:
+            return fact.prove(context.showing(fact.statement))
+        except Stuck:
+            self._pool.pop(fact, None)
+            raise

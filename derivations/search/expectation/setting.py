@@ -14,10 +14,17 @@ from derivations.search.expectation.bounded import ends
 from derivations.search.expectation.calculus import Curve
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.integrability import is_integrable
-from derivations.search.expectation.moments import all_moments, at_outcome, mean, random_parts, unique
+from derivations.search.expectation.moments import (
+    all_moments,
+    at_outcome,
+    mean,
+    random_parts,
+    sources,
+    unique,
+)
 from derivations.search.expectation.pointwise import first, plainly
 from derivations.search.expectation.span import Span, expand
-from derivations.terms import ONE, ZERO, Term, all_of, apply, domain, eq, integrand, product, total
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, domain, integrand
 
 
 class Setting:
@@ -73,7 +80,10 @@ class Setting:
         for side, weak, strict in ((-1, "ge", "gt"), (1, "le", "lt")) if self.mean(g).op != "P" else ():
             for end in self.ends(g, side):
                 op = strict if self.surely(apply(strict, g, end)) else weak
-                yield self.averaged(_compared(op, g, end), by=plainly)
+                yield self.averaged(_compared(op, g, end), by=self._from_outcome)
+
+    def _from_outcome(self, goal: Goal) -> Proof:
+        return Draft(goal).keep(h for h in self.outcome if h in goal.hypotheses).by(plainly)
 
     @cached_property
     def span(self) -> Span:
@@ -99,6 +109,16 @@ class Setting:
                     found += [apply("ind", part) for part in parts if part.is_random]
         return unique(found)
 
+    @cached_property
+    def squares(self) -> list[Term]:
+        """Integrable squares that measure how far the sides of the events spread, and are not quantities."""
+        found = []
+        for part in (part for g in self.events for part in random_parts(g) if part.op == "abs"):
+            found.append(part.args[0] ** 2)
+        for x in sources(*self.events):
+            found.append((x - apply("E", x)) ** 2)
+        return [g for g in unique(found) if g not in self.quantities and self.integrable(g)]
+
     def curves(self, g: Term) -> list[Curve]:
         """The ways to see a quantity as a non-linear function of one integrable part of it."""
         whole = [Curve(g, u) for u in random_parts(g)[1:] if not Curve(g, u)(ZERO).is_random]
@@ -123,6 +143,7 @@ class Setting:
         *,
         by: Tactic | None = None,
         where: Iterable[Term] = (),
+        split: Term = TRUE,
     ) -> Fact:
         """The fact that comes of averaging a relation between quantities, or a conclusion from it."""
         statement = relation(self.mean)
@@ -133,28 +154,9 @@ class Setting:
         def tactic(goal: Goal) -> Proof:
             return average(Draft(goal), of_moments, by or self.scalar).by(first(plainly, self.scalar))
 
-        guard = self.guard([statement], *where)
-        return Fact(statement if conclusion is None else conclusion, tactic, relation(lambda g: g), guard)
-
-    def identities(self, formulas: Iterable[Term]) -> list[Fact]:
-        """The linear equations between the moments of the formulas, each solved for its longest."""
-        moments = [m for m in all_moments(*formulas) if self.integrable(integrand(m))]
-        span, facts = Span(self.ring), []
-        for moment in sorted(moments, key=lambda m: (integrand(m).size, m is not self.mean(integrand(m)))):
-            if (found := span.add(integrand(moment))) is not None:
-                facts.append(self._identity(moment, *found))
-        return facts
-
-    def _identity(self, moment: Term, scale: Term, coefficients: dict[Term, Term]) -> Fact:
-        def relation(at: Callable[[Term], Term]) -> Term:
-            parts = (c if g is ONE else product((c, at(self.mean(g)))) for g, c in coefficients.items())
-            return eq(product((scale, at(moment))), total(parts))
-
-        def tactic(goal: Goal) -> Proof:
-            return average(Draft(goal), relation, first(plainly, self.scalar)).by(plainly)
-
-        left, right = relation(lambda m: m).args
-        return Fact(eq(left, self.ring.simplify(right)), tactic)
+        guard = self.guard([statement], *where) if split is TRUE else TRUE
+        conclusion = statement if conclusion is None else conclusion
+        return Fact(conclusion, tactic, relation(lambda g: g), guard, split)
 
 
 def _compared(op: str, g: Term, end: Term) -> Relation:

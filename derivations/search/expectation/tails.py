@@ -30,7 +30,7 @@ def _thresholds(indicator: Term) -> list[tuple[Term, Term]]:
 
 def markov(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
     """A quantity is beyond its value at the edge on one side of it, and within its range on the other."""
-    for indicator, g in pairs(setting.events, setting.quantities):
+    for indicator, g in pairs(setting.events, (*setting.quantities, *setting.squares)):
         if g.op == "ind":
             continue
         edges = _thresholds(indicator)

@@ -1,0 +1,137 @@
+"""Proofs that take moments as numbers: the last step of an argument, and its pointwise steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from derivations.kernel import Goal, Proof
+from derivations.kernel.context import opaque_parts
+from derivations.search.drafts import Draft, Stuck, Tactic, arith
+from derivations.search.expectation.moments import outer_moments, outside, unique
+from derivations.search.expectation.pointwise import first, plainly, relevant
+from derivations.terms import ONE, ZERO, Term, domain, eq, substitute
+
+if TYPE_CHECKING:
+    from derivations.search.prover import Prover
+
+#: The share of the remaining work that one scalar goal may take, so that other routes are left some.
+_SHARE = 0.6
+
+
+def scalar(prover: Prover) -> Tactic:
+    """The tactic that knows of moments only what the hypotheses say."""
+
+    def within_share(goal: Goal) -> Proof:
+        held_back = max(prover.work, 0) * (1 - _SHARE)
+        prover.work -= held_back
+        try:
+            return prover.scalar(goal)
+        finally:
+            prover.work += held_back
+
+    def attempt(goal: Goal) -> Proof:
+        with suppress(Stuck):
+            return plainly(goal)
+        return Draft(goal).keep(relevant(goal)).by(first(_by_tangents, within_share))
+
+    return attempt
+
+
+def _atoms(op: str, *formulas: Term) -> list[Term]:
+    """The arguments of each exp, or of each log."""
+    parts = frozenset().union(*map(opaque_parts, formulas))
+    return sorted((part.args[0] for part in parts if part.op == op), key=lambda term: term.order)
+
+
+def _with_facts(goal: Goal, facts: list[tuple[str, tuple[Term, Term]]], modes: tuple[bool, ...]) -> Proof:
+    """Arithmetic with those of the tabled facts that it needs."""
+
+    def attempt(used: list[Any]) -> Proof:
+        draft = Draft(goal)
+        for fact in used:
+            draft = draft.then("fact", *fact)
+        return draft.by(lambda left: arith(left, 2, modes))
+
+    proof = attempt(facts)
+    for fact in facts if len(facts) > 1 else ():
+        with suppress(Stuck):
+            fewer = [other for other in facts if other is not fact]
+            proof, facts = attempt(fewer), fewer
+    return proof
+
+
+def _by_tangents(goal: Goal) -> Proof:
+    """Arithmetic, with 1 + u <= exp(u) and log(u) <= u - 1."""
+    facts = [("exp_tangent", (u, ZERO)) for u in _atoms("exp", goal.claim)]
+    facts += [("log_tangent", (u, ONE)) for u in _atoms("log", goal.claim)]
+    if not 0 < len(facts) <= 3:
+        raise Stuck(goal)
+    return _with_facts(goal, facts, (False, True))
+
+
+def _by_order(goal: Goal) -> Proof:
+    """Arithmetic, knowing that exp and log increase between the claim and the last hypothesis."""
+    formulas = (goal.claim, goal.hypotheses[-1])
+    facts = [
+        (f"{op}_order", pair) for op in ("exp", "log") for pair in combinations(_atoms(op, *formulas), 2)
+    ]
+    return _with_facts(goal, [f for f in facts if outer_moments(*f[1])][:6], (False,))
+
+
+def _solved(goal: Goal, relations: tuple[str, ...]) -> Iterator[tuple[Term, Term, Term]]:
+    """Hypotheses that have a moment alone on one side, latest first; each with that moment and its value."""
+    for h in reversed(goal.hypotheses):
+        for moment, value in (h.args, h.args[::-1]) if h.op in relations else ():
+            if outer_moments(moment) == [moment] and moment not in value.walk():
+                yield h, moment, value
+                break
+
+
+def _without_equations(goal: Goal) -> Draft:
+    draft = Draft(goal).keep(relevant(goal))
+    while (found := next(_solved(draft.goal, ("eq",)), None)) is not None:
+        equation, moment, value = found
+        others = [h for h in draft.goal.hypotheses if h is not equation]
+        if moment in outer_moments(draft.goal.claim, *others):
+            draft = draft.then("rewrite", moment, value, by=plainly)
+            others = [substitute(h, {moment: value}) for h in others]
+        draft = draft.keep(h for h in others if h is not eq(value, value))
+    return draft
+
+
+def conclude(goal: Goal, by: Tactic) -> Proof:
+    """Put for each moment the value or the bound that the hypotheses give it, as far as that is sound."""
+    with suppress(Stuck):
+        return plainly(goal)
+    return _without_equations(goal).by(lambda left: _by_bounds(left, by))
+
+
+def _by_bounds(goal: Goal, by: Tactic) -> Proof:
+    if not any(_atoms(op, goal.claim, *goal.hypotheses) for op in ("exp", "log")):
+        return by(goal)
+    with suppress(Stuck):
+        return first(plainly, _by_tangents)(goal)
+    for _, moment, bound in _solved(goal, ("le", "lt", "ge", "gt")):
+        if moment not in outer_moments(goal.claim) or not bound.free:
+            continue
+        stronger = outside(goal.claim, {moment: bound})
+        conditions = [c for c in domain(stronger) if c not in domain(goal.claim) and c.op in ("gt", "ge")]
+        try:
+            draft = Draft(goal)
+            for condition in unique(conditions):
+                draft = draft.have(condition, plainly)
+            last = _by_order(draft.goal.assuming(stronger))
+        except Stuck:
+            continue
+
+        def without(left: Goal, moment: Term = moment) -> Proof:
+            kept = (h for h in left.hypotheses if moment not in outer_moments(h))
+            return Draft(left).keep(kept).by(lambda rest: _by_bounds(rest, by))
+
+        with suppress(Stuck):
+            return draft.have(stronger, without).by(lambda _, last=last: last)  # type: ignore[misc]
+        break
+    return by(goal)
