@@ -9,7 +9,7 @@ from derivations.errors import InputError
 from derivations.syntax import read_problem
 from derivations.syntax.errors import quoted
 from derivations.syntax.tokens import suggest
-from derivations.terms import Problem, to_text
+from derivations.terms import FALSE, TRUE, Problem, to_text
 
 _LISTS = ("given", "integer", "random")
 #: Other words for a key. Ignoring one of these would change the problem, and so the verdict.
@@ -86,7 +86,7 @@ def _names(values: tuple[Any, ...], option: str) -> list[str]:
 
 def _read_objects(claim: Any, given: tuple[Any, ...], integer: list[str], random: list[str]) -> Problem:
     for formula in (claim, *given):
-        if not (isinstance(formula, str) or _is_sympy(formula) or (_has_sympy() and type(formula) is bool)):
+        if not (isinstance(formula, str | bool) or _is_sympy(formula)):
             role = "the claim" if formula is claim else "a hypothesis"
             raise InputError(f"{role} must be text or a SymPy relation, not {type(formula).__name__}")
     from derivations.search import sympy_bridge as bridge
@@ -95,14 +95,10 @@ def _read_objects(claim: Any, given: tuple[Any, ...], integer: list[str], random
     if len(objects) == 1 + len(given):
         return bridge.problem_from_sympy(claim, given, integer, random)
     # Text decides which of its names are random, so the two kinds meet as text.
-    if not isinstance(claim, str) and isinstance(claim, bool | type(bridge.sp.true) | type(bridge.sp.false)):
+    if not isinstance(claim, str) and bridge.from_sympy(claim) in (TRUE, FALSE):
         bridge.problem_from_sympy(claim)  # says that it was decided before it got here
     terms = [bridge.from_sympy(formula) for formula in objects]
     marked = [part.name for term in terms for part in term.walk() if part.op == "rvar"]
     texts = [x if isinstance(x, str) else to_text(bridge.from_sympy(x)) for x in (claim, *given)]
     assumed = map(to_text, bridge.assumptions(*objects))
     return read_problem(texts[0], [*assumed, *texts[1:]], integer, [*random, *marked])
-
-
-def _has_sympy() -> bool:
-    return "sympy" in sys.modules

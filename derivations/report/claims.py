@@ -34,8 +34,10 @@ def claim_blocks(findings: Findings, name: str = "") -> tuple[Block, ...]:
     if verdict == "proved":
         unwritten = (paragraph("The kernel has checked the proof, but it was not written out in time."),)
         blocks.append(doc.Argument(findings.proof or unwritten))
-    if findings.counterexample:
-        blocks.append(doc.Argument(counterexample_blocks(findings.counterexample), "Counterexample"))
+    if problem and findings.counterexample:
+        blocks.append(
+            doc.Argument(counterexample_blocks(findings.counterexample, problem.claim), "Counterexample")
+        )
     if repair := findings.repair:
         blocks.append(paragraph(doc.Emphasis("Repair: "), *_marked(repair.change), ". This is proved:"))
         blocks += statement(repair.problem, repair.assumes)
@@ -93,7 +95,7 @@ def _clause(formula: Term, among_others: bool) -> Text:
     return (*words, " almost surely") if body.is_random else words
 
 
-def counterexample_blocks(example: Counterexample) -> tuple[Block, ...]:
+def counterexample_blocks(example: Counterexample, claim: Term) -> tuple[Block, ...]:
     point = listing([eq(name, value) for name, value in example.values])
     blocks: list[Block] = []
     then: Text = ("Take ", *point, ". Then") if point else ("Here",)
@@ -107,22 +109,25 @@ def counterexample_blocks(example: Counterexample) -> tuple[Block, ...]:
     if not example.failures:
         return (*blocks, paragraph(*then, " the claim is false."))
     for comparison, left, right in example.failures:
-        items = (doc.Item(_valued(left, ";")), doc.Item(_valued(right, ".")))
-        named: Text = (" ", comparison, " fails:") if len(example.failures) > 1 else (" the two sides are:",)
-        blocks += [paragraph(*then, *named), doc.Items(items)]
+        if comparison is not claim:
+            blocks.append(paragraph(*then, " ", comparison, " fails:"))
+        else:
+            blocks.append(paragraph(*then))
+        sides = (("the left side is ", *_valued(left), ";"), ("the right side is ", *_valued(right), "."))
+        blocks.append(doc.Items(tuple(map(doc.Item, sides))))
         then = ("Also",)
     return tuple(blocks)
 
 
-def _valued(side: Side, end: str) -> Text:
+def _valued(side: Side) -> Text:
     exact = to_text(side.value)
-    shown = len(exact) <= _LONGEST_VALUE or not side.decimal
-    term = eq(side.term, side.value) if shown and side.term is not side.value else side.term
-    if not side.decimal or (
-        shown and (exact == side.decimal or (side.value.op == "num" and len(exact) <= 3))
-    ):
-        return (term, end)
-    return (term, ", about ", decimal_math(side.decimal), end)
+    if not side.decimal or exact == side.decimal or (side.value.op == "num" and len(exact) <= 3):
+        return (side.value,)
+    return (
+        *((side.value, ", ") if len(exact) <= _LONGEST_VALUE else ()),
+        "about ",
+        decimal_math(side.decimal),
+    )
 
 
 def decimal_math(decimal: str) -> doc.Math:

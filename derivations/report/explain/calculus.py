@@ -13,11 +13,11 @@ from derivations.report.explain.forms import is_positive, neat, signed, simplest
 from derivations.report.explain.outline import Node
 from derivations.report.explain.prose import Part, Prose, Wording, arguing
 from derivations.report.sides import decimal
-from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, derivative, eq, lift
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, derivative, eq, lift, var
 
 _SLOPES = ("slope", "slope_from_limit")
 _MOST_PRIMES = 4
-_LONG_VALUE = 8  # parts of a constant
+_LONG_VALUE = 5  # parts of a constant
 
 
 class Function(NamedTuple):
@@ -111,7 +111,7 @@ def _study(prose: Prose, g: Function, node: Node) -> None:
     pending: list[Part] = []
     while True:
         _at_anchor(g, branches, zeros, values, pending)
-        pending += _regularity(g, [branch.node for branch in branches])
+        pending += _regularity([branch.node for branch in branches])
         branches = [Branch(b.node.children[3], b.scale * b.node.args[2]) for b in branches]
         g = _differentiate(g, branches)
         derivatives.append(g.definition)
@@ -171,6 +171,7 @@ def _signed_value(end: Branch, value: Term, *before: Term) -> Text:
 def _at_anchor(
     g: Function, branches: list[Branch], zeros: list[Term], values: list[Text], pending: list[Part]
 ) -> None:
+    lead: Text
     for node, scale in branches:
         (x, anchor, side, _), end = node.args, Branch(node.children[4], scale)
         value = _value(*end)
@@ -185,7 +186,7 @@ def _at_anchor(
             towards = (" as ", x, " tends to ", anchor[0] if anchor else far)
             words, lead = (
                 (g.at(x), " tends to ", *_signed_value(end, value), *towards),
-                ("The ", "limit", "."),
+                ("The limit.",),
             )
         if words not in values:
             values.append(words)
@@ -198,10 +199,10 @@ def _unless_evident(lead: Text, end: Branch, value: Term) -> list[Part]:
     return [(lead, arguing(end.node, stating=True, form=end.sign_of(value)))]
 
 
-def _regularity(g: Function, nodes: list[Node]) -> list[Part]:
+def _regularity(nodes: list[Node]) -> list[Part]:
     """The conditions of the mean value theorem, where they are not routine."""
     checks: list[tuple[str, Node]] = []
-    leads = ("The range.", f"Continuity of {g.name}.", f"Smoothness of {g.name}.")
+    leads = ("The range.", "Continuity.", "Smoothness.")
     for lead, whole in (pair for node in nodes for pair in zip(leads, node.children[:3], strict=True)):
         for check in whole.essence().children if whole.essence().rule == "split" else (whole,):
             if not check.is_evident and not any(check.restates(earlier) for _, earlier in checks):
@@ -291,7 +292,7 @@ def _concave(prose: Prose, g: Function, node: Node) -> None:
     bends = Branch(node.children[3], Fraction(-1))
     second = _differentiate(g, [bends], 2)
     values: list[Text] = []
-    pending = _regularity(g, [node])
+    pending = _regularity([node])
     for anchor, step in zip(map(neat, (low, high)), node.children[4:], strict=True):
         end = Branch(step, Fraction(1))
         value = _value(*end)
@@ -300,7 +301,7 @@ def _concave(prose: Prose, g: Function, node: Node) -> None:
         pending += _unless_evident(("At ", eq(x, anchor), "."), end, value)
     prose.say("Differentiating twice,")
     prose.state(second.definition)
-    prose.say("Since ", *listing(values), f", it is enough that {g.name} is concave in between:")
+    prose.say("Since ", *listing(values), ", it is enough that ", var(g.name), " is concave in between:")
     _finish(prose, second, [bends], pending)
 
 

@@ -66,7 +66,8 @@ def _where(tests: list[Term]) -> Text:
 
 def cases(prose: Prose, node: Node) -> Node | None:
     if calculus.two_sided(node):
-        return calculus.slopes(prose, node)
+        calculus.slopes(prose, node)
+        return None
     found = [(_where(tests), leaf) for tests, leaf in _cases(node)]
     short: dict[Text, list[Text]] = {}
     for where, leaf in found:
@@ -227,7 +228,8 @@ def fact(prose: Prose, node: Node) -> Node:
 def factor(prose: Prose, node: Node) -> Node | None:
     multiplier, last = calculus.factored_out(node)
     if calculus.is_slope(last):
-        return calculus.slopes(prose, node)
+        calculus.slopes(prose, node)
+        return None
     relation, rest = gap(last.claim)
     if rest.op == "num" and last.is_plain:
         prose.say("The difference of the two sides is")

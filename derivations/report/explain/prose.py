@@ -18,6 +18,7 @@ Wording: TypeAlias = Callable[["Prose", Node], "Node | None"]
 Part: TypeAlias = tuple[Text, Callable[["Prose"], None]]
 
 _INLINE = 44  # characters
+_FRACTION = 9  # parts of a fraction that is legible in small type
 _LARGEST = 400  # parts of a formula that is still worth printing
 _DEEPEST = 3  # LaTeX nests four lists, and our caller may need one
 _PARAGRAPH = 24  # pieces of text, after which the next step starts a new paragraph
@@ -76,7 +77,7 @@ class Prose:
         """Formulas that go on from the words before them: in the line if they are short, else displayed."""
         shown = [_printable(formula) for formula in formulas]
         terms = tuple(part for part in shown if isinstance(part, Term))
-        if len(terms) < len(shown) or sum(len(to_text(term)) for term in terms) <= _INLINE:
+        if len(terms) < len(shown) or _fit_in_line(terms):
             self.say(*doc.listing(shown), end)
         else:
             self.add(doc.Display(terms, end))
@@ -161,6 +162,11 @@ def arguing(node: Node, *, stating: bool = False, form: Term | None = None) -> C
         prose.argue(node)
 
     return write
+
+
+def _fit_in_line(terms: Sequence[Term]) -> bool:
+    cramped = any(part.op == "div" and part.size > _FRACTION for term in terms for part in term.walk())
+    return not cramped and sum(len(to_text(term)) for term in terms) <= _INLINE
 
 
 def _printable(part: Inline) -> Inline:
