@@ -14,6 +14,7 @@ RELATIONS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": 
 #: In ems. A fragment is set for the narrow page of a plain `article`.
 _PAGE, _NARROW_PAGE = 41.0, 32.0
 _LIST_INDENT = 2.6
+_SMALL = 0.92  # the size of a reason
 _LETTER = 0.47  # the mean width of a letter of prose
 _ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
@@ -36,7 +37,11 @@ _ESCAPES = {
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[textwidth=16cm,textheight=23cm,centering]{geometry}
 \usepackage{amsmath,amssymb,amsthm}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{4pt plus 1pt}
 """
+#: A page does not end between a statement and its proof, nor between that and the note on it.
+_UNBROKEN = "\\csname @endparpenalty\\endcsname=9000\n"
 #: Statements of every kind share one counter. The guard lets a document input several fragments.
 _DEFINITIONS = r"""\ifcsname derivation\endcsname\else
   \newcommand{\derivationkind}{}
@@ -48,7 +53,7 @@ _DEFINITIONS = r"""\ifcsname derivation\endcsname\else
 def to_latex_document(document: doc.Document, *, fragment: bool = False) -> str:
     r"""The source of a whole document, or of a fragment to `\input`, which has no title."""
     body = _Writer(document).blocks(document.body, _NARROW_PAGE if fragment else _PAGE)
-    body = f"\\begingroup\n\\allowdisplaybreaks\\emergencystretch=3em\n\n{body}\n\\par\\endgroup\n"
+    body = f"\\begingroup\n\\allowdisplaybreaks\\emergencystretch=3em\n{_UNBROKEN}\n{body}\n\\par\\endgroup\n"
     if fragment:
         return f"% Needs \\usepackage{{amsmath,amssymb,amsthm}}.\n{_DEFINITIONS}{body}"
     title = f"\\begin{{center}}\\LARGE {escape(document.title)}\\end{{center}}\n" if document.title else ""
@@ -134,7 +139,11 @@ class _Writer:
             case doc.Chain():
                 return self.chain(block, width - (2 if box else 0), box)
             case doc.Items(items, numbered):
-                entries = [self.item(item, width, closing=bool(box) and item is items[-1]) for item in items]
+                entries = [
+                    (rf"\item[({k})] " if numbered else r"\item ")
+                    + self.item(item, width, closing=bool(box) and k == len(items))
+                    for k, item in enumerate(items, 1)
+                ]
                 return _environment("enumerate" if numbered else "itemize", "\n".join(entries))
             case doc.Table():
                 return self.table(block, width, box)
@@ -148,7 +157,7 @@ class _Writer:
                 return _environment("proof", self.opening(body, width, closing=True), f"[{escape(heading)}]")
             case doc.Note(heading, text):
                 words = rf"\emph{{{escape(heading)}.}} {self.prose(text, width)}"
-                return rf"\par\nopagebreak{{\footnotesize\noindent {words}\par}}\smallskip"
+                return rf"{{\footnotesize\noindent {words}\par}}\medskip"
         return f"\\section{{{escape(block.title)}}}\n\n{self.blocks(block.body, width)}"
 
     def opening(self, body: tuple[doc.Block, ...], width: float, *, closing: bool = False) -> str:
@@ -159,13 +168,15 @@ class _Writer:
     def item(self, item: doc.Item, width: float, *, closing: bool) -> str:
         lead, body = item.lead, item.body
         if body and isinstance(body[0], doc.Paragraph):
-            lead, body = (*lead, " ", *body[0].text), body[1:]
-        return r"\item " + self.blocks((doc.Paragraph(lead), *body), width - _LIST_INDENT, closing=closing)
+            lead, body = (*lead, " " if lead else "", *body[0].text), body[1:]
+        return self.blocks((doc.Paragraph(lead), *body), width - _LIST_INDENT, closing=closing)
 
     def display(self, display: doc.Display, width: float, box: str) -> str:
         groups = [latex_lines(formula, width - 2.5, self.notation) for formula in display.formulas]
         for group in groups:
-            group[-1] += escape(display.end) if group is groups[-1] else ","
+            mark = escape(display.end) if group is groups[-1] else ","
+            head, cases, tail = group[-1].rpartition(r" \end{cases}")
+            group[-1] = head + mark + cases if cases and not tail else group[-1] + mark
         lines = [line for group in groups for line in group]
         if len(lines) == len(groups) and sum(map(latex_width, lines)) + 2 * len(lines) <= width + 1:
             return _environment("equation*", r" \qquad ".join(lines) + box)
@@ -178,7 +189,7 @@ class _Writer:
         """Reasons stand in a column if there is room, and otherwise each under its step."""
         first = latex_lines(chain.first, width - 2, self.notation)
         widest = max(latex_width(to_latex(step.right, self.notation)) for step in chain.steps) + 2
-        reasons = max(self.width(step.reason) + 3 if step.reason else 0 for step in chain.steps)
+        reasons = max(_SMALL * self.width(step.reason) + 2.5 if step.reason else 0 for step in chain.steps)
         left = latex_width(first[0])
         fits = left + widest + reasons <= width
         beside = len(first) == 1 and (fits or (left <= width / 6 and left + widest <= width))
@@ -190,6 +201,7 @@ class _Writer:
             rows += [f"{start}{RELATIONS[step.relation]} {head}", *(rf"&\qquad\quad {line}" for line in rest)]
             rows[-1] += escape(chain.end) if k == len(chain.steps) else ""
             if not step.reason:
+                rows[-1] += " &&" if reasons and widest + reasons <= room else ""
                 continue
             reason = f"({self.prose(step.reason, room - 4)})"
             if widest + reasons <= room:

@@ -148,7 +148,11 @@ def _derivation(outcome: Outcome, known: set[Definition], methods: bool) -> list
             known.add(definition)
     statement, argument = in_words(lemma.statement, lemma.notation), lemma.argument
     if outcome.verdict == "proved":
-        blocks += [doc.Statement("Lemma", statement, entry.title, entry.id), doc.Argument(argument)]
+        gloss = [doc.Paragraph(lemma.gloss)] if lemma.gloss else []
+        blocks += [
+            doc.Statement("Lemma", (*statement, *gloss), entry.title, entry.id),
+            doc.Argument(argument),
+        ]
     else:
         repair = (" The correct statement is ", doc.Reference(entry.repair), ".") if entry.repair else ()
         false = doc.paragraph(doc.Emphasis("This is false."), *repair)

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from derivations.report import document as doc
-from derivations.terms import TRUE, Problem, Term, conjuncts, is_chain, surely, variables
+from derivations.terms import TRUE, Problem, Term, conjuncts, is_chain, variables
 from derivations.theory.writing import Notation
 
 _QUANTIFIERS = ("forall", "exists")
@@ -13,7 +13,7 @@ _INLINE = 32  # a formula with more nodes than this is displayed, even in a list
 def in_words(problem: Problem, notation: Notation) -> tuple[doc.Block, ...]:
     """The statement's own definitions, its hypotheses, and its claim with the quantifiers spelt out."""
     own = [d.equation for d in notation.behind(problem.claim, *problem.given) if not d.words]
-    supposed = [surely(h) for h in problem.given if h.op != "label"]
+    supposed = [(h, " almost surely") if h.is_random else (h,) for h in problem.given if h.op != "label"]
     free = [v for v in variables(notation.unfold(problem.claim)) if v.op == "var"]
     arbitrary = [v for v in free if not any(v in h.free for h in problem.given)]
     scope: doc.Text = ("for every ", *doc.listing(arbitrary)) if arbitrary else ()
@@ -55,9 +55,10 @@ def _sentences(claim: Term, *, inline: bool) -> tuple[doc.Block, ...]:
         words, body = _quantified(part)
         text = (*text, *_capitalised(words))
         if inline and body.size <= _INLINE and not plain:
-            text = (*text, " ", body, ". ")
+            blocks.append(doc.paragraph(*text, " ", body, "."))
         else:
-            blocks, text = [*blocks, doc.Paragraph(text), _displayed(body)], ()
+            blocks += [doc.Paragraph(text), _displayed(body)]
+        text = ()
     return (*blocks, doc.Paragraph(text)) if text else tuple(blocks)
 
 

@@ -11,6 +11,7 @@ from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Board, Definition, Lemma, Notation, Topic, at, forall
 from derivations.theory.writing.tactics import term_by_term
 from numeric import definitions
+from numeric.domains import Domain
 
 TOPIC = Topic("The margin loss")
 
@@ -34,7 +35,7 @@ empirical_loss = Definition(
 )
 zero_one = Definition(call("ell", x), apply("ind", x <= 0), words=("The 0-1 loss of a margin ", x, " is"))
 NOTATION = Notation((Phi, empirical_loss, zero_one), symbols=(("X", "x_{0}"), ("Y", "y_{0}")))
-MARGINS = {"x": "real", "rho": "positive"}
+MARGINS: dict[str, Domain] = {"x": "real", "rho": "positive"}
 
 
 @TOPIC.entry("margin-loss-piecewise", "The pieces of the margin loss")

@@ -1,15 +1,18 @@
 """Convex surrogates of the 0-1 loss, and their calibration constants."""
 
 from functools import partial
+from typing import get_args
 
 import numeric
-from derivations.terms import ZERO, all_of, apply, call, eq, exp, lift, sqrt, var
-from derivations.theory.procedures.calibration import c, calibration, condition, floor, gap, power
+from derivations.terms import ZERO, all_of, apply, call, exp, lift, sqrt, var
+from derivations.theory.procedures.calibration import about, calibration, floor
+from derivations.theory.procedures.gaps import c, condition, gap, power
 from derivations.theory.procedures.minimiser import eta
-from derivations.theory.procedures.shape import Shape, prove_admissible, shape
+from derivations.theory.procedures.shape import prove_admissible, shape
 from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Board, Definition, Lemma, Notation, Topic, at, exists
 from numeric import definitions
+from numeric.properties import Property
 
 TOPIC = Topic("Surrogate losses")
 
@@ -27,14 +30,14 @@ def admissible() -> Lemma:
         Definition(call("Phi_log", u), LOGISTIC),
     ]
     board = Board(all_of(all_of(shape(loss)) for loss in losses), notation=Notation(tuple(losses)))
+    board.in_short("That is, each is convex and non-decreasing, and dominates the 0-1 loss.")
     shown = []
     for number, loss in enumerate(losses, 1):
-        board.new_paragraph()
-        board.say(f"({number})")
+        board.number(number)
         shown += prove_admissible(board, loss)
     board.conclude(using=shown)
-    own = (definitions.hinge, definitions.exponential, definitions.logistic)
-    checks = (partial(numeric.check_property, loss, name) for loss in own for name in Shape._fields)
+    formulas = [sampled(loss.body) for loss in losses]
+    checks = (partial(numeric.check_property, phi, name) for phi in formulas for name in get_args(Property))
     return board.qed(together(*checks))
 
 
@@ -59,21 +62,23 @@ def logistic_as_quoted() -> Lemma:
     least = dict(logistic().constants)["c"]
     valid, improved = condition(s, quoted), exists(c, condition(s, c), all_of((ZERO < c, c < quoted)))
     board = Board(all_of((valid, improved)), notation=logistic().notation)
+    board.in_short("That is, ", *about(quoted), " is valid, but it is not the least.")
     board.cite(logistic())
     sharp = condition(s, least)
+    board.number(1)
     with board.proving(valid) as part:
         part.fix()
-        part.say("(1) Since ", part.have(least < quoted), ", for ", valid.args[1], " we have")
+        part.say("Since ", part.have(least < quoted), ", for ", valid.args[1], " we have")
         (
             part.chain(part.claim.args[0])
             .le(power(least, s) * gap(eta), "by ", logistic.reference, using=[at(sharp, eta)])
             .le(power(quoted, s) * gap(eta), using=[at(sharp, eta)])
             .conclude()
         )
+    board.number(2)
     with board.proving(improved) as part:
         part.take(least)
-        part.new_paragraph()
-        part.say("(2) Take ", eq(c, least), ". By ", logistic.reference, ", no smaller constant will do.")
+        part.say("Take ", *about(least), ". By ", logistic.reference, ", no smaller constant will do.")
         part.conclude(using=[sharp])
     board.conclude(using=[valid, improved])
     check = partial(numeric.check_calibration, definitions.logistic, sampled(s))

@@ -57,13 +57,14 @@ def least_lipschitz(f: Definition, given: Sequence[Term] = ()) -> Lemma:
     works = forall(a, forall(b, _rise(f, a, b) <= constant * apply("abs", a - b)))
     least = forall(L, fails, L < constant)
     board = Board(all_of((works, least)), given=given, notation=Notation((f,)))
+    board.in_short("That is, the least Lipschitz constant is ", constant, ".")
+    board.number(1)
     with board.proving(works) as part:
-        part.say("(1)")
         _bound_by_slopes(part, f, parts, constant)
+    board.number(2)
     with board.proving(least) as part:
-        part.new_paragraph()
         part.fix()
-        part.say("(2) Let ", L < constant, ".")
+        part.say("Let ", L < constant, ".")
         _steep_chord(part, f, steepest)
     board.conclude(using=[works, least])
     return board.qed(partial(check, sampled(constant)), lipschitz=constant)

@@ -15,7 +15,7 @@ from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, eq, su
 from derivations.theory.procedures.pieces import Piece, pieces, piecewise
 from derivations.theory.procedures.shape import differentiate
 from derivations.theory.procedures.symbolic import Underivable, Workspace
-from derivations.theory.writing import Board, Definition, Notation, StepError, at, forall
+from derivations.theory.writing import Board, Definition, Notation, StepError, at, between, forall
 from derivations.theory.writing.tactics import mean_value
 
 u, v, w, eta, epsilon = var("u"), var("v"), var("w"), var("eta"), var("epsilon")
@@ -73,10 +73,10 @@ def minimise(formula: Term) -> tuple[Region, ...]:
     for piece in parts:
         slope = sp.diff(space.expr(piece.value), space.expr(u))
         rising, falling = (slope.subs({space.expr(p): k, space.expr(q): 1 - k}) for k in (0, 1))
-        if (rising - falling).expand() == 0:
-            raise Underivable("the conditional risk falls in one direction for every eta")
+        # A slope that is the same for every eta balances for none: the minimum lies beyond the piece.
+        ratio = sp.sign(rising) if (rising - falling).expand() == 0 else rising / (rising - falling)
         for end, side in ((piece.low, -1), (piece.high, 1)):
-            balance = space.limit(rising / (rising - falling), u, end, side)
+            balance = space.limit(ratio, u, end, side)
             marks.append((space.term(min(max(balance, sp.S.Zero), sp.S.One)), piece))
     if not marks or (marks[0][0], marks[-1][0]) != (ZERO, ONE):
         raise Underivable(
@@ -113,8 +113,12 @@ def _in_eta(space: Workspace, expr: Expr) -> Term:
     factored = expr.replace(lambda e: e.is_Pow or isinstance(e, sp.log), _factor_inside)
     apart = sp.expand_log(sp.factor(factored), force=True)
     apart = apart.subs(chance + other, 1)
-    forms = [apart, sp.logcombine(apart), sp.expand(apart.subs(other, 1 - chance))]
-    terms = [substitute(space.term(form), {p: eta, q: 1 - eta}) for form in forms]
+    scale, rest = apart.as_content_primitive()
+    only_logs = all(isinstance(part.as_coeff_Mul()[1], sp.log) for part in sp.Add.make_args(rest))
+    forms = [scale * sp.logcombine(rest), apart] if only_logs else [apart]
+    terms = [substitute(space.term(*forms), {p: eta, q: 1 - eta})]
+    if apart.is_rational_function():
+        terms.append(Workspace([between(0, eta, 1)]).tidy(terms[0]))
     return min(terms, key=lambda term: term.size)
 
 
@@ -161,7 +165,8 @@ def _attains(board: Board, score: Term, value: Term, lower: Term) -> None:
 
 
 def _by_tangents(board: Board, formula: Term, attained: list[tuple[Region, Term]]) -> None:
-    (slope, _), (bend, curvature) = differentiate(board, Definition(Phi(u), formula), 2)
+    slope, bend = differentiate(board, Definition(Phi(u), formula), 2)
+    curvature = Workspace().tidy(bend.body)
     convex = all_of((eq(bend.head, curvature), curvature >= 0))
     board.have(forall(u, convex))
     tangent = forall(v, forall(w, Phi(v) >= Phi(w) + slope(w) * (v - w)))
@@ -181,7 +186,12 @@ def _by_tangents(board: Board, formula: Term, attained: list[tuple[Region, Term]
             with part.proving(forall(u, value <= L(eta, u))) as inner:
                 inner.fix()
                 tilt = (1 - eta) * slope(star) - eta * slope(-star)
-                tangents = [at(tangent, -u, -star), at(tangent, u, star)]
+                tangents = [
+                    inner.have(
+                        weight * Phi(a) >= weight * (Phi(b) + slope(b) * (a - b)), using=[at(tangent, a, b)]
+                    )
+                    for weight, a, b in ((eta, -u, -star), (1 - eta, u, star))
+                ]
                 spelt = [inner.have(eq(L(eta, s), substitute(L.body, {u: s}))) for s in (u, star)]
                 (
                     inner.chain(L(eta, u))
@@ -194,11 +204,7 @@ def _by_tangents(board: Board, formula: Term, attained: list[tuple[Region, Term]
 
 
 def _by_pieces(board: Board, attained: list[tuple[Region, Term]]) -> None:
-    space = Workspace()
-    parts = [
-        replace(piece, value=space.term(sp.collect(sp.expand(space.expr(piece.value)), space.expr(u))))
-        for piece in pieces(board.notation.unfold(L(eta, u)), u)
-    ]
+    parts = pieces(board.notation.unfold(L(eta, u)), u, [between(0, eta, 1)])
     split = eq(L(eta, u), piecewise(parts, u))
     board.have(forall(eta, forall(u, split)))
     board.say("The conditional risk has the pieces")

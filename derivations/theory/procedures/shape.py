@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import sympy as sp
-
 from derivations.kernel import Goal, Proof
 from derivations.report.document import display, listing
 from derivations.search.drafts import step
@@ -33,15 +31,14 @@ def shape(phi: Definition) -> Shape:
     )
 
 
-def differentiate(board: Board, f: Definition, order: int) -> list[tuple[Definition, Term]]:
-    """Name f', f'' and so on. Each comes with a short formula for it, which is yet to be checked."""
-    (x,), space, found = f.head.args, Workspace(board.hypotheses), []
+def differentiate(board: Board, f: Definition, order: int) -> list[Definition]:
+    """Name f', f'' and so on."""
+    (x,), found = f.head.args, []
     body = board.notation.unfold(f.body)
     for k in range(1, order + 1):
         body = derivative(body, x)
-        name = Definition(call(f.head.name + "'" * k, x), body)
-        board.define(name)
-        found.append((name, space.term(sp.together(space.expr(body)), sp.cancel(space.expr(body)))))
+        found.append(Definition(call(f.head.name + "'" * k, x), body))
+    board.define(*found)
     return found
 
 
@@ -65,7 +62,8 @@ def prove_admissible(board: Board, phi: Definition) -> list[Term]:
 
 def _by_derivatives(board: Board, phi: Definition, wanted: Shape) -> None:
     signs = []
-    for name, formula in differentiate(board, phi, 2):
+    for name in differentiate(board, phi, 2):
+        formula = Workspace(board.hypotheses).tidy(name.body)
         signs.append(all_of((eq(name.head, formula), formula >= 0)))
         board.have(forall(u, signs[-1]))
     for claim, by in ((wanted.convex, _bends_upwards), (wanted.nondecreasing, mean_value(v, u, 1))):
@@ -88,9 +86,7 @@ def _by_pieces(board: Board, phi: Definition, wanted: Shape, parts: list[Piece])
         board.have(claim)
     slopes = [space.tidy(derivative(piece.value, u)) for piece in parts]
     board.say("The loss ", var(phi.head.name), " has the pieces")
-    board.show(display(split))
+    board.show(display(split, end="."))
     board.say(
-        "with slopes ",
-        *listing(slopes),
-        ". Going through the pieces shows that it is non-decreasing and convex.",
+        "It is continuous, with slopes ", *listing(slopes), " in turn, so it is non-decreasing and convex."
     )

@@ -34,10 +34,28 @@ class Workspace:
     def term(self, *forms: Expr) -> Term:
         """The shortest of some equal expressions, each as it is, multiplied out or factored."""
         try:
-            spellings = (from_sympy(f) for form in forms for f in (form, sp.expand(form), sp.factor(form)))
+            spellings = (from_sympy(way) for form in forms for way in self._ways(form))
             return min(spellings, key=lambda term: term.size)
         except ConversionError:
             raise Underivable(f"`{forms[0]}` has no elementary closed form") from None
+
+    def _ways(self, expr: Expr) -> list[Expr]:
+        return [expr, self._factored(expr), sp.expand(expr)] if expr.has(sp.Add) else [expr]
+
+    def _factored(self, expr: Expr) -> Expr:
+        """With 1 - x for -(x - 1), where that is known to be the positive one or saves a minus sign."""
+        coefficient, rest = sp.factor(expr).as_coeff_Mul()
+        powers = [factor.as_base_exp() for factor in sp.Mul.make_args(rest)]
+        mixed = [
+            k
+            for k, (base, n) in enumerate(powers)
+            if base.is_Add and n.is_odd and any(part.could_extract_minus_sign() for part in base.args)
+        ]
+        flips = [k for k in mixed if self.given and follows(self.given, from_sympy(powers[k][0]) <= 0)]
+        if coefficient * (-1) ** len(flips) < 0:
+            flips += [k for k in mixed if k not in flips][:1]
+        factors = [(-base if k in flips else base) ** n for k, (base, n) in enumerate(powers)]
+        return sp.Mul(coefficient * (-1) ** len(flips), *factors, evaluate=False)
 
     def tidy(self, term: Term) -> Term:
         return self.term(self.expr(term))

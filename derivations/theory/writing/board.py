@@ -24,6 +24,8 @@ from derivations.theory.writing import tactics
 from derivations.theory.writing.lemma import Check, Lemma
 from derivations.theory.writing.notation import Definition, Notation, exists, forall
 
+_ONE_LINE = 60  # a chain with no reasons, and no more nodes than this, is not aligned
+
 
 class StepError(Exception):
     """A step could not be proved. That does not make it false."""
@@ -76,21 +78,27 @@ class Board:
         self._start, self._draft = main, Draft(main)
         self._proof: Proof | None = None
         self._blocks: list[doc.Block] = []
+        self._gloss: doc.Text = ()
 
     # What the reader sees
 
     def say(self, *words: doc.Inline) -> None:
         """Go on with the paragraph. Give formulas through `have`, so that they are checked."""
         if self._blocks and isinstance(last := self._blocks[-1], doc.Paragraph):
-            self._blocks[-1] = doc.Paragraph((*last.text, " ", *words) if last.text else words)
+            self._blocks[-1] = doc.Paragraph((*last.text, " ", *words))
         else:
             self._blocks.append(doc.Paragraph(words))
 
     def show(self, *blocks: doc.Block) -> None:
         self._blocks += blocks
 
-    def new_paragraph(self) -> None:
-        self.show(doc.Paragraph(()))
+    def number(self, part: int) -> None:
+        """Start on the proof of a numbered part of the claim."""
+        self.show(doc.paragraph(f"({part})"))
+
+    def in_short(self, *words: doc.Inline) -> None:
+        """Say the statement again, in plain words."""
+        self._gloss = words
 
     def define(self, *definitions: Definition) -> None:
         self.notation = self.notation.plus(*definitions)
@@ -201,8 +209,8 @@ class Board:
                 given = Draft(goal).keep(h for h in goal.hypotheses if h in self._given)
                 conditions.append(given.by(partial(tactics.defined, floor=floor)))
         theorem = Theorem(problem, self._finished()(self._start), tuple(conditions))
-        argument = tuple(block for block in self._blocks if block != doc.Paragraph(()))
-        return Lemma(self._statement, self.notation, theorem, argument, check, tuple(constants.items()))
+        argument, derived = tuple(self._blocks), tuple(constants.items())
+        return Lemma(self._statement, self.notation, theorem, argument, check, derived, self._gloss)
 
     # The kernel's side
 
@@ -249,7 +257,7 @@ class Board:
     def _absorb(self, part: Board) -> None:
         self.notation = Notation(self.notation.definitions, part.notation.latex)
         for block in part._blocks:
-            if block is part._blocks[0] and isinstance(block, doc.Paragraph) and block.text:
+            if block is part._blocks[0] and isinstance(block, doc.Paragraph):
                 self.say(*block.text)
             else:
                 self.show(block)
@@ -299,7 +307,10 @@ class Chain:
             relation = max(whole.op, link.op, key=("eq", "le", "ge", "lt", "gt").index)
             by = partial(_transitivity, whole, link, self._board.notation)
             whole = self._board.have(apply(relation, self._first, link.args[1]), using=[whole, link], by=by)
-        self._board.show(doc.Chain(self._first, tuple(self._steps), punctuation))
+        if any(step.reason for step in self._steps) or sum(link.size for link in self._links) > _ONE_LINE:
+            self._board.show(doc.Chain(self._first, tuple(self._steps), punctuation))
+        else:
+            self._board.show(doc.display(all_of(self._links), end=punctuation))
         return whole
 
     def conclude(self, punctuation: str = ".") -> None:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from derivations.kernel import Refutation, Theorem
-from derivations.report.document import Block, Reference
+from derivations.report.document import Block, Reference, Text
 from derivations.terms import Problem, Term
 from derivations.theory.writing.notation import Notation
 
@@ -34,6 +34,8 @@ class Lemma:
     check: Check
     #: What was derived on the way, by name.
     constants: tuple[tuple[str, Term], ...] = ()
+    #: The statement again, in plain words.
+    gloss: Text = ()
     #: A counterexample in a few equations, if it is that short.
     fails_at: tuple[Term, ...] = ()
 
@@ -77,7 +79,8 @@ class Topic:
         self, name: str, title: str, *, group: str = "core", repair: Entry | None = None
     ) -> Callable[[Callable[[], Lemma]], Entry]:
         def add(derive: Callable[[], Lemma]) -> Entry:
-            self.entries.append(Entry(name, title, group, self.title, cache(derive), repair and repair.id))
+            mended = None if repair is None else repair.id
+            self.entries.append(Entry(name, title, group, self.title, cache(derive), mended))
             return self.entries[-1]
 
         return add

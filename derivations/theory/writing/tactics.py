@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from derivations.kernel import Goal, Proof, Theorem, obligations
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
-from derivations.search.expectation.pointwise import named
 from derivations.search.prover import Prover
 from derivations.terms import RANDOM_BINDERS, ZERO, Term, conjuncts, fresh
 
@@ -32,14 +31,28 @@ def _fixed(draft: Draft) -> Draft:
     return draft
 
 
+def hiding(draft: Draft, terms: Iterable[Term]) -> Draft:
+    """Put fresh variables for the terms, larger ones first."""
+    for term in sorted({term for term in terms if term.args}, key=lambda term: term.order, reverse=True):
+        name = fresh("hidden", term, draft.goal.claim, *draft.goal.hypotheses)
+        draft = draft.then("let", name, term).then("rewrite", term, name, by=_by_last_hypothesis)
+    return draft
+
+
+def _by_last_hypothesis(goal: Goal) -> Proof:
+    return Draft(goal).keep(goal.hypotheses[-1:]).by(arith)
+
+
 def formally(terms: Iterable[Term]) -> Tactic:
     """Arithmetic that does not look into these terms. Where that is not enough, `routine`."""
     hidden = [term for term in terms if term.op not in ("inf", "sup", "call", *RANDOM_BINDERS)]
 
     def attempt(goal: Goal) -> Proof:
-        if goal.claim not in goal.hypotheses and goal.claim.op not in ("and", "forall"):
+        if goal.claim.op == "and":
+            return step(goal, "split", by=attempt)
+        if goal.claim not in goal.hypotheses and goal.claim.op != "forall":
             with suppress(Stuck):
-                return named(Draft(goal), hidden).by(lambda left: arith(left, 2, (False,)))
+                return hiding(Draft(goal), hidden).by(lambda left: arith(left, 4, (False,)))
         return routine(goal)
 
     return attempt
