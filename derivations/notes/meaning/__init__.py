@@ -1,0 +1,1 @@
+"""What a formula means in its context: terms for the kernel, in general or in a small instance."""
