@@ -164,6 +164,8 @@ class Document:
     items: tuple[Item, ...]
     #: The lines of every file, or notebook cell, that was read, by `(file, cell)`.
     sources: Mapping[tuple[str, int | None], tuple[str, ...]] = field(default_factory=dict, repr=False)
+    #: The files to report on, if the others were read only for their macros and definitions.
+    only: frozenset[str] | None = None
 
     def source_line(self, position: Position) -> str:
         """The author's line that holds `position`."""

@@ -1,0 +1,98 @@
+"""The comments in which an author speaks to the checker."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import get_args
+
+from derivations.notes.documents.model import Directive, Formula, Item, Position, Problem, Prose, Verb
+
+VERBS: tuple[Verb, ...] = get_args(Verb)
+_COMMENT = re.compile(r"[%\s]*(?P<name>[A-Za-z]+)\s*(?P<colon>:?)\s*(?P<verb>[\w-]*):?\s*")
+_FAR_RIGHT = 10**9
+
+#: Reads the words and formulas of a text that starts at a position.
+ContentReader = Callable[[str, Position], tuple[Prose | Formula, ...]]
+
+
+def directive(comment: str, start: Position, read: ContentReader) -> Directive | Problem | None:
+    """What a comment says to the checker; None if it is for people."""
+    match = _COMMENT.match(comment)
+    if not match:
+        return None
+    name, word = match["name"].lower(), match["verb"].lower()
+    verb = next((verb for verb in VERBS if verb == word), None)
+    if name != "derivations" or not match["colon"]:
+        if verb and get_close_matches(name, ["derivations"], cutoff=0.85):
+            return Problem(f"this comment has no effect: write `derivations: {verb}`", start, True)
+        return None
+    if verb is None:
+        close = get_close_matches(word, VERBS, n=1, cutoff=0.5)
+        advice = f"did you mean `{close[0]}`?" if close else f"write one of {', '.join(VERBS)}"
+        return Problem(f"`derivations: {word}` is not a comment that is known; {advice}", start, True)
+    if verb in ("ignore", "must-prove"):
+        return Directive(verb, start)
+    before, text = comment[: match.end()], comment[match.end() :].rstrip()
+    if not text:
+        return Problem(f"`{verb}` needs something to {verb}, such as `{verb} $c = 1$`", start, True)
+    column = len(before) - before.rindex("\n") if "\n" in before else start.column + len(before)
+    place = start._replace(line=start.line + before.count("\n"), column=column)
+    if "$" not in text and r"\(" not in text and re.search(r"[=<>≤≥≠∈]|\\(in|[lgn]eq?)\b", text):
+        text, place = f"${text}$", place._replace(column=column - 1)
+    return Directive(verb, start, read(text, place))
+
+
+def placed(items: list[Item], sources: Mapping[tuple[str, int | None], tuple[str, ...]]) -> list[Item]:
+    """Give each comment its reach, and move one that ends a line before that line's formulas."""
+    if not any(isinstance(item, Directive) for item in items):
+        return items
+    formulas: dict[tuple[str, int | None], list[Formula]] = {}
+    for item in items:
+        if isinstance(item, Formula):
+            formulas.setdefault((item.position.file, item.position.cell), []).append(item)
+    for found in formulas.values():
+        found.sort(key=lambda formula: formula.end.line)
+    result: list[Item] = []
+    for item in items:
+        index = len(result)
+        if isinstance(item, Directive):
+            here = item.position
+            if item.verb in ("ignore", "must-prove"):
+                key = (here.file, here.cell)
+                item = replace(item, covers=_reach(here, sources.get(key, ()), formulas.get(key, [])))
+            index = _first_on_line(result, here)
+        result.insert(index, item)
+    return result
+
+
+def _first_on_line(items: list[Item], here: Position) -> int:
+    index = len(items)
+    for earlier in range(len(items) - 1, -1, -1):
+        item = items[earlier]
+        last = item.end if isinstance(item, Formula) else item.position
+        if (last.file, last.cell, last.line) != (here.file, here.cell, here.line):
+            if not isinstance(item, Prose):
+                break
+        elif isinstance(item, Formula):
+            index = earlier
+    return index
+
+
+def _reach(here: Position, lines: tuple[str, ...], formulas: list[Formula]) -> tuple[Position, Position]:
+    """The comment's own line, or the next if it stands alone; and all of a formula that opens there."""
+    line = here.line
+    alone = line <= len(lines) and not lines[line - 1][: here.column - 1].strip(" \t><!-")
+    if alone:
+        line += 1
+        while line <= len(lines) and re.fullmatch(r"[\s>]*(%.*|<!--.*-->\s*)?", lines[line - 1]):
+            line += 1
+    first = last = line
+    for index in range(bisect_left(formulas, line, key=lambda formula: formula.end.line), len(formulas)):
+        opens, closes = formulas[index].position.line, formulas[index].end.line
+        if opens > line:
+            break
+        if opens == line or (closes == line and not alone):
+            first, last = min(first, opens), max(last, closes)
+    return here._replace(line=first, column=0), here._replace(line=last, column=_FAR_RIGHT)

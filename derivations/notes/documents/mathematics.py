@@ -1,0 +1,190 @@
+"""Collects the tokens of one formula, up to its closing delimiter."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from derivations.notes.documents.expansion import Expander
+from derivations.notes.documents.model import Formula, Position, Run
+from derivations.notes.documents.stream import LOOKAHEAD
+from derivations.notes.documents.tokens import COMMANDS, Kind, Token, spelling
+from derivations.notes.documents.vocabulary import ASIDES, DISPLAYS, TEXT_BOXES
+
+STRAY_BRACE = "a brace in this formula has no partner"
+UNCLOSED = "this formula is never closed"
+
+#: Commands that leave no trace in the mathematics, with the arguments that go with them.
+_SILENT = {r"\nonumber": "", r"\notag": "", r"\qedhere": "", r"\displaybreak": "o", r"\index": "m"}
+
+
+@dataclass
+class Collected:
+    """A formula, with what stood inside it but is not part of it."""
+
+    formula: Formula
+    comments: list[Token] = field(default_factory=list)
+    asides: list[Token] = field(default_factory=list)  # Footnotes, to be read after the formula.
+    interruption: list[Token] | None = None  # An \intertext, after which the display goes on.
+
+
+class Collector:
+    """Reads one formula. `closer` is "$", "$$", "\\]", "\\)", an environment's name, or "" for a MARK."""
+
+    def __init__(self, expander: Expander, opener: Token, closer: str, *, display: bool) -> None:
+        self._expander, self._stream = expander, expander.stream
+        self._opener, self._closer, self._display = opener, closer, display
+        self._pieces: list[str] = []
+        self._runs: list[Run] = []
+        self._size = 0
+        self._labels: list[tuple[str, int]] = []
+        self._comments: list[Token] = []
+        self._asides: list[Token] = []
+        self._interruption: list[Token] | None = None
+        self._groups: list[bool] = []  # For each open brace, whether it is inside a text box.
+        self._box_follows = False
+        self._after_word = False
+        self._problem: str | None = None
+        self._end: Position = opener.position
+
+    def collect(self) -> Collected:
+        expander, start = self._expander, self._stream.save()
+        expander.in_formula, expander.doubt = True, None
+        closed = self._read(expander.next)
+        if not closed or self._problem:
+            # A stray brace may have let a macro swallow the delimiter: end at the first one written.
+            reached, plain = self._stream.save(), self._again()
+            self._stream.restore(start)
+            if plain._skim():
+                expander.in_formula = False
+                return plain._result(self._problem or STRAY_BRACE)
+            self._stream.restore(reached)
+        expander.in_formula = False
+        return self._result(self._problem or (expander.doubt if closed else UNCLOSED))
+
+    def _again(self) -> "Collector":
+        return Collector(self._expander, self._opener, self._closer, display=self._display)
+
+    def _result(self, problem: str | None) -> Collected:
+        name = self._closer.rstrip("*")
+        formula = Formula(
+            "".join(self._pieces),
+            self._display,
+            self._opener.position,
+            self._end,
+            tuple(self._runs),
+            name if name in DISPLAYS else None,
+            tuple(self._labels),
+            problem,
+        )
+        return Collected(formula, self._comments, self._asides, self._interruption)
+
+    def _read(self, take: Callable[[], Token]) -> bool:
+        while True:
+            token = take()
+            if not (token.kind is Kind.DOLLAR and self._in_box()) and self._closes(token):
+                if self._groups:
+                    self._problem = STRAY_BRACE
+                return True
+            if self._cuts_short(token):
+                self._stream.push([token])
+                return False
+            if token.kind in COMMANDS and self._command(token):
+                if self._interruption is not None:
+                    return True
+            else:
+                self._keep(token)
+
+    def _skim(self) -> bool:
+        """Read to the delimiter with no regard for braces or macros."""
+        for _ in range(LOOKAHEAD):
+            token = self._stream.take()
+            if self._closes(token):
+                return True
+            if self._cuts_short(token):
+                break
+            self._keep(token)
+        return False
+
+    def _in_box(self) -> bool:
+        return bool(self._groups) and self._groups[-1]
+
+    def _cuts_short(self, token: Token) -> bool:
+        if token.kind is Kind.PARAGRAPH:
+            return bool(self._closer)
+        return token.kind in (Kind.END, Kind.MARK)
+
+    def _closes(self, token: Token) -> bool:
+        closer, stream = self._closer, self._stream
+        if token.position[::3] == self._end[::3]:
+            self._end = max(self._end, token.position, key=lambda position: position[1:3])
+        if token.kind is Kind.DOLLAR and closer == "$$" and stream.peek().kind is Kind.DOLLAR:
+            stream.take()
+            return True
+        if token.text == r"\end" and closer:
+            place = stream.save()
+            if spelling(stream.argument()) == closer:
+                return True
+            stream.restore(place)
+        if token.kind is Kind.MARK:
+            return not closer and token.text == "formula"
+        return token.text == closer and token.kind is not Kind.TEXT and bool(closer)
+
+    def _command(self, token: Token) -> bool:
+        """Deal with a command that is not mathematics. False for any other."""
+        name, stream = token.text, self._stream
+        if name in (r"\label", r"\tag"):
+            stream.accept("*")
+            self._labels.append((spelling(stream.argument()), self._size))
+        elif name in _SILENT:
+            stream.skip_arguments(_SILENT[name])
+        elif name == r"\ensuremath":
+            stream.push(stream.argument() or [])
+        elif name in (r"\intertext", r"\shortintertext") and self._closer:
+            self._interruption = stream.argument() or []
+        elif name in ASIDES:
+            stream.optional()
+            brace = token._replace(kind=Kind.OPEN, text="{")
+            text = stream.argument() or []
+            self._asides += [token, brace, *text, brace._replace(kind=Kind.CLOSE, text="}")]
+        elif name in (r"\begin", r"\end"):
+            place = stream.save()
+            macro = f"{name[1:]} {spelling(stream.argument())}"
+            if macro in self._expander.known.macros and self._expander.call(macro, token):
+                return True
+            stream.restore(place)
+            return False
+        else:
+            return False
+        return True
+
+    def _keep(self, token: Token) -> None:
+        kind, text = token.kind, token.text
+        if kind is Kind.COMMENT:
+            self._comments.append(token)
+            return
+        if kind is Kind.OPEN:
+            self._groups.append(self._box_follows or self._in_box())
+        elif kind is Kind.CLOSE and self._groups:
+            self._groups.pop()
+        elif kind in (Kind.CLOSE, Kind.STRAY):
+            self._problem = STRAY_BRACE
+        elif kind in (Kind.SPACE, Kind.PARAGRAPH):
+            text = " "
+        if kind in COMMANDS:
+            self._box_follows = text in TEXT_BOXES
+        elif kind is Kind.DOLLAR or (kind is Kind.TEXT and not self._groups and text.strip()):
+            self._box_follows = False
+        if self._after_word and text[0].isalpha():
+            self._pieces.append(" ")
+            self._size += 1
+        self._after_word = kind in COMMANDS and text[-1].isalpha()
+        self._add_run(token)
+        self._pieces.append(text)
+        self._size += len(text)
+
+    def _add_run(self, token: Token) -> None:
+        copied = token.origin is None
+        if self._runs and self._runs[-1].copied == copied:
+            offset, (file, line, column, cell), _ = self._runs[-1]
+            if token.position == (file, line, column + (self._size - offset) * copied, cell):
+                return
+        self._runs.append(Run(self._size, token.position, copied))

@@ -1,0 +1,125 @@
+"""The commands and environments of LaTeX and its common packages that the readers know."""
+
+import re
+
+from derivations.notes.documents.model import BlockKind
+
+
+def _commands(names: str) -> list[str]:
+    return [f"\\{name}" for name in names.split()]
+
+
+#: Environments that are a display, without their star, and the arguments that they take first.
+DISPLAYS = dict.fromkeys(
+    "equation align eqnarray gather multline flalign displaymath math dmath".split(), ""
+) | {"alignat": "m", "xalignat": "m", "IEEEeqnarray": "om", "empheq": "om"}
+
+#: Environments with no prose or steps in them.
+UNREAD = {"comment", "thebibliography", "picture", "pspicture", "axis", "tikzcd", "alltt", "verbatimtab"}
+
+#: The arguments of environments that are not text: `o` is optional and `m` mandatory.
+ENVIRONMENT_ARGUMENTS = {
+    "tabular": "om",
+    "tabularx": "mm",
+    "longtable": "om",
+    "minipage": "ooom",
+    "multicols": "m",
+    "wrapfigure": "omm",
+    "subfigure": "om",
+    "column": "om",
+    "lrbox": "m",
+    "list": "mm",
+}
+
+HEADINGS = {
+    name: level
+    for level, name in enumerate(
+        _commands("part chapter section subsection subsubsection paragraph subparagraph"), start=-1
+    )
+} | {r"\frametitle": 4}
+
+REFERENCES = set(_commands("ref eqref cref Cref autoref pageref vref nameref"))
+CITATION = re.compile(r"\\(?:[a-z]*cite|Cite)[a-z]*")
+ASIDES = set(_commands("footnote footnotetext sidenote marginnote marginpar caption todo thanks"))
+INPUTS = set(_commands("input include subfile import subimport InputIfFileExists"))
+PACKAGES = set(_commands("usepackage RequirePackage documentclass LoadClass"))
+
+#: In a formula, these hold text, in which `$` starts a formula again.
+TEXT_BOXES = set(
+    _commands(
+        "text textrm textbf textit textsf texttt textsc textup textnormal emph mbox hbox fbox makebox "
+        "framebox parbox raisebox scalebox resizebox colorbox"
+    )
+)
+
+#: Commands with arguments that are not prose. What follows those arguments is read as usual.
+DROPPED_ARGUMENTS = {
+    name: shape
+    for shape, names in {
+        "m": "index pagestyle thispagestyle bibliography bibliographystyle hypersetup usetikzlibrary "
+        "graphicspath theoremstyle newlength stepcounter refstepcounter hypertarget hyperlink phantom "
+        "hphantom vphantom linespread usebox newsavebox scalebox tikzset lstset geometry includeonly "
+        "nocite sout st xout cline date",
+        "sm": "vspace hspace",
+        "om": "color textcolor colorbox cellcolor rowcolor title author institute",
+        "som": "includegraphics includepdf lstinputlisting verbatiminput",
+        "mm": "setlength addtolength setcounter addtocounter numberwithin multicolumn multirow resizebox",
+        "mmm": "definecolor addcontentsline",
+        "omm": "rule inputminted",
+        "moo": "raisebox newcounter",
+        "ooom": "parbox",
+        "oo": "makebox framebox",
+        "o": "hyperref linebreak pagebreak allowdisplaybreaks",
+    }.items()
+    for name in _commands(names)
+}
+
+#: What commands in prose print.
+SYMBOLS = (
+    {f"\\{sign}": sign for sign in "%$&#_{}"}
+    | dict.fromkeys(["\\ ", *_commands(", ; : quad qquad hfill newline enspace")], " ")
+    | dict.fromkeys(_commands("par medskip bigskip smallskip newpage clearpage"), "\n\n")
+    | dict.fromkeys(_commands("ldots dots textellipsis"), "...")
+    | dict.fromkeys(_commands("qed qedsymbol"), "∎")
+    | dict(zip(_commands("ss o O l L ae oe aa i S"), "ßøØłŁæœåi§", strict=True))
+    | {r"\LaTeX": "LaTeX", r"\TeX": "TeX"}
+)
+ACCENTS = dict(
+    zip(_commands("' ` ^ \" ~ c v H"), "\u0301\u0300\u0302\u0308\u0303\u0327\u030c\u030b", strict=True)
+)
+
+#: Authors restyle these, but they keep their meaning.
+PROTECTED = {
+    *HEADINGS,
+    *REFERENCES,
+    *_commands(
+        "begin end item label tag cite footnote caption input include par emph textbf textit text "
+        "def let newcommand renewcommand else fi relax \\ [ ]"
+    ),
+}
+
+_BLOCK_WORDS: dict[BlockKind, str] = {
+    "theorem": "theorem thm theo lemma lem corollary cor coro proposition prop claim fact observation "
+    "property satz korollar théorème lemme corollaire teorema lema corolario proposición теорема лемма",
+    "definition": "definition defn def defi dfn notation définition definición definizione определение",
+    "assumption": "assumption assump asm hypothesis condition axiom annahme hypothèse",
+    "example": "example examples eg exmp counterexample beispiel exemple ejemplo esempio пример",
+    "remark": "remark remarks rem rmk note bemerkung remarque observación",
+    "proof": "proof pf proofof proofsketch beweis preuve démonstration demostración dimostrazione "
+    "доказательство",
+    "exercise": "exercise exercises exer problem problems question questions quiz homework conjecture "
+    "aufgabe übung exercice ejercicio esercizio",
+    "solution": "solution solutions sol soln answer lösung solución",
+    "algorithm": "algorithm algorithmic alg algo procedure pseudocode algorithmus algorithme algoritmo",
+    "list": "itemize enumerate description list compactitem compactenum inparaenum",
+    "table": "table tabular tabularx longtable margintable",
+    "figure": "figure marginfigure wrapfigure subfigure tikzpicture",
+}
+BLOCK_KINDS = {word: kind for kind, words in _BLOCK_WORDS.items() for word in words.split()}
+
+
+def block_kind(name: str) -> BlockKind:
+    """What an environment called "lemma", "mylemma" or "Key Lemma" is."""
+    words = re.findall(r"[^\W\d_]+", name.lower())
+    known = (BLOCK_KINDS.get(word) or BLOCK_KINDS.get(word.removeprefix("my")) for word in reversed(words))
+    return next(filter(None, known), "other")
