@@ -10,19 +10,22 @@ from derivations.errors import InputError
 
 MAX_BYTES = 64 * 2**20
 _EXAMPLE = '{"claim": "log(x) < x", "given": ["x > 0"]}'
+_REMARKS = ("#", "//", "```")
 #: `"\frac"` and `"\theta"` are valid JSON, for a form feed or a tab and some letters.
 _SWALLOWED = re.compile(r"[\b\f]|\t(?:heta|au|imes|anh|ext|frac)|\r(?:ho|ight|vert)|\n(?:eq?|u|ot|eg)\b")
 
 
 def read_batch(data: bytes, shared: Claim) -> list[Claim]:
-    """A claim for each line that is not blank or a `#` comment. A bad line gives a claim with a defect."""
+    """A claim for each line that is not blank or a remark. A bad line gives a claim with a defect."""
     if len(data) > MAX_BYTES:
         raise InputError(f"a batch file may have at most {MAX_BYTES // 2**20} MB")
     text = decode(data)
     if (records := _whole_document(text)) is not None:
         return [_claim(record, shared, n, f"entry {n}") for n, record in enumerate(records, 1)]
     lines = (line.strip().strip("\ufeff\x1a").strip() for line in re.split(r"\r\n|\r|\n", text))
-    claims = [_line(line, shared, n) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
+    claims = [
+        _line(line, shared, n) for n, line in enumerate(lines, 1) if line and not line.startswith(_REMARKS)
+    ]
     if not claims:
         raise InputError(f"there are no claims in it: each line should be like {_EXAMPLE}")
     return claims
@@ -64,6 +67,8 @@ def _line(line: str, shared: Claim, number: int) -> Claim:
         return _claim(_load(line.removesuffix(",")), shared, number, f"line {number}")
     except json.JSONDecodeError as error:
         advice = "double each backslash" if "escape" in error.msg else f"each line should be like {_EXAMPLE}"
+        if line[: error.pos].rstrip().endswith(",") and line[error.pos :].startswith(("]", "}")):
+            advice = "remove the comma before the bracket"
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         defect = f"this is not JSON: {cause} (column {error.colno})\n  help: {advice}"
     except ValueError as error:

@@ -9,13 +9,14 @@ from collections.abc import Sequence
 
 import typer
 
-from derivations.cli import prove, replay, verify
+from derivations.cli import check, prove, replay, verify
 from derivations.errors import InputError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 # A command is registered here in one line: `app.command()(module.function)`. It returns its exit status.
 app.command()(verify.verify)
 app.command(context_settings=prove.SETTINGS)(prove.prove)
+app.command()(check.check)
 app.command()(replay.replay)
 
 
@@ -40,6 +41,7 @@ def _root(
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     try:
+        prove.warm_up(sys.argv[1:] if arguments is None else arguments)
         status = app(arguments, prog_name="derivations", standalone_mode=False)
         sys.stdout.flush()
     except InputError as error:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,15 @@ if TYPE_CHECKING:
 SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 _STATUS = {"proved": 0, "refuted": 1, "error": 2, "unknown": 3}
 _GRAVITY = (4, 2, 1, 3, 0)  # a batch ends with the first of these that one of its claims has
+
+
+def warm_up(arguments: Sequence[str]) -> None:
+    """Reading the options takes half as long as starting a worker, so the two go side by side."""
+    command = arguments[0] if arguments[1:] and {"-h", "--help"}.isdisjoint(arguments) else None
+    if command in ("prove", "replay"):
+        from derivations.search import workers
+
+        workers.warm_up(f"derivations.api.{command}_task")
 
 
 def prove(

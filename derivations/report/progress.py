@@ -13,8 +13,8 @@ _REDRAW = 0.1  # seconds
 class ProgressBar:
     """One line that is drawn over itself. Call `clear` before printing anything else."""
 
-    def __init__(self, total: int, *, visible: bool) -> None:
-        self._total, self._visible = total, visible
+    def __init__(self, total: int, *, visible: bool, noun: str = "claims") -> None:
+        self._total, self._visible, self._noun = total, visible, noun
         self._done, self._line = 0, ""
         self._began = self._drawn = time.monotonic()
 
@@ -25,7 +25,7 @@ class ProgressBar:
 
     def draw(self) -> None:
         self._drawn, filled = time.monotonic(), _CELLS * self._done // max(1, self._total)
-        count = f"{self._done}/{self._total} claims, {self._drawn - self._began:.0f} s"
+        count = f"{self._done}/{self._total} {self._noun}, {self._drawn - self._began:.0f} s"
         self._write(f"[{'#' * filled:-<{_CELLS}}] {count}")
 
     def clear(self) -> None:
@@ -39,9 +39,9 @@ class ProgressBar:
 
 
 @contextmanager
-def progress_bar(total: int) -> Iterator[ProgressBar]:
+def progress_bar(total: int, noun: str = "claims") -> Iterator[ProgressBar]:
     terminal = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    bar = ProgressBar(total, visible=terminal or "ipykernel" in sys.modules)
+    bar = ProgressBar(total, visible=terminal or "ipykernel" in sys.modules, noun=noun)
     bar.draw()
     try:
         yield bar

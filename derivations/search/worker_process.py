@@ -100,6 +100,8 @@ def main() -> None:
             if module not in sys.modules:
                 import_module(module)
                 gc.freeze()
+            if not function:  # only a warm-up
+                continue
             send("started")
             faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=nowhere)  # needs no GIL
             getattr(sys.modules[module], function)(lambda value: send("report", value), *args)

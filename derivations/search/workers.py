@@ -54,6 +54,13 @@ def processors() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+def warm_up(module: str) -> None:
+    """Have a worker start and import a module, while the caller gets its first task ready."""
+    worker = _take()
+    worker.send(Task(module, (), 0.0))
+    _give_back(worker)
+
+
 def run(task: Task) -> Outcome:
     with closing(run_all([task], 1)) as outcomes:
         return next(outcomes)[1]
@@ -161,7 +168,7 @@ class _Worker:
     def __init__(self) -> None:
         self.inbox: _Inbox = queue.SimpleQueue()
         self._process: subprocess.Popen[bytes] | None = None
-        self._launched, self._wanted = threading.Event(), True
+        self._launched, self._wanted, self._gone = threading.Event(), True, False
         self._thread = threading.Thread(target=self._attend, name="derivations worker", daemon=True)
 
     def send(self, task: Task) -> None:
@@ -169,7 +176,7 @@ class _Worker:
             _alive.add(self)
             self._thread.start()
         self._launched.wait()
-        if not self._thread.is_alive():
+        if self._gone:
             self._post("died", "the worker process was gone")
         elif self._process is not None:
             with suppress(OSError, ValueError):  # it has just died, and its thread says so
@@ -199,8 +206,7 @@ class _Worker:
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
-            self._post("died", str(error))
-            _alive.discard(self)
+            self._die(str(error))
             return
         finally:
             self._launched.set()
@@ -209,13 +215,18 @@ class _Worker:
             with suppress(Exception):  # the end of the stream, or a message that cannot be read
                 while self._wanted and (line := replies.readline()) not in (GREETING, b""):
                     last_words = line.strip() or last_words
+                last_words = b"" if line == GREETING else last_words
                 while self._wanted:
                     self._post(*pickle.loads(read_frame(replies)))
             process.kill()
-        _alive.discard(self)
         status = process.returncode
         cause = f"signal {-status}" if status < 0 else f"status {status}"
-        self._post("died", last_words.decode(errors="replace") or f"the worker process died ({cause})")
+        self._die(last_words.decode(errors="replace") or f"the worker process died ({cause})")
+
+    def _die(self, cause: str) -> None:
+        self._gone = True  # first, so that whoever takes this worker from now on is told too
+        _alive.discard(self)
+        self._post("died", cause)
 
 
 _idle: list[_Worker] = []

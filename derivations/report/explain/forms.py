@@ -48,14 +48,16 @@ def neat(term: Term) -> Term:
     """Without the zeros, ones, double signs and stacked fractions that a mechanical step leaves."""
     if not term.args:
         return term
+    if term.op in ("mul", "div"):
+        return times(
+            term.rebuild(*(-neat(arg.args[0]) if arg.op == "neg" else neat(arg) for arg in term.args))
+        )
     args = [neat(arg) for arg in term.args]
     match term.op:
         case "neg":
             return minus(args[0])
         case "add":
             return _sum([part for arg in args for part in (arg.args if arg.op == "add" else (arg,))])
-        case "mul" | "div":
-            return times(term.rebuild(*args))
     return term.rebuild(*args)
 
 

@@ -1,0 +1,201 @@
+"""Certificates: they come back as they went, old ones still open, and no damaged one gives a verdict."""
+
+import json
+from dataclasses import replace
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from derivations.kernel import Model, Proof, Refutation, RuleError, Theorem
+from derivations.kernel.certificates import CertificateError, from_certificate, to_certificate
+from derivations.kernel.replay import RULES
+from derivations.syntax import parse, read_problem
+from derivations.terms import TRUE, ZERO, Problem, call, lift, rvar, var
+
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+x, ARITH, NORMAL = var("x"), Proof("arith", (False,)), Proof("arith", (True,))
+
+
+def rising(side):
+    return Proof("slope", (x, ZERO, side, False), (ARITH, ARITH, ARITH, NORMAL, NORMAL))
+
+
+TANGENT = Theorem(read_problem("1 + x <= exp(x)"), Proof("cases", (x >= 0,), (rising(1), rising(-1))), ())
+LOGARITHM = Theorem(
+    read_problem("log(x) <= x - 1"), Proof("fact", ("log_tangent", (x, lift(1))), (NORMAL,)), (None,)
+)
+HALF = Fraction(1, 2)
+COIN = Refutation(
+    read_problem("E[X^2] <= t*E[X]^2"),
+    Model(((var("t"), lift(1)),), ((HALF, ((rvar("X"), ZERO),)), (HALF, ((rvar("X"), lift(2)),)))),
+)
+FUNCTION = Refutation(Problem(call("h", 1) < 0), Model(functions=((call("h", x), x**2),)))
+HUGE = Refutation(Problem(x < 0), Model(((x, lift(10**6000 + 1)),)))
+
+#: Written by version 1, and never to be edited: every release must open these.
+STORED = {
+    "1 + x <= exp(x)": """{"format":"derivations certificate","version":1,"verdict":"proved","claim":4,
+        "given":[],"proof":4,"conditions":[],"steps":[["arith",[false],[]],["arith",[true],[]],
+        ["slope",[1,5,1,false],[0,0,0,1,1]],["slope",[1,5,-1,false],[0,0,0,1,1]],["cases",[6],[2,3]]],
+        "terms":[["num","1"],["var","x"],["add",0,1],["exp",1],["le",2,3],["num","0"],["ge",1,5]]}""",
+    "E[X] <= t": """{"format":"derivations certificate","version":1,"verdict":"refuted","claim":3,
+        "given":[],"values":[[2,4]],"atoms":[["1/2",[[0,4]]],["1/2",[[0,5]]]],"functions":[],
+        "terms":[["rvar","X"],["E",0],["var","t"],["le",1,2],["num","0"],["num","1/3"]]}""",
+}
+#: The rules of version 1, with the sorts of their arguments. Rules may be added, but these must not change.
+STORED_RULES = """
+    have:f cases:f split: chain:nss contradiction: keep:F let:nn rewrite:nn fix:n instance:fn witness:n
+    obtain:fn extremum:nnn arith:b fact:sN factor:fn transform:sn slope:nnib slope_from_limit:nNib
+    concave:nnnbb boxes:Fi outcome: average:fNN dominated:nNN condition:fn summation:fNNn"""
+
+
+@pytest.mark.parametrize("verdict", [TANGENT, LOGARITHM, COIN, FUNCTION, HUGE], ids=lambda _: "")
+def test_a_verdict_comes_back_as_it_went(verdict):
+    text = to_certificate(verdict)
+    assert from_certificate(text) == verdict
+    assert from_certificate(text.encode("utf-16")) == verdict
+
+
+@pytest.mark.parametrize("claim", STORED)
+def test_stored_certificates_still_open(claim):
+    assert from_certificate(STORED[claim]).problem == read_problem(claim)
+
+
+def test_the_rules_of_stored_certificates_keep_their_arguments():
+    stored = dict(entry.split(":") for entry in STORED_RULES.split())
+    assert {rule: RULES[rule][1] for rule in stored} == stored
+
+
+def test_subterms_and_steps_are_shared():
+    fields = json.loads(to_certificate(TANGENT))
+    assert (len(fields["terms"]), len(fields["steps"])) == (7, 5)
+
+
+def test_a_proof_may_be_deeper_than_the_stack():
+    proof = ARITH
+    for _ in range(3000):
+        proof = Proof("keep", ((),), (proof,))
+    text = to_certificate(Theorem(Problem(TRUE), proof, ()))
+    assert to_certificate(from_certificate(text)) == text
+
+
+def altered(verdict=TANGENT, **changes):
+    return json.dumps(json.loads(to_certificate(verdict)) | changes)
+
+
+def tower(row, height):
+    return [["var", "x"], *(row(k) for k in range(height)), ["le", height, height]]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("", "not a whole certificate"),
+        (b"\xff\xfe\x00\xd8\x00", "not a"),
+        ("[" * 100_000, "not a certificate"),
+        ('{"results": []}', "not a certificate"),
+        (to_certificate(TANGENT)[:-30], "not a whole certificate"),
+        (to_certificate(TANGENT).replace('"given"', '"claim":0,"given"'), "twice"),
+        (altered(version=2), "later release"),
+        (altered(version=True), "no version"),
+        (altered(note="x < 0"), "does not belong"),
+        (to_certificate(TANGENT).replace("proved", "refuted"), "`atoms` is missing"),
+        (altered(claim=99), "not there"),
+        (altered(claim=-1), "not there"),
+        (altered(claim=0), "no statement"),
+        (altered(terms=[["neg", 0]]), "not there"),
+        (altered(terms=[["num", "1/0"]]), "p/q"),
+        (altered(terms=[["num", "9" * 200_000]]), "too long"),
+        (altered(terms=[["exp"]]), "ill-formed"),
+        (altered(terms=tower(lambda k: ["exp", k], 5000)), "nested"),
+        (altered(terms=tower(lambda k: ["add", k, k], 100)), "parts"),
+        (altered(steps=[["admit", [], []]]), "no known rule"),
+        (altered(steps=[["arith", [True], []], *(["split", [], [k, k]] for k in range(60))]), "steps"),
+        (altered(steps=[["arith", [[]], []]], proof=0), "wrong arguments"),
+        (altered(steps=[["fact", ["exp_order", []], []]], proof=0), "does not check"),
+        (altered(proof=0), "does not check"),
+        (altered(LOGARITHM, conditions=[]), "conditions"),
+        (altered(COIN, atoms=[]), "not a counterexample"),
+        (altered(COIN, values=json.loads(to_certificate(COIN))["values"] * 2), "two values"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) and value[:1].isalpha() else "",
+)
+def test_a_damaged_file_gets_one_clear_line(source, message):
+    with pytest.raises(CertificateError, match=message) as caught:
+        from_certificate(source)
+    assert str(caught.value).isprintable() and len(str(caught.value)) < 300
+
+
+@pytest.mark.parametrize("name", ["pi", "0", "x or y", "x\x1b[2J", "х", ""])
+def test_no_name_can_make_the_claim_print_as_another(name):
+    with pytest.raises(CertificateError, match="cannot be the name"):
+        from_certificate(to_certificate(TANGENT).replace('"x"', json.dumps(name)))
+
+
+def test_a_constant_cannot_pass_for_a_random_variable():
+    with pytest.raises(CertificateError, match="both"):
+        from_certificate(to_certificate(COIN).replace('"t"', '"X"'))
+
+
+def paths(proof):
+    return [(), *((k, *path) for k, premise in enumerate(proof.premises) for path in paths(premise))]
+
+
+def with_step(proof, path, change):
+    if not path:
+        return change(proof)
+    premises = list(proof.premises)
+    premises[path[0]] = with_step(premises[path[0]], path[1:], change)
+    return replace(proof, premises=tuple(premises))
+
+
+@SEEDED
+@given(st.data())
+def test_a_proof_with_one_step_tampered_with_fails_to_replay(data):
+    def tamper(step):
+        shift = data.draw(st.fractions(-3, 3, max_denominator=8).filter(bool))
+        changes = [
+            replace(step, rule=data.draw(st.sampled_from(sorted(RULES.keys() - {step.rule})))),
+            replace(step, premises=step.premises[1:] or (ARITH,)),
+            replace(step, args=step.args[1:]),
+        ]
+        if step.rule == "cases":
+            changes += [ARITH, replace(step, args=(x >= shift,)), replace(step, premises=step.premises[::-1])]
+        if step.rule == "slope":
+            wrong = (var("y"), lift(shift), -step.args[2], True)
+            changes += [replace(step, args=(*step.args[:k], wrong[k], *step.args[k + 1 :])) for k in range(3)]
+        return data.draw(st.sampled_from(changes))
+
+    proof = with_step(TANGENT.proof, data.draw(st.sampled_from(paths(TANGENT.proof))), tamper)
+    with pytest.raises(RuleError):
+        Theorem(TANGENT.problem, proof, ())
+
+
+@pytest.mark.parametrize("claim", ["1 + x < exp(x)", "1 + 2*x <= exp(x)", "1.000001 + x <= exp(x)"])
+def test_a_proof_does_not_carry_over_to_a_false_claim(claim):
+    with pytest.raises(RuleError):
+        Theorem(Problem(parse(claim)), TANGENT.proof, ())
+
+
+def places(value):
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    return [place for key in keys for place in ((value, key), *places(value[key]))]
+
+
+@SEEDED
+@given(st.sampled_from([TANGENT, LOGARITHM, COIN]), st.data())
+def test_any_edit_gives_a_message_or_a_verdict_that_checks(verdict, data):
+    fields = json.loads(to_certificate(verdict))
+    holder, key = data.draw(st.sampled_from(places(fields)))
+    words = st.sampled_from(["lt", "ge", "1/2", "y", "rvar", "keep", "exp_order"])
+    holder[key] = data.draw(
+        st.none() | st.booleans() | st.integers(-1, 9) | words | st.just([]) | st.just({})
+    )
+    try:
+        found = from_certificate(json.dumps(fields))
+    except CertificateError as error:
+        assert "\n" not in str(error)
+    else:
+        assert from_certificate(to_certificate(found)) == found

@@ -1,0 +1,285 @@
+"""Proofs in words: every rule has a wording, the formulas shown are right, and the LaTeX compiles."""
+
+import shutil
+import subprocess
+from functools import cache
+
+import pytest
+
+from derivations.kernel import Proof, check, goal_of
+from derivations.kernel.replay import RULES
+from derivations.report import document as doc
+from derivations.report.explain import WORDINGS, explain, explain_theorem
+from derivations.report.explain.forms import are_equal, neat
+from derivations.report.latex import to_latex_document
+from derivations.report.terminal import to_terminal
+from derivations.search.decide import decide
+from derivations.search.drafts import Draft, arith, step
+from derivations.syntax import parse, read_problem
+from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, derivative, exp, lift, rvar, var
+
+x, y, a, b, i, n = map(var, "xyabin")
+X, Y = rvar("X"), rvar("Y")
+
+
+def rule(name, *args, by=arith):
+    return lambda goal: step(goal, name, *args, by=by)
+
+
+def outcome(goal):
+    return step(goal, "outcome")
+
+
+def rising(side, then=arith):
+    return rule("slope", x, ZERO, side, False, by=[arith, arith, arith, then, arith])
+
+
+def bounded(size):
+    return rule("dominated", lift(size), (), (), by=outcome)
+
+
+def nested(depth):
+    def prove(goal):
+        shifted = goal.claim.rebuild(*(side + 1 for side in goal.claim.args))
+        draft = Draft(goal).have(shifted, nested(depth - 1) if depth else rising(1))
+        return draft.then("fact", "exp_tangent", (x, ZERO)).by()
+
+    return prove
+
+
+LABEL, LEAST = parse("label(Y, 1/2, X)", random="X,Y"), apply("inf", y, TRUE, y**2)
+EVERY, SOME = apply("forall", y, y > 0, x <= y), apply("exists", y, y > 0, x > y)
+SUM = apply("sum", i, 1, n, call("h", i) ** 2)
+TANGENT = "1 + x <= exp(x)"
+TWO_SIDED = rule("cases", x >= 0, by=[rising(1), rising(-1)])
+
+#: A name; hypotheses; a claim; its proof; words that its wording must hold.
+EXAMPLES = [
+    ("arith", [], "2*x <= 1 + x^2", arith, "This holds by exact polynomial arithmetic."),
+    ("two sides", [], TANGENT, TWO_SIDED, "g'(x) >= 0 for x > 0 and g'(x) <= 0 for x < 0"),
+    (
+        "slopes",
+        ["x >= 0"],
+        "1 + x + x^2/2 <= exp(x)",
+        rising(1, rising(1)),
+        "g(0) = g'(0) = 0, it is enough that g''(x) >= 0",
+    ),
+    (
+        "keep",
+        ["x >= 0", "y > 7"],
+        TANGENT,
+        rule("keep", (x >= 0,), by=rising(1)),
+        "Let g(x) = exp(x) - 1 - x",
+    ),
+    (
+        "limit",
+        ["x > 0"],
+        "log(1 + x) - log(x) <= 1/x",
+        rule("slope_from_limit", x, (), -1, False),
+        "tends to 0 as x tends to infinity",
+    ),
+    (
+        "concave",
+        ["0 <= x <= 1"],
+        "x*log(2) <= log(1 + x)",
+        rule("concave", x, ZERO, ONE, False, False),
+        "g is concave",
+    ),
+    (
+        "boxes",
+        ["0 <= x <= 1"],
+        "exp(x) < 3",
+        rule("boxes", (x <= ONE / 2, TRUE, TRUE), 64),
+        "interval arithmetic on 2 subintervals",
+    ),
+    (
+        "have",
+        [],
+        "x < exp(x)",
+        rule("have", parse(TANGENT), by=[TWO_SIDED, arith]),
+        "It is enough to show 1 + x <= exp(x)",
+    ),
+    ("cases", [], TANGENT, rule("cases", x <= -1, by=[arith, TWO_SIDED]), "So suppose that x > -1."),
+    (
+        "split",
+        [],
+        f"{TANGENT} and x <= x^2 + 1",
+        rule("split", by=[TWO_SIDED, arith]),
+        "we show 1 + x <= exp(x)",
+    ),
+    (
+        "chain",
+        [],
+        "x < exp(x)",
+        rule("chain", 1 + x, "lt", "le", by=[arith, TWO_SIDED]),
+        "<= exp(x). (shown below) It remains to show",
+    ),
+    (
+        "contradiction",
+        ["x > 1"],
+        "x^2 > 1",
+        rule("contradiction"),
+        "on the contrary that x^2 <= 1. That is impossible",
+    ),
+    ("let", [], TANGENT, rule("let", y, x**2, by=TWO_SIDED), "Write y = x^2."),
+    (
+        "rewrite",
+        ["y = x"],
+        "1 + y <= exp(x)",
+        rule("rewrite", y, x, by=[arith, TWO_SIDED]),
+        "Since y = x, the claim becomes 1 + x <= exp(x)",
+    ),
+    ("fix", ["x <= 0"], EVERY, rule("fix", y), "Fix any y with y > 0."),
+    ("instance", [EVERY], "x <= 1", rule("instance", EVERY, ONE), "Taking 1 for y"),
+    ("witness", ["x > 1"], SOME, rule("witness", ONE), "Take y = 1."),
+    ("obtain", [SOME], "x > 0", rule("obtain", SOME, a), "Choose a such that a > 0 and x > a."),
+    (
+        "extremum",
+        [],
+        LEAST >= 0,
+        rule("extremum", LEAST, ZERO, ONE, by=[arith, rule("fix", y), arith]),
+        "the infimum exists",
+    ),
+    ("fact", [], TANGENT, rule("fact", "exp_tangent", (x, ZERO)), "using that exp(x) >= 1 + x"),
+    (
+        "factor",
+        ["x > 0"],
+        "x <= x*exp(x)",
+        rule("factor", exp(x) >= 1, x),
+        "Dividing by x > 0, it is enough to show exp(x) >= 1",
+    ),
+    ("transform", ["x > 0"], "sqrt(x) <= 1 + x", rule("transform", "pow", lift(2)), "so square them"),
+    (
+        "average",
+        [],
+        "P[X > 1] <= P[X > 0]",
+        rule(
+            "average",
+            a <= b,
+            (a, b),
+            (apply("P", X > 1), apply("P", X > 0)),
+            by=[bounded(1), bounded(1), outcome, arith],
+        ),
+        "Taking expectations gives the claim.",
+    ),
+    ("dominated", [], apply("finite", apply("sign", X)), bounded(1), "abs(sign(X)) <= 1"),
+    (
+        "condition",
+        [LABEL],
+        apply("finite", ONE / 2 * 1 + (1 - ONE / 2) * -1),
+        rule("condition", LABEL, Y, by=[bounded(1), arith]),
+        "the label Y is 1 with probability 1/2",
+    ),
+    ("summation", [], SUM >= 0, rule("summation", a >= 0, (a,), (SUM,), i), "Term by term, h(i)^2 >= 0"),
+    ("deep", ["x >= 0"], TANGENT, nested(6), "Part 1.1."),
+]
+
+
+def formula(value):
+    return value if isinstance(value, Term) else parse(value)
+
+
+@cache
+def worked(name):
+    _, given, claim, tactic, _ = next(example for example in EXAMPLES if example[0] == name)
+    goal = goal_of(map(formula, given), formula(claim))
+    proof = tactic(goal)
+    check(goal, proof)
+    return goal, proof
+
+
+def words(blocks):
+    return " ".join(to_terminal(doc.Document("", blocks), 200).split())
+
+
+def rules_in(proof: Proof):
+    return {proof.rule}.union(*map(rules_in, proof.premises))
+
+
+def test_every_rule_has_a_wording_and_an_example():
+    assert WORDINGS.keys() == RULES.keys()
+    assert set().union(*(rules_in(worked(name)[1]) for name, *_ in EXAMPLES)) == RULES.keys()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [(e[0], e[-1]) for e in EXAMPLES], ids=[e[0] for e in EXAMPLES]
+)
+def test_the_wording(name, expected):
+    assert expected in words(explain(*worked(name)))
+
+
+def test_bookkeeping_goes_unsaid():
+    goal = goal_of([x >= 0], parse(TANGENT))
+    padded = Draft(goal).have(x > -1).then("cases", x < 0).keep([x >= 0]).by(rising(1))
+    assert explain(goal, padded) == explain(goal, rising(1)(goal))
+
+
+def test_new_names_avoid_those_in_use():
+    goal = goal_of([x >= 0, var("g") > 0], parse(TANGENT))
+    assert "Let f(x) =" in words(explain(goal, rising(1)(goal), taken=["h"]))
+
+
+@pytest.mark.parametrize(
+    ("raw", "tidy"),
+    [
+        ("1*x*(-y)*x + 0", "-x^2*y"),
+        ("-(a - b) - (-x)", "b - a + x"),
+        ("(1/x)/(2*x)", "1/(2*x^2)"),
+        ("exp(x)*exp(-x)*y", "y"),
+        ("-(a + b)*x", "-(a + b)*x"),
+    ],
+)
+def test_terms_are_tidied(raw, tidy):
+    assert str(neat(parse(raw))) == tidy
+
+
+CLAIMS = [
+    ("log(1 + x) >= 2*x/(2 + x)", ["x >= 0"]),
+    ("cosh(x) <= exp(x^2/2)", []),
+    ("tanh(x) >= x - x^3/3", ["x >= 0"]),
+    ("p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= 2*(p - q)^2", ["0 < p < 1", "0 < q < 1"]),
+]
+
+
+@cache
+def found(k):
+    return explain_theorem(decide(read_problem(*CLAIMS[k])))
+
+
+def terms_in(blocks):
+    for block in blocks:
+        if isinstance(block, doc.Items):
+            yield from (term for item in block.items for term in terms_in(item.body))
+        else:
+            parts = block.formulas if isinstance(block, doc.Display) else block.text
+            yield from (part for part in parts if isinstance(part, Term))
+
+
+@pytest.mark.parametrize("k", range(len(CLAIMS)))
+def test_the_derivatives_shown_are_derivatives(k):
+    goal, bodies, checked = goal_of(read_problem(*CLAIMS[k]).given, TRUE), {}, 0
+    for term in terms_in(found(k)):
+        if term.op == "eq" and term.args[0].op == "call" and term.args[0].args[0].op == "var":
+            head, body = term.args
+            if body is ZERO or any(part.op == "call" for part in body.walk()):
+                continue
+            stem = head.name.rstrip("'")
+            if stem != head.name:
+                expected = bodies[stem]
+                for _ in range(head.name.count("'")):
+                    expected = derivative(expected, head.args[0])
+                nonzero = [part.args[1] for t in (body, expected) for part in t.walk() if part.op == "div"]
+                assert are_equal(goal.assuming(*(apply("ne", d, 0) for d in nonzero)), body, expected)
+                checked += 1
+            bodies[head.name] = body
+    assert checked
+
+
+@pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
+def test_the_latex_compiles_and_stays_on_the_page(tmp_path):
+    proofs = [*(explain(*worked(name)) for name, *_ in EXAMPLES), *map(found, range(len(CLAIMS)))]
+    (tmp_path / "out.tex").write_text(to_latex_document(doc.Document("", tuple(map(doc.Argument, proofs)))))
+    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "out.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert "Overfull" not in done.stdout
