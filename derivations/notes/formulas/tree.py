@@ -332,6 +332,7 @@ class Statement(Node):
     `link` joins it to the statement before: "" (none), "row" (a new row), "comma", "gap" (`\quad`, `&&`),
     "and", "or", "implies", "implied", "iff", or "words". The first has a link if it starts with `\Rightarrow`.
     After a comma or a gap a statement may well be a range for its neighbours: `f(x) \ge 0, \quad x > 0`.
+    A formula of conditions or prose alone, such as `\forall x > 0`, has the body Words("").
     """
 
     body: Node

@@ -1,0 +1,440 @@
+"""Reads what stands between two relation signs, and everything inside brackets."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
+
+from derivations.notes.formulas import operators, spellings
+from derivations.notes.formulas.binding import added
+from derivations.notes.formulas.brackets import arranged, divided, with_bars
+from derivations.notes.formulas.clauses import clauses
+from derivations.notes.formulas.products import Factor, Head, Piece, product
+from derivations.notes.formulas.tokens import (
+    LAYOUT,
+    MAX_DEPTH,
+    MAX_FACTORS,
+    OPERATIONS,
+    SCRIPTS,
+    TOO_DEEP,
+    Refusal,
+    Token,
+    Tokens,
+    cut,
+    has,
+    split,
+    strip,
+)
+from derivations.notes.formulas.tree import (
+    Accent,
+    Add,
+    Apply,
+    Binary,
+    Bracket,
+    Cases,
+    Chain,
+    Inner,
+    Listing,
+    Logic,
+    Mark,
+    Matrix,
+    Node,
+    Norm,
+    Number,
+    Quantified,
+    Quotient,
+    Relation,
+    Script,
+    Symbol,
+    Words,
+    children,
+)
+
+MISSING = "an operator lacks its operand"
+_SCRIPT_MARKS = {"+": "plus", "-": "minus", "pm": "pm", "star": "star", "circ": "circ", "perp": "perp"}
+_OUT_OF_PLACE = {
+    "bar": "a bar without a partner",
+    "words": "words inside a formula",
+    "keyword": "words inside a formula",
+    "otherwise": "words inside a formula",
+    "array": "a table",
+    **dict.fromkeys(SCRIPTS, "a script on nothing"),
+}
+
+
+def span(tokens: Tokens) -> dict[str, int]:
+    return {"start": tokens[0].start, "end": tokens[-1].end}
+
+
+def is_claim(node: Node) -> bool:
+    if isinstance(node, Bracket) and len(node.items) == 1 and not node.given:
+        return is_claim(node.items[0])
+    return isinstance(node, Chain | Logic | Quantified)
+
+
+def relation(token: Token) -> Relation:
+    return Relation(token.value, token.style, start=token.start, end=token.end)
+
+
+def with_names(tokens: Tokens) -> list[Token]:
+    r"""Words that stand where a value must, as in `\text{test error} \le 1`, are a name. `f:` is a map's."""
+    result = list(tokens)
+    arrow = False
+    for at in reversed(range(len(tokens))):
+        token = tokens[at]
+        if token.kind == "colon" and arrow and not token.value:
+            result[at] = token._replace(kind="relation", value="colon")
+        if token.kind in ("relation", "row", "colon"):
+            arrow = token.value in ("to", "mapsto")
+        if token.kind == "words" and token.value[:1].isalpha() and not spellings.PROSE.match(token.value):
+            before = [t for t in tokens[max(0, at - 2) : at] if t.kind != "&"][-1:]
+            after = [t for t in tokens[at + 1 : at + 3] if t.kind != "&"][:1]
+            opens = not before or has(before, "row", "comma")
+            operand = has(before, "relation", *OPERATIONS) or has(after, "_", "^")
+            if "$" not in token.value and (operand or (opens and has(after, "relation", *OPERATIONS))):
+                result[at] = token._replace(kind="letter", style="word")
+    return result
+
+
+class Reader:
+    def __init__(self, text: str) -> None:
+        self.text, self.depth = text, 0
+        #: The Greek letters that this formula writes in both their forms.
+        self.twins = {
+            name
+            for name in ("epsilon", "phi", "theta", "rho")
+            if f"\\{name}" in text and f"\\var{name}" in text
+        }
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        if self.depth >= MAX_DEPTH:
+            raise Refusal(TOO_DEEP)
+        self.depth += 1
+        try:
+            yield
+        finally:
+            self.depth -= 1
+
+    def bounded(self, node: Node) -> Node:
+        """The node, unless its readings multiply beyond the length of the text, or it is too deep to work on."""
+        pending, room = [(node, 0)], 200 + 8 * (node.end - node.start)
+        while pending:
+            part, depth = pending.pop()
+            room -= 1
+            if room < 0 or depth > 2 * MAX_DEPTH:
+                raise Refusal("too many ways to read it" if room < 0 else TOO_DEEP)
+            pending += [(child, depth + 1) for child in children(part)]
+        return node
+
+    def words(self, tokens: Tokens) -> Words:
+        """Prose and the formulas in it, as one text."""
+        texts = []
+        pieces, joints = cut(tokens, lambda token: token.kind == "words")
+        for piece, joint in zip(pieces, [*joints, None], strict=True):
+            if piece := strip(piece, *LAYOUT):
+                texts.append(f"${self.text[piece[0].start : piece[-1].end]}$")
+            if joint:
+                texts.append(joint.value)
+        return Words(" ".join(texts), **span(tokens))
+
+    def argument(self, tokens: Tokens) -> Node:
+        """What a command holds in braces."""
+        tokens = with_bars(arranged(tokens))
+        if len(tokens) == 1 and tokens[0].kind == "words":
+            tokens = [tokens[0]._replace(kind="letter", style="word")]
+        return self.expression(with_names(tokens))
+
+    def claim(self, tokens: Tokens) -> Node:
+        """A value, or relations between values joined by logic."""
+        tokens = strip(with_names(tokens), *LAYOUT)
+        if not tokens:
+            raise Refusal(MISSING)
+        if has(tokens, "words"):
+            return self.words(tokens)
+        with self.deeper():
+            if tokens[0].kind == "keyword" and tokens[0].value in ("forall", "exists"):
+                return self.quantified(tokens[0], tokens[1:])
+            for at, token in enumerate(tokens):
+                if token.kind == "keyword" and token.value in ("forall", "exists"):
+                    ranges = tuple(map(self.claim, clauses(tokens[at + 1 :], quantified=True)))
+                    return Quantified(token.value, ranges, self.claim(tokens[:at]), **span(tokens))
+            for link, sign in (("iff", ""), ("implies", ""), ("or", "vee"), ("and", "wedge")):
+                parts, joints = cut(tokens, lambda t: t.kind in ("link", "infix") and t.value in (link, sign))  # noqa: B023
+                if joints and (has(joints, "link") or all(map(_may_claim, parts))):
+                    return Logic(link, tuple(map(self.claim, parts)), **span(tokens))
+            if tokens[0].kind == "not":
+                return Logic("not", (self.claim(tokens[1:]),), **span(tokens))
+            members, signs = cut(tokens, lambda token: token.kind == "relation")
+            if not signs:
+                return self.member(tokens)
+            return Chain(tuple(map(self.member, members)), tuple(map(relation, signs)), **span(tokens))
+
+    def quantified(self, quantifier: Token, tokens: Tokens) -> Node:
+        parts = [
+            p for p in cut(tokens, lambda t: t.kind in ("colon", "gap") or t.value == "such that")[0] if p
+        ]
+        parts = [clause for part in parts for clause in clauses(part, quantified=True)]
+        if len(parts) < 2:
+            raise Refusal("a quantifier without a claim")
+        *ranges, body = map(self.claim, parts)
+        return Quantified(quantifier.value, tuple(ranges), body, start=quantifier.start, end=body.end)
+
+    def member(self, tokens: Tokens) -> Node:
+        items = [self.expression(item) for item in split(tokens, "comma")]
+        return items[0] if len(items) == 1 else Listing(tuple(items), **span(tokens))
+
+    def expression(self, tokens: Tokens) -> Node:
+        tokens = [token for token in tokens if token.kind not in LAYOUT]
+        if not tokens:
+            raise Refusal(MISSING)
+        if len(tokens) == 1 and tokens[0].value == "cdot":
+            return Mark("star" if tokens[0].style else "slot", **span(tokens))
+        with self.deeper():
+            parts, joints = cut(tokens, lambda token: token.kind in ("over", "choose"))
+            if len(joints) == 1:
+                top, bottom = map(self.expression, parts)
+                if joints[0].kind == "over":
+                    return Quotient(top, bottom, **span(tokens))
+                return Apply("binom", (top, bottom), **span(tokens))
+            parts, joints = cut(tokens, lambda token: token.kind in ("infix", "colon"))
+            node, *others = sums = [self.sum(part) for part in parts]
+            names = {joint.value or "range" for joint in joints}
+            adds = any(isinstance(part, Add) and len(part.terms) > 1 for part in sums)
+            if len(names) > 1 or (adds and names - {"range"}) or len(others) > MAX_DEPTH:
+                raise Refusal("operators of several kinds without brackets")
+            for other in others:
+                node = Binary(min(names), node, other, start=node.start, end=other.end)
+            return node
+
+    def sum(self, tokens: Tokens) -> Node:
+        signs: list[str] = []
+        terms: list[Node] = []
+        at = 0
+        while at < len(tokens) or not terms:
+            sign = "+"
+            if has(tokens[at : at + 1], "sign"):
+                sign, at = tokens[at].value, at + 1
+            term, at = self.term(tokens, at, subtracted=sign != "+")
+            signs.append(sign)
+            terms.append(term)
+        return added(tuple(signs), tuple(terms), tokens[0].start)
+
+    def term(self, tokens: Tokens, at: int, subtracted: bool) -> tuple[Node, int]:
+        pieces: list[Piece | Head] = []
+        unseen = False
+        while at < len(tokens):
+            token = tokens[at]
+            if token.kind == "sign" and pieces and isinstance(pieces[-1], Factor):
+                break
+            if len(pieces) > MAX_FACTORS or sum(not isinstance(p, Factor) for p in pieces) > MAX_DEPTH:
+                raise Refusal("a product is too long")
+            piece: Piece | Head
+            if token.kind == "times":
+                piece, at = token.value, at + 1
+            elif token.kind == "sign":
+                piece, at = operators.signed(token, pieces), at + 1
+            elif found := operators.read(self, tokens, at):
+                piece, at = found
+            else:
+                node, at = self.scripted(self.atom(token), tokens, at + 1)
+                piece = Factor(node)
+                last = pieces[-1] if pieces else ""
+                governed = isinstance(last, Head) or last == "slash"
+                unseen |= token.kind == "group" and isinstance(_base(node), Add) and not governed
+                if isinstance(last, Factor) and isinstance(last.node, Number) and _is_numeral(node):
+                    raise Refusal("two numbers side by side")
+            pieces.append(piece)
+        node = product(pieces)
+        if unseen and (subtracted or not isinstance(node, Add)):
+            raise Refusal("a sum is grouped by braces that do not show")
+        return node, at
+
+    def scripts(self, tokens: Tokens, at: int) -> tuple[Tokens | None, Tokens | None, int]:
+        """The subscript and superscript of an operator, unread."""
+        found: dict[str, Tokens] = {}
+        while at < len(tokens) and tokens[at].kind in ("^", "_") and tokens[at].kind not in found:
+            found[tokens[at].kind] = tokens[at].parts[0]
+            at += 1
+        return found.get("_") or None, found.get("^") or None, at
+
+    def scripted(self, node: Node, tokens: Tokens, at: int) -> tuple[Node, int]:
+        first, script = at, None
+        while at < len(tokens) and (token := tokens[at]).kind in (*SCRIPTS, "!", "%"):
+            at += 1
+            if at - first > 8 or (token.kind == "!" and has(tokens[at : at + 1], "!")):
+                raise Refusal("too many scripts")
+            place = {"start": node.start, "end": token.end}
+            if token.kind == "!":
+                node, script = Apply("factorial", (node,), **place), None
+                continue
+            if token.kind == "%":
+                node, script = Quotient(node, Number(Fraction(100)), **place), None
+                continue
+            inside = arranged(token.parts[0]) if token.parts else [token]
+            while inside:
+                if script is None or (script.sub if token.kind == "_" else script.sup):
+                    script = Script(node)
+                if token.kind == "_":
+                    sub, inside = self.subscript(inside), []
+                    if isinstance(node, Norm | Inner) and node.kind is None:
+                        kind = sub[0] if len(sub) == 1 else Listing(sub, **place)
+                        node, script = replace(node, kind=kind, end=token.end), None
+                        break
+                    script = replace(script, sub=sub)
+                elif inside[0].kind == "prime":
+                    script, inside = replace(script, primes=script.primes + 1), inside[1:]
+                elif "star" in (inside[0].value, inside[0].style) and len(inside) <= 3:
+                    script, inside = replace(script, sup=Mark("star", **span(inside[:1]))), inside[1:]
+                else:
+                    sup, inside = self.script(inside), []
+                    script = replace(script, sup=sup)
+                node = script = replace(script, start=script.base.start, end=token.end)
+        return node, at
+
+    def script(self, tokens: Tokens) -> Node:
+        if len(tokens) == 1:
+            token = tokens[0]
+            if mark := _SCRIPT_MARKS.get("star" if token.style == "star" else token.value):
+                if token.kind != "letter":
+                    return Mark(mark, **span(tokens))
+            if token.value == "T" and token.style in ("upright", "sans"):
+                return Mark("transpose", **span(tokens))
+            if token.kind in ("big", "function", "statistic", "words"):
+                return Symbol(token.value, "word", **span(tokens))
+        before, divider, after = divided(tokens)
+        if divider:
+            return Bracket("()", self.items(before), self.items(after), divider, **span(tokens))
+        return self.claim(before)
+
+    def subscript(self, tokens: Tokens) -> tuple[Node, ...]:
+        if has(tokens, "relation") and len(tokens) > 1:
+            return self.ranges(tokens)
+        return tuple(map(self.script, split(tokens, "comma")))
+
+    def ranges(self, tokens: Tokens) -> tuple[Node, ...]:
+        """The subscript of an operator, or the conditions of a set."""
+        before, _, after = divided(with_names(arranged(tokens)))
+        parts = [
+            clause
+            for side in (before, after)
+            for part in cut(side, lambda t: t.kind in ("row", "colon") or t.value == "such that")[0]
+            for clause in clauses(part)
+        ]
+        ranges: list[Node] = []
+        for part in parts:
+            node = self.claim(part) if len(part) > 1 else self.script(part)
+            ranges += node.items if isinstance(node, Listing) else [node]
+        return tuple(ranges)
+
+    def items(self, tokens: Tokens) -> tuple[Node, ...]:
+        if has(tokens, "words", "keyword"):
+            return (self.claim(tokens),)
+        if has(strip(tokens, *LAYOUT), "row") and not has(tokens, "relation", *OPERATIONS, "comma"):
+            raise Refusal("rows inside a bracket")
+        return tuple(map(self.claim, split(tokens, "comma"))) if tokens else ()
+
+    def atom(self, token: Token) -> Node:
+        place = span([token])
+        match token.kind:
+            case "number":
+                return Number(Fraction(token.value), "." in token.value, **place)
+            case "letter":
+                plain = token.style == "upright" or (token.style == "var" and token.value not in self.twins)
+                return Symbol(token.value, "" if plain else token.style, token.accents, **place)
+            case "mark":
+                return Mark(token.value, **place)
+            case "group":
+                return replace(self.argument(token.parts[0]), start=token.start, end=token.end)
+            case "accent":
+                return Accent(token.value, self.argument(token.parts[0]), **place)
+            case "frac":
+                return Quotient(*map(self.argument, token.parts), **place)
+            case "binom" | "root":
+                name = "sqrt" if len(token.parts) == 1 else token.kind
+                return Apply(name, tuple(map(self.argument, token.parts)), **place)
+            case "bracket":
+                return self.bracket(token)
+            case "cases":
+                return self.cases(token)
+            case "matrix":
+                rows = [split(row, "&") for row in split(arranged(token.parts[0]), "row") if row]
+                if len({len(row) for row in rows}) != 1 or not all(map(all, rows)):
+                    raise Refusal("a matrix with empty places")
+                matrix = Matrix(tuple(tuple(map(self.argument, row)) for row in rows), **place)
+                return Apply("det", (matrix,), **place) if token.value else matrix
+            case "bad":
+                raise Refusal(token.value)
+        raise Refusal(_OUT_OF_PLACE.get(token.kind, "a sign is out of place"))
+
+    def bracket(self, token: Token) -> Node:
+        shape, place = token.value, span([token])
+        if shape in ("abs", "norm", "floorfloor", "ceilceil"):
+            body = self.argument(token.parts[0])
+            if shape == "abs":
+                return Bracket("||", (body,), **place)
+            return (
+                Norm(body, **place) if shape == "norm" else Apply(shape[: len(shape) // 2], (body,), **place)
+            )
+        inside = with_names(token.parts[0])
+        sides, colons = cut(inside, lambda t: t.kind == "colon" or t.value == "such that")
+        if shape == "{}" and len(colons) == 1 and not has(inside[:1], "keyword"):
+            before, divider, after = with_bars(sides[0]), "|", with_bars(sides[1])
+        else:
+            before, divider, after = divided(inside)
+        items = self.items(before)
+        given = tuple(map(self.claim, clauses(after))) if shape == "{}" else self.items(after)
+        if shape == "<>":
+            if len(items) != 2 or given:
+                raise Refusal("angle brackets that are no inner product")
+            return Inner(items[0], items[1], **place)
+        if shape == "iversoniverson":
+            return operators.indicator(items, **place)
+        if shape in ("(]", "[)") and len(items) != 2:
+            raise Refusal("brackets that do not match")
+        return Bracket(shape, items, given, divider, **place)
+
+    def cases(self, token: Token) -> Node:
+        values: list[Node] = []
+        conditions: list[Node | None] = []
+        for row in split(arranged(token.parts[0]), "row"):
+            if not (row := strip(row, *LAYOUT, "comma", "period")):
+                continue
+            kinds = ("&",) if has(row, "&") else ("keyword", "otherwise", "gap", "comma")
+            at = next((at for at, part in enumerate(row) if part.kind in kinds), 0)
+            if not at:
+                raise Refusal("a case without a condition")
+            values.append(self.expression(with_names(with_bars(strip(row[:at], "comma", *LAYOUT)))))
+            rest = with_bars(strip(row[at:], *LAYOUT, "comma", "colon"))
+            if rest and rest[0].kind == "keyword" and rest[0].value in ("if", "forall"):
+                rest = rest[1:]
+            conditions.append(None if [part.kind for part in rest] == ["otherwise"] else self.condition(rest))
+        if not values:
+            raise Refusal("a case without a condition")
+        return Cases(tuple(values), tuple(conditions), **span([token]))
+
+    def condition(self, tokens: Tokens) -> Node:
+        """Clauses that hold together."""
+        parts = [tokens] if has(tokens, "words") else clauses(tokens)
+        if len(parts) < 2:
+            return self.claim(parts[0] if parts else [])
+        return Logic("and", tuple(map(self.claim, parts)), **span(tokens))
+
+
+def _may_claim(tokens: Tokens) -> bool:
+    while len(tokens) == 1 and tokens[0].kind == "bracket":
+        tokens = tokens[0].parts[0]
+    return has(tokens, "relation") or (
+        has(tokens, "infix") and any(has(p, "relation") for t in tokens for p in t.parts)
+    )
+
+
+def _base(node: Node) -> Node:
+    return _base(node.base) if isinstance(node, Script) else node
+
+
+def _is_numeral(node: Node) -> bool:
+    """Whether after a number it could be more of that number, as in `2\\frac{1}{2}`."""
+    if isinstance(node, Quotient):
+        return isinstance(node.top, Number) and isinstance(node.bottom, Number)
+    return isinstance(node, Number)

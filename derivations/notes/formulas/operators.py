@@ -1,0 +1,267 @@
+"""Reads functions, expectations, indicators, sums, integrals and derivatives, up to their operands."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derivations.notes.formulas.binding import bound_by, is_name
+from derivations.notes.formulas.brackets import arranged
+from derivations.notes.formulas.products import Factor, Head, Piece
+from derivations.notes.formulas.tokens import SCRIPTS, Refusal, Token, Tokens, has
+from derivations.notes.formulas.tree import (
+    Add,
+    Apply,
+    Big,
+    Bracket,
+    Chain,
+    Derivative,
+    Gradient,
+    Indicator,
+    Integral,
+    Listing,
+    Logic,
+    Node,
+    Number,
+    Script,
+    Statistic,
+)
+
+if TYPE_CHECKING:
+    from derivations.notes.formulas.expressions import Reader
+
+_ENCLOSING = ("()", "[]", "{}")
+_STATISTICS = {"E": "E", "P": "P", "V": "Var"}
+
+
+def read(reader: "Reader", tokens: Tokens, at: int) -> tuple[Factor | Head, int] | None:
+    """The operator at `at` and the place after it, if there is one."""
+    token = tokens[at]
+    if token.kind == "frac":
+        return _derivative(reader, tokens, at)
+    sub, sup, after = reader.scripts(tokens, at + 1)
+    following = tokens[after] if after < len(tokens) else None
+    bracket = (
+        following if following and following.kind == "bracket" and following.value in _ENCLOSING else None
+    )
+    if (
+        token.kind in ("letter", "number")
+        and token.value in ("1", "I", "chi", "ind", "Ind")
+        and not token.accents
+    ):
+        if sub and (_relates(sub) or (token.style == "bb" and token.value == "1")) and not sup:
+            node: Node = indicator(reader.ranges(sub), start=token.start, end=tokens[after - 1].end)
+        elif bracket and not (sub or sup) and (token.style == "bb" or _relates([bracket])):
+            node, after = indicator((reader.atom(bracket),), start=token.start, end=bracket.end), after + 1
+        else:
+            return None
+        node, after = reader.scripted(node, tokens, after)
+        return Factor(node), after
+    if token.kind == "letter" and token.value in _STATISTICS:
+        if token.style == "bb":
+            operates = bool(bracket) or (
+                token.value == "E" and following and following.kind not in ("sign", "times")
+            )
+        else:
+            shown = bracket and (bracket.value == "[]" or _relates([bracket]))
+            operates = bool(shown) and token.style in ("bold", "upright", "sans") and token.value != "V"
+        if not operates:
+            return None
+        token = token._replace(kind="statistic", value=_STATISTICS[token.value])
+    match token.kind:
+        case "function":
+            return _function(reader, token, sub, sup), after
+        case "statistic":
+            return _statistic(reader, token, sub, sup), after
+        case "big" if token.value in ("min", "max") and not sub and bracket:
+            return _function(reader, token, sub, sup), after
+        case "big":
+            return _big(reader, token, sub, sup), after
+        case "integral":
+            lower, upper = (reader.script(arranged(limit)) if limit else None for limit in (sub, sup))
+            node, after = _integral(reader, tokens, after, lower, upper)
+            return Factor(replace(node, start=token.start), "sum"), after
+        case "nabla" | "partial":
+            return _gradient(reader, token, sub, sup), after
+    return None
+
+
+def _relates(tokens: Tokens) -> bool:
+    """Whether a relation stands in them, inside brackets or not."""
+    pending = list(tokens)
+    while pending:
+        token = pending.pop()
+        if token.kind in ("relation", "words"):
+            return True
+        if token.kind in ("bracket", "group"):
+            pending += token.parts[0]
+    return False
+
+
+def indicator(conditions: tuple[Node, ...], *, start: int, end: int) -> Indicator:
+    while len(conditions) == 1 and isinstance(only := conditions[0], Bracket):
+        is_set = only.given or not (len(only.items) == 1 or all(isinstance(i, Chain) for i in only.items))
+        if is_set or only.shape not in _ENCLOSING:
+            break
+        conditions = only.items
+    if not conditions:
+        raise Refusal("an operator lacks its operand")
+    condition = conditions[0] if len(conditions) == 1 else Logic("and", conditions, start=start, end=end)
+    return Indicator(condition, start=start, end=end)
+
+
+def signed(token: Token, before: list[Piece | Head]) -> Head:
+    r"""A sign where a factor is due: `a \cdot -b`, `\max_x -f(x)`."""
+    whole = not before or isinstance(before[-1], Head)
+    return Head(
+        "sum" if whole else "sign", lambda node: Add((token.value,), (node,), start=token.start, end=node.end)
+    )
+
+
+def _inside(operand: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
+    if isinstance(operand, Bracket) and operand.shape in _ENCLOSING:
+        if not operand.items or operand.divider == "||":
+            raise Refusal("an operator lacks its operand")
+        return operand.items, operand.given
+    return (operand,), ()
+
+
+def _power(reader: "Reader", sup: Tokens | None) -> Node | None:
+    power = reader.script(arranged(sup)) if sup else None
+    if power is not None and not isinstance(power, Number):
+        raise Refusal("an operator with a superscript")
+    return power
+
+
+def _raised(node: Node, power: Node | None) -> Node:
+    return Script(node, sup=power, start=node.start, end=node.end) if power else node
+
+
+def _function(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None) -> Head:
+    if sub and token.value != "log":
+        raise Refusal("a function with a subscript")
+    base, power = reader.argument(sub) if sub else None, _power(reader, sup)
+
+    def apply(operand: Node) -> Node:
+        arguments, given = _inside(operand)
+        if given and token.kind != "big":
+            raise Refusal("a bar without a partner")
+        if len(arguments) > 1 and token.value not in ("min", "max", "diag"):
+            raise Refusal("a function with too many arguments")
+        node = Apply(
+            token.value, (operand,) if given else arguments, base, start=token.start, end=operand.end
+        )
+        return _raised(node, power)
+
+    return Head("log" if token.value == "log" else "function", apply)
+
+
+def _statistic(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None) -> Head:
+    under, power = reader.ranges(sub) if sub else (), _power(reader, sup)
+    kind = " ".join((*token.accents, token.value))
+
+    def apply(operand: Node) -> Node:
+        arguments, given = _inside(operand)
+        return _raised(Statistic(kind, arguments, under, given, start=token.start, end=operand.end), power)
+
+    return Head("E" if token.value == "E" else "function", apply, bound_by(under)[0])
+
+
+def _big(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None) -> Head:
+    under: list[Node] = []
+    for item in reader.ranges(sub) if sub else ():
+        if (
+            isinstance(item, Chain)
+            and len(item.members) == 2
+            and isinstance(first := item.members[0], Listing)
+        ):
+            under += [replace(item, members=(name, item.members[1])) for name in first.items]
+        else:
+            under.append(item)
+    upper = reader.script(arranged(sup)) if sup else None
+    variables, unsure = bound_by(tuple(under))
+
+    def apply(body: Node) -> Node:
+        return Big(token.value, variables, tuple(under), upper, body, unsure, start=token.start, end=body.end)
+
+    return Head("sum" if token.value == "sum" else "big", apply, variables)
+
+
+def _order(reader: "Reader", sup: Tokens | None) -> int:
+    power = _power(reader, sup)
+    if isinstance(power, Number) and (power.value.denominator != 1 or not 1 <= power.value <= 9):
+        raise Refusal("a derivative of unusual order")
+    return int(power.value) if isinstance(power, Number) else 1
+
+
+def _gradient(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None) -> Head:
+    variable, order = reader.script(arranged(sub)) if sub else None, _order(reader, sup)
+    partial = token.kind == "partial"
+    return Head(
+        "tight" if partial and not sub else "gradient",
+        lambda body: Gradient(body, variable, order, partial, start=token.start, end=body.end),
+        (variable,) if variable else (),
+    )
+
+
+def _is_d(token: Token) -> bool:
+    return (
+        token.kind == "letter" and token.value == "d" and token.style in ("", "upright") and not token.accents
+    )
+
+
+def _derivative(reader: "Reader", tokens: Tokens, at: int) -> tuple[Factor | Head, int] | None:
+    token = tokens[at]
+    top, bottom = map(arranged, token.parts)
+    if not top or len(bottom) < 2:
+        return None
+    partial = top[0].kind == bottom[0].kind == "partial"
+    if not partial and not (_is_d(top[0]) and _is_d(bottom[0]) and has(bottom[1:2], "letter", "bracket")):
+        return None
+    sub, sup, after = reader.scripts(top, 1)
+    if not partial and (sub or has(bottom, "sign")):
+        return None
+    variables: list[Node] = []
+    place = 0
+    while place < len(bottom):
+        if not (bottom[place].kind == "partial" or _is_d(bottom[place])) or place + 1 == len(bottom):
+            raise Refusal("a derivative by something that is no variable")
+        variable, place = reader.scripted(reader.atom(bottom[place + 1]), bottom, place + 2)
+        times = 1
+        if isinstance(variable, Script) and isinstance(variable.sup, Number):
+            times = min(int(variable.sup.value), 10)
+            variable = replace(variable, sup=None) if variable.sub or variable.primes else variable.base
+        if not is_name(variable):
+            raise Refusal("a derivative by something that is no variable")
+        variables += [variable] * times
+    if sub or len(variables) != _order(reader, sup):
+        raise Refusal("a derivative of unusual order")
+
+    def apply(body: Node) -> Derivative:
+        return Derivative(body, tuple(variables), partial, start=token.start, end=max(body.end, token.end))
+
+    if after == len(top):
+        return Head("derivative", apply, tuple(variables)), at + 1
+    node, at = reader.scripted(apply(reader.argument(top[after:])), tokens, at + 1)
+    return Factor(node, "derivative"), at
+
+
+def _integral(
+    reader: "Reader", tokens: Tokens, first: int, lower: Node | None, upper: Node | None
+) -> tuple[Node, int]:
+    inner = 0
+    for at in range(first, len(tokens) - 1):
+        inner += tokens[at].kind == "integral"
+        if not (_is_d(tokens[at]) and tokens[at + 1].kind == "letter"):
+            continue
+        if inner:
+            inner -= 1
+            continue
+        end = at + 2
+        while end < len(tokens) and tokens[end].kind in SCRIPTS:
+            end += 1
+        if end < len(tokens) and tokens[end].value == "()" and not tokens[end].spaced:
+            end += 1
+        if at == first:
+            break
+        body, variable = reader.expression(tokens[first:at]), reader.expression(tokens[at + 1 : end])
+        return Integral(body, variable, lower, upper, end=tokens[end - 1].end), end
+    raise Refusal("an integral that does not end in its variable")

@@ -1,0 +1,45 @@
+"""The one way in: LaTeX to a Formula."""
+
+from derivations.notes.formulas.expressions import Reader
+from derivations.notes.formulas.rows import rows
+from derivations.notes.formulas.scanner import Scanner
+from derivations.notes.formulas.statements import statements
+from derivations.notes.formulas.tokens import LAYOUT, MAX_LENGTH, TOO_DEEP, Refusal, strip
+from derivations.notes.formulas.tree import Formula, Label, Statement, Unreadable
+
+
+def read_formula(latex: str, environment: str | None = None) -> Formula:
+    """Read a display or an inline formula, given without its delimiters and with macros expanded.
+
+    It never raises: what cannot be read is an Unreadable in the result.
+    """
+    if len(latex) > MAX_LENGTH:
+        return _refused("the formula is too long", latex)
+    try:
+        return _read(latex, environment)
+    except RecursionError:
+        return _refused(TOO_DEEP, latex)
+
+
+def _refused(reason: str, latex: str) -> Formula:
+    return Formula((Statement(Unreadable(reason, end=len(latex)), end=len(latex)),), end=len(latex))
+
+
+def _read(latex: str, environment: str | None) -> Formula:
+    scanner, reader = Scanner(latex), Reader(latex)
+    tokens = strip(scanner.scan(0, len(latex)), "row")
+    punctuation = ""
+    while tokens and tokens[-1].kind in (*LAYOUT, "comma", "period"):
+        last = tokens.pop()
+        if last.kind not in LAYOUT:
+            punctuation = "." if last.kind == "period" else ";" if latex[last.start] == ";" else ","
+    lines = rows(tokens, environment)
+    labels = []
+    for inside, text in scanner.labels:
+        try:
+            body = reader.bounded(reader.argument(inside))
+        except Refusal:
+            continue
+        labels.append(Label(body, text, start=body.start, end=body.end))
+    extends = bool(lines) and lines[0].goes_on and lines[0].tokens[0].kind != "relation"
+    return Formula(statements(reader, lines), tuple(labels), punctuation, extends, end=len(latex))

@@ -1,0 +1,397 @@
+"""Cuts LaTeX into tokens as TeX does: commands take their arguments, and mere looks are dropped."""
+
+import re
+import unicodedata
+
+from derivations.notes.formulas import spellings as known
+from derivations.notes.formulas.tokens import (
+    HEADS,
+    MAX_DEPTH,
+    TOO_DEEP,
+    UNBALANCED,
+    Refusal,
+    Token,
+    Tokens,
+    has,
+)
+
+_STRUCTURE = re.compile(r"\\(begin|end)\s*\{([A-Za-z]+)\*?\}|\\.|[{}]", re.DOTALL)
+_ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
+_SIGN = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.?|:\s*=|=:|[<>=]=|<<|>>|.", re.DOTALL)
+_ONE_SIGN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
+_BLANK = re.compile(r"[\s\u200b\ufeff]*")
+_NUMBER = re.compile(r"[0-9]+(?:\{,\}[0-9]{3}|,0[0-9]{2}(?![0-9])|\\,[0-9]{3})*(?:\.[0-9]+)?|\.[0-9]+")
+_EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
+_LETTERS = re.compile(r"[A-Za-z]+")
+_SIZE = re.compile(r"\\(?:(left|right|middle)|[bB]igg?([lrm]?))")
+_OPTION = re.compile(r"\s*\[([^\[\]]{0,40})\]")
+_SKIP = re.compile(r"\*?\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\*")
+_STAR = re.compile(r"\*")
+_LENGTH = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
+_RAISED = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹ⁿⁱᵀᵏᵗ⁽⁾]+")
+_LOWERED = re.compile("[₀-₉₊₋ᵢⱼₖₘₙₜ]+")
+_SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad\b|\\(?:rm|it|bf|sf|sc|em|tiny|small|scriptsize|footnotesize)\b")
+_NAME = re.compile(r"[^\W\d_](?:[\w-]|\\_)*")
+_DEFINITION = re.compile(r"(?i)\\[a-z]+(?=\s*[{\\ ]\s*\S)|[{}\s.]")
+_STYLES = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "FRAKTUR": "frak", "BLACK-LETTER": "frak", "BOLD": "bold"}
+
+
+class Scanner:
+    def __init__(self, text: str) -> None:
+        self.text, self.at, self.stop, self.depth = text, 0, len(text), 0
+        #: What each `\underbrace` holds, with its label.
+        self.labels: list[tuple[Tokens, str]] = []
+        #: For each opening brace or `\begin`, where its partner starts and ends.
+        self.partners: dict[int, tuple[int, int]] = {}
+        opened: dict[str | None, list[int]] = {}
+        for found in _STRUCTURE.finditer(text):
+            if found[0] == "{" or found[1] == "begin":
+                opened.setdefault(found[2], []).append(found.start())
+            elif (found[0] == "}" or found[1]) and opened.get(found[2]):
+                self.partners[opened[found[2]].pop()] = found.span()
+
+    def scan(self, start: int, stop: int) -> list[Token]:
+        if self.depth >= MAX_DEPTH:
+            return [Token("bad", TOO_DEEP, start, stop)]
+        outer = self.at, self.stop
+        self.at, self.stop, self.depth = start, stop, self.depth + 1
+        tokens: list[Token] = []
+        spaces = 0
+        while self.take(_BLANK) and self.at < stop:
+            for token in self.guarded():
+                if token.kind == "space":
+                    spaces += 1
+                    continue
+                if spaces > 1:
+                    tokens.append(Token("gap", "", token.start, token.start))
+                tokens.append(token._replace(spaced=True) if spaces else token)
+                spaces = 0
+        (self.at, self.stop), self.depth = outer, self.depth - 1
+        return tokens
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if found := pattern.match(self.text, self.at, self.stop):
+            self.at = found.end()
+        return found
+
+    def guarded(self, single: bool = False) -> list[Token]:
+        start = self.at
+        try:
+            return self.next(single)
+        except Refusal as refusal:
+            return [Token("bad", str(refusal), start, self.at)]
+
+    def extent(self) -> tuple[int, int]:
+        """Pass over an argument, and say where its inside is."""
+        self.take(_BLANK)
+        start = self.at
+        if not (found := self.take(_ONE_SIGN)):
+            raise Refusal("a command lacks its argument")
+        if found[0] not in "{}":
+            return start, self.at
+        if self.partners.get(start, (self.stop,))[0] >= self.stop:
+            raise Refusal(UNBALANCED)
+        inside, self.at = self.partners[start]
+        return start + 1, inside
+
+    def raw(self) -> str:
+        return self.text[slice(*self.extent())].strip()
+
+    def argument(self) -> tuple[Token, ...]:
+        self.take(_BLANK)
+        if self.at >= self.stop or self.text[self.at] in "{}":
+            return tuple(self.scan(*self.extent()))
+        if self.depth >= MAX_DEPTH:
+            raise Refusal(TOO_DEEP)
+        self.depth += 1
+        tokens = self.guarded(single=True)
+        while not tokens and self.take(_BLANK) and self.at < self.stop:
+            tokens = self.guarded(single=True)
+        self.depth -= 1
+        return tuple(tokens)
+
+    def next(self, single: bool) -> list[Token]:
+        """The next tokens. An argument without braces is `single`: one digit or one letter."""
+        start, character = self.at, self.text[self.at]
+        if character in "{}":
+            inside = self.argument()
+            return [Token("group", "", start, self.at, (inside,))]
+        if single and character.isascii() and character.isalnum():
+            self.at += 1
+            return [Token("number" if character.isdigit() else "letter", character, start, self.at)]
+        if found := self.take(_NUMBER):
+            if len(found[0]) > 100:
+                raise Refusal("a number is too long")
+            if self.take(_EXPONENT):
+                raise Refusal("`1e-3` may be a number or a product")
+            return [Token("number", re.sub(r"[^0-9.]", "", found[0]), start, self.at)]
+        if found := self.take(_LETTERS):
+            return _letters(found[0], start)
+        if found := self.take(_RAISED) or self.take(_LOWERED):
+            plain = unicodedata.normalize("NFKC", found[0])
+            script = tuple(t._replace(start=start, end=self.at) for t in Scanner(plain).scan(0, len(plain)))
+            return [Token("^" if found.re is _RAISED else "_", "", start, self.at, (script,))]
+        found = self.take(_ONE_SIGN if single else _SIGN)
+        assert found
+        sign = ":=" if found[0][0] == ":" and len(found[0]) > 1 else found[0]
+        return self.sign(sign, start)
+
+    def sign(self, sign: str, start: int) -> list[Token]:
+        def token(kind: str, value: str = "", *parts: Tokens, style: str = "") -> list[Token]:
+            return [Token(kind, value, start, self.at, tuple(map(tuple, parts)), style)]
+
+        if sign in ("^", "_"):
+            script = self.argument()
+            if self.text[self.at - 1] in "0123456789-+" and self.text[self.at : self.at + 1].isdigit():
+                raise Refusal("a script of several characters lacks its braces")
+            return token(sign, "", script)
+        if sign == "!" and self.text[start - 1 : start + 2] == " !=":
+            self.at += 1
+            return token("relation", "ne")
+        if sign in known.PAIRS:
+            return token(known.PAIRS[sign], "", self.argument(), self.argument())
+        if sign == r"\sqrt":
+            degree = self.take(_OPTION)
+            return token("root", "", self.argument(), *([self.scan(*degree.span(1))] if degree else []))
+        if sign in known.SIGNS:
+            if sign == r"\\":
+                self.take(_SKIP)
+            style = "var" if sign in known.VARIANTS else known.SIDES.get(sign, "")
+            return token(*known.SIGNS[sign], style="star" if sign in ("*", "∗", r"\ast") else style)
+        if sign in known.SETS:
+            return token("letter", known.SETS[sign], style="bb")
+        if sign in known.SPACES:
+            return token("space")
+        if sign in known.LOOKS:
+            for _ in range(known.LOOKS[sign]):
+                self.take(_STAR)
+                self.take(_OPTION)
+                self.extent()
+            return []
+        if sign in known.FONTS:
+            return self.font(sign, start)
+        if sign in known.ACCENTS:
+            return _accented(known.ACCENTS[sign], self.argument(), start, self.at)
+        if sign in known.TEXTS:
+            return self.words(*self.extent(), start)
+        if size := _SIZE.fullmatch(sign):
+            return self.delimiter((size[1] or size[2])[:1], start)
+        if sign in known.TAGS or sign in (r"\eqref", r"\ref", r"\cite", r"\textcircled", r"\footnote"):
+            if sign not in known.TAGS:
+                self.extent()
+            return token("words", f"({self.text[start : self.at]})")
+        if sign in (r"\hspace", r"\hskip", r"\kern", r"\mkern", r"\mspace"):
+            self.take(_STAR)
+            length = found[0] if (found := self.take(_LENGTH)) else self.raw()
+            return [] if "-" in length or "mu" in length else token("gap")
+        if sign == r"\substack":
+            return token("group", "", self.argument())
+        if sign == r"\not":
+            denied = [t.value for t in self.argument() if t.kind == "relation"]
+            if denied not in (["eq"], ["in"]):
+                raise Refusal("a negated relation")
+            return token("relation", "ne" if denied == ["eq"] else "notin")
+        if sign == r"\xrightarrow":
+            self.take(_OPTION)
+            return token("relation", "to", style=self.raw())
+        if sign in (r"\stackrel", r"\overset", r"\underset"):
+            return self.stacked(sign, start)
+        if sign in (r"\underbrace", r"\overbrace", r"\underbracket", r"\overbracket"):
+            body = self.argument()
+            self.take(_BLANK)
+            if self.text.startswith(("_", "^"), self.at, self.stop):
+                self.at += 1
+                self.labels.append((body, self.raw()))
+            return token("group", "", body)
+        if sign == r"\begin":
+            return self.environment(start)
+        if sign == r"\end":
+            self.take(_ENVIRONMENT)
+            raise Refusal(UNBALANCED)
+        if len(sign) == 1:
+            return self.character(sign, start)
+        raise Refusal(f"unknown command {sign[:30]}" if sign[1:].isprintable() else "an unknown sign")
+
+    def character(self, character: str, start: int) -> list[Token]:
+        if character in known.COMBINING:
+            return [Token("combining", known.COMBINING[character], start, self.at)]
+        plain, name = unicodedata.normalize("NFKD", character), unicodedata.name(character, "")
+        if "VULGAR" in name:
+            halves = tuple((Token("number", half, start, self.at),) for half in plain.split("⁄"))
+            return [Token("frac", "", start, self.at, halves)]
+        letter = known.SIGNS.get(plain[0], ("letter", plain[0]))
+        accents = tuple(known.COMBINING.get(mark, "") for mark in plain[1:])
+        if letter[0] != "letter" or not (letter[1].isascii() and letter[1].isalnum()) or "" in accents:
+            raise Refusal("an unknown sign")
+        font = next((font for word, font in _STYLES.items() if word in name), "")
+        if letter[1].isdigit() and not font:
+            raise Refusal("an unknown sign")
+        return [Token("letter", letter[1], start, self.at, style=font, accents=accents)]
+
+    def delimiter(self, side: str, start: int) -> list[Token]:
+        inside = self.argument()
+        if len(inside) != 1:
+            raise Refusal(UNBALANCED)
+        token = inside[0]._replace(start=start)
+        if token.kind == "period":
+            return [token._replace(kind="null", value=side)]
+        if token.kind == "relation" and token.value in ("lt", "gt"):
+            kind, value = ("open", "<") if token.value == "lt" else ("close", ">")
+            return [token._replace(kind=kind, value=value)]
+        if token.kind == "bar" and side:
+            return [token._replace(style={"l": "open", "r": "close", "m": "middle"}[side])]
+        return [token]
+
+    def font(self, command: str, start: int) -> list[Token]:
+        font = known.FONTS[command]
+        self.take(_STAR)
+        self.take(_BLANK)
+        before = self.at
+        if command in known.SWITCHES:
+            first, last = self.at, self.stop
+            self.at = self.stop
+        else:
+            first, last = self.extent()
+        source = _SPACING.sub(" ", self.text[first:last]).strip()
+        word = "".join(source.split()) if source.startswith("arg") else source
+        upright = font in ("upright", "sans")
+        if word in known.OPERATORS:
+            return [Token(*known.OPERATORS[word], start, self.at)]
+        if upright and len(word) > 1 and re.fullmatch(r"[A-Za-z](?:[A-Za-z0-9 .-]|\\_)*", word):
+            return self.words(first, last, start)
+        if len(word) > 2 and word.isascii() and word.isalpha() and word[1:].islower():
+            return [Token("letter", word, start, self.at, style="word")]
+        if first == before and command not in known.SWITCHES:
+            self.at = before
+            inside = list(self.argument())
+        else:
+            inside = self.scan(first, last)
+        inside = _in_font(inside, font)
+        if len(inside) == 1:
+            return [inside[0]._replace(start=start, end=self.at)]
+        return [Token("group", "", start, self.at, (tuple(inside),))]
+
+    def words(self, first: int, last: int, start: int) -> list[Token]:
+        """Text is a name, an operator, a keyword (perhaps with formulas after it), or prose."""
+        source = self.text[first:last]
+        wrapped = re.fullmatch(r"\s*(?:\\text[a-z]{0,6}\s*)?\{([^{}]*)\}\s*", source)
+        if wrapped:
+            first, last = first + wrapped.start(1), first + wrapped.end(1)
+            source = wrapped[1]
+        pieces = source.split("$")
+        opening = _phrase(pieces[0], start, self.at)
+        if len(pieces) == 1:
+            return opening
+        only_formula = len(pieces) == 3 and not (pieces[0] + pieces[2]).strip()
+        if len(pieces) % 2 == 0 or not (only_formula or has(opening[:2], "keyword", "link")):
+            return [Token("words", " ".join(source.split()), start, self.at)]
+        tokens: list[Token] = []
+        for index, piece in enumerate(pieces):
+            stop = first + len(piece)
+            tokens += self.scan(first, stop) if index % 2 else _phrase(f" {piece} ", first, stop)
+            first = stop + 1
+        return tokens
+
+    def stacked(self, command: str, start: int) -> list[Token]:
+        first, last = self.extent()
+        base = list(self.argument())
+        while len(base) == 1 and base[0].kind == "group":
+            base = list(base[0].parts[0])
+        note = self.text[first:last].strip()
+        if len(base) == 1 and base[0].kind in ("relation", "link"):
+            defines = _DEFINITION.sub("", note).lower() in (
+                "def",
+                "df",
+                r"\triangle",
+                r"\delta",
+                r"\vartriangle",
+            )
+            if defines and base[0].value == "eq":
+                return [Token("relation", "define", start, self.at)]
+            return [base[0]._replace(start=start, end=self.at, style=note)]
+        if not has(base, *HEADS) and not any(token.style == "bb" for token in base):
+            raise Refusal("something is set over or under a value")
+        script = tuple(self.scan(first, last))
+        return [*base, Token("_" if command == r"\underset" else "^", "", start, self.at, (script,))]
+
+    def environment(self, start: int) -> list[Token]:
+        name = found[1] if (found := self.take(_ENVIRONMENT)) else ""
+        if self.partners.get(start, (self.stop,))[0] >= self.stop:
+            raise Refusal(UNBALANCED)
+        last, end = self.partners[start]
+        if name in ("aligned", "array", "gathered", "alignedat") and self.text.startswith(
+            ("[t]", "[b]", "[c]"), self.at
+        ):
+            self.at += 3
+        if name in ("array", "subarray", "alignat", "alignedat"):
+            self.extent()
+        inside = tuple(self.scan(self.at, last))
+        self.at = max(self.at, end)
+        if name in known.ROWS:
+            return list(inside)
+        if name in known.MATRICES:
+            return [Token("matrix", known.MATRICES[name], start, end, (inside,))]
+        if name in ("cases", "dcases", "array"):
+            return [Token("array" if name == "array" else "cases", "", start, end, (inside,))]
+        raise Refusal("an unknown environment")
+
+
+def _letters(run: str, start: int) -> list[Token]:
+    """`xy` is a product, but nobody means one by `exp` or `loss`."""
+    end = start + len(run)
+    if run in known.OPERATORS and run != "tr":
+        return [Token(*known.OPERATORS[run], start, end)]
+    spoken = len(run) > 3 and run[1:].islower() and re.search("[aeiou]", run[1:]) and sorted(run) != list(run)
+    if spoken or run in known.ACRONYMS or run == "arg":
+        return [Token("letter", run, start, end, style="word")]
+    return [Token("letter", letter, at, at + 1) for at, letter in enumerate(run, start)]
+
+
+def _phrase(source: str, start: int, end: int) -> list[Token]:
+    spaced = _SPACING.sub(" ", source)
+    text = " ".join(spaced.split())
+    bare = text.strip(",;:. ")
+    comma = [Token("comma", "", start, start)] if text.startswith((",", ";")) else []
+    if not bare:
+        return comma or [Token("period" if text else "space", "", start, end)]
+    if (name := bare.replace("arg ", "arg")) in known.OPERATORS:
+        return [Token(*known.OPERATORS[name], start, end)]
+    words = bare.lower().split()
+    for count in range(min(4, len(words)), 0, -1):
+        if found := known.KEYWORDS.get(" ".join(words[:count]).rstrip(".")):
+            if count == len(words):
+                return [*comma, Token(*found, start, end)]
+            if found[0] == "keyword" and words[0] not in ("with", "as"):
+                rest = " ".join(bare.split()[count:])
+                return [*comma, Token(*found, start, start), Token("words", rest, start, end)]
+    if _NAME.fullmatch(spaced) and not known.PROSE.fullmatch(text):
+        name = text.replace(r"\_", "_")
+        return [Token("letter", name, start, end, style="word" if len(name) > 1 else "upright")]
+    return [Token("words", text, start, end)]
+
+
+def _in_font(tokens: Tokens, font: str) -> list[Token]:
+    styled = []
+    for token in tokens:
+        if token.kind == "group":
+            token = token._replace(parts=(tuple(_in_font(token.parts[0], font)),))
+        elif token.kind == "letter" and token.style in ("", "var", "upright"):
+            token = token._replace(style=font)
+        elif (
+            token.kind == "number"
+            and token.value in ("0", "1")
+            and font in ("bold", "bb")
+            and len(tokens) < 3
+        ):
+            token = token._replace(kind="letter", style=font)
+        styled.append(token)
+    return styled
+
+
+def _accented(accent: str, inside: Tokens, start: int, end: int) -> list[Token]:
+    while len(inside) == 1 and inside[0].kind == "group":
+        inside = inside[0].parts[0]
+    if inside and inside[0].kind in ("letter", "statistic") and all(t.kind == "_" for t in inside[1:]):
+        letter = inside[0]._replace(accents=(*inside[0].accents, accent), start=start)
+        return [letter, *inside[1:]] if inside[1:] else [letter._replace(end=end)]
+    return [Token("accent", accent, start, end, (tuple(inside),))]

@@ -1,0 +1,257 @@
+"""Reads the rows of a display as statements."""
+
+from dataclasses import dataclass, field
+
+from derivations.notes.formulas.clauses import clauses, named
+from derivations.notes.formulas.expressions import Reader, relation, span
+from derivations.notes.formulas.rows import Row
+from derivations.notes.formulas.tokens import (
+    Refusal,
+    Token,
+    Tokens,
+    bad,
+    cut,
+    has,
+    split,
+)
+from derivations.notes.formulas.tree import Chain, Condition, Node, Statement, Unreadable, Words
+
+_JOINTS = ("gap", "words", "keyword", "link", "colon", "period", "otherwise")
+_UNCLEAR = "unclear where a statement ends"
+
+
+@dataclass
+class _Draft:
+    link: str
+    tokens: list[Token]
+    conditions: list[tuple[str, list[Token]]] = field(default_factory=list)
+    words: list[Words] = field(default_factory=list)
+
+
+class _Builder:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.drafts: list[_Draft] = []
+        #: The statement that the next row would go on with.
+        self.main: _Draft | None = None
+        #: What has been read for the statement to come.
+        self.ahead = _Draft("", [])
+        #: The kind of the condition that is being read, and whether it comes before its statement.
+        self.kind, self.leading = "", True
+        #: Whether that condition has its first clause.
+        self.filled = False
+
+    def row(self, row: Row) -> None:
+        tokens = row.tokens
+        first = len(self.drafts)
+        self.kind = self.kind if self.leading or not self.filled else ""
+        self.leading = not row.goes_on
+        self.ahead.link = self.ahead.link or ("row" if self.drafts else "")
+        current = self.main if row.goes_on else None
+        if row.goes_on and current is None:
+            start = tokens[0].start
+            lost = (
+                Token("bad", _UNCLEAR, start, start)
+                if self.drafts
+                else Token("mark", "previous", start, start)
+            )
+            current = self.begin([lost])
+        goes_on = row.goes_on
+        target, at = current, 0
+        while at < len(tokens):
+            token = tokens[at]
+            if token.kind in _JOINTS and not (token.kind == "words" and self.kind and not self.filled):
+                self.joint(token, current)
+                at += 1
+                continue
+            stop = self.segment_end(tokens, at)
+            segment, before, at = tokens[at:stop], tokens[at - 1] if at else None, stop
+            parts = [segment] if has(segment, "words") else clauses(segment, quantified=bool(self.kind))
+            for index, clause in enumerate(parts):
+                if index:
+                    self.ahead.link, before = "comma", None
+                if goes_on and current:
+                    current.tokens += clause
+                    goes_on, self.ahead = False, _Draft("", [])
+                    continue
+                last = index == len(parts) - 1 and not has(tokens[at:], "relation")
+                current = self.clause(clause, current, before, last)
+            if has(segment[-1:], "comma") and not self.ahead.link:
+                self.ahead.link = "comma"
+        made = self.drafts[first:]
+        if made and all(draft.link in ("implies", "implied", "iff") for draft in made[0 if target else 1 :]):
+            self.main = made[-1]
+        elif target or made:
+            aligned = [d for d in made if any(token.start == row.aligned for token in d.tokens)]
+            self.main = target or (aligned[0] if aligned else None)
+        if current:
+            self.ahead.words = []
+            self.ahead.link = self.ahead.link if self.ahead.link in ("implies", "iff", "and", "or") else ""
+            self.leading = False
+
+    def segment_end(self, tokens: Tokens, at: int) -> int:
+        """A condition takes in the words that run on from it."""
+        while at < len(tokens):
+            token = tokens[at]
+            prose = token.kind == "words" and self.kind and not token.value.startswith("(")
+            if token.kind in _JOINTS and not (
+                prose and not (at and tokens[at - 1].kind == "comma" and self.filled)
+            ):
+                if not (
+                    token.kind == "words"
+                    and self.kind
+                    and not self.filled
+                    and tokens[at - 1].kind == "keyword"
+                ):
+                    break
+            at += 1
+        return at
+
+    def joint(self, token: Token, current: _Draft | None) -> None:
+        ahead = self.ahead
+        if token.kind == "keyword":
+            if token.value == "such that" and self.kind == "exists" and self.leading:
+                self.kind = ""
+            else:
+                opens = ahead.link in ("implies", "implied", "iff") or ahead.link == "and" and not self.kind
+                self.kind, self.filled = token.value, False
+                self.leading = opens or (current is None and (self.leading or not self.drafts))
+        elif token.kind == "link":
+            ahead.link = token.value
+            if token.value not in ("and", "or"):
+                self.kind = ""
+        elif token.kind in ("words", "otherwise"):
+            words = Words(token.value or "otherwise", **span([token]))
+            owner = current or (self.drafts[-1] if self.drafts and token.value.startswith("(") else None)
+            if owner:
+                owner.words.append(words)
+            ahead.words.append(words)
+            ahead.link = "words" if self.drafts and ahead.link in ("", "gap", "comma") else ahead.link
+            self.kind = ""
+        else:
+            ahead.link = ahead.link or (("gap" if token.kind == "gap" else "comma") if self.drafts else "")
+            if self.leading and self.filled and token.kind != "gap":
+                self.kind = ""
+
+    def clause(
+        self, tokens: list[Token], current: _Draft | None, before: Token | None, last: bool
+    ) -> _Draft | None:
+        relates = has(tokens, "relation")
+        if self.kind and self.leading and self.filled and relates and (last or not _is_range(tokens)):
+            self.kind = self.kind if self.ahead.link in ("and", "or") and not last else ""
+        if self.kind:
+            trailing = not self.leading and (current or self.drafts)
+            conditions = (current or self.drafts[-1]).conditions if trailing else self.ahead.conditions
+            if self.filled and conditions and self.ahead.link == "or":
+                conditions[-1][1].extend([Token("link", "or", tokens[0].start, tokens[0].start), *tokens])
+            else:
+                conditions.append((self.kind, tokens))
+            self.filled = True
+            if trailing or self.ahead.link in ("and", "or", "comma", "gap"):
+                self.ahead.link = "" if trailing or not self.drafts else "row"
+            return current
+        owner = current or (self.drafts[-1] if self.drafts and _is_remark(tokens) else None)
+        after_words = before is not None and before.kind == "words"
+        if current and tokens[0].kind == "relation" and after_words:
+            assert before
+            if before.value.startswith("(") or not has(current.tokens, "relation"):
+                current.tokens += tokens
+                self.ahead = _Draft("", [])
+                return current
+            relates = False
+        if (
+            owner
+            and len(tokens) == 1
+            and tokens[0].value in ("()", "[]")
+            and has(tokens[0].parts[0], "relation", "keyword")
+        ):
+            inside = list(tokens[0].parts[0])
+            kind = inside.pop(0).value if inside[0].kind == "keyword" else "aside"
+            owner.conditions.append((kind, inside or tokens))
+        elif owner and not relates and (after_words or _is_remark(tokens)):
+            words = self.reader.words([t._replace(kind="words") if t.style == "word" else t for t in tokens])
+            if after_words and owner.words:
+                earlier = owner.words.pop()
+                words = Words(f"{earlier.text} {words.text}", start=earlier.start, end=words.end)
+            owner.words.append(words)
+        else:
+            if current and not relates and self.ahead.link == "gap" and has(current.tokens, "relation"):
+                current.tokens.append(bad(_UNCLEAR, tokens))
+            return self.begin(tokens)
+        return current
+
+    def begin(self, tokens: list[Token]) -> _Draft:
+        draft, self.ahead = self.ahead, _Draft("", [])
+        draft.tokens, self.kind, self.leading = list(tokens), "", False
+        self.drafts.append(draft)
+        return draft
+
+    def finish(self) -> tuple[Statement, ...]:
+        if self.ahead.conditions and self.drafts:
+            self.drafts[-1].conditions += self.ahead.conditions
+        elif self.ahead.words and self.drafts:
+            self.drafts[-1].words += [
+                words for words in self.ahead.words if words not in self.drafts[-1].words
+            ]
+        elif self.ahead.conditions or self.ahead.words:
+            self.begin([])
+        return tuple(map(self.statement, self.drafts))
+
+    def statement(self, draft: _Draft) -> Statement:
+        conditions = tuple(
+            Condition(kind, self.condition(tokens), **span(tokens)) for kind, tokens in draft.conditions
+        )
+        members, signs = cut(draft.tokens, lambda token: token.kind == "relation")
+        body: Node
+        if not draft.tokens:
+            place = (*conditions, *draft.words)[0].start
+            body = Words("", start=place, end=place)
+        elif signs:
+            nodes = [
+                self.member(tokens, sign) for tokens, sign in zip(members, [signs[0], *signs], strict=True)
+            ]
+            body = Chain(tuple(nodes), tuple(map(relation, signs)), **span(draft.tokens))
+        else:
+            body = self.member(members[0], members[0][0])
+        return Statement(body, draft.link, conditions, tuple(draft.words), start=body.start, end=body.end)
+
+    def member(self, tokens: Tokens, sign: Token) -> Node:
+        if not tokens:
+            return Unreadable("a relation lacks one side", start=sign.end, end=sign.end)
+        try:
+            if reason := next((token.value for token in tokens if token.kind == "bad"), None):
+                raise Refusal(reason)
+            return self.reader.bounded(self.reader.member(tokens))
+        except Refusal as refusal:
+            return Unreadable(str(refusal), **span(tokens))
+
+    def condition(self, tokens: Tokens) -> Node:
+        try:
+            return self.reader.bounded(self.reader.condition(tokens))
+        except Refusal as refusal:
+            return Unreadable(str(refusal), **span(tokens))
+
+
+def _is_range(tokens: Tokens) -> bool:
+    """Whether it bounds plain names by numbers, or puts them in a set."""
+    members, signs = cut(tokens, lambda token: token.kind == "relation")
+    subjects = [all(map(named, split(member, "comma"))) for member in members]
+    constant = [not has(member, "letter", "bracket", "frac") for member in members]
+    return (subjects[0] and signs[0].value == "in") or (any(subjects) and all(map(max, subjects, constant)))
+
+
+def _is_remark(tokens: Tokens) -> bool:
+    r"""Whether it is a reason or a tag: `\text{Jensen}`, `(3)`, `(\star)`, `[\text{by convexity}]`."""
+    if len(tokens) == 1 and tokens[0].kind == "bracket" and tokens[0].value in ("()", "[]"):
+        inside = tokens[0].parts[0]
+        return len(inside) == 1 or has(inside, "words", "relation", "keyword") or _is_remark(inside)
+    return all(
+        token.style in ("word", "star") or token.value in ("star", "dagger", "dots") for token in tokens
+    )
+
+
+def statements(reader: Reader, rows: list[Row]) -> tuple[Statement, ...]:
+    builder = _Builder(reader)
+    for row in rows:
+        builder.row(row)
+    return builder.finish()

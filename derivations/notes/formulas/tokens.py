@@ -1,0 +1,89 @@
+"""Tokens, which nest, and the ways to cut a sequence of them."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+MAX_LENGTH = 20_000
+MAX_DEPTH = 40
+MAX_FACTORS = 100
+MAX_READINGS = 12
+
+UNBALANCED = "unbalanced brackets or braces"
+TOO_DEEP = "nested too deeply"
+
+
+class Refusal(Exception):
+    """A part of a formula cannot be read. The one argument is the reason."""
+
+
+class Token(NamedTuple):
+    kind: str
+    value: str
+    start: int
+    end: int
+    #: The arguments of a command, or the inside of a bracket.
+    parts: tuple[tuple["Token", ...], ...] = ()
+    #: The font of a letter, the side of a bar, or the note on a relation.
+    style: str = ""
+    accents: tuple[str, ...] = ()
+    #: Whether an explicit space comes before it.
+    spaced: bool = False
+
+
+Tokens: TypeAlias = Sequence[Token]
+
+SCRIPTS = ("^", "_", "prime")
+OPERATIONS = ("sign", "times", "infix")
+HEADS = ("function", "statistic", "big", "integral", "nabla", "partial")
+LAYOUT = ("gap", "&", "row")
+_VALUES = (
+    "number",
+    "letter",
+    "mark",
+    "bracket",
+    "group",
+    "frac",
+    "binom",
+    "root",
+    "accent",
+    "cases",
+    "matrix",
+)
+
+
+def ends_value(token: Token) -> bool:
+    return token.kind in _VALUES or token.kind in (*SCRIPTS, "!", "%", "bad", "close", "array")
+
+
+def starts_value(token: Token) -> bool:
+    return token.kind in _VALUES or token.kind in (*HEADS, "bad", "open")
+
+
+def has(tokens: Tokens, *kinds: str) -> bool:
+    return any(token.kind in kinds for token in tokens)
+
+
+def cut(tokens: Tokens, parts_at: Callable[[Token], bool]) -> tuple[list[list[Token]], list[Token]]:
+    """The pieces, and the tokens that part them."""
+    pieces: list[list[Token]] = [[]]
+    joints = []
+    for token in tokens:
+        if parts_at(token):
+            joints.append(token)
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    return pieces, joints
+
+
+def split(tokens: Tokens, *kinds: str) -> list[list[Token]]:
+    return cut(tokens, lambda token: token.kind in kinds)[0]
+
+
+def strip(tokens: Tokens, *kinds: str) -> list[Token]:
+    kept = [at for at, token in enumerate(tokens) if token.kind not in kinds]
+    return list(tokens[kept[0] : kept[-1] + 1]) if kept else []
+
+
+def bad(reason: str, tokens: Tokens) -> Token:
+    return Token("bad", reason, tokens[0].start, tokens[-1].end)
