@@ -178,6 +178,9 @@ def holds_on(goal: Goal, box: Box) -> bool:
     return any(_by_gradient(formula, box) for formula in sharp)
 
 
+_derivative = lru_cache(maxsize=256)(derivative)
+
+
 @lru_cache(maxsize=256)
 def _gradient(f: Term) -> tuple[Term, dict[Term, Term]]:
     """The condition for f to be smooth in every variable, and its partial derivatives."""
@@ -196,7 +199,8 @@ def _by_gradient(formula: Term, box: Box) -> bool:
         return False
     centre, change = {}, intervals.point(ZERO.value)
     for x, partial_derivative in partials.items():
-        (low, high), rate = box[x], enclosure(partial_derivative)
+        low, high = box[x]
+        rate = _sharpened(partial_derivative, x, enclosure, 2 if len(partials) == 1 else 0)
         middle = low if rate[0] >= 0 else high if rate[1] <= 0 else ((low + high) / 2).mid()
         if not (middle.is_finite() and low <= middle <= high):
             return False
@@ -204,3 +208,15 @@ def _by_gradient(formula: Term, box: Box) -> bool:
         change = intervals.add(change, intervals.mul(rate, intervals.add(box[x], intervals.neg(centre[x]))))
     least = intervals.add(Enclosure(centre)(f), change)[0]
     return bool(least > 0 if relation == "lt" else least >= 0)
+
+
+def _sharpened(g: Term, x: Term, enclosure: Enclosure, order: int) -> Interval:
+    """An enclosure of a smooth g in x alone, narrowed by nested mean value forms until it has a sign."""
+    plain, (low, high) = enclosure(g), enclosure(x)
+    middle = ((low + high) / 2).mid()
+    if not (order and plain[0] < 0 < plain[1] and middle.is_finite() and low <= middle <= high):
+        return plain
+    rate = _sharpened(_derivative(g, x), x, enclosure, order - 1)
+    change = intervals.mul(rate, intervals.add((low, high), intervals.neg((middle, middle))))
+    narrow = intervals.add(Enclosure({x: (middle, middle)})(g), change)
+    return max(plain[0], narrow[0]), min(plain[1], narrow[1])

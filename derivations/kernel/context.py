@@ -8,6 +8,7 @@ from derivations.terms import BINDERS, RANDOM_BINDERS, Term, negate
 
 _OPAQUE = {"exp", "log", "log2", "cosh", "sinh", "tanh", "atan", "call", *BINDERS, *RANDOM_BINDERS}
 _SMALL = 10
+_FEW_ROOTS = 28
 
 
 @lru_cache(maxsize=20_000)
@@ -18,6 +19,14 @@ def opaque_parts(term: Term) -> frozenset[Term]:
     inner = frozenset().union(*map(opaque_parts, term.args))
     own = term.op in _OPAQUE or (term.op == "pow" and term.args[1].op != "num")
     return inner | {term} if own else inner
+
+
+@lru_cache(maxsize=20_000)
+def radicals(term: Term) -> frozenset[Term]:
+    """The square roots and fractional powers in a term."""
+    inner = frozenset().union(*map(radicals, term.args))
+    fractional = term.op == "pow" and term.args[1].op == "num" and term.args[1].value.denominator > 1
+    return inner | {term} if term.op == "sqrt" or fractional else inner
 
 
 def _symbols(term: Term) -> frozenset[Term]:
@@ -39,4 +48,5 @@ def follows(hypotheses: tuple[Term, ...], formula: Term) -> bool:
     while reached != before:
         before = reached
         reached = reached.union(*(_symbols(h) for h in usable if _symbols(h) & reached))
-    return contradictory((*(h for h in usable if _symbols(h) & reached), negate(formula)), effort=1)
+    query = (*(h for h in usable if _symbols(h) & reached), negate(formula))
+    return contradictory(query, effort=1, roots=sum(f.size * len(radicals(f)) for f in query) <= _FEW_ROOTS)

@@ -53,20 +53,25 @@ FACTS: dict[str, Callable[..., Term]] = {
     "atan_order": lambda a, b: _same_order(a, b, apply("atan", a), apply("atan", b)),
     "atan_reciprocal": lambda a: implies(a > 0, eq(apply("atan", a), PI / 2 - apply("atan", 1 / a))),
     "negative_base": lambda a, n: implies(all_of((a < 0, _integers(n))), eq(apply("abs", a**n), (-a) ** n)),
+    "square_root": lambda s, t: implies(all_of((s >= 0, eq(s**2, t))), eq(s, apply("sqrt", t))),
     "integer_gap": lambda a, b: implies(_integers(a, b), any_of((a <= b, a >= b + 1))),
     "irrational_root": _irrational_root,
 }
 
 
-def basic_facts(term: Term) -> list[Term]:
-    """What is always known about a term that polynomial arithmetic cannot look into."""
+def basic_facts(term: Term, *, roots: bool = True) -> list[Term]:
+    """What is always known about a term that polynomial arithmetic cannot look into.
+
+    Without `roots`, a root has only its sign: its equation is what makes Z3 slow.
+    """
     match term:
         case Term("exp", (u,)):
             return [term > 0, _same_order(u, ZERO, term, ONE)]
         case Term("log" | "log2", (u,)):
             return [implies(u > 0, _same_order(u, ONE, term, ZERO))]
         case Term("sqrt", (u,)):
-            return [implies(u >= 0, all_of((term >= 0, eq(term**2, u))))]
+            known = all_of((term >= 0, eq(term**2, u))) if roots else _same_order(u, ZERO, term, ZERO)
+            return [implies(u >= 0, known)]
         case Term("cosh", (u,)):
             return [_touching(ONE, term, u, ZERO)]
         case Term("sinh", (u,)):
@@ -75,7 +80,7 @@ def basic_facts(term: Term) -> list[Term]:
             limit = ONE if op == "tanh" else PI / 2
             return [_same_order(u, ZERO, term, ZERO), -limit < term, term < limit]
         case Term("pow", (u, v)):
-            return _power_facts(term, u, v)
+            return _power_facts(term, u, v, roots)
         case Term("P"):
             return [term >= 0, term <= 1]
         case Term("sum", (index, first, last, body)) if index not in body.free:
@@ -88,11 +93,11 @@ def basic_facts(term: Term) -> list[Term]:
     return []
 
 
-def _power_facts(power: Term, base: Term, exponent: Term) -> list[Term]:
+def _power_facts(power: Term, base: Term, exponent: Term, roots: bool) -> list[Term]:
     facts = [implies(base > 0, power > 0), implies(all_of((eq(base, 0), exponent > 0)), eq(power, 0))]
     if exponent.op == "num":
         top, bottom = exponent.value.as_integer_ratio()
-        if bottom > 1 and max(abs(top), bottom) <= 16:
+        if roots and bottom > 1 and max(abs(top), bottom) <= 16:
             root = eq(power**bottom, base**top) if top > 0 else eq(power**bottom * base**-top, 1)
             return [*facts, implies(base > 0, root)]
     return [

@@ -43,12 +43,21 @@ def _numeral(number: Term) -> str:
     return f"(- {size})" if value < 0 else size
 
 
+@lru_cache(maxsize=20_000)
+def _copies(term: Term) -> int:
+    """How often Z3 would copy a subterm as it multiplies out nested powers, which its limit does not stop."""
+    inner = max(map(_copies, term.args), default=1)
+    if term.op == "pow" and term.args[1].op == "num" and 1 < abs(term.args[1].value) <= MAX_DEGREE:
+        return inner * int(abs(term.args[1].value))
+    return inner
+
+
 class Encoding:
     """Formulas as SMT-LIB text. `names` maps each term that became a Z3 variable to its name."""
 
-    def __init__(self, formulas: Iterable[Term], *, integers: bool = False) -> None:
+    def __init__(self, formulas: Iterable[Term], *, integers: bool = False, roots: bool = True) -> None:
         self.names: dict[Term, str] = {}
-        self._integers = integers
+        self._integers, self._roots = integers, roots
         self._text: dict[Term, str] = {}
         self._lines: list[str] = []
         for formula in formulas:
@@ -80,7 +89,7 @@ class Encoding:
             case Term("div", (a, b)):
                 return self._variable(term) if a is ONE else f"(* {text(a)} {text(1 / b)})"
             case Term("pow", (a, Term("num") as n)) if (
-                n.value.denominator == 1 and abs(n.value) <= MAX_DEGREE
+                n.value.denominator == 1 and abs(n.value) <= MAX_DEGREE and _copies(term) <= 4 * MAX_DEGREE
             ):
                 return f"(let ((a {text(a if n.value >= 0 else 1 / a)})) (* 1.0{' a' * abs(int(n.value))}))"
             case Term("abs", (a,)):
@@ -106,7 +115,7 @@ class Encoding:
     def _variable(self, term: Term) -> str:
         name = self._text[term] = self.names[term] = f"v{len(self.names)}"
         self._lines.append(f"(declare-const {name} {'Bool' if term.is_formula else 'Real'})")
-        for fact in _facts(term):
+        for fact in _facts(term, self._roots):
             self._assert(fact)
         if term.op == "div":
             divisor = self._encode(term.args[1])
@@ -115,8 +124,8 @@ class Encoding:
 
 
 @lru_cache(maxsize=4096)
-def _facts(term: Term) -> list[Term]:
-    return basic_facts(term) + _enclosed(term)
+def _facts(term: Term, roots: bool) -> list[Term]:
+    return basic_facts(term, roots=roots) + _enclosed(term)
 
 
 def _enclosed(term: Term) -> list[Term]:
@@ -148,18 +157,18 @@ def run(script: str, stage: int, then: str = "") -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _answer(formulas: tuple[Term, ...], stage: int, integers: bool) -> str:
-    return run(Encoding(formulas, integers=integers).script, stage)
+def _answer(formulas: tuple[Term, ...], stage: int, integers: bool, roots: bool) -> str:
+    return run(Encoding(formulas, integers=integers, roots=roots).script, stage)
 
 
-def contradictory(formulas: tuple[Term, ...], effort: int = len(STAGES)) -> bool:
+def contradictory(formulas: tuple[Term, ...], effort: int = len(STAGES), *, roots: bool = True) -> bool:
     """Whether one of the first `effort` stages shows that the formulas cannot all hold."""
     has_integers = effort > 1 and any(formula.op == "integer" for formula in formulas)
     for stage in range(effort):
-        answer = _answer(formulas, stage, False)
+        answer = _answer(formulas, stage, False, roots)
         if answer == "unsat":
             return True
         if answer == "sat":
             break
     over_integers = (stage for stage in range(effort) if has_integers and STAGES[stage][0] == "smt")
-    return any(_answer(formulas, stage, True) == "unsat" for stage in over_integers)
+    return any(_answer(formulas, stage, True, roots) == "unsat" for stage in over_integers)

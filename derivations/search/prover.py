@@ -19,16 +19,18 @@ from derivations.search.scalar import (
     enclosures,
     integers,
     localisation,
+    polynomial,
     shaping,
     sides,
+    substitutions,
+    tangents,
+    termwise,
 )
-from derivations.search.scalar.forms import degree, transcendental
 from derivations.search.scalar.preparation import ORDERINGS, prepare
-from derivations.search.scalar.task import Plan, Strategy, Task
+from derivations.search.scalar.task import Plan, Strategy, Task, in_one_variable, in_several_variables
 from derivations.terms import RANDOM_BINDERS, TRUE, fresh
 
-WORK = 1500
-MAX_Z3_DEGREE = 24
+WORK = 2500
 MAX_NESTING = 70
 
 #: Steps that leave nothing to choose. The first that applies is taken.
@@ -39,19 +41,30 @@ SHAPING = (
     shaping.singularities,
     shaping.equation,
 )
-#: Strategies for an inequality with no factor left to divide out, each yielding its plans best first.
-STRATEGIES: tuple[Strategy, ...] = (
-    sides.powers,
-    sides.easy_logarithms,
-    anchors.simple_slopes,
-    enclosures.few_boxes,
-    contraposition.needed_hypotheses,
-    anchors.slopes,
-    localisation.localise,
-    enclosures.many_boxes,
-    sides.nested_logarithms,
-    anchors.slopes_by_cases,
-    contraposition.contrapose,
+#: Strategies for an inequality, each yielding its plans best first. Each looks at the claim as it came
+#: (CAME), with its factors of known sign divided out (REDUCED), or at both.
+CAME, REDUCED, BOTH = (False,), (True,), (False, True)
+STRATEGIES: tuple[tuple[Strategy, tuple[bool, ...]], ...] = (
+    (polynomial.light_arithmetic, REDUCED),
+    (substitutions.spectators, REDUCED),
+    (substitutions.combine, CAME),
+    (contraposition.needed_hypotheses, REDUCED),
+    (in_several_variables(termwise.algebraic_termwise), CAME),
+    (sides.powers, REDUCED),
+    (sides.easy_logarithms, REDUCED),
+    (anchors.simple_slopes, REDUCED),
+    (enclosures.few_boxes, BOTH),
+    (in_several_variables(termwise.termwise), CAME),
+    (in_several_variables(tangents.tangents), CAME),
+    (anchors.slopes, REDUCED),
+    (localisation.localise, REDUCED),
+    (enclosures.many_boxes, BOTH),
+    (in_one_variable(termwise.termwise), CAME),
+    (in_one_variable(tangents.tangents), CAME),
+    (anchors.slopes_by_cases, REDUCED),
+    (sides.other_logarithms, REDUCED),
+    (contraposition.contrapose, REDUCED),
+    (polynomial.heavy_arithmetic, REDUCED),
 )
 
 
@@ -120,23 +133,14 @@ class Prover:
     def _attack(self, goal: Goal, depth: int, slack: int) -> Proof:
         self._spend(goal, 1 + goal.claim.size / 40)
         onward = partial(self._search, depth=depth, slack=slack)
-        if (proof := self._by_arithmetic(goal, 1 if transcendental(goal.claim) else 3, (False,))) is not None:
+        if (proof := polynomial.as_it_stands(goal)) is not None:
             return proof
         if goal.claim.op == "and":
             return step(goal, "split", by=onward)
         draft = prepare(goal)
-        return draft.by(partial(self._prepared, depth=depth, slack=slack, changed=bool(draft.steps)))
+        return draft.by(partial(self._prepared, depth=depth, slack=slack))
 
-    def _by_arithmetic(self, goal: Goal, effort: int, modes: tuple[bool, ...]) -> Proof | None:
-        if max(map(degree, (goal.claim, *goal.hypotheses))) > MAX_Z3_DEGREE:
-            return None
-        try:
-            return arith(goal, effort, modes)
-        except Stuck:
-            self._spend(goal, effort**2 / 8)
-            return None
-
-    def _prepared(self, goal: Goal, depth: int, slack: int, changed: bool) -> Proof:
+    def _prepared(self, goal: Goal, depth: int, slack: int) -> Proof:
         task = Task(goal, partial(self._spend, goal), slack)
         onward = partial(self._search, depth=depth, slack=slack)
         if not task.samples.allows(goal.claim):
@@ -145,6 +149,8 @@ class Prover:
             with suppress(Stuck):
                 return arith(goal, 3, (True,))
         if not task.samples.size:
+            if (forced := shaping.alternatives(task)) is not None:
+                return forced(onward)
             return self._choose(goal, contraposition.contrapose(task), depth, slack)
         for plan in integers.gaps(task):
             return plan(onward)
@@ -167,13 +173,9 @@ class Prover:
             return lambda tactic: reduced.by(lambda _: plan(tactic))
 
         small = Task(reduced.goal, task.spend, task.slack)
-        efforts = (2 if transcendental(small.f) else 4) + task.slack
-        if (proof := self._by_arithmetic(small.goal, efforts, (True,))) is not None:
-            yield after_reducing(lambda _: proof)
-        for strategy in STRATEGIES:
-            if strategy in (enclosures.few_boxes, enclosures.many_boxes) and reduced.steps:
-                yield from strategy(task)
-            yield from map(after_reducing, strategy(small))
+        for strategy, views in STRATEGIES:
+            for after in views if reduced.steps else REDUCED:
+                yield from map(after_reducing, strategy(small)) if after else strategy(task)
 
     def _choose(self, goal: Goal, plans: Iterator[Plan], depth: int, slack: int) -> Proof:
         """The first plan keeps all the slack. With some left, each later plan gets one less."""

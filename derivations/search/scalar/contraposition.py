@@ -5,27 +5,30 @@ from collections.abc import Iterator
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Tactic
 from derivations.search.scalar.forms import transcendental
-from derivations.search.scalar.preparation import ORDERINGS
+from derivations.search.scalar.preparation import ORDERINGS, prepare
+from derivations.search.scalar.sampling import samples_of
 from derivations.search.scalar.task import Plan, Task, plausible
 from derivations.terms import FALSE, Term, negate
 
 
 def needed_hypotheses(task: Task) -> Iterator[Plan]:
-    """Contrapose first if sampling shows that the claim fails without its exp and log hypotheses."""
-    plain = task.goal.keeping(lambda h: not transcendental(h))
-    return contrapose(task) if plain != task.goal and not plausible(plain) else iter(())
+    """Contrapose first where an exp or log hypothesis is needed, and is harder than the claim."""
+    return iter(()) if transcendental(task.f) else contrapose(task)
 
 
 def contrapose(task: Task) -> Iterator[Plan]:
+    """Each hypothesis without which sampling finds the claim false, the largest first."""
     goal = task.goal
-    candidates = [h for h in goal.hypotheses if h.op in (*ORDERINGS, "eq") and transcendental(h)]
-    if goal.claim is FALSE or not task.samples.size:
-        candidates += [h for h in goal.hypotheses if h.op in ORDERINGS and h not in candidates]
+    hopeless = goal.claim is FALSE or not task.samples.size
+    candidates = [
+        h for h in goal.hypotheses if h.op in (*ORDERINGS, "eq") and (hopeless or transcendental(h))
+    ]
     for hypothesis in sorted(candidates, key=lambda h: -h.size):
-        if hypothesis.size > goal.claim.size / 2 or not transcendental(goal.claim):
-            others = Goal(tuple(h for h in goal.hypotheses if h is not hypothesis), negate(hypothesis))
-            swapped = others.assuming(negate(goal.claim))
-            if plausible(swapped):
+        others = Goal(tuple(h for h in goal.hypotheses if h is not hypothesis), goal.claim)
+        task.spend(2)
+        if not task.samples.size or not plausible(others):
+            swapped = others.showing(negate(hypothesis)).assuming(negate(goal.claim))
+            if plausible(swapped) and samples_of(prepare(swapped).goal).size:
                 yield _plan(goal, swapped, hypothesis)
 
 

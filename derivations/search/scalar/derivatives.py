@@ -57,8 +57,11 @@ def forms(goal: Goal, x: Term) -> list[Form]:
 
 def promising_forms(task: Task) -> list[Form]:
     """Forms in every variable, the most promising first; more of them when there is slack."""
+    if not task.opened:
+        task.opened[None] = []
+        task.spend(len(task.variables) * (2 + task.f.size / 6))
     found = [form for x in task.variables for form in forms(task.goal, x)[: 4 + task.slack]]
-    limit = task.difficulty + 0.35 + task.slack
+    limit = task.difficulty + (0.35 + task.slack if transcendental(task.f) else -0.001)
     return sorted((form for form in found if form.difficulty <= limit), key=lambda form: form.difficulty)
 
 
@@ -74,6 +77,8 @@ def _divisors(goal: Goal, x: Term) -> Iterator[Term]:
             coefficients.append(by_power[max(by_power, key=lambda key: dict(key).get(atom, 0))])
     growing = groups(top, lambda atom, _: atom.op == "exp" and x in atom.free)
     if len(growing) > 1:
+        if len(by_power := by_atom(top, x)) > 1:  # among exponentials, x itself is a logarithm
+            coefficients.append(by_power[max(by_power, key=lambda key: dict(key).get(x, 0))])
         for key, rest in growing.items() if len(growing) <= 3 else []:
             coefficients.append(poly.shift(rest, dict(key)))
         coefficients += [poly.shift(poly.constant(1), dict(key)) for key in growing][-4:]

@@ -84,22 +84,28 @@ def difficulty(ring: Algebra, ratio: Ratio) -> float:
             continue
         p = ring.normal(factor).top
         parts = groups(p, lambda atom, _: transcendental(atom))
+        hard = [atom for atom in poly.atoms(p) if transcendental(atom)]
+        bare = frozenset().union(*(atom.free for atom in poly.atoms(p) if atom not in hard))
+        # An exponential or a logarithm of a variable that occurs nowhere else is only another variable.
+        disguised = all(len(atom.free) == 1 == _weight(atom) for atom in hard)
+        disguised &= len(frozenset().union(bare, *(atom.free for atom in hard))) == len(bare) + len(hard)
+        radicals = sum(step > 1 and bool(a.free) and a.op != "exp" for a, step in poly.steps(p).items())
+        score += 0.002 * len(p) + 0.05 * radicals**2
         for key, rest in parts.items():
-            score += sum(_weight(atom) * (1 if atom.op == "exp" else abs(float(k))) for atom, k in key)
+            if not disguised:
+                score += sum(_weight(atom) * (1 if atom.op == "exp" else abs(float(k))) for atom, k in key)
             degree = max(sum(float(k) for atom, k in term if atom.free) for term in rest)
-            radicals = any(k.denominator > 1 and atom.free for term in rest for atom, k in term)
-            score += (degree + 3 * radicals) * (0.1 if len(parts) > 1 else 0.001)
-        score += 0.002 * len(p)
+            score += degree * (0.001 if disguised else 0.1)
     return score
 
 
-def degree(term: Term) -> int:
-    """Roughly the degree of the polynomials that Z3 would see."""
+def summands(term: Term) -> list[Term]:
+    """The terms of a sum, with minus signs and numeric divisors distributed."""
     match term:
-        case Term("pow", (u, Term("num") as n)) if u.free:
-            return max(abs(n.value.numerator) * degree(u), n.value.denominator)
-        case Term("mul" | "div", args):
-            return sum(map(degree, args))
-        case Term("var" | "rvar" | "exp" | "log" | "atan" | "e" | "pi"):
-            return 1
-    return max(map(degree, term.args), default=0)
+        case Term("add", parts):
+            return [summand for part in parts for summand in summands(part)]
+        case Term("neg", (inner,)):
+            return [part.args[0] if part.op == "neg" else -part for part in summands(inner)]
+        case Term("div", (inner, Term("num") as divisor)):
+            return [part / divisor for part in summands(inner)]
+    return [] if term is ZERO else [term]

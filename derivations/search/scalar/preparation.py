@@ -7,8 +7,9 @@ from functools import lru_cache, partial
 from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.algebra import algebra
 from derivations.kernel.analysis import Bound, bounds
-from derivations.kernel.context import follows, opaque_parts
-from derivations.search.drafts import Draft, Stuck, arith
+from derivations.kernel.context import follows, opaque_parts, radicals
+from derivations.kernel.intervals import constant_truth
+from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.scalar.forms import KINKS, transcendental
 from derivations.search.scalar.roots import linear, roots
 from derivations.terms import (
@@ -22,6 +23,7 @@ from derivations.terms import (
     eq,
     fresh,
     lift,
+    sqrt,
     substitute,
     variables,
 )
@@ -85,28 +87,45 @@ def _name_unknowns(draft: Draft) -> Draft:
 def _solve_equation(draft: Draft) -> Draft:
     """Eliminate one variable that the hypotheses determine."""
     hypotheses = draft.goal.hypotheses
-    for x, value in _determined(hypotheses):
+    for x, value, by in _determined(hypotheses):
         with suppress(Stuck):
-            draft = draft.then("rewrite", x, value, by=with_order_facts)
-            ring = algebra(tuple(h for h in draft.goal.hypotheses if h.op != "eq"))
-            return _without(draft, (h for h in draft.goal.hypotheses if h.op == "eq" and ring.equal(*h.args)))
+            draft = draft.then("rewrite", x, value, by=by)
+            equations = [h for h in draft.goal.hypotheses if h.op == "eq"]
+            ring = algebra(tuple(h for h in draft.goal.hypotheses if h not in equations))
+            return _without(draft, (h for h in equations if ring.equal(*h.args)))
     return draft
 
 
-def _determined(hypotheses: tuple[Term, ...]) -> Iterable[tuple[Term, Term]]:
+def squares(formula: Term) -> list[tuple[Term, Term]]:
+    """The variable s and the term t, if the formula is s^2 = t."""
+    sides = (formula.args, formula.args[::-1]) if formula.op == "eq" else ()
+    return [(s, t) for square, t in sides for s in square.free if square in (s**2, s * s) and s not in t.free]
+
+
+def _by_root(s: Term, square: Term, goal: Goal) -> Proof:
+    about = (h for h in goal.hypotheses if s in h.free)
+    return (
+        Draft(goal).have(s >= 0, quick).keep([*about, s >= 0]).then("fact", "square_root", (s, square)).by()
+    )
+
+
+def _determined(hypotheses: tuple[Term, ...]) -> Iterable[tuple[Term, Term, Tactic]]:
     equations = [h for h in hypotheses if h.op == "eq"]
     for a, b in (sides for h in equations for sides in (h.args, h.args[::-1])):
         if a.op in ("var", "rvar") and a not in b.free:
-            yield a, b
+            yield a, b, quick
     for x in variables(*hypotheses):
         ends = [bound for bound in bounds(hypotheses, x) if not bound.strict]
         for low in (bound.value for bound in ends if bound.side < 0):
             if any(bound.side > 0 and algebra(()).equal(bound.value, low) for bound in ends):
-                yield x, low
+                yield x, low, quick
+    for s, square in (pair for equation in equations for pair in squares(equation)):
+        yield s, sqrt(square), partial(_by_root, s, square)
     for equation in equations:
         ring = algebra(tuple(h for h in hypotheses if h is not equation))
         solutions = [(x, r) for x in variables(equation) for r in roots(ring, gap(equation)[1], x)]
-        yield from sorted(solutions, key=lambda pair: (pair[1].size, pair[0].order))[:4]
+        for x, root in sorted(solutions, key=lambda pair: (pair[1].size, pair[0].order))[:4]:
+            yield x, root, with_order_facts
 
 
 def _unfolded(formula: Term) -> Term | None:
@@ -134,6 +153,12 @@ def is_bound(formula: Term) -> bool:
     return any(bounds([formula], x) for x in formula.free)
 
 
+def _usable(root: Term) -> bool:
+    """Whether a root makes a good bound: it is free of kinks, and not plainly imaginary."""
+    imaginary = (constant_truth(part.args[0] < 0) for part in radicals(root))
+    return not any(part.op in KINKS for part in root.walk()) and not any(imaginary)
+
+
 def isolate(draft: Draft, hypothesis: Term, x: Term) -> Draft:
     """Add the bounds on x that a hypothesis gives, and drop it if they say as much."""
     if hypothesis.op not in ORDERINGS or bounds([hypothesis], x) or hypothesis.size > 60:
@@ -144,7 +169,7 @@ def isolate(draft: Draft, hypothesis: Term, x: Term) -> Draft:
         side = 1 if ring.holds(line[0] < 0) else -1 if ring.holds(line[0] > 0) else 0
         guesses = [Bound(ring.simplify(line[1]), side, relation == "lt")] if side else []
     else:
-        solutions = [r for r in roots(ring, f, x) if not any(p.op in KINKS for p in r.walk())][:3]
+        solutions = [r for r in roots(ring, f, x) if _usable(r)][:3]
         guesses = [Bound(r, side, relation == "lt") for r in solutions for side in (-1, 1)]
     found = []
     for guess in (bound.on(x) for bound in guesses):
@@ -199,7 +224,7 @@ def _redundant(draft: Draft, hypothesis: Term) -> bool:
         others = tuple(h for h in others if h.free == hypothesis.free and is_bound(h))
         if not any(_same_side(h, hypothesis) for h in others):
             return False
-    return follows(others, hypothesis)
+    return follows(tuple(filter(is_bound, others)), hypothesis) or follows(others, hypothesis)
 
 
 def _same_side(a: Term, b: Term) -> bool:
@@ -217,11 +242,15 @@ def _drop_redundant(draft: Draft) -> Draft:
 def _project(draft: Draft) -> Draft:
     """Eliminate a variable that the claim does not mention, if the hypotheses only bound it."""
     for x in variables(*draft.goal.hypotheses):
-        about = [h for h in draft.goal.hypotheses if x in h.free]
-        if x in draft.goal.claim.free or not all(bounds([h], x) or h.op == "integer" for h in about):
+        if x in draft.goal.claim.free or any(transcendental(h, x) for h in draft.goal.hypotheses):
             continue
-        with suppress(Stuck):
-            return _without(meet_bounds(draft, x), about)
+        solved = draft
+        for hypothesis in draft.goal.hypotheses:
+            solved = isolate(solved, hypothesis, x) if x in hypothesis.free else solved
+        about = [h for h in solved.goal.hypotheses if x in h.free]
+        if all(bounds([h], x) or h.op == "integer" for h in about):
+            with suppress(Stuck):
+                return _without(meet_bounds(solved, x), about)
     return draft
 
 

@@ -161,6 +161,8 @@ def _draw(hypotheses: tuple[Term, ...], names: list[Term], size: int) -> Samples
             column = _grid(lows[0], highs[0], closed)
         else:
             column = [_pick(random, low, high, closed) for low, high in zip(lows, highs, strict=True)]
+        for k in range(3, size, 16) if drawn.variables else ():  # ties with an earlier variable
+            column[k] = drawn.values(random.choice(drawn.variables))[k]
         if apply("integer", x) in hypotheses:
             column = [value.mid().ceil() for value in column]
         drawn = Samples({**{y: drawn.values(y) for y in drawn.variables}, x: column}, len(column))

@@ -5,13 +5,16 @@ Each returns a plan if it applies, else None.
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import branches
+from derivations.kernel.context import opaque_parts
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.scalar.forms import KINKS, factored, present, transcendental
-from derivations.search.scalar.task import Plan, Task, by_cases
+from derivations.search.scalar.preparation import squares
+from derivations.search.scalar.task import Plan, Task, by_cases, plausible
 from derivations.terms import Term, all_of, any_of, apply, conjuncts, negate
 
 
@@ -20,13 +23,20 @@ def _through(goal: Goal, formula: Term) -> Plan:
     return lambda tactic: Draft(goal).have(formula, tactic).keep([*conjuncts(formula)]).by(arith)
 
 
+def _knowing(goal: Goal, formula: Term, tactic: Tactic) -> Proof:
+    return Draft(goal).have(formula, tactic).by(tactic)
+
+
 def alternatives(task: Task) -> Plan | None:
-    """Cases for a hypothesis that is an `or`, or that removes a point."""
+    """Cases for a hypothesis that is an `or`, that removes a point, or that has two roots."""
     for h in task.goal.hypotheses:
         if h.op == "ne" and not transcendental(h):
             return _either(task.goal, h, h.args[0] < h.args[1], h.args[0] > h.args[1])
         if h.op == "or" and all(part.op != "integer" for part in h.walk()):
             return _either(task.goal, h, h.args[0], any_of(h.args[1:]))
+        for s, _ in squares(h):
+            if not task.ring.weak_sign(s):
+                return by_cases(task.goal, s >= 0)
     return None
 
 
@@ -79,10 +89,10 @@ def kinks(task: Task) -> Plan | None:
     options = branches(kink)
     for test, value in options:
         if task.ring.holds(test):
-            return lambda tactic: Draft(goal).then("rewrite", kink, value).by(tactic)
+            return partial(_rewritten, Draft(goal), kink, test, value)
     for test, value in options:
         if task.samples.size and task.samples.allows(test) and transcendental(test):
-            return lambda tactic: _settle(goal, kink, test, value, tactic)
+            return partial(_settle, goal, kink, test, value)
     open_tests = (part for test, _ in options for part in _comparisons(test))
     test = next((t for t in open_tests if not task.ring.holds(t) and not task.ring.holds(negate(t))), None)
     return None if test is None else by_cases(goal, test)
@@ -100,7 +110,18 @@ def _settle(goal: Goal, kink: Term, test: Term, value: Term, tactic: Tactic) -> 
         return (
             step(goal, "cases", test, by=tactic) if test.op != "and" else by_cases(goal, test.args[0])(tactic)
         )
-    return draft.then("rewrite", kink, value).by(tactic)
+    return _rewritten(draft, kink, test, value, tactic)
+
+
+def _rewritten(draft: Draft, kink: Term, test: Term, value: Term, tactic: Tactic) -> Proof:
+    """Put in the branch's value. A test with exp or log is then forgotten, unless it is needed."""
+    draft = draft.then("rewrite", kink, value)
+    atoms = opaque_parts(test)
+    slim = draft.goal.keeping(lambda h: not (transcendental(h) and opaque_parts(h) == atoms))
+    if slim != draft.goal and plausible(slim):
+        with suppress(Stuck):
+            return draft.keep(slim.hypotheses).by(tactic)
+    return draft.by(tactic)
 
 
 def _comparisons(formula: Term) -> list[Term]:
@@ -126,16 +147,15 @@ def singularities(task: Task) -> Plan | None:
                 continue
         factors = ring.factors(ring.normal(u))[1]
         for factor, e in factors.items():
-            if part.op == "log" and e % 2 and not ring.weak_sign(factor) and len(factors) > 1:
-                if not task.samples.sign(factor):
-                    return by_cases(goal, factor > 0)
+            if part.op == "log" and e % 2 and len(factors) > 1 and task.samples.varies(factor):
+                return by_cases(goal, factor > 0)
         if ring.is_positive(u, strict=needed.op != "ge") or needed in goal.hypotheses:
             continue
         vanishing = [f for f, e in factors.items() if e > 0 and ring.weak_sign(f) and not ring.nonzero(f)]
         if needed.op != "ge" and vanishing and not transcendental(vanishing[0]):
             return by_cases(goal, apply("eq", vanishing[0], 0))
         if task.samples.allows(needed):
-            return lambda tactic: Draft(goal).have(needed, tactic).by(tactic)
+            return partial(_knowing, goal, needed)
         if u.free and not task.ring.holds(negate(needed)):
             return by_cases(goal, needed)
     return None
@@ -176,7 +196,7 @@ def reduce(task: Task) -> Draft | Plan:
         side, strictly = task.samples.sign(factor), task.strict or unknown[factor] < 0
         signed = apply(("lt", "gt")[side > 0] if strictly else ("le", "ge")[side > 0], factor, 0)
         if side and signed not in goal.hypotheses and task.samples.allows(signed):
-            return lambda tactic: Draft(goal).have(signed, tactic).by(tactic)
+            return partial(_knowing, goal, signed)
         if not ring.weak_sign(factor):
             return by_cases(goal, factor >= 0)
         if not ring.nonzero(factor) and not ring.holds(apply("eq", factor, 0)):

@@ -36,28 +36,26 @@ def _plan(task: Task, small: Term, large: Term, function: str, exponent: Term) -
 
 
 def easy_logarithms(task: Task) -> Iterator[Plan]:
-    """Where taking logarithms leaves no exponential inside a logarithm."""
-    return _logarithms(task, nested=False)
+    """Where taking logarithms opens a compound exponent, and leaves no exponential inside a logarithm."""
+    return _logarithms(task, easy=True)
 
 
-def nested_logarithms(task: Task) -> Iterator[Plan]:
-    return _logarithms(task, nested=True)
+def other_logarithms(task: Task) -> Iterator[Plan]:
+    return _logarithms(task, easy=False)
 
 
-def _logarithms(task: Task, *, nested: bool) -> Iterator[Plan]:
+def _logarithms(task: Task, *, easy: bool) -> Iterator[Plan]:
     """Where one exponential, or product of them, can stand alone on one side."""
     top = task.ratio.top
     growing = [atom for atom in poly.atoms(top) if atom.op == "exp" and atom.free]
-    hard = [atom for atom in growing if atom.args[0].args]
+    compound = [atom for atom in growing if atom.args[0].args]
     whole = groups(top, lambda atom, _: atom in growing)
-    if (
-        task.ratio.bottom
-        or (len(whole) == 2) == nested
-        or not (hard or task.slack or len(task.variables) > 1)
-    ):
+    if task.ratio.bottom or easy != (len(whole) == 2 and bool(compound)):
+        return
+    if not compound and task.slack < 2 and any(atom.op == "log" and atom.free for atom in poly.atoms(top)):
         return
     seen = set()
-    for split in (by_atom(top, atom) for atom in reversed(hard or growing)) if nested else [whole]:
+    for split in [whole] if len(whole) == 2 else (by_atom(top, a) for a in reversed(compound or growing)):
         if len(split) == 2:
             key, rest = list(split.items())[-1]
             small, large = _sides(task, poly.shift(rest, dict(key)))
@@ -67,18 +65,14 @@ def _logarithms(task: Task, *, nested: bool) -> Iterator[Plan]:
 
 
 def powers(task: Task) -> Iterator[Plan]:
-    """Where a root of something transcendental can stand alone on one side; with slack, any root."""
+    """Where a root can stand alone on one side, and raising it multiplies no logarithm by another."""
     top = task.ratio.top
     for radicand, root in reversed(poly.steps(top).items()):
-        if (
-            1 < root <= 4
-            and radicand.op != "exp"
-            and radicand.free
-            and (transcendental(radicand) or task.slack)
-        ):
+        if 1 < root <= 4 and radicand.op != "exp" and radicand.free and not task.ratio.bottom:
             split = by_atom(top, radicand, roots_only=True)
             rooted = poly.add(*(poly.shift(rest, dict(key)) for key, rest in split.items() if key))
-            if poly.UNIT in split and not task.ratio.bottom:
+            harmless = transcendental(radicand) or task.difficulty < 1 or task.slack > 1
+            if poly.UNIT in split and harmless:
                 plan = _plan(task, *_sides(task, rooted), "pow", lift(root))
                 if plan is not None:
                     yield plan

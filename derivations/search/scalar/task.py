@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -28,6 +28,8 @@ class Task:
     spend: Callable[[float], None]
     #: How many alternatives may still be tried: strategies look further when there are more.
     slack: int
+    #: The plans that have been drawn up for each way to differentiate, with their costs.
+    opened: dict[object, list[tuple[float, Plan]]] = field(default_factory=dict)
 
     @cached_property
     def ring(self) -> Algebra:
@@ -56,8 +58,6 @@ class Task:
 
     @cached_property
     def difficulty(self) -> float:
-        """Asking for it marks the start of work on derivatives, which is charged here, once."""
-        self.spend(len(self.variables) * (1 + self.f.size / 12))
         return difficulty(self.ring, self.ratio)
 
     def positive(self, term: Term) -> Term:
@@ -66,6 +66,14 @@ class Task:
 
 
 Strategy: TypeAlias = Callable[[Task], Iterator[Plan]]
+
+
+def in_one_variable(strategy: Strategy) -> Strategy:
+    return lambda task: strategy(task) if len(task.variables) == 1 else iter(())
+
+
+def in_several_variables(strategy: Strategy) -> Strategy:
+    return lambda task: strategy(task) if len(task.variables) > 1 else iter(())
 
 
 def plausible(goal: Goal) -> bool:
@@ -95,7 +103,9 @@ def split_for_sign(task: Task, term: Term) -> Term | None:
     """A case distinction that helps to give a term a strict sign: on its simplest factor that has none."""
     for factor in task.ring.factors(task.ring.normal(term))[1]:
         if task.samples.varies(factor):
-            return factor > 0
+            return (
+                factor > 0 if task.slack > 1 or len(factor.free) == 1 or not transcendental(factor) else None
+            )
         if (
             not all(task.samples.signs(factor))
             and not task.ring.nonzero(factor)
