@@ -8,10 +8,11 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from derivations.kernel import Goal, Proof
+from derivations.kernel.algebra import algebra
 from derivations.kernel.context import opaque_parts
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.expectation.moments import outer_moments, outside, unique
-from derivations.search.expectation.pointwise import first, plainly, relevant
+from derivations.search.expectation.pointwise import first, from_only, plainly, relevant
 from derivations.terms import ONE, ZERO, Term, domain, eq, substitute
 
 if TYPE_CHECKING:
@@ -92,11 +93,12 @@ def _solved(goal: Goal, relations: tuple[str, ...]) -> Iterator[tuple[Term, Term
 
 def _without_equations(goal: Goal) -> Draft:
     draft = Draft(goal).keep(relevant(goal))
-    while (found := next(_solved(draft.goal, ("eq",)), None)) is not None:
-        equation, moment, value = found
+    while found := list(_solved(draft.goal, ("eq",))):
+        equation, moment, stated = found[-1]
+        value = min(algebra(()).simplify(stated), stated, key=lambda term: term.size)
         others = [h for h in draft.goal.hypotheses if h is not equation]
         if moment in outer_moments(draft.goal.claim, *others):
-            draft = draft.then("rewrite", moment, value, by=plainly)
+            draft = draft.then("rewrite", moment, value, by=from_only(equation, by=arith))
             others = [substitute(h, {moment: value}) for h in others]
         draft = draft.keep(h for h in others if h is not eq(value, value))
     return draft

@@ -17,12 +17,7 @@ _OFFERED = 8
 
 
 def small_combinations(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
-    distances = [
-        apply("abs", g.args[0])
-        for g in setting.quantities
-        if g.op == "pow" and g.args[1].data == 2 and g.args[0].op == "add"
-    ]
-    pool = unique((*setting.quantities, *setting.events, *distances))[:_MAX_QUANTITIES]
+    pool = unique((*setting.quantities, *setting.events, *_distances(setting)))[:_MAX_QUANTITIES]
     if not pool:
         return
     choices = (0, 1, -1, 2, -2) if len(pool) <= 4 else (0, 1, -1)
@@ -43,6 +38,17 @@ def small_combinations(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
         left &= ~ruled_out[best]
         scores[best] = 0
         yield _fact(setting, dict(zip(pool, map(int, rows[best]), strict=True)), Fraction(floors[best]))
+
+
+def _distances(setting: Setting) -> Iterator[Term]:
+    """|u| for each quantity u^2 with u a sum, and |c| for each |u + c|."""
+    for g in setting.quantities:
+        match g:
+            case Term("pow", (Term("add") as u, Term("num") as n)) if n.value == 2:
+                yield apply("abs", u)
+            case Term("abs", (Term("add", parts),)):
+                shifts = (c.args[0] if c.op == "neg" else c for c in parts if c.op != "num")
+                yield from (apply("abs", c) for c in shifts if not c.is_random)
 
 
 def _fact(setting: Setting, coefficients: dict[Term, int], floor: Fraction) -> Fact:

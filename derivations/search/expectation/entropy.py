@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from itertools import permutations
+from itertools import product as pairs
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, arith
+from derivations.search.expectation.calculus import Curve
 from derivations.search.expectation.envelopes import minus
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.holder import mean_inequality
-from derivations.search.expectation.moments import sources, unique
+from derivations.search.expectation.moments import random_parts, sources, unique
 from derivations.search.expectation.pointwise import abstractly
 from derivations.search.expectation.setting import Setting
 from derivations.search.expectation.span import Span
-from derivations.terms import ONE, Term, apply, log, product, sqrt
+from derivations.terms import ONE, ZERO, Term, apply, log, product, sqrt
 
 
 def _has_logs(setting: Setting) -> bool:
@@ -31,8 +33,7 @@ def log_sum(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
     variables = [x for x in sources(*setting.quantities) if setting.integrable(x)]
     positive = [g for g in unique((*setting.quantities, *variables)) if setting.surely(g > 0)]
     span = Span(setting.ring, (*setting.quantities, *variables))
-    roots = [(w, sqrt(w)) for w in variables if w in positive]
-    for w, h in (*permutations((ONE, *positive), 2), *roots):
+    for w, h in permutations((ONE, *positive), 2):
         if span.express(product((w, log(_over(h, w))))) is not None:
             yield _log_sum(setting, w, h)
 
@@ -61,16 +62,37 @@ def _log_sum(setting: Setting, w: Term, h: Term) -> Fact:
     return Fact(fact.conclusion, tactic)
 
 
+def _compared(setting: Setting) -> list[tuple[Term, Term]]:
+    """The pairs of non-negative terms whose distance, or whose smaller one, is among the quantities."""
+    found = []
+    for part in (part for g in setting.quantities for part in random_parts(g)):
+        match part:
+            case Term("abs", (Term("add", (u, v)),)) if v.op in ("neg", "num"):
+                found.append((u, v.args[0] if v.args else -v))
+            case Term("min", (u, v)):
+                found.append((u, v))
+    return [(u, v) for u, v in unique(found) if setting.surely(u >= 0) and setting.surely(v >= 0)]
+
+
+def affinities(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
+    """Le Cam's step: E[sqrt(u*v)]^2 <= E[min(u, v)]*E[max(u, v)]."""
+    for u, v in _compared(setting):
+        root = sqrt(product((u, v)))
+        yield mean_inequality(setting, root, apply("min", u, v), apply("max", u, v))
+        for w in (u, v) if _has_logs(setting) else ():
+            if setting.span.express(product((w, log(_over(root, w))))) is not None:
+                yield _log_sum(setting, w, root)
+
+
 def remainders(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
-    """Where f(u) exceeds its tangent at the mean c by at least (u - c)^2/w, with w linear in u, the
-    inequality of Cauchy and Schwarz bounds E[|u - c|]. Padé's approximation of the excess gives w."""
-    for f in (f for g in setting.quantities for f in setting.curves(g)) if _has_logs(setting) else ():
-        u, c, bend = f.argument, setting.value(f.argument), f.derived.derived
-        height, slope = setting.tidy(f(c)), setting.tidy(f.derived(c))
-        tilt = setting.tidy(-2 * bend.derived(c) / (3 * bend(c) ** 2))
-        weight = setting.tidy(2 / bend(c)) + tilt * minus(u, c)
-        excess = minus(f.quantity, height) - product((slope, minus(u, c)))
-        for g in setting.quantities:
-            if any(part.op in ("abs", "max", "min", "ind") for part in g.walk()):
-                distance = apply("abs", minus(u, c))
-                yield mean_inequality(setting, distance, weight, excess)
+    """Pinsker's argument. If f(u) exceeds its tangent at v by (u - v)^2/w at least, with w linear in u,
+    Cauchy and Schwarz bound E[|u - v|]. Padé's approximation of the excess gives w."""
+    tidy = setting.ring.simplify
+    for pair, g in pairs(_compared(setting), setting.quantities) if _has_logs(setting) else ():
+        for u, v in (pair, pair[::-1]):
+            f = Curve(g, u)
+            bend = f.derived.derived
+            if u.is_random and bend.derived.quantity is not ZERO:
+                weight = tidy(2 / bend(v) - 2 * bend.derived(v) / (3 * bend(v) ** 2) * (u - v))
+                excess = minus(g, tidy(f(v) + f.derived(v) * (u - v)))
+                yield mean_inequality(setting, apply("abs", minus(*pair)), weight, excess)

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from itertools import product as pairs
 
 from derivations.kernel import Goal, Proof
-from derivations.search.drafts import Draft, arith, step
+from derivations.search.drafts import Draft, Tactic, arith, step
 from derivations.search.expectation.calculus import Curve
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.moments import unique
 from derivations.search.expectation.pointwise import first
 from derivations.search.expectation.setting import Setting
-from derivations.terms import ZERO, Term, apply, product, total
+from derivations.terms import ZERO, Term, apply, eq, product, total
 
 
 def minus(a: Term, b: Term) -> Term:
@@ -41,15 +41,16 @@ def _chord(setting: Setting, f: Curve, a: Term, b: Term, op: str) -> Fact:
     def relation(at: Callable[[Term], Term]) -> Term:
         return apply(op, at(f.quantity), total((left, _times(slope, minus(at(u), a)))))
 
-    if is_parabola or setting.holds(a < b):
-        return setting.averaged(relation)
-
-    def at_one_point(goal: Goal) -> Proof:
-        return Draft(goal).then("rewrite", u, a).by(first(lambda left: arith(left, 2), setting.scalar))
+    def at_end(end: Term) -> Tactic:
+        return lambda goal: Draft(goal).then("rewrite", u, end).by(first(arith, setting.scalar))
 
     def pointwise(goal: Goal) -> Proof:
-        return step(goal, "cases", a < b, by=[setting.scalar, at_one_point])
+        if op == "eq":
+            return step(goal, "cases", eq(u, a), by=[at_end(a), at_end(b)])
+        return step(goal, "cases", a < b, by=[setting.scalar, at_end(a)])
 
+    if is_parabola or setting.holds(a < b):
+        return setting.averaged(relation, by=pointwise if op == "eq" else None)
     return setting.averaged(relation, by=pointwise, split=a < b)
 
 

@@ -12,8 +12,8 @@ from derivations.search.expectation.setting import Setting
 from derivations.search.refute.floats import Array
 from derivations.terms import Term, all_of
 
-_DRAWS = (1200, 8000)
-_ENOUGH, _RIVALS, _OTHERS = 60, 400, 150
+_DRAWS = (800, 4000)
+_ENOUGH, _RIVALS, _OTHERS = 50, 300, 100
 
 
 class Evidence:
@@ -25,13 +25,13 @@ class Evidence:
     def __init__(self, setting: Setting) -> None:
         goal = setting.goal
         for count in _DRAWS:
-            measures = draw(goal, count)
+            measures = draw(goal, [fact.statement for fact in setting.ranges], count)
             shares = [all_of((p >= 0, p <= 1)) for p in map(setting.mean, setting.events)]
-            measures = measures.rows(measures.meets((*shares, *(f.statement for f in setting.ranges))))
+            measures = measures.rows(measures.meets(shares))
             rivals = measures.breaks(goal.claim)
             if (measures.weights[rivals] >= 0).all(1).any():
                 raise Stuck(goal)
-            if rivals.sum() >= _ENOUGH:
+            if rivals.sum() >= _ENOUGH or (goal.claim.op == "eq" and len(rivals) >= _OTHERS):
                 break
         chosen = np.flatnonzero(rivals)[:_RIVALS], np.flatnonzero(~rivals)[:_OTHERS]
         self.measures: Measures = measures.rows(np.concatenate(chosen))

@@ -1,4 +1,4 @@
-"""Linear equations between moments."""
+"""Linear equations between moments, and the bounds that tie an event to its parts."""
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -13,7 +13,7 @@ from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.moments import all_moments, outer_moments
 from derivations.search.expectation.pointwise import first, plainly
-from derivations.search.expectation.setting import Setting
+from derivations.search.expectation.setting import Setting, tails_of
 from derivations.search.expectation.span import Span
 from derivations.terms import ONE, Term, eq, integrand, lift, product, total
 
@@ -35,6 +35,16 @@ def identities(setting: Setting, evidence: Evidence, formulas: Iterable[Term]) -
             yield chord
         else:
             basis.append(g)
+    for g in map(integrand, moments):
+        if g.op == "ind" and (parts := tails_of(g)) and all(setting.mean(part) in moments for part in parts):
+            yield _union_bound(setting, g, parts)
+
+
+def _union_bound(setting: Setting, g: Term, parts: list[Term]) -> Fact:
+    """What ties an event to its tails: that it is their union, or their intersection."""
+    if g.args[0].op in ("or", "ge", "gt"):
+        return setting.averaged(lambda at: at(g) <= total(map(at, parts)))
+    return setting.averaged(lambda at: at(g) >= total(map(at, parts)) - (len(parts) - 1))
 
 
 def _fitted(evidence: Evidence, g: Term, basis: list[Term]) -> dict[Term, Term] | None:

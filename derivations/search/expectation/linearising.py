@@ -6,6 +6,7 @@ moments comes in with a multiplier of its own.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.search.drafts import Draft, Tactic
@@ -68,26 +69,39 @@ def multipliers(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
                 constraint = _plane(setting, hypothesis)
             else:
                 constraint = {ONE: -hypothesis.args[0], integrand(hypothesis.args[0]): ONE}
-            units = [ONE, *plane.values(), *variables(form), *outer_moments(form)]
-            for unit in unique(u for u in units if u is ONE or u.op != "num"):
-                r = simplest_factor(
-                    -evidence.values(_height(plane)), -evidence.values(unit * _height(constraint))
-                )
-                if r and (hypothesis.op == "eq" or setting.holds(r * unit >= 0)):
-                    less = {g: -r * unit * c for g, c in constraint.items()}
-                    moved = {g: setting.tidy(plane.get(g, ZERO) + less.get(g, ZERO)) for g in plane | less}
-                    yield _fact(setting, evidence, form, moved)
-                    break
+            constants = variables(form)
+            differences = [a - b for a, b in combinations(constants, 2)]
+            units = [*plane.values(), *constants, *outer_moments(form), *differences]
+            for unit in unique((ONE, *(u for u in units if u.op != "num"))):
+                for moved, where in _multiples(setting, evidence, plane, constraint, unit, hypothesis.op):
+                    yield _fact(setting, evidence, form, moved, *where)
 
 
-def _fact(setting: Setting, evidence: Evidence, form: Term, plane: Plane) -> Fact:
+def _multiples(
+    setting: Setting, evidence: Evidence, plane: Plane, constraint: Plane, unit: Term, relation: str
+) -> Iterator[tuple[Plane, list[Term]]]:
+    """The plane less a multiple of the constraint. The multiplier of an inequality must not be negative."""
+    height, sizes = evidence.values(_height(plane)), evidence.values(unit)
+    change = sizes * evidence.values(_height(constraint))
+    for sign in (0,) if relation == "eq" else (1, -1):
+        rows = sign * sizes >= 0
+        r = simplest_factor(-height[rows], -change[rows])
+        if r and sign * r >= 0:
+            less = {g: -r * unit * c for g, c in constraint.items()}
+            moved = {g: setting.tidy(plane.get(g, ZERO) + less.get(g, ZERO)) for g in plane | less}
+            yield moved, [unit >= 0 if sign > 0 else unit <= 0] if sign else []
+
+
+def _fact(setting: Setting, evidence: Evidence, form: Term, plane: Plane, *where: Term) -> Fact:
     """The plane's inequality, with the terms whose coefficients look negative on the smaller side."""
     negative = {g for g, c in plane.items() if not (evidence.values(c) > 0).any()}
     low = {g: setting.tidy(lift(-1) * c) for g, c in plane.items() if g in negative}
     high = {g: c for g, c in plane.items() if g not in negative}
     by = _through_region(setting, evidence, form)
     op = gap(form)[0]
-    return setting.averaged(lambda at: apply(op, _height(low, at), _height(high, at)), form, by=by)
+    return setting.averaged(
+        lambda at: apply(op, _height(low, at), _height(high, at)), form, by=by, where=where
+    )
 
 
 def _through_region(setting: Setting, evidence: Evidence, form: Term) -> Tactic:

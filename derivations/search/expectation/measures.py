@@ -8,7 +8,7 @@ rule out, so they show which facts are worth proving. Callers silence NumPy's wa
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,26 +20,25 @@ from derivations.search.refute.floats import Array, Floats, Rounded, to_float
 from derivations.terms import BINDERS, COMPARISONS, MOMENTS, Term, integrand
 
 ATOMS = 6
-_ORDERINGS = ("le", "lt", "ge", "gt")
 _TRIES, _STEPS = 24, 6
 #: Weights that solve an equation are this many roundings from exact.
-_SLACK = 1e4
+_SLACK, _SLACK_OF_HYPOTHESES = 1e5, 1e2
 _SIMPLE = np.array([0, 0, 0, 1, 1, 1, -1, -1, 2, -2, 0.5, -0.5, 3, -3])
 
 
 class Measures(Floats):
     """A row for each measure, and a column for each of its atoms. Constants have one column."""
 
-    def __init__(self, values: dict[Term, Array], weights: Array) -> None:
+    def __init__(self, values: dict[Term, Array], weights: Array, slack: float = _SLACK) -> None:
         super().__init__()
-        self.values, self.weights = values, weights
+        self.values, self.weights, self._slack = values, weights, slack
 
     def _evaluate(self, term: Term) -> Rounded:
         if term in self.values:
             return self.values[term], abs(self.values[term])
         if term.op in MOMENTS:
             value, size = self(integrand(term))
-            error = abs(self.weights) * (size + _SLACK * abs(value))
+            error = abs(self.weights) * (size + self._slack * abs(value))
             return (self.weights * value).sum(1, keepdims=True), error.sum(1, keepdims=True)
         if _is_unknown(term):
             return np.float64(np.nan), np.float64(np.nan)
@@ -78,9 +77,9 @@ def _is_plain(formula: Term) -> bool:
     return not any(part.op in (*BINDERS, "finite", "surely", "label") for part in formula.walk())
 
 
-def draw(goal: Goal, count: int, seed: int = 0) -> Measures:
-    """Up to `count` measures that meet the goal's hypotheses. Some have no negative weight."""
-    rng = np.random.default_rng(seed)
+def draw(goal: Goal, ranges: list[Term], count: int) -> Measures:
+    """Up to `count` measures that meet the goal's hypotheses and the ranges. Some have no negative weight."""
+    rng = np.random.default_rng(0)
     hypotheses = [h for h in at_outcome(goal) if _is_plain(h)]
     on_moments = [h for h in hypotheses if outer_moments(h)]
     on_values = [h for h in hypotheses if h not in on_moments]
@@ -97,8 +96,10 @@ def draw(goal: Goal, count: int, seed: int = 0) -> Measures:
     atoms = _best_atoms(_fill(tries, varying, on_values, rng), on_values)
     atoms = atoms.rows(np.resize(np.arange(len(atoms.weights)), count if len(atoms.weights) else 0))
     measures = Measures(atoms.values, _weights(len(atoms.weights), rng))
-    measures = _projected(measures, [h for h in on_moments if not h.is_random], goal.claim, rng)
-    return measures.rows(measures.meets(on_moments))
+    measures = _projected(measures, [h for h in on_moments if not h.is_random], ranges, goal.claim, rng)
+    return measures.rows(
+        Measures(measures.values, measures.weights, _SLACK_OF_HYPOTHESES).meets((*on_moments, *ranges))
+    )
 
 
 def _fill(known: Measures, unknowns: list[Term], hypotheses: list[Term], rng: Any) -> Measures:
@@ -168,34 +169,58 @@ def _weights(count: int, rng: Any) -> Array:
     return (1 + share) * distribution() - share * distribution()
 
 
-def _projected(measures: Measures, hypotheses: list[Term], claim: Term, rng: Any) -> Measures:
-    """Move the weights, the small ones least, until the hypotheses hold and most rows just break the claim."""
-    formulas = [h for h in hypotheses if h.op in (*_ORDERINGS, "eq") and h is not claim]
-    formulas += [claim] if claim.op in _ORDERINGS else []
-    gaps = [gap(formula)[1] for formula in formulas]
-    slopes = [gradient(f, outer_moments(f)) for f in gaps]
+def _projected(
+    measures: Measures, hypotheses: list[Term], ranges: list[Term], claim: Term, rng: Any
+) -> Measures:
+    """Move the weights until the hypotheses hold, and until most rows just break the claim.
+
+    In some rows the ranges are enforced as well, which puts moments at the ends of theirs.
+    """
     count = len(measures.weights)
-    if not formulas or not count:
-        return measures
-    is_claim, is_equation = np.array([(f is claim, f.op == "eq") for f in formulas]).T
-    margin = 10 ** rng.uniform(-3, 0, (count, 1)) * abs(measures.at_atoms(gaps[-1])[:, :1])
-    targets = np.where(is_claim, -np.nan_to_num(margin) - 1e-6, np.where(is_equation, 0, 1e-7))
-    pushed = ~is_claim | (rng.random((count, 1)) < 0.7)
-    active = np.broadcast_to(is_equation, targets.shape)
-    scale = abs(measures.weights)[:, None, :] + 1e-3
+
+    def some(share: float) -> Array:
+        return rng.random(count) < share
+
+    conditions = []
+    for formula in (*hypotheses, *ranges):
+        if formula.op in COMPARISONS and formula.op != "ne":
+            relation, f = gap(formula)
+            room = 10 ** rng.uniform(-2, 0, count) * (relation == "lt")
+            rows = some(1 if formula in hypotheses else 0.2)
+            conditions.append(_Condition(f, room, rows, rows & (relation == "eq")))
+    if claim.op in COMPARISONS and claim.op != "eq":
+        relation, f = gap(claim)
+        tied = some({"le": 0, "lt": 0.4, "ne": 0.9}[relation])
+        margin = 10 ** rng.uniform(-2.5, 0, count) * np.nan_to_num(abs(measures.at_atoms(f)[:, 0])) + 1e-4
+        conditions.append(_Condition(-f, np.where(tied, 0, margin), some(0.7) & (relation != "ne"), tied))
+    return _solve(measures, conditions) if conditions and count else measures
+
+
+class _Condition(NamedTuple):
+    """In some rows a function of the moments is to be at least a target, and in some equal to it."""
+
+    function: Term
+    target: Array
+    at_least: Array
+    exactly: Array
+
+
+def _solve(measures: Measures, conditions: list[_Condition]) -> Measures:
+    """Newton's method on the conditions that fail, moving the small weights least."""
+    slopes = [gradient(c.function, outer_moments(c.function)) for c in conditions]
+    targets, at_least, active = (np.stack(column, 1) for column in list(zip(*conditions, strict=True))[1:])
+    scale, zero = abs(measures.weights)[:, None, :] + 1e-3, 0 * measures.weights
     for _ in range(_STEPS):
-        weights = measures.weights
-        misses = np.stack([measures.at_atoms(f)[:, 0] for f in gaps], 1) - targets
-        active = active | (pushed & np.where(is_claim, misses > 0, misses < -1e-7))
-        rates = [
-            sum((measures.at_atoms(c * integrand(m)) for m, c in s.items()), 0 * weights) for s in slopes
-        ]
-        jacobian = np.nan_to_num(np.stack(rates, 1)).clip(-1e6, 1e6) * active[:, :, None]
-        jacobian = np.concatenate((np.ones((count, 1, ATOMS)), jacobian), 1)
-        errors = np.concatenate((weights.sum(1, keepdims=True) - 1, np.where(active, misses, 0)), 1)
-        gram = (jacobian * scale) @ jacobian.transpose(0, 2, 1)
+        misses = np.stack([measures.at_atoms(c.function)[:, 0] for c in conditions], 1) - targets
+        active = active | (at_least & (misses < 0))
+        rates = [sum((measures.at_atoms(c * integrand(m)) for m, c in s.items()), zero) for s in slopes]
+        jacobian = np.stack([zero + 1, *rates], 1)
+        jacobian[:, 1:] = np.where(active[:, :, None] & (abs(jacobian[:, 1:]) < 1e6), jacobian[:, 1:], 0)
+        errors = np.column_stack((measures.weights.sum(1) - 1, np.where(active, misses, 0)))
+        scaled = jacobian * scale
+        gram = scaled @ jacobian.transpose(0, 2, 1)
         gram += 1e-11 * np.eye(len(errors.T)) * (gram + 1)
-        move = (np.linalg.solve(gram, errors[:, :, None]) * jacobian * scale).sum(1)
-        measures = Measures(measures.values, weights - move)
+        move = (np.linalg.solve(gram, errors[:, :, None]) * scaled).sum(1)
+        measures = Measures(measures.values, measures.weights - move)
     mass, spread = measures.weights.sum(1), abs(measures.weights).sum(1)
     return measures.rows((abs(mass - 1) < 1e-13) & (spread < 100))

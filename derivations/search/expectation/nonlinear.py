@@ -10,7 +10,7 @@ from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.holder import holder
 from derivations.search.expectation.selection import Selection, Strategy
 from derivations.search.expectation.setting import Setting
-from derivations.search.expectation.tangents import tangents
+from derivations.search.expectation.tangents import maxima, tangents
 
 STRATEGIES: tuple[Strategy, ...] = (
     tangents,
@@ -19,14 +19,16 @@ STRATEGIES: tuple[Strategy, ...] = (
     holder,
     envelopes.chords,
     entropy.log_sum,
+    maxima,
+    products.covariances,
     linearising.tangent_planes,
     envelopes.parabolas,
     combinations.small_combinations,
     products.signed_products,
-    products.covariances,
     products.contractions,
     linearising.multipliers,
     entropy.remainders,
+    entropy.affinities,
 )
 
 

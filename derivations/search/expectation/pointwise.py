@@ -6,7 +6,7 @@ from contextlib import suppress
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.expectation.moments import outer_moments, unique
-from derivations.terms import RANDOM_BINDERS, Term, fresh, substitute
+from derivations.terms import RANDOM_BINDERS, Term, eq, fresh, substitute
 
 
 def first(*tactics: Tactic) -> Tactic:
@@ -24,6 +24,11 @@ def first(*tactics: Tactic) -> Tactic:
 def plainly(goal: Goal) -> Proof:
     """A small, fixed amount of arithmetic."""
     return arith(goal, 1)
+
+
+def from_only(*hypotheses: Term, by: Tactic = plainly) -> Tactic:
+    """The tactic that forgets all other hypotheses first."""
+    return lambda goal: Draft(goal).keep(hypotheses).by(by)
 
 
 def _symbols(formula: Term) -> frozenset[Term]:
@@ -55,7 +60,8 @@ def named(draft: Draft, terms: Iterable[Term]) -> Draft:
         term, goal = pending.pop(), draft.goal
         name = fresh("u", goal.claim, *goal.hypotheses, term, *pending)
         kept = [substitute(h, {term: name}) for h in goal.hypotheses]
-        draft = draft.then("let", name, term).then("rewrite", term, name, by=plainly).keep(kept)
+        draft = draft.then("let", name, term).then("rewrite", term, name, by=from_only(eq(name, term)))
+        draft = draft.keep(kept)
     return draft
 
 

@@ -15,6 +15,7 @@ from derivations.search.expectation.span import Span, expand
 from derivations.terms import ONE, ZERO, Term, apply, lift, product, total
 
 _MAX_FACTORS = 6
+_CONSTANTS = [Fraction(1, 16), Fraction(1, 4), Fraction(1, 2), *map(Fraction, (1, 2, 4, 8, 9, 16))]
 
 
 def _factors(setting: Setting) -> list[Term]:
@@ -73,25 +74,25 @@ def signed_products(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
 
 
 def _signed(setting: Setting, u: Term, a: Term, v: Term, b: Term, op: str) -> Fact:
-    quantity = product((minus(u, a), minus(v, b)))
+    x, y = minus(u, a), minus(v, b)
+    quantity = x**2 if x is y else product((x, y))
     return setting.averaged(lambda at: apply(op, at(quantity), ZERO))
 
 
 def contractions(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
-    """Var[f(X)] <= E[(f(X) - f(E[X]))^2], which a Lipschitz constant bounds by variances."""
+    """Var[g] <= E[(g - c)^2] for c = 0 or for g at the means; a multiple of other moments may bound that."""
     for g in setting.quantities:
-        if (moment := setting.mean(g)).op == "Var" and moment.args[0] not in sources(g):
-            inputs = sources(g)
-            centre = outside(moment.args[0], {x: apply("E", x) for x in inputs})
-            quantity, spreads = (moment.args[0] - centre) ** 2, [_centred(x) ** 2 for x in inputs]
-            ratios = evidence.values(quantity) / sum(evidence.values(s) + 1e-12 for s in spreads)
-            fitting = (c for c in _CONSTANTS if not (ratios > c + 1e-6).any())
+        if (moment := setting.mean(g)).op != "Var" or moment.args[0] in sources(g):
+            continue
+        centres = (outside(moment.args[0], {x: apply("E", x) for x in sources(g)}), ZERO)
+        others = [[other] for other in setting.quantities if other is not g]
+        for centre, spreads in pairs(centres, ([_centred(x) ** 2 for x in sources(g)], *others)):
+            square = minus(moment.args[0], centre) ** 2
+            values, unit = evidence.values(square), evidence.values(total(spreads))
+            fitting = (c for c in _CONSTANTS if not (values > float(c) * unit + 1e-9).any())
             if (constant := next(fitting, None)) is not None:
-                yield _contraction(setting, quantity, constant, spreads)
+                yield _contraction(setting, square, constant, spreads)
 
 
-_CONSTANTS = [Fraction(1, 16), Fraction(1, 4), Fraction(1, 2), *map(Fraction, (1, 2, 4, 9, 16))]
-
-
-def _contraction(setting: Setting, quantity: Term, constant: Fraction, spreads: list[Term]) -> Fact:
-    return setting.averaged(lambda at: at(quantity) <= product((lift(constant), total(map(at, spreads)))))
+def _contraction(setting: Setting, square: Term, constant: Fraction, spreads: list[Term]) -> Fact:
+    return setting.averaged(lambda at: at(square) <= product((lift(constant), total(map(at, spreads)))))

@@ -22,7 +22,7 @@ from derivations.search.expectation.moments import (
     sources,
     unique,
 )
-from derivations.search.expectation.pointwise import first, plainly
+from derivations.search.expectation.pointwise import first, from_only, plainly
 from derivations.search.expectation.span import Span, expand
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, domain, integrand
 
@@ -80,10 +80,7 @@ class Setting:
         for side, weak, strict in ((-1, "ge", "gt"), (1, "le", "lt")) if self.mean(g).op != "P" else ():
             for end in self.ends(g, side):
                 op = strict if self.surely(apply(strict, g, end)) else weak
-                yield self.averaged(_compared(op, g, end), by=self._from_outcome)
-
-    def _from_outcome(self, goal: Goal) -> Proof:
-        return Draft(goal).keep(h for h in self.outcome if h in goal.hypotheses).by(plainly)
+                yield self.averaged(_compared(op, g, end), by=from_only(*self.outcome))
 
     @cached_property
     def span(self) -> Span:
@@ -101,13 +98,7 @@ class Setting:
     def events(self) -> list[Term]:
         """The indicators among the quantities, and those of the two tails of each two-sided event."""
         found = [g for g in self.quantities if g.op == "ind"]
-        for event in [g.args[0] for g in found]:
-            match event:
-                case Term("le" | "lt" | "ge" | "gt" as op, (Term("abs", (u,)), t)) if not t.is_random:
-                    found += [apply("ind", apply(op, side, t)) for side in (u, -u)]
-                case Term("and" | "or", parts):
-                    found += [apply("ind", part) for part in parts if part.is_random]
-        return unique(found)
+        return unique((*found, *(part for g in found for part in tails_of(g))))
 
     @cached_property
     def squares(self) -> list[Term]:
@@ -157,6 +148,16 @@ class Setting:
         guard = self.guard([statement], *where) if split is TRUE else TRUE
         conclusion = statement if conclusion is None else conclusion
         return Fact(conclusion, tactic, relation(lambda g: g), guard, split)
+
+
+def tails_of(indicator: Term) -> list[Term]:
+    """The indicators of the events that this one's is the union or the intersection of."""
+    match indicator.args[0]:
+        case Term("le" | "lt" | "ge" | "gt" as op, (Term("abs", (u,)), t)) if not t.is_random:
+            return [apply("ind", apply(op, side, t)) for side in (u, -u)]
+        case Term("and" | "or", parts) if all(part.is_random for part in parts):
+            return [apply("ind", part) for part in parts]
+    return []
 
 
 def _compared(op: str, g: Term, end: Term) -> Relation:

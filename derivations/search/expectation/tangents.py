@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from derivations.search.expectation.calculus import gradient
+from derivations.search.expectation.calculus import Curve, gradient
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.moments import outside, sources, unique
@@ -18,6 +18,23 @@ def tangents(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
         for parts in unique(choices):
             if not outside(g, {u: setting.mean(u) for u in parts}).is_random:
                 yield from (_tangent(setting, g, parts, op) for op in ("le", "ge"))
+
+
+def maxima(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
+    """The maximal inequality: f(E[max(u, v)]) <= E[f(max(u, v))] <= E[f(u)] + E[f(v)], and so for |u|."""
+    for g in (g for g in setting.quantities if g.op in ("max", "abs")):
+        for h in setting.quantities:
+            alike = [other for other in setting.quantities if other.op == h.op]
+            if h.op in ("exp", "pow", "cosh") and len(sources(h)) == 1:
+                yield _maximum(setting, Curve(h, sources(h)[0]), g, alike)
+
+
+def _maximum(setting: Setting, f: Curve, g: Term, alike: list[Term]) -> Fact:
+    m = setting.mean(g)
+    return setting.averaged(
+        lambda at: f(m) + f.derived(m) * (at(g) - m) <= total(map(at, alike)),
+        f(m) <= total(map(setting.mean, alike)),
+    )
 
 
 def _tangent(setting: Setting, g: Term, parts: tuple[Term, ...], op: str) -> Fact:
