@@ -38,7 +38,8 @@ def settle(report: Report, problem: Problem, seconds: float, certify: bool, expl
         meanwhile.cancel()
         meanwhile.join()
     if isinstance(found, Refutation):
-        report({"counterexample": with_sides(found), "confirmation": confirm(found)})
+        report({"confirmation": confirm(found)})
+        report({"counterexample": with_sides(found)})
         _mend(report, found)
     else:
         report({"crosscheck": sampled()})

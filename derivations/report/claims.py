@@ -121,7 +121,8 @@ def counterexample_blocks(example: Counterexample, claim: Term) -> tuple[Block, 
 
 def _valued(side: Side) -> Text:
     exact = to_text(side.value)
-    if not side.decimal or exact == side.decimal or (side.value.op == "num" and len(exact) <= 3):
+    evident = side.value.op == "num" and (len(exact) <= 3 or ("/" not in exact and len(exact) <= 12))
+    if not side.decimal or exact == side.decimal or evident:
         return (side.value,)
     return (
         *((side.value, ", ") if len(exact) <= _LONGEST_VALUE else ()),

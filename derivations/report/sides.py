@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from flint import ctx
 
 from derivations.kernel import Evaluator, Refutation, Undecided, Undefined
+from derivations.kernel.algebra import algebra
 from derivations.kernel.intervals import Enclosure
+from derivations.kernel.polynomials import TooLarge
 from derivations.report.findings import Counterexample, Side, Values, random_variables
 from derivations.terms import COMPARISONS, Term, negate, variables
 
 _DIGITS = (6, 9, 12, 16, 24, 40)
+_SIMPLIFIABLE = 60  # parts of a value
 
 
 def counterexample(refutation: Refutation) -> Counterexample:
@@ -55,12 +58,20 @@ def _failing(formula: Term, evaluator: Evaluator, at: Mapping[Term, Term]) -> li
 
 
 def _sides(comparison: Term, evaluator: Evaluator, at: Mapping[Term, Term]) -> tuple[Term, Side, Side]:
-    values = [evaluator.value(side, at) for side in comparison.args]
+    values = [_shortest(evaluator.value(side, at)) for side in comparison.args]
     tied = evaluator.holds(Term("eq", comparison.args), at)
     choices = ([decimal(value, count) for value in values] for count in _DIGITS[: 1 if tied else None])
     decimals = next((pair for pair in choices if pair[0] != pair[1]), None) or map(decimal, values)
     left, right = map(Side, comparison.args, values, decimals)
     return comparison, left, right
+
+
+def _shortest(constant: Term) -> Term:
+    try:
+        simplified = algebra(()).simplify(constant) if 1 < constant.size <= _SIMPLIFIABLE else constant
+    except TooLarge:
+        return constant
+    return min(constant, simplified, key=lambda term: len(str(term)))
 
 
 def decimal(constant: Term, digits: int = _DIGITS[0]) -> str:

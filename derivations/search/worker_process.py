@@ -85,6 +85,7 @@ def main() -> None:
     _confine()
     replies.write(b"\n" + GREETING)
     sys.setrecursionlimit(4000)
+    sys.setswitchinterval(0.001)  # a task's second thread gives up the GIL often, and must get it back
     tasks: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, tasks), daemon=True).start()
     lock = threading.Lock()

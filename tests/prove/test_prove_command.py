@@ -31,9 +31,9 @@ def test_json_has_the_promised_keys(run):
 
 
 def test_a_counterexample_shows_each_side(run):
-    status, out, _ = run("prove", "exp(x) <= 2", "--given", "x = 1")
+    status, out, _ = run("prove", "exp(x) <= 2", "--given", "x = 2")
     assert status == 1
-    assert "the left side is exp(1), about 2.71828" in out and "the right side is 2." in out
+    assert "the left side is exp(2), about 7.38906" in out and "the right side is 2." in out
 
 
 def test_sides_get_the_digits_that_tell_them_apart(run):

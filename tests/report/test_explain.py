@@ -5,8 +5,10 @@ import subprocess
 from functools import cache
 
 import pytest
+from hypothesis import given, reject, settings
+from hypothesis import strategies as st
 
-from derivations.kernel import Proof, check, goal_of
+from derivations.kernel import Evaluator, Model, Proof, Undefined, check, goal_of
 from derivations.kernel.replay import RULES
 from derivations.report import document as doc
 from derivations.report.explain import WORDINGS, explain, explain_theorem
@@ -181,8 +183,8 @@ def formula(value):
 
 @cache
 def worked(name):
-    _, given, claim, tactic, _ = next(example for example in EXAMPLES if example[0] == name)
-    goal = goal_of(map(formula, given), formula(claim))
+    _, hypotheses, claim, tactic, _ = next(example for example in EXAMPLES if example[0] == name)
+    goal = goal_of(map(formula, hypotheses), formula(claim))
     proof = tactic(goal)
     check(goal, proof)
     return goal, proof
@@ -226,11 +228,28 @@ def test_new_names_avoid_those_in_use():
         ("-(a - b) - (-x)", "b - a + x"),
         ("(1/x)/(2*x)", "1/(2*x^2)"),
         ("exp(x)*exp(-x)*y", "y"),
+        ("-8.17*10^(-2)*x", "-0.0817*x"),
         ("-(a + b)*x", "-(a + b)*x"),
     ],
 )
 def test_terms_are_tidied(raw, tidy):
     assert str(neat(parse(raw))) == tidy
+
+
+def combined(parts):
+    pairs = st.tuples(st.sampled_from(["add", "mul", "div"]), parts, parts).map(lambda t: apply(*t))
+    return pairs | parts.map(lambda t: -t) | parts.map(lambda t: t**2) | parts.map(lambda t: exp(x) * t)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.recursive(st.sampled_from([x, y, exp(-y), ZERO, ONE, lift(-2), lift(10) ** -3]), combined))
+def test_tidying_keeps_the_value(term):
+    evaluator = Evaluator(Model(((x, ONE / 3), (y, lift(-7)))))
+    try:
+        evaluator.value(term, evaluator.constants)
+    except Undefined:
+        reject()
+    assert evaluator.holds(apply("eq", term, neat(term)), evaluator.constants)
 
 
 CLAIMS = [

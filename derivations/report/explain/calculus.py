@@ -17,7 +17,7 @@ from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, deriva
 
 _SLOPES = ("slope", "slope_from_limit")
 _MOST_PRIMES = 4
-_LONG_VALUE = 5  # parts of a constant
+_LONG_VALUE = 16  # characters
 
 
 class Function(NamedTuple):
@@ -163,7 +163,7 @@ def _signed_value(end: Branch, value: Term, *before: Term) -> Text:
     """`g(a) = value >= 0`, or without `before` the value alone, as a decimal if it is a long constant."""
     if value is ZERO or (value.op == "num" and before):
         return (eq(before[0], value) if before else value,)
-    if before and not value.free and value.size > _LONG_VALUE and (digits := decimal(value, 3)):
+    if before and not value.free and len(str(value)) > _LONG_VALUE and (digits := decimal(value, 3)):
         return (before[0], " is about ", decimal_math(digits))
     return (all_of((*(eq(name, value) for name in before), end.sign_of(value))),)
 

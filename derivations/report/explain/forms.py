@@ -10,6 +10,7 @@ from derivations.kernel.context import opaque_parts
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.scalar.forms import factored, present
 from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, apply, exp, lift, product, total
+from derivations.terms.numerals import decimal
 
 _MIRROR = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
 #: How much longer than the shortest form one may be that shows its sign, or that the proof goes on with.
@@ -103,6 +104,8 @@ def times(*factors: Term) -> Term:
             pending += [(part, power) for part in reversed(factor.args)]
         elif factor.op == "div":
             pending += [(factor.args[1], -power), (factor.args[0], power)]
+        elif factor.op == "pow" and factor.args[0] is lift(10) and _is_whole(factor.args[1], signed=True):
+            number *= Fraction(10) ** (power * int(factor.args[1].value))
         elif factor.op == "pow" and factor.args[0].op != "num" and _is_whole(factor.args[1]):
             powers[factor.args[0]] += power * int(factor.args[1].value)
         else:
@@ -117,14 +120,17 @@ def times(*factors: Term) -> Term:
     ordered = sorted(powers.items(), key=lambda item: item[0].op in ("exp", "log", "call"))
     above = [f if k == 1 else f**k for f, k in ordered if k > 0]
     below = [f if k == -1 else f**-k for f, k in ordered if k < 0]
-    top, bottom = product((lift(abs(number.numerator)), *above)), product((lift(number.denominator), *below))
+    as_decimal = number.denominator > 100 and decimal(abs(number))
+    first, second = (abs(number), 1) if as_decimal else (abs(number.numerator), number.denominator)
+    top, bottom = product((lift(first), *above)), product((lift(second), *below))
     if number < 0:
         top = minus(top) if top.op != "add" else -top
     return top if bottom is ONE else top / bottom
 
 
-def _is_whole(exponent: Term) -> bool:
-    return exponent.op == "num" and exponent.value.denominator == 1 and exponent.value > 0
+def _is_whole(exponent: Term, *, signed: bool = False) -> bool:
+    whole = exponent.op == "num" and exponent.value.denominator == 1
+    return whole and (abs(exponent.value) <= 40 if signed else exponent.value > 0)
 
 
 def oriented(formula: Term) -> Term:

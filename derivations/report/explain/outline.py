@@ -7,6 +7,7 @@ from functools import cached_property
 
 from derivations.kernel import Goal, Proof, gap, subgoals
 from derivations.kernel.context import follows, opaque_parts
+from derivations.kernel.facts import FACTS
 from derivations.report.document import Text, listing
 from derivations.report.explain.forms import are_equal
 from derivations.terms import COMPARISONS, FALSE, TRUE, ZERO, Term, all_of, conjuncts, exp, log, negate
@@ -21,6 +22,7 @@ _FACTS = {
     "atan_order": "atan is increasing",
     "atan_reciprocal": "the arctangents of a positive number and of its reciprocal add up to a right angle",
     "negative_base": "the size of an integer power is that power of the size",
+    "square_root": "a non-negative number is the square root of its square",
     "integer_gap": "distinct integers differ by at least 1",
     "irrational_root": "a root of an integer is an integer or irrational",
 }
@@ -160,7 +162,7 @@ def fact_in_words(name: str, args: tuple[Term, ...]) -> Text:
             return (exp(a) >= (1 + a if b is ZERO else exp(b) * (1 + a - b)),)
         case "log_tangent", (a, b):
             return (log(a) <= (a - 1 if b.op == "num" and b.value == 1 else log(b) + a / b - 1),)
-    return (_FACTS.get(name, f"the tabled fact `{name}` applies"),)
+    return (_FACTS[name] if name in _FACTS else FACTS[name](*args),)
 
 
 def _by_boxes(cuts: tuple[Term, ...]) -> str:
