@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from derivations.api.check import check
+    from derivations.api.check_result import CheckResult
     from derivations.api.prove import prove
     from derivations.api.prove_result import ProveResult
     from derivations.api.verify import verify
@@ -12,15 +14,26 @@ if TYPE_CHECKING:
 
 #: Where each public name lives. Nothing is imported until it is used.
 _HOMES = {
+    "CheckResult": "derivations.api.check_result",
     "InputError": "derivations.errors",
     "ProveResult": "derivations.api.prove_result",
     "Verification": "derivations.api.verify_result",
     "VerifyResult": "derivations.api.verify_result",
+    "check": "derivations.api.check",
     "prove": "derivations.api.prove",
     "verify": "derivations.api.verify",
 }
 
-__all__ = ["InputError", "ProveResult", "Verification", "VerifyResult", "prove", "verify"]
+__all__ = [
+    "CheckResult",
+    "InputError",
+    "ProveResult",
+    "Verification",
+    "VerifyResult",
+    "check",
+    "prove",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> object:

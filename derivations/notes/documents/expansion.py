@@ -23,10 +23,8 @@ MOST_DEPTH, MOST_TOKENS = 200, 100_000
 #: Commands such as \csname expand what follows them, which may be more of the same.
 _MOST_NESTING = 40
 
-_CONDITIONALS = {
-    f"\\if{name}"
-    for name in "true false mmode x defined csname num dim odd case cat vmode hmode inner void eof".split()
-} | {r"\if"}
+_TESTS = "true false mmode x defined csname num dim odd case cat vmode hmode inner void eof"
+_CONDITIONALS = {r"\if", *(f"\\if{name}" for name in _TESTS.split())}
 _CHOICE = re.compile(r"\\If(Boolean|NoValue|Value)(TF|T|F)")
 
 
@@ -125,7 +123,7 @@ class Expander:
                     argument = [Token(t.kind, t.text, here, Origin("", None, 1)) for t in default]
             else:
                 argument = stream.until(delimiter) if delimiter else stream.argument()
-            if argument is None:
+            if argument is None or (self.in_formula and any(t.kind is Kind.PARAGRAPH for t in argument)):
                 return None
             arguments.append(argument)
         return arguments

@@ -163,6 +163,8 @@ class LatexReader:
 
     def _command(self, token: Token) -> None:
         name, stream, builder, here = token.text, self._stream, self.builder, token.position
+        if name[-1].isalpha():
+            stream.skip_overlay()
         if name in (r"\[", r"\("):
             self._formula(token, r"\]" if name == r"\[" else r"\)", display=name == r"\[")
         elif name == r"\ensuremath":
@@ -188,8 +190,12 @@ class LatexReader:
         elif name == r"\label" or name in vocabulary.REFERENCES or vocabulary.CITATION.fullmatch(name):
             stream.skip_arguments("soo")
             keys = tuple(key.strip() for key in spelling(stream.argument()).split(","))
-            cited = "reference" if name in vocabulary.REFERENCES else "citation"
-            builder.add(Reference("label" if name == r"\label" else cited, keys, here))  # type: ignore[arg-type]
+            if name == r"\label":
+                builder.add(Reference("label", keys, here))
+            else:
+                builder.add(
+                    Reference("reference" if name in vocabulary.REFERENCES else "citation", keys, here)
+                )
         elif name in vocabulary.INPUTS or name in vocabulary.PACKAGES:
             self._include(token)
         elif name == r"\endinput":

@@ -34,10 +34,14 @@ _INLINE = re.compile(
     |(?P<code>`+|~~(?=\S)|<(?:code|pre|script|style|del|s)\b[^<>\n]*>)
     |\\(?P<escaped>[!-/:-@\[-`{{-~])
     |(?P<markup></?[A-Za-z][\w-]*(?:\s+[\w-]+=(?:"[^"\n]*"|'[^'\n]*'|\w+))*\s*/?>
-        |\]\([^()\s]*(?:\ "[^"\n]*")?\)|!?\[(?=[^\[\]\n]*\]\()|https?://[^\s<>]+|\*+|(?<!\w)_+|_+(?!\w))""",
+        |\]\([^()\s]*(?:\ "[^"\n]*")?\)|!?\[(?=[^\[\]\n]*\]\()|https?://[^\s<>]+|(?<![\^{{])\*+|(?<!\w)_+|_+(?!\w))""",
     re.VERBOSE,
 )
 _BLANK_LINE = re.compile(r"\n[ \t>]*(?:\n|```)")
+#: A blank line may stand in a display, but not with a sentence or a heading after it.
+_PROSE_AGAIN = re.compile(
+    r"\n[ \t>]*\n[ \t>]*(?:#|```|[^\W\d_]{2,},? (?:[^\W\d_]{2}|\$)|[^\W\d_]{4,}[,:.]?\s)"
+)
 _INLINE_END = re.compile(r"\\(?:text\w*|mbox)\{[^{}]*\}|\\.|(\$)", re.DOTALL)
 _SIGNS = re.compile(r"[\\^_=<>≤≥]")
 _ENTITIES = {"&lt;": "<   ", "&gt;": ">   ", "&amp;": "&    "}
@@ -203,13 +207,7 @@ class MarkdownReader:
 
     def _display(self, start: int) -> int:
         close = self._find("$$", start + 2, paragraph=False)
-        # Blank lines may stand in a display, but not with a sentence after them.
-        if close is None or re.search(
-            r"\n[ \t>]*\n[ \t>]*(?:#|```|[^\W\d_]{2,},? [^\W\d_]{2}|[^\W\d_]{4,}[,:.]?\s|\$\Z)",
-            self._text[start : close + 1]
-            if self._text[close + 2 : close + 3].strip()
-            else self._text[start:close],
-        ):
+        if close is None or _PROSE_AGAIN.search(self._text, start, close):
             end = self._paragraph_end(start)
             here = self._position(start)
             self._builder.report(Problem(UNCLOSED, here, loses_text=True))
@@ -271,6 +269,11 @@ class MarkdownReader:
             margin = r"(?:(?<=\n)|\A)" if self._text[start - 1 : start] == "\n" else r"(?<=\n)"
             source = re.sub(margin + r"(?: {0,3}>)+", lambda match: " " * len(match[0]), source)
         source = re.sub("|".join(_ENTITIES), lambda match: _ENTITIES[match[0]], source)
+        # What authors escape so that Markdown passes it on to MathJax.
+        source = re.sub(r"(?<!\\)\\([*])", r" \1", source)
+        source = re.sub(r"(\\text\w*\{[^{}]*\})|(?<!\\)\\_", lambda match: match[1] or " _", source)
+        if r"\\{" in source and r"\\}" in source:
+            source = re.sub(r"(?<!\\)\\(\\[{}])", r" \1", source)
         return re.sub(r"<!--(.*?)-->", r"%   \1   ", source)
 
     def _formula(self, opener: int, start: int, end: int, *, display: bool) -> None:

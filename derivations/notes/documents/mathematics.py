@@ -1,5 +1,6 @@
 """Collects the tokens of one formula, up to its closing delimiter."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -7,13 +8,14 @@ from derivations.notes.documents.expansion import Expander
 from derivations.notes.documents.model import Formula, Position, Run
 from derivations.notes.documents.stream import LOOKAHEAD
 from derivations.notes.documents.tokens import COMMANDS, Kind, Token, spelling
-from derivations.notes.documents.vocabulary import ASIDES, DISPLAYS, TEXT_BOXES
+from derivations.notes.documents.vocabulary import ASIDES, DISPLAYS, OVERLAYS, TEXT_BOXES
 
 STRAY_BRACE = "a brace in this formula has no partner"
 UNCLOSED = "this formula is never closed"
 
 #: Commands that leave no trace in the mathematics, with the arguments that go with them.
 _SILENT = {r"\nonumber": "", r"\notag": "", r"\qedhere": "", r"\displaybreak": "o", r"\index": "m"}
+_GOES_ON = re.compile(r"[&=<>+-]|\\(end|\]|[lg]eq?)$")
 
 
 @dataclass
@@ -108,8 +110,8 @@ class Collector:
         return bool(self._groups) and self._groups[-1]
 
     def _cuts_short(self, token: Token) -> bool:
-        if token.kind is Kind.PARAGRAPH:
-            return bool(self._closer)
+        if token.kind is Kind.PARAGRAPH:  # TeX complains of a blank line in a display, but goes on.
+            return bool(self._closer) and not (self._display and _GOES_ON.match(self._stream.peek().text))
         return token.kind in (Kind.END, Kind.MARK)
 
     def _closes(self, token: Token) -> bool:
@@ -138,6 +140,10 @@ class Collector:
             stream.skip_arguments(_SILENT[name])
         elif name == r"\ensuremath":
             stream.push(stream.argument() or [])
+        elif name in OVERLAYS:
+            stream.skip_overlay()
+            if name != r"\pause" and stream.opens_group():
+                stream.push(stream.argument() or [])
         elif name in (r"\intertext", r"\shortintertext") and self._closer:
             self._interruption = stream.argument() or []
         elif name in ASIDES:

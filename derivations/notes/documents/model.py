@@ -65,7 +65,7 @@ class Formula:
 
 @dataclass(frozen=True, slots=True)
 class Heading:
-    """A title. Smaller levels are larger units: \\part -1, \\chapter 0, \\section and `#` 1, \\paragraph 4."""
+    """A title. The levels are \\part -1, \\chapter 0, \\section and `#` 1, and so on to \\subparagraph 5."""
 
     level: int
     title: str

@@ -1,5 +1,6 @@
 """The tokens still to be read, and the ways in which commands take their arguments from them."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -160,6 +161,13 @@ class Stream:
                 return tokens[:-size]
         self.restore(place)
         return None
+
+    def skip_overlay(self) -> None:
+        """Drop the slide numbers that Beamer takes, as in `\\item<2->`."""
+        token = self.peek()
+        if token.kind is Kind.TEXT and (overlay := re.match(r"<[-+.,\d() ]+>", token.text)):
+            self.take()
+            self.push([token.part(overlay.end())] if token.text[overlay.end() :] else [])
 
     def skip_arguments(self, shape: str) -> None:
         """Drop arguments: `s` is a star, `o` an optional one and `m` a mandatory one."""

@@ -62,7 +62,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _KINDS = {kind.name: kind for kind in Kind}
-_FOR_THE_CHECKER = re.compile(r"%+\s*d[a-z]{6,12}\b", re.IGNORECASE)
+_FOR_THE_CHECKER = re.compile(
+    r"%+\s*(derivations\s*:|\w{8,14}\s*:?\s*(assume|define|ignore|must))", re.IGNORECASE
+)
 
 
 def tokenize(text: str, start: Position) -> list[Token]:

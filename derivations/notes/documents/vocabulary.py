@@ -10,9 +10,13 @@ def _commands(names: str) -> list[str]:
 
 
 #: Environments that are a display, without their star, and the arguments that they take first.
-DISPLAYS = dict.fromkeys(
-    "equation align eqnarray gather multline flalign displaymath math dmath".split(), ""
-) | {"alignat": "m", "xalignat": "m", "IEEEeqnarray": "om", "empheq": "om"}
+_PLAIN_DISPLAYS = "equation align eqnarray gather multline flalign displaymath math dmath"
+DISPLAYS = dict.fromkeys(_PLAIN_DISPLAYS.split(), "") | {
+    "alignat": "m",
+    "xalignat": "m",
+    "IEEEeqnarray": "om",
+    "empheq": "om",
+}
 
 #: Environments with no prose or steps in them.
 UNREAD = {"comment", "thebibliography", "picture", "pspicture", "axis", "tikzcd", "alltt", "verbatimtab"}
@@ -43,6 +47,9 @@ CITATION = re.compile(r"\\(?:[a-z]*cite|Cite)[a-z]*")
 ASIDES = set(_commands("footnote footnotetext sidenote marginnote marginpar caption todo thanks"))
 INPUTS = set(_commands("input include subfile import subimport InputIfFileExists"))
 PACKAGES = set(_commands("usepackage RequirePackage documentclass LoadClass"))
+
+#: Beamer's commands that show something on some slides only. In the end all of it is shown.
+OVERLAYS = set(_commands("pause onslide uncover visible alert"))
 
 #: In a formula, these hold text, in which `$` starts a formula again.
 TEXT_BOXES = set(

@@ -1,0 +1,56 @@
+"""What `check` returns."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from derivations.report.checked import Notice, StepResult, contradicted, counts, left_unproved
+from derivations.report.diagnostics import report
+
+
+@dataclass(frozen=True, repr=False)
+class CheckResult:
+    """The steps of some notes, in reading order. It is truthy if they pass, and prints as the report."""
+
+    steps: tuple[StepResult, ...]
+    #: What could not be read, each with its `file`, `line` and `message`.
+    warnings: tuple[Notice, ...]
+    files: tuple[str, ...]
+    strict: bool = False
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many steps got each verdict."""
+        return counts(self.steps)
+
+    @property
+    def status(self) -> int:
+        """The command's exit status: 0 passed, 1 refuted, 3 left unproved, 4 contradicted by sampling."""
+        if any(map(contradicted, self.steps)):
+            return 4
+        if any(step.verdict == "refuted" for step in self.steps):
+            return 1
+        unproved = any(left_unproved(step, strict=self.strict) for step in self.steps)
+        return 3 if unproved or any(warning.fails for warning in self.warnings) else 0
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "steps": [step.to_json() for step in self.steps],
+            "warnings": [warning.to_json() for warning in self.warnings],
+            "counts": self.counts,
+        }
+
+    def __bool__(self) -> bool:
+        return self.status == 0
+
+    def __repr__(self) -> str:
+        return f"<CheckResult {', '.join(f'{n} {verdict}' for verdict, n in self.counts.items())}>"
+
+    def __str__(self) -> str:
+        return report(self.steps, self.warnings, len(self.files), strict=self.strict).rstrip("\n")
+
+    def _repr_markdown_(self) -> str:
+        text = str(self)
+        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+        return f"{fence}text\n{text}\n{fence}\n"

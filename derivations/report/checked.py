@@ -1,0 +1,99 @@
+"""What `check` found, as plain records that every report is made from."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, get_args
+
+from derivations.notes.steps.model import Verdict
+from numeric.outcome import CrossCheck
+
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Located:
+    """A place in the notes. Lines and columns count from 1; in a notebook, within the cell."""
+
+    file: str
+    line: int
+    column: int
+    cell: int | None = None
+    #: The author's line.
+    source: str = field(default="", repr=False)
+
+    @property
+    def place(self) -> str:
+        cell = "" if self.cell is None else f":cell {self.cell}"
+        return f"{self.file}{cell}:{self.line}:{self.column}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"file": self.file, "cell": self.cell, "line": self.line, "column": self.column}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notice(Located):
+    """Something in the notes that could not be read."""
+
+    message: str
+    #: It is a `must-prove` comment that has lost its step, which fails the check.
+    fails: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"message": self.message}
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepResult(Located):
+    """The verdict on one relation sign, which stands at `line` and `column`."""
+
+    end_column: int
+    #: Whether it is in a display, and not inline.
+    display: bool
+    read_as: str
+    verdict: Verdict
+    reason: str = ""
+    #: Each symbol's value, if the step is refuted.
+    counterexample: Mapping[str, str] | None = field(default=None, hash=False)
+    #: The values of the left and the right side there.
+    sides: tuple[str, str] | None = None
+    #: The definitions and hypotheses that the verdict used, each with its place if that is known.
+    hypotheses: tuple[tuple[str, Located | None], ...] = ()
+    #: What a proof takes for granted so that the step is defined.
+    assumes: tuple[str, ...] = ()
+    crosscheck: CrossCheck | None = None
+    #: Whether a comment says that it must stay proved.
+    must_prove: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        """The record that `--json` prints."""
+        return super().to_json() | {
+            "display": self.display,
+            "verdict": self.verdict,
+            "read_as": self.read_as,
+            "reason": self.reason or None,
+            "counterexample": None if self.counterexample is None else dict(self.counterexample),
+            "sides": self.sides and list(self.sides),
+            "given": [text for text, _ in self.hypotheses],
+            "assumes": list(self.assumes),
+            "crosscheck": None if self.crosscheck is None else asdict(self.crosscheck),
+            "must_prove": self.must_prove,
+        }
+
+
+def contradicted(step: StepResult) -> bool:
+    """Whether the cross-check contradicted the kernel, which is a bug."""
+    return step.crosscheck is not None and step.crosscheck.agrees is False
+
+
+def left_unproved(step: StepResult, *, strict: bool) -> bool:
+    """Whether a step that is not refuted fails the check all the same."""
+    wanted = step.must_prove or (strict and step.verdict == "unknown")
+    return wanted and step.verdict not in ("proved", "refuted")
+
+
+def counts(steps: Iterable[StepResult]) -> dict[str, int]:
+    tally = Counter(step.verdict for step in steps)
+    return {verdict: tally[verdict] for verdict in VERDICTS}
