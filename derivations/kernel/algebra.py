@@ -90,6 +90,8 @@ class Algebra:
         return self._compound[factor].top
 
     def _expand(self, factors: dict[Term, int]) -> Poly:
+        if sum(factors.values()) > MAX_POWER * 4:
+            raise TooLarge
         copies = (self.factor_poly(factor) for factor, k in factors.items() for _ in range(k))
         return reduce(poly.mul, copies, poly.constant(1))
 
@@ -112,6 +114,8 @@ class Algebra:
             c, factors = self.factors(base)
             return self._whole_power(self.assemble(1 / c, {f: -k for f, k in factors.items()}), -n)
         if n <= MAX_POWER:
+            if n > 1 and any(n * c.height_bits() > 4 * MAX_BITS for c in base.top.values()):
+                raise TooLarge
             return reduce(self.mul, [base] * n, number(1))
         c, factors = self.factors(base)
         bits = n * (max(abs(c.numerator), c.denominator) - 1).bit_length()

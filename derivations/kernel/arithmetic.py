@@ -97,6 +97,7 @@ def polynomial_forms(ring: Algebra, formulas: list[Term]) -> list[Term]:
 def fact(goal: Goal, name: str, args: tuple[Term, ...]) -> list[Goal]:
     """Use an instance of a tabled fact."""
     require(name in FACTS, f"there is no fact named {name!r}")
+    require(len(args) == FACTS[name].__code__.co_argcount, f"{name} does not take {len(args)} terms")
     return [goal.assuming(FACTS[name](*args))]
 
 

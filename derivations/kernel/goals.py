@@ -5,6 +5,9 @@ and all distributions that make its hypotheses true. An undefined operation, suc
 expectation, counts as some fixed real number that nothing may rely on; so each rule and fact carries
 its own side conditions. A random variable outside E, P, Var and `surely` is just a real variable.
 
+Where a shortcut does give an undefined operation a value, all parts of the kernel agree on it: 1/0 = 0,
+a/b = a*(1/b), a^0 = 1, a^-n = (1/a)^n, and a `piecewise` with no case left is 0.
+
 A rule takes a goal to subgoals, whose validity implies its own. It never searches.
 """
 

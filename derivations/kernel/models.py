@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cmp_to_key
-from math import prod
+from functools import cmp_to_key, reduce
 
 from flint import fmpz
 
@@ -26,6 +25,7 @@ from derivations.terms import (
 )
 
 MAX_TERMS = 10_000
+MAX_STEPS = 200_000
 Values = tuple[tuple[Term, Term], ...]
 
 
@@ -92,15 +92,23 @@ def _power(base: Term, exponent: Term) -> Term:
     return apply("sqrt", base) if exponent is lift(Fraction(1, 2)) else base**exponent
 
 
+def _short(number: Fraction) -> Fraction:
+    if max(part.bit_length() for part in number.as_integer_ratio()) > 4 * MAX_BITS:
+        raise Undecided("a number is too long to work out")
+    return number
+
+
 def _operate(op: str, args: list[Term]) -> Term:
     """An operator applied to constants, with rational arithmetic done."""
     numbers = [arg.value for arg in args if arg.op == "num"]
     others = [arg for arg in args if arg.op != "num"]
     match op, args:
         case "add", _:
-            return total((lift(sum(numbers)), *others))
+            return total((lift(reduce(lambda a, b: _short(a + b), numbers, Fraction(0))), *others))
         case "mul", _:
-            return ZERO if ZERO in args else product((lift(prod(numbers)), *others))
+            if ZERO in args:
+                return ZERO
+            return product((lift(reduce(lambda a, b: _short(a * b), numbers, Fraction(1))), *others))
         case "div", [a, b]:
             if sign(b) == 0:
                 raise Undefined("division by 0")
@@ -130,6 +138,7 @@ class Evaluator:
     """Evaluates terms to constants, and formulas to truth values, in one model."""
 
     def __init__(self, model: Model) -> None:
+        self._steps = 0
         self._functions: dict[tuple[str, int], tuple[tuple[Term, ...], Term]] = {}
         self._atoms: list[tuple[Fraction, Mapping[Term, Term]]] = []
         self.constants = self._read(model.values, "var")
@@ -155,6 +164,9 @@ class Evaluator:
         return [(p, {**constants, **values}) for p, values in self._atoms]
 
     def value(self, term: Term, at: Mapping[Term, Term]) -> Term:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise Undecided("there are too many terms to work out")
         match term:
             case Term("num"):
                 return term

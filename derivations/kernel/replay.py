@@ -8,6 +8,9 @@ from derivations.kernel.goals import Goal, Proof, RuleError, require
 from derivations.kernel.polynomials import TooLarge
 from derivations.terms import CaptureError, Term
 
+#: The most parts that a formula of a goal may have: a few steps can double its size at each one.
+MAX_SIZE = 200_000
+
 #: Each rule with the sorts of its arguments: a number, a formula, tuples of them (N, F), str, int, bool.
 RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
     "have": (logic.have, "f"),
@@ -52,10 +55,14 @@ def subgoals(goal: Goal, rule: str, *args: Any) -> list[Goal]:
     require(rule in RULES, f"there is no rule named {rule!r}")
     function, sorts = RULES[rule]
     require(len(args) == len(sorts) and all(map(_has_sort, args, sorts)), f"{rule}: wrong arguments")
+    terms = (goal.claim, *goal.hypotheses, *(t for a in args for t in (a if type(a) is tuple else (a,))))
+    require(all(t.size <= MAX_SIZE for t in terms if isinstance(t, Term)), f"{rule}: a term is too large")
     try:
         return function(goal, *args)
     except TooLarge:
         raise RuleError(f"{rule}: the terms are too large to multiply out") from None
+    except RecursionError:
+        raise RuleError(f"{rule}: the terms are nested too deeply") from None
     except (RuleError, CaptureError) as error:
         raise RuleError(f"{rule}: {error}") from None
 

@@ -14,6 +14,7 @@ def obligations(problem: Problem) -> tuple[list[Goal], Goal]:
     A hypothesis that is met is defined, so its conditions are hypotheses too. Each of the claim's
     conditions is a hypothesis of the later goals.
     """
+    require(all(f.is_formula for f in (problem.claim, *problem.given)), "a problem is made of statements")
     given = [
         surely(part) for h in problem.given for formula in (*domain(h), h) for part in conjuncts(formula)
     ]
@@ -67,3 +68,5 @@ class Refutation:
             )
         except (Undefined, Undecided) as error:
             raise RuleError(f"not a counterexample: {error}") from None
+        except RecursionError:
+            raise RuleError("not a counterexample: the terms are nested too deeply") from None

@@ -1,0 +1,67 @@
+"""Goals and proofs, written as text."""
+
+from contextlib import suppress
+
+import pytest
+
+from derivations.kernel import Proof, RuleError, check, goal_of, subgoals
+from derivations.kernel.arithmetic import settles
+from derivations.kernel.replay import RULES
+from derivations.syntax import parse
+
+
+def _read(text):
+    return parse(text, random="X Y Z", functions="g h")
+
+
+def _items(text, separator):
+    return [item.strip() for item in text.split(separator) if item.strip()]
+
+
+def _argument(sort, text):
+    if sort in "NF":
+        return tuple(map(_read, _items(text, ";")))
+    return {"n": _read, "f": _read, "s": str, "i": int, "b": "yes".__eq__}[sort](text.strip())
+
+
+def _step(text):
+    rule, _, rest = text.partition(" ")
+    sorts = RULES[rule][1]
+    return rule, tuple(map(_argument, sorts, rest.split(" | ")))
+
+
+def _apply(goal, steps):
+    (rule, args), *later = steps
+    return Proof(rule, args, tuple(_close(left, later) for left in subgoals(goal, rule, *args)))
+
+
+def _close(goal, steps):
+    for normalise in (False, True):
+        if settles(goal, normalise, 3):
+            return Proof("arith", (normalise,))
+    for k in range(len(steps)):
+        with suppress(RuleError):
+            return _apply(goal, steps[k:])
+    raise RuleError(f"{goal.claim} is left open")
+
+
+@pytest.fixture(scope="session")
+def read():
+    """Text as a term. X, Y and Z are random, and g and h are functions."""
+    return _read
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Check `hypothesis; ... |- claim => rule argument | ... => ...`, or raise RuleError.
+
+    The first step must apply. What it leaves is closed by `arith`, with the later steps where needed.
+    """
+
+    def run(line):
+        statement, *steps = line.split(" => ")
+        given, claim = statement.split("|-")
+        goal = goal_of(map(_read, _items(given, ";")), _read(claim))
+        check(goal, _apply(goal, [_step(step) for step in steps]))
+
+    return run

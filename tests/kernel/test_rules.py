@@ -1,0 +1,272 @@
+"""Each rule proves something true, and each of its guards stops a proof of something false."""
+
+import pytest
+
+from derivations.kernel import Proof, RuleError, check, goal_of, subgoals
+from derivations.kernel.replay import RULES
+from derivations.terms import ONE, TRUE, exp, lift, log, var
+
+x, y = var("x"), var("y")
+
+VALID = """
+x > 1 |- x^2 > 1 => have x^2 > x
+|- abs(x) >= x => cases x > 0
+x > 1 |- x > 0 and x^2 > 1 => split
+x < y; y <= z |- x < z => chain y | lt | le
+x^2 < 1 |- x < 1 => contradiction
+x > 1; y > 1 |- x > 0 => keep x > 1
+|- (x + 1)^2 >= 0 => let y | x + 1
+x = y |- E[x*X] = E[y*X] => rewrite x | y
+|- forall(t, t > 1, t^2 > t) => fix s
+forall(t, t > 0, h(t) > t) |- h(2) > 1 => instance forall(t, t > 0, h(t) > t) | 2
+|- exists(t, t > x, t < x + 1) => witness x + 1/2
+exists(t, t > 0, t < x) |- x > 0 => obtain exists(t, t > 0, t < x) | s
+|- inf(t, t > 1, t^2) >= 1 => extremum inf(t, t > 1, t^2) | 1 | 2 => fix s
+|- sup(t, t < 0, t) <= 0 => extremum sup(t, t < 0, t) | 0 | -1 => fix s
+|- x^2 + y^2 >= 2*x*y => arith no
+x > 0; y > 0 |- log(x*y) = log(x) + log(y) => arith yes
+|- exp(x) >= 1 + x => fact exp_tangent | x; 0
+x > 0 |- x*exp(y) > 0 => factor x > 0 | exp(y)
+x > 0; log(x) < y |- x < exp(y) => transform log | 1
+x >= 0 |- sqrt(x) <= 1 + x => transform pow | 2
+x > 0 |- exp(x) > 1 + x => slope x | 0 | 1 | yes
+x <= 0 |- exp(x) >= 1 + x => slope x | 0 | -1 | no
+x > 0 |- log(1 + 1/x) < 1/x => slope_from_limit x |  | -1 | yes
+0 < x <= 1 |- x - x*log(x) > 0 => slope_from_limit x | 0 | 1 | yes
+0 <= x <= 1 |- exp(x) <= 1 + 2*x => concave x | 0 | 1 | no | no
+0 < x < 1 |- -x*log(x) > 0 => concave x | 0 | 1 | yes | yes
+0 <= x <= 2 |- exp(x) > 2*x => boxes x <= 1; x <= 1/2; true; true; true | 64
+surely(X > 1) |- surely(X^2 > 1) => outcome
+label(Y, h(X), X) |- surely(Y^2 = 1) => outcome
+finite(X); surely(X > 1) |- E[X] > 1 => average s > 1 | s | E[X] => outcome
+finite(X^2) |- finite(X) => dominated 1 | 1 | X^2 => outcome
+label(Y, p, X); finite(Y) |- E[Y] = E[p*1 + (1 - p)*(-1)] => condition label(Y, p, X) | Y
+|- sum(i, 1, n, h(i)^2) >= 0 => summation s >= 0 | s | sum(i, 1, n, h(i)^2) | k
+""".strip().splitlines()
+
+#: Every goal here is false. After `#` stands the complaint of the guard that stops its proof.
+FALSE = """
+|- x > 0 => have x > 1 # left open
+|- x > 0 => cases x > 1 # left open
+|- x > x + 1 => split # not an `and`
+x > 0 |- x > 0 and x > 1 => split # left open
+|- x < x => chain x | le | le # do not give
+|- x != x => chain y | ne | ne # do not give
+|- x > 0 and y > 0 => chain x | le | le # made of comparisons
+|- x > 0 => contradiction # left open
+|- x > 0 => keep x > 0 # only hypotheses
+|- x > 0 => let x | 1 # not a fresh
+x > 1 |- false => let x | 1 # not a fresh
+|- false => let x | x + 1 # not a fresh
+|- false => let 0 | 1 # not a fresh
+|- x > 0 => rewrite x | 1 # left open
+X = 1 |- E[X] = E[1] => rewrite X | 1 # left open
+x = X |- E[x] = E[X] => rewrite x | X # is random
+i = 0 |- sum(i, 1, 2, i) = sum(i, 1, 2, 0) => rewrite i | 0 # left open
+x = i |- sum(i, 1, 2, x) = sum(i, 1, 2, i) => rewrite x | i # left open
+x > 0 |- forall(t, t > 0) => fix x # not a fresh
+|- forall(t, t = x) => fix x # not a fresh
+|- forall(t, t > 0) => fix 1 # not a fresh
+|- exists(t, false, true) => fix s # not a `forall`
+|- x > 0 => instance forall(t, t > 0) | x # not a hypothesis
+exists(t, t > 0) |- x > 0 => instance exists(t, t > 0) | x # not a `forall`
+forall(t, t > 1, t > 0) |- x > 0 => instance forall(t, t > 1, t > 0) | x # left open
+forall(t, exists(s, s > t)) |- exists(s, s > s) => instance forall(t, exists(s, s > t)) | s # left open
+forall(t, P[X = t] = 0) |- P[X = X] = 0 => instance forall(t, P[X = t] = 0) | X # is random
+|- forall(t, t > 0) => witness 1 # not a `exists`
+|- exists(t, t < 0, t > 0) => witness 1 # left open
+|- false => obtain exists(t, t > t) | s # not a hypothesis
+exists(t, t > 0) |- x > 0 => obtain exists(t, t > 0) | x # not a fresh
+forall(t, false, false) |- false => obtain forall(t, false, false) | s # not a `exists`
+|- inf(t, false, t) >= 1 => extremum inf(t, false, t) | 1 | 0 => fix s # left open
+|- sup(t, t > 0, t) <= 1 => extremum sup(t, t > 0, t) | 1 | 1 => fix s # left open
+|- inf(t, t > 0, t) >= t => extremum inf(t, t > 0, t) | t | 1 => fix s # must not mention
+|- false => extremum x | 0 | 0 # not an infimum
+|- false => fact riemann | x # no fact
+|- log(x) <= x - 1 => fact log_tangent | x; 1 # left open
+x < y |- log(x) < log(y) => fact log_order | x; y # left open
+integer(x) |- x <= y or x >= y + 1 => fact integer_gap | x; y # left open
+integer(x); integer(y); x^2 = 4*y^2 |- y = 0 => fact irrational_root | x; y; 4; 2 # left open
+|- x^2 > 0 => factor x^2 >= 0 | 1 # must stay the same
+|- x > 0 => factor 1 > 0 | 1 # is not 1 times
+|- x >= 0 => factor 1 >= 0 | x # not known to be positive
+|- x^2 > 0 => factor 1 > 0 | x^2 # not known to be positive
+|- x^2 != 0 => factor 1 != 0 | x^2 # not known to be positive
+|- 1 < -2 => transform pow | 2 # left open
+|- 2 < 1 => transform pow | -1 # left open
+|- 1 < -2 => transform abs | 1 # not known to be increasing
+log(x) < log(y) |- x < y => transform log | 1 # left open
+|- 1 > 0 and 1 < 0 => transform exp | 1 # not a comparison
+|- x >= 0 => slope x | 0 | 1 | no # left open
+x >= 0 |- x > 0 => slope x | 0 | 1 | yes # left open
+x >= 0 |- x > 0 => slope x | 0 | 1 | no # left open
+x > 0 |- x - x > 0 => slope x | 0 | 1 | yes # left open
+x >= 0 |- 0 = x => slope x | 0 | 1 | no # not an inequality
+x >= 0 |- -x >= 0 => slope x | 0 | 0 | no # side is 1 or -1
+|- -x^2 >= 0 => slope 1 | 0 | 1 | no # not a variable
+x >= 0 |- x - 1 >= 0 => slope x | x | 1 | no # must not mention
+0 <= x <= 1 |- x*(1 - x) < 0 => concave x | x | 1 | no | no # must not mention
+x >= 0 |- -sign(x) >= 0 => slope x | 0 | 1 | no # has no derivative
+x >= 0 |- E[-x*X^2] >= 0 => slope x | 0 | 1 | no # has no derivative
+x >= -1; x != 0 |- -1/x >= 0 => slope x | -1 | 1 | no # left open
+x >= 0; x^2 >= 1 |- x^3 - 3*x >= 0 => slope x | 0 | 1 | no # left open
+x >= 1 |- x^3 - 3*x >= 0 => slope x | 0 | 1 | no # left open
+x > 0 |- -1/x >= 0 => slope x | 0 | 1 | no # left open
+x > 0 |- log(x) >= 0 => slope_from_limit x | 0 | 1 | no # no finite limit
+x > 0 |- x - 1 >= 0 => slope_from_limit x | 0 | 1 | no # left open
+|- x >= 0 => slope_from_limit x | 0 | 1 | no # left open
+|- exp(x) - 1/2 >= 0 => slope_from_limit x |  | 1 | no # left open
+x != 0 |- -1/x >= 0 => slope_from_limit x |  | 1 | no # left open
+x > 0 |- x >= 1 => slope_from_limit x | 1; 0 | 1 | no # at most one end
+x > 0; a >= 0 |- x/(x + a) >= 1 => slope_from_limit x | 0 | 1 | no # no finite limit
+|- x*(1 - x) >= 0 => concave x | 0 | 1 | no | no # left open
+0 <= x <= 1 |- x*(x - 1) >= 0 => concave x | 0 | 1 | no | no # left open
+0 <= x <= 1 |- x*(1 - x) > 0 => concave x | 0 | 1 | yes | no # left open
+0 <= x <= 1 |- x*(1 - x) > 0 => concave x | 0 | 1 | no | no # left open
+0 <= x <= 2 |- x*(1 - x) >= 0 => concave x | 0 | 2 | no | no # left open
+-1 <= x <= 1; x != 0 |- 1 - 1/x^2 >= 0 => concave x | -1 | 1 | no | no # left open
+x >= 0 |- -x/x >= 0 => slope x | 0 | 1 | no # left open
+x >= 0; x <= x^2 |- x^3 - 3*x >= 0 => slope x | 0 | 1 | no # left open
+-1 <= x <= 1 |- sqrt(x^2) >= 1/2 => concave x | -1 | 1 | no | no # left open
+-1 <= x <= 1; x != 0 |- 1/x >= 1/2 => boxes true | 64 # do not show
+0 <= x <= 1 |- x > 0 => boxes true | 64 # do not show
+0 <= x <= 2 |- x <= 1 => boxes x <= 1; true | 64 # left over
+|- false => boxes  | 64 # left over
+0 <= x <= 1 |- x <= 1 => boxes true; true | 64 # more cuts
+0 <= x <= 2 |- x <= 1 => boxes x <= y | 64 # not a cut
+|- false => boxes true | 1 # precision
+-1 <= x <= 1; x != 0 |- -1/x >= -2 => boxes true | 64 # do not show
+-1 <= x <= 1 |- sqrt(x) >= 0 => boxes true | 64 # do not show
+-1 <= x <= 1 |- log(x) <= 0 => boxes true | 64 # do not show
+X > 0 |- surely(X > 0) => outcome # left open
+surely(X > 0) |- X > 0 => outcome # another outcome
+finite(X) |- E[X] > 1 => average s > 1 | s | E[X] => outcome # left open
+surely(X > 1) |- E[X] > 1 => average s > 1 | s | E[X] => outcome # left open
+finite(X); surely(X != 0) |- E[X] != 0 => average s != 0 | s | E[X] # cannot be averaged
+finite(X); surely(X^2 >= 1) |- E[X]^2 >= 1 => average s^2 >= 1 | s | E[X] # not linear
+finite(X); surely(X*X >= 1) |- E[X]*E[X] >= 1 => average s*s >= 1 | s | E[X] # not linear
+finite(X); surely(X/X = 1) |- E[X]/E[X] = 1 => average s/s = 1 | s | E[X] # not linear
+finite(X); surely(1/X <= 1) |- 1/E[X] <= 1 => average 1/s <= 1 | s | E[X] # not linear
+finite(X) |- E[X] = X => average s = X | s | E[X] => outcome # must not be random
+|- false => average s > 0 | s | x # only E, P and Var
+|- false => average s > 0 | s; s | E[X]; E[Y] # one value
+|- false => average 1 > 0 | 1 | E[X] # slots are variables
+|- finite(X) => dominated abs(X) |  |  => outcome # must not be random
+finite(1) |- finite(X) => dominated 0 | abs(X) | 1 => outcome # must not be random
+|- finite(X) => dominated 0 | 1 | X => outcome # left open
+|- finite(X) => dominated 1 |  |  => outcome # left open
+|- 0 > 1 => dominated 1 |  |  => outcome # not `finite`
+|- finite(X) => dominated 1 | 1 |  # one weight
+finite(Y) |- E[Y] = E[p*1 + (1 - p)*(-1)] => condition label(Y, p, X) | Y # no `label`
+label(Y,p,X); finite(Y*Z) |- E[Y*Z] = E[p*(1*Z) + (1-p)*(-1*Z)] => condition label(Y,p,X) | Y*Z # than it may
+label(Y, Z, X); finite(Y) |- false => condition label(Y, Z, X) | Y # more than it may
+label(Y, p, X) |- finite(p*X + (1 - p)*X) => condition label(Y, p, X) | X # left open
+|- sum(i, 1, n, 1) <= 1 => summation s <= 1 | s | sum(i, 1, n, 1) | k # not linear
+|- sum(i, 1, n, 1) > 0 => summation s > 0 | s | sum(i, 1, n, 1) | k # cannot be averaged
+|- prod(i, 1, 2, -1) <= 0 => summation s <= 0 | s | prod(i, 1, 2, -1) | k # must be sums
+|- sum(i,1,3,1) = sum(i,1,2,1) => summation s=t | s;t | sum(i,1,3,1); sum(i,1,2,1) | k # one range
+h(k) >= 0 |- sum(i, 1, n, h(i)) >= 0 => summation s >= 0 | s | sum(i, 1, n, h(i)) | k # not a fresh
+|- sum(i, 1, n, h(i)) >= 0 => summation s >= 0 | s | sum(i, 1, n, h(i)) | k # left open
+""".strip().splitlines()
+
+#: What a careless simplifier or a direct use of Z3 would accept. Each fails, or rests on an undefined value.
+NOT_ARITHMETIC = """
+|- x/x = 1
+|- x*(1/x) = 1
+|- sqrt(x)^2 = x
+|- sqrt(x) >= 0
+|- sqrt(x^2) = x
+|- (x^2)^(1/2) = x
+|- (x^3)^(1/3) = x
+|- x^y > 0
+|- 0^y = 0
+|- exp(log(x)) = x
+x >= 0 |- exp(log(x)) = x
+x != 0 |- log(x^2) = 2*log(x)
+x*y > 0 |- log(x*y) = log(x) + log(y)
+x*y >= 0 |- sqrt(x*y) = sqrt(x)*sqrt(y)
+x^2*y >= 0 |- sqrt(x^2*y) = abs(x)*sqrt(y) and y >= 0
+x < 0 |- sqrt(x^2) = x
+x < 0 |- 1/x + exp(x) > exp(x)
+x < -1 |- 1/(x + 1) + exp(x) > exp(x)
+x >= 0 |- sign(x) = 1
+|- atan(-x) = atan(x)
+|- piecewise((1, x > 0), (2, x > -1), (3, true)) != 1
+x > 0 |- piecewise((1, x > 1), (2, x > -1)) = 2
+integer(n); n >= 2 |- 1/n <= 1/(n*n)
+integer(n) |- integer(n/2)
+integer(n); n > 0 |- integer(n^(-1))
+integer(n) |- sum(i, 1, n, 1) = n
+integer(n); n > 0 |- sum(i, 1, n, i) = n*i
+|- h(x) = h(y)
+|- h(x) = h(x, x)
+|- h(x) = g(x)
+X > 0 |- E[X] > 0
+X > 0 |- E[abs(X)] = E[X]
+|- log(1 + exp(-100)) <= 0
+|- sinh(log(6) - log(2) - log(3)) < 0
+|- tanh(200) >= 1
+|- log(-1) < 5
+""".strip().splitlines()
+
+
+def test_every_rule_has_a_valid_use():
+    assert {line.split(" => ")[1].split()[0] for line in VALID} == set(RULES)
+
+
+@pytest.mark.parametrize("line", VALID)
+def test_a_rule_proves_what_it_should(run, line):
+    run(line)
+
+
+@pytest.mark.parametrize("line", FALSE)
+def test_a_guard_stops_a_false_claim(run, line):
+    script, complaint = line.split(" # ")
+    with pytest.raises(RuleError, match=complaint):
+        run(script)
+
+
+@pytest.mark.parametrize("normalise", ["no", "yes"])
+@pytest.mark.parametrize("line", NOT_ARITHMETIC)
+def test_arithmetic_refuses(run, line, normalise):
+    with pytest.raises(RuleError, match="does not show"):
+        run(f"{line} => arith {normalise}")
+
+
+@pytest.mark.parametrize(
+    ("proof", "complaint"),
+    [
+        (Proof("have", (x > 0,)), "leaves 2 goals"),
+        (Proof("have", (TRUE,), (Proof("arith", (False,)),)), "leaves 2 goals"),
+        (Proof("trust"), "no rule"),
+        (Proof("have"), "wrong arguments"),
+        (Proof("have", (x,)), "wrong arguments"),
+        (Proof("arith", (1,)), "wrong arguments"),
+        (Proof("keep", ([],)), "wrong arguments"),
+        (Proof("slope", (x, ONE, True, True)), "wrong arguments"),
+        (Proof("fact", ("exp_order", (x,))), "does not take 1"),
+    ],
+)
+def test_a_malformed_step_is_refused(proof, complaint):
+    with pytest.raises(RuleError, match=complaint):
+        check(goal_of([], x > 0), proof)
+
+
+def nested(step, term, depth):
+    return term if depth == 0 else nested(step, step(term), depth - 1)
+
+
+@pytest.mark.parametrize("normalise", [False, True])
+@pytest.mark.parametrize(
+    "monster",
+    [
+        lambda: nested(exp, x, 600),
+        lambda: nested(lambda t: t**64, lift(3), 6),
+        lambda: nested(lambda t: t**64, x + 1, 6),
+        lambda: exp(-(10**9) * log(x + 1)) + y,
+        lambda: nested(lambda t: (t + t) / 2, x, 60),
+    ],
+)
+def test_a_huge_term_is_refused_with_bounded_work(monster, normalise):
+    with pytest.raises(RuleError):
+        subgoals(goal_of([x > 0], monster() < x), "arith", normalise)
