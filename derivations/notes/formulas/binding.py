@@ -14,6 +14,7 @@ from derivations.notes.formulas.tree import (
     Listing,
     Mark,
     Node,
+    Norm,
     Number,
     Quotient,
     Run,
@@ -32,7 +33,9 @@ def is_name(node: Node) -> bool:
 
 
 def _names(node: Node) -> list[Node]:
-    if isinstance(node, Bracket | Listing) and not (isinstance(node, Bracket) and node.shape == "||"):
+    if isinstance(node, Norm):
+        return _names(node.body)
+    if isinstance(node, Bracket | Listing):
         return [name for item in node.items for name in _names(item)]
     return [node] if is_name(node) else []
 
@@ -58,7 +61,7 @@ def bound_by(under: tuple[Node, ...]) -> tuple[tuple[Node, ...], bool]:
         else:
             found = _names(item.members[0])
             plain = item.relations[0].kind in ("eq", "in", "sim", "to", "subset", "subseteq")
-            unsure |= not found or (not plain and is_name(item.members[1]))
+            unsure |= not found or (not plain and is_name(item.members[0]) and is_name(item.members[1]))
             if variables and found and free(found[0]) & set(variables):
                 found = []  # A condition, as in `i : y_i = 1`.
         variables += [name for name in found if name not in variables]

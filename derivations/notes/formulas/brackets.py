@@ -66,6 +66,7 @@ def _unbraced(tokens: Tokens) -> list[Token]:
         goes_on = has(tokens[at + 1 : at + 2], "open", *SCRIPTS)
         adds = whole and level[0].kind not in OPERATIONS and has(level, "sign") and not has(level, "bar")
         operand = whole and governed and not goes_on and len(level) > 1 and not has(level, *HEADS)
+        operand = operand and level[0].style != "bb"
         if adds or operand or has(level, "over", "choose"):
             flat.append(token._replace(parts=(tuple(inside),)))
             governed = False
@@ -96,6 +97,11 @@ def _joined(tokens: Tokens) -> list[Token]:
             joined[-1] = last._replace(kind="big", value="arg" + token.value, end=token.end)
         elif last.kind == "colon" and token.kind == "relation" and token.value == "eq":
             joined[-1] = last._replace(kind="relation", value="define", end=token.end)
+        elif last.value in ("cup", "cap") and last.kind == "infix" and token.kind == "_":
+            joined[-1:] = [
+                last._replace(kind="big", value="union" if last.value == "cup" else "intersection"),
+                token,
+            ]
         elif last.kind == "letter" and token.kind == "combining":
             joined[-1] = last._replace(accents=(*last.accents, token.value), end=token.end)
         elif last.kind == "relation" and token.kind in ("^", "_"):

@@ -20,9 +20,12 @@ from derivations.notes.formulas.tokens import (
     Refusal,
     Token,
     Tokens,
+    after_head,
     cut,
+    ends_value,
     has,
     split,
+    starts_value,
     strip,
 )
 from derivations.notes.formulas.tree import (
@@ -91,6 +94,9 @@ def with_names(tokens: Tokens) -> list[Token]:
             after = [t for t in tokens[at + 1 : at + 3] if t.kind != "&"][:1]
             opens = not before or has(before, "row", "comma")
             operand = has(before, "relation", *OPERATIONS) or has(after, "_", "^")
+            operand = operand or (
+                token.style == "tight" and at > 0 and ends_value(tokens[at - 1]) and not token.spaced
+            )
             if "$" not in token.value and (operand or (opens and has(after, "relation", *OPERATIONS))):
                 result[at] = token._replace(kind="letter", style="word")
     return result
@@ -185,9 +191,11 @@ class Reader:
         return items[0] if len(items) == 1 else Listing(tuple(items), **span(tokens))
 
     def expression(self, tokens: Tokens) -> Node:
-        tokens = [token for token in tokens if token.kind not in LAYOUT]
+        tokens = _one_line(tokens)
         if not tokens:
             raise Refusal(MISSING)
+        if len(tokens) == 1 and tokens[0].kind in ("function", "statistic"):
+            return Symbol(tokens[0].value, "word", **span(tokens))
         if len(tokens) == 1 and tokens[0].value == "cdot":
             return Mark("star" if tokens[0].style else "slot", **span(tokens))
         with self.deeper():
@@ -284,7 +292,11 @@ class Reader:
                     script = replace(script, sub=sub)
                 elif inside[0].kind == "prime":
                     script, inside = replace(script, primes=script.primes + 1), inside[1:]
-                elif "star" in (inside[0].value, inside[0].style) and len(inside) <= 3:
+                elif (
+                    "star" in (inside[0].value, inside[0].style)
+                    and len(inside) <= 3
+                    and not has(inside, "comma")
+                ):
                     script, inside = replace(script, sup=Mark("star", **span(inside[:1]))), inside[1:]
                 else:
                     sup, inside = self.script(inside), []
@@ -300,8 +312,15 @@ class Reader:
                     return Mark(mark, **span(tokens))
             if token.value == "T" and token.style in ("upright", "sans"):
                 return Mark("transpose", **span(tokens))
+            if token.kind == "words" and token.value.strip("()").isalnum() and token.value[0] == "(":
+                name = token.value.strip("()")
+                return Bracket(
+                    "()", (Symbol(name, "word" if name[1:] else "", **span(tokens)),), **span(tokens)
+                )
             if token.kind in ("big", "function", "statistic", "words"):
                 return Symbol(token.value, "word", **span(tokens))
+        if has(tokens, "comma") and not has(tokens, "relation", "bar"):
+            return Listing(tuple(map(self.script, split(tokens, "comma"))), **span(tokens))
         before, divider, after = divided(tokens)
         if divider:
             return Bracket("()", self.items(before), self.items(after), divider, **span(tokens))
@@ -330,8 +349,6 @@ class Reader:
     def items(self, tokens: Tokens) -> tuple[Node, ...]:
         if has(tokens, "words", "keyword"):
             return (self.claim(tokens),)
-        if has(strip(tokens, *LAYOUT), "row") and not has(tokens, "relation", *OPERATIONS, "comma"):
-            raise Refusal("rows inside a bracket")
         return tuple(map(self.claim, split(tokens, "comma"))) if tokens else ()
 
     def atom(self, token: Token) -> Node:
@@ -361,7 +378,12 @@ class Reader:
                 rows = [split(row, "&") for row in split(arranged(token.parts[0]), "row") if row]
                 if len({len(row) for row in rows}) != 1 or not all(map(all, rows)):
                     raise Refusal("a matrix with empty places")
-                matrix = Matrix(tuple(tuple(map(self.argument, row)) for row in rows), **place)
+                matrix = Matrix(
+                    tuple(
+                        tuple(self.argument(strip(cell, "comma", "period")) for cell in row) for row in rows
+                    ),
+                    **place,
+                )
                 return Apply("det", (matrix,), **place) if token.value else matrix
             case "bad":
                 raise Refusal(token.value)
@@ -385,9 +407,8 @@ class Reader:
         items = self.items(before)
         given = tuple(map(self.claim, clauses(after))) if shape == "{}" else self.items(after)
         if shape == "<>":
-            if len(items) != 2 or given:
-                raise Refusal("angle brackets that are no inner product")
-            return Inner(items[0], items[1], **place)
+            if len(items) == 2 and not given and not any(isinstance(item, Number) for item in items):
+                return Inner(items[0], items[1], **place)
         if shape == "iversoniverson":
             return operators.indicator(items, **place)
         if shape in ("(]", "[)") and len(items) != 2:
@@ -419,6 +440,27 @@ class Reader:
         if len(parts) < 2:
             return self.claim(parts[0] if parts else [])
         return Logic("and", tuple(map(self.claim, parts)), **span(tokens))
+
+
+def _one_line(tokens: Tokens) -> list[Token]:
+    r"""Without layout, which must not stand between two values: `(a \quad b)` is no product."""
+    line: list[Token] = []
+    parted = False
+    for token in tokens:
+        if token.kind in LAYOUT:
+            parted = bool(line)
+            continue
+        if (
+            parted
+            and ends_value(line[-1])
+            and starts_value(token)
+            and not after_head(line)
+            and token.value != "d"
+        ):
+            raise Refusal("values are parted by space alone")
+        line.append(token)
+        parted = False
+    return line
 
 
 def _may_claim(tokens: Tokens) -> bool:

@@ -21,6 +21,7 @@ from derivations.notes.formulas.tree import (
     Logic,
     Node,
     Number,
+    Quotient,
     Script,
     Statistic,
 )
@@ -126,7 +127,7 @@ def _inside(operand: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
 
 def _power(reader: "Reader", sup: Tokens | None) -> Node | None:
     power = reader.script(arranged(sup)) if sup else None
-    if power is not None and not isinstance(power, Number):
+    if power is not None and not isinstance(power, Number | Quotient):
         raise Refusal("an operator with a superscript")
     return power
 
@@ -187,7 +188,7 @@ def _big(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None)
 
 def _order(reader: "Reader", sup: Tokens | None) -> int:
     power = _power(reader, sup)
-    if isinstance(power, Number) and (power.value.denominator != 1 or not 1 <= power.value <= 9):
+    if power and not (isinstance(power, Number) and power.value in range(1, 10)):
         raise Refusal("a derivative of unusual order")
     return int(power.value) if isinstance(power, Number) else 1
 

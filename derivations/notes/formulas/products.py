@@ -135,7 +135,12 @@ def _applied(head: Head, rest: Pieces) -> Iterator[list[Piece]]:
         # A factor without the bound variable may stand inside a sum or outside it, to the same effect.
         matters = head.kind == "big" or not head.variables
         counts = [at for at in stops if matters and not _mentions(rest[at:], head.variables)][:1]
-        if counts and not head.variables and rest[counts[0]] != "slash" and not _is_big(rest[counts[0] :]):
+        if (
+            counts
+            and not head.variables
+            and rest[counts[0]] != "slash"
+            and not _is_big(rest[counts[0] :], head.kind)
+        ):
             counts = []
         counts.append(len(rest))
     elif head.kind in ("derivative", "gradient"):

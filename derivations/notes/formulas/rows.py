@@ -13,6 +13,7 @@ from derivations.notes.formulas.tokens import (
     UNBALANCED,
     Token,
     Tokens,
+    after_head,
     bad,
     ends_value,
     has,
@@ -50,6 +51,12 @@ def rows(tokens: Tokens, environment: str | None) -> list[Row]:
         aligned = next((t.start for part in split(line, "&")[1:] for t in part if t.kind != "gap"), None)
         goes_on = _goes_on(above, line, environment) if result else _opens_midway(line)
         cleaned = _without_layout(bare)
+        if goes_on and result and result[-1].tokens[-1].kind in ("relation", *OPERATIONS):
+            last = result[-1].tokens[-1]
+            if last.value == bare[0].value == "-":
+                goes_on = None
+            elif last.value == bare[0].value and len(result[-1].tokens) > 1:  # Repeated over the break.
+                result[-1].tokens.pop()
         if goes_on is None:
             # The doubt costs the two members that meet at the break.
             goes_on, cleaned = True, [Token("bad", _UNCLEAR, bare[0].start, bare[0].start), *cleaned]
@@ -162,6 +169,9 @@ def _without_layout(line: Tokens) -> list[Token]:
             spacing.append(token)
             continue
         last = result[-1] if result else None
+        if last and last.kind == "comma" and token.kind == "relation" and len(result) > 1:
+            result.pop()
+            last = result[-1]
         glued = last is None or last.kind in ("relation", *OPERATIONS, *HEADS, "keyword")
         if last and not glued and (spacing or token.spaced):
             gap = Token("gap", "", token.start, token.start)
@@ -172,7 +182,7 @@ def _without_layout(line: Tokens) -> list[Token]:
                 parts = token.value == "-" and bool(spacing) and related and ahead
             elif spacing:
                 # One `&` before any relation only aligns, and a wide space may follow a sum's limits.
-                parts = (related or has(spacing, "gap")) and not _after_head(result)
+                parts = (related or has(spacing, "gap")) and not after_head(result)
             else:
                 aside = (
                     token.kind == "bracket"
@@ -184,15 +194,17 @@ def _without_layout(line: Tokens) -> list[Token]:
                     starts_value(token)
                     and ends_value(last)
                     and ahead
-                    and not _after_head(result)
+                    and not after_head(result)
                     and not parts
                 ):
                     if _in_quantifier(result):
                         parts = True
-                    elif related:
+                    elif related and token.value != "d":
                         result.append(bad("a space may part two statements", [gap]))
             if parts:
                 result.append(gap)
+        if token.value in ("wedge", "vee") and related and _relation_ahead(line, at):
+            token = bad("a sign may part two statements", [token])
         related = token.kind == "relation" or (related and token.kind not in ("link", "comma"))
         result.append(token)
         spacing = []
@@ -205,10 +217,6 @@ def _relation_ahead(line: Tokens, at: int) -> bool:
         if token.kind == "relation" or token.kind in _PARTING:
             return token.kind == "relation"
     return False
-
-
-def _after_head(tokens: Tokens) -> bool:
-    return has([token for token in tokens[-3:] if token.kind not in ("^", "_")][-1:], *HEADS)
 
 
 def _in_quantifier(tokens: Tokens) -> bool:

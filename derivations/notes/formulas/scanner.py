@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from derivations.notes.formulas import spellings as known
+from derivations.notes.formulas.brackets import arranged
 from derivations.notes.formulas.tokens import (
     HEADS,
     MAX_DEPTH,
@@ -26,6 +27,9 @@ _LETTERS = re.compile(r"[A-Za-z]+")
 _SIZE = re.compile(r"\\(?:(left|right|middle)|[bB]igg?([lrm]?))")
 _OPTION = re.compile(r"\s*\[([^\[\]]{0,40})\]")
 _SKIP = re.compile(r"\*?\[\s*-?[0-9.]+\s*[a-z]{2}\s*\]|\*")
+_LIMITS = re.compile(r"\s*[mno](?=\s*\{)")
+_BOLD_LETTER = re.compile(r"\s*(\\bf\s+)?([A-Za-z1])\s*")
+_UPRIGHT_WORDS = re.compile(r"[A-Za-z](?:[A-Za-z0-9 .-]|\\_)*|\([A-Za-z][A-Za-z .'-]{3,}\)")
 _STAR = re.compile(r"\*")
 _LENGTH = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _RAISED = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹ⁿⁱᵀᵏᵗ⁽⁾]+")
@@ -168,12 +172,26 @@ class Scanner:
                 self.take(_OPTION)
                 self.extent()
             return []
+        if sign in known.DELIMITERS:
+            self.take(_STAR)
+            self.take(_BLANK)
+            if sign == r"\qty" and not self.text.startswith("{", self.at):
+                return []
+            return token("bracket", known.DELIMITERS[sign], arranged(self.argument()))
+        if sign == r"\qopname":  # What `\DeclareMathOperator` is made of.
+            self.extent()
+            self.take(_LIMITS)
+            return self.font(r"\operatorname", start)
         if sign in known.FONTS:
             return self.font(sign, start)
         if sign in known.ACCENTS:
             return _accented(known.ACCENTS[sign], self.argument(), start, self.at)
         if sign in known.TEXTS:
-            return self.words(*self.extent(), start)
+            first, last = self.extent()
+            bold = _BOLD_LETTER.fullmatch(self.text, first, last)
+            if bold and (bold[1] or sign == r"\textbf"):
+                return token("letter", bold[2], style="bold")
+            return self.words(first, last, start)
         if size := _SIZE.fullmatch(sign):
             return self.delimiter((size[1] or size[2])[:1], start)
         if sign in known.TAGS or sign in (r"\eqref", r"\ref", r"\cite", r"\textcircled", r"\footnote"):
@@ -201,7 +219,10 @@ class Scanner:
             self.take(_BLANK)
             if self.text.startswith(("_", "^"), self.at, self.stop):
                 self.at += 1
-                self.labels.append((body, self.raw()))
+                first = self.at
+                self.argument()
+                label = self.text[first : self.at].strip()
+                self.labels.append((body, label[1:-1].strip() if label.startswith("{") else label))
             return token("group", "", body)
         if sign == r"\begin":
             return self.environment(start)
@@ -252,12 +273,12 @@ class Scanner:
             self.at = self.stop
         else:
             first, last = self.extent()
-        source = _SPACING.sub(" ", self.text[first:last]).strip()
+        source = _SPACING.sub(" ", self.text[first:last]).replace("{}", "").strip()
         word = "".join(source.split()) if source.startswith("arg") else source
         upright = font in ("upright", "sans")
         if word in known.OPERATORS:
             return [Token(*known.OPERATORS[word], start, self.at)]
-        if upright and len(word) > 1 and re.fullmatch(r"[A-Za-z](?:[A-Za-z0-9 .-]|\\_)*", word):
+        if upright and len(word) > 1 and _UPRIGHT_WORDS.fullmatch(word):
             return self.words(first, last, start)
         if len(word) > 2 and word.isascii() and word.isalpha() and word[1:].islower():
             return [Token("letter", word, start, self.at, style="word")]
@@ -274,7 +295,7 @@ class Scanner:
     def words(self, first: int, last: int, start: int) -> list[Token]:
         """Text is a name, an operator, a keyword (perhaps with formulas after it), or prose."""
         source = self.text[first:last]
-        wrapped = re.fullmatch(r"\s*(?:\\text[a-z]{0,6}\s*)?\{([^{}]*)\}\s*", source)
+        wrapped = re.fullmatch(r"\s*(?:\\textcolor\{\w+\}|\\text[a-z]{0,6}\s*)?\{([^{}]*)\}\s*", source)
         if wrapped:
             first, last = first + wrapped.start(1), first + wrapped.end(1)
             source = wrapped[1]
@@ -348,7 +369,7 @@ def _letters(run: str, start: int) -> list[Token]:
 
 
 def _phrase(source: str, start: int, end: int) -> list[Token]:
-    spaced = _SPACING.sub(" ", source)
+    spaced = _SPACING.sub(" ", source).replace("{}", "")
     text = " ".join(spaced.split())
     bare = text.strip(",;:. ")
     comma = [Token("comma", "", start, start)] if text.startswith((",", ";")) else []
@@ -367,7 +388,7 @@ def _phrase(source: str, start: int, end: int) -> list[Token]:
     if _NAME.fullmatch(spaced) and not known.PROSE.fullmatch(text):
         name = text.replace(r"\_", "_")
         return [Token("letter", name, start, end, style="word" if len(name) > 1 else "upright")]
-    return [Token("words", text, start, end)]
+    return [Token("words", text, start, end, style="" if spaced[0].isspace() else "tight")]
 
 
 def _in_font(tokens: Tokens, font: str) -> list[Token]:

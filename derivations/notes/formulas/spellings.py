@@ -26,7 +26,7 @@ OPERATORS = (
     | _kind("function", asin="arcsin", acos="arccos", atan="arctan")
     | _kind("statistic", P="Pr Prob", Var="Var var", Cov="Cov cov")
     | _kind("big", sup="sup", inf="inf", max="max", min="min", lim="lim", limsup="limsup", liminf="liminf")
-    | _kind("big", argmax="argmax", argmin="argmin")
+    | _kind("big", argmax="argmax", argmin="argmin", min="minimize minimise", max="maximize maximise")
     | _kind("infix", mod="mod bmod")
 )
 
@@ -45,7 +45,10 @@ SIGNS = (
     | _kind("relation", defines=r"=: ≕ \eqqcolon", gets=r"← \gets \leftarrow \longleftarrow")
     | _kind("relation", approx=r"≈ ≃ ≅ \approx \simeq \cong \approxeq \thickapprox", sim=r"∼ \sim")
     | _kind(
-        "relation", propto=r"∝ \propto", lesssim=r"≲ \lesssim \lessapprox", gtrsim=r"≳ \gtrsim \gtrapprox"
+        "relation",
+        propto=r"∝ \propto \varpropto",
+        lesssim=r"≲ \lesssim \lessapprox \precsim",
+        gtrsim=r"≳ \gtrsim \gtrapprox",
     )
     | _kind("relation", ll=r"<< ≪ \ll", gg=r">> ≫ \gg", asymp=r"≍ \asymp", perp=r"⊥ ⟂ \perp \bot")
     | _kind("relation", in_=r"∈ \in", notin=r"∉ \notin", ni=r"∋ \ni", mapsto=r"↦ \mapsto \longmapsto")
@@ -56,7 +59,7 @@ SIGNS = (
     | _kind("relation", to=r"→ ⟶ \to \rightarrow \longrightarrow")
     | _kind("link", implies=r"⇒ ⟹ ∴ \implies \Rightarrow \Longrightarrow \therefore", and_=r"\land \&")
     | _kind("link", implied=r"⇐ ⟸ \impliedby \Leftarrow \Longleftarrow", or_=r"\lor")
-    | _kind("link", iff=r"⇔ ⟺ \iff \Leftrightarrow \Longleftrightarrow")
+    | _kind("link", iff=r"⇔ ⟺ ↔ \leftrightarrow \longleftrightarrow \iff \Leftrightarrow \Longleftrightarrow")
     | _kind("keyword", forall=r"∀ \forall", exists=r"∃ \exists")
     | _valued("sign", {"+": "+", "-": "- − –", "pm": r"± \pm", "mp": r"∓ \mp"})
     | _kind("times", cdot=r"· ⋅ ∙ \cdot \cdotp \bullet * ∗ \ast", times=r"× \times", circ=r"∘ \circ")
@@ -64,7 +67,7 @@ SIGNS = (
     | _kind("infix", cup=r"∪ \cup", cap=r"∩ \cap", setminus=r"∖ \setminus \backslash", oplus=r"⊕ \oplus")
     | _kind("infix", wedge=r"∧ \wedge", vee=r"∨ \vee")
     | _kind("mark", infinity=r"∞ \infty", emptyset=r"∅ \emptyset \varnothing", dagger=r"† \dagger \dag")
-    | _kind("mark", dots=r"... .. … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm \vdots \ddots \hdots")
+    | _kind("mark", dots=r"... .. … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \vdots \ddots \hdots")
     | _kind("mark", transpose=r"⊤ \top \intercal")
     | _kind("big", sum=r"∑ \sum", prod=r"∏ \prod", union=r"⋃ \bigcup", intersection=r"⋂ \bigcap")
     | _kind("statistic", E=r"\E")
@@ -73,7 +76,10 @@ SIGNS = (
     | _valued("close", {")": ")", "]": r"] \rbrack", "}": r"\} \rbrace", ">": r"⟩ \rangle"})
     | _kind("open", floor=r"⌊ \lfloor", ceil=r"⌈ \lceil", iverson=r"⟦ \llbracket")
     | _kind("close", floor=r"⌋ \rfloor", ceil=r"⌉ \rceil", iverson=r"⟧ \rrbracket")
-    | _valued("bar", {"|": r"| ∣ \vert \mid \lvert \rvert", "||": r"‖ ∥ \| \Vert \lVert \rVert \parallel"})
+    | _valued(
+        "bar",
+        {"|": r"| ∣ \vert \arrowvert \mid \lvert \rvert", "||": r"‖ ∥ \| \Vert \lVert \rVert \parallel"},
+    )
     | {
         spelling: (kind, "")
         for spelling, kind in _plain(
@@ -133,7 +139,7 @@ TEXTS = _plain(
 )
 
 #: Spaces wide enough to part two things.
-SPACES = (r"\;", r"\:", r"\>", "\\ ", "\\\n", "\\\t", "~", r"\enspace", r"\thickspace", r"\space")
+SPACES = (r"\;", r"\:", r"\>", "\\ ", "\\\n", "\\\t", "~", r"\enspace", r"\enskip", r"\thickspace", r"\space")
 #: Commands that change only the look, with how many arguments go with them.
 LOOKS = (
     dict.fromkeys(SILENT, 0)
@@ -144,9 +150,12 @@ LOOKS = (
     | dict.fromkeys((r"\mathop", r"\mathrel", r"\mathbin", r"\mathord", r"\mathopen", r"\mathclose"), 0)
     | dict.fromkeys((r"\boxed", r"\ensuremath", r"\smash", r"\mathclap", r"\lefteqn", r"\displaybreak"), 0)
     | dict.fromkeys((r"\shoveleft", r"\shoveright", r"\MoveEqLeft", r"\xspace", r"\/", r"\negthinspace"), 0)
-    | dict.fromkeys((r"\label", r"\tag", r"\color", r"\textcolor", r"\vspace"), 1)
+    | dict.fromkeys((r"\cancel", r"\bcancel", r"\tiny", r"\scriptsize", r"\scriptscriptstyle"), 0)
+    | dict.fromkeys((r"\cancelto", r"\label", r"\tag", r"\color", r"\textcolor", r"\vspace"), 1)
     | dict.fromkeys((r"\phantom", r"\vphantom", r"\hphantom"), 1)
 )
+#: Delimiters that packages define, around one argument.
+DELIMITERS = {r"\abs": "abs", r"\norm": "norm", r"\qty": "{}", r"\pqty": "()", r"\bqty": "[]"}
 #: Signs that point to another place in the notes.
 TAGS = (r"\square", r"\blacksquare", r"\Box", r"\checkmark", "■", "□", "∎")
 
@@ -181,6 +190,6 @@ KEYWORDS = {
 #: How prose starts, as opposed to a name such as `\text{test error}`.
 PROSE = re.compile(
     r"(?:by|since|because|so|hence|thus|therefore|and|or|with|as|is|are|in|on|at|from|using|the|to|of|not|but|"
-    r"we|a\.s|a\.e|w\.p|w\.h\.p|i\.e|e\.g|i\.i\.d|iid|let|always|almost|given|unless|minimi[sz]e|maximi[sz]e)\b",
+    r"we|a\.s|a\.e|w\.p|w\.h\.p|i\.e|e\.g|i\.i\.d|iid|let|always|almost|given|unless)\b",
     re.IGNORECASE,
 )

@@ -137,6 +137,15 @@ class _Builder:
         self, tokens: list[Token], current: _Draft | None, before: Token | None, last: bool
     ) -> _Draft | None:
         relates = has(tokens, "relation")
+        owner = current or (self.drafts[-1] if self.drafts and _is_remark(tokens) else None)
+        inside = list(tokens[0].parts[0]) if len(tokens) == 1 and tokens[0].value in ("()", "[]") else []
+        if owner and has(inside, "relation", "keyword") and (self.filled or not self.kind):
+            kind = "aside"
+            for part in clauses(inside, quantified=True):
+                if part[0].kind == "keyword" and part[1:]:
+                    kind = part.pop(0).value
+                owner.conditions.append((kind, part))
+            return current
         if self.kind and self.leading and self.filled and relates and (last or not _is_range(tokens)):
             self.kind = self.kind if self.ahead.link in ("and", "or") and not last else ""
         if self.kind:
@@ -150,7 +159,6 @@ class _Builder:
             if trailing or self.ahead.link in ("and", "or", "comma", "gap"):
                 self.ahead.link = "" if trailing or not self.drafts else "row"
             return current
-        owner = current or (self.drafts[-1] if self.drafts and _is_remark(tokens) else None)
         after_words = before is not None and before.kind == "words"
         if current and tokens[0].kind == "relation" and after_words:
             assert before
@@ -159,23 +167,19 @@ class _Builder:
                 self.ahead = _Draft("", [])
                 return current
             relates = False
-        if (
-            owner
-            and len(tokens) == 1
-            and tokens[0].value in ("()", "[]")
-            and has(tokens[0].parts[0], "relation", "keyword")
-        ):
-            inside = list(tokens[0].parts[0])
-            kind = inside.pop(0).value if inside[0].kind == "keyword" else "aside"
-            owner.conditions.append((kind, inside or tokens))
-        elif owner and not relates and (after_words or _is_remark(tokens)):
+        if owner and not relates and (after_words or _is_remark(tokens)):
             words = self.reader.words([t._replace(kind="words") if t.style == "word" else t for t in tokens])
             if after_words and owner.words:
                 earlier = owner.words.pop()
                 words = Words(f"{earlier.text} {words.text}", start=earlier.start, end=words.end)
             owner.words.append(words)
         else:
-            if current and not relates and self.ahead.link == "gap" and has(current.tokens, "relation"):
+            if (
+                current
+                and not relates
+                and self.ahead.link in ("gap", "and", "or")
+                and has(current.tokens, "relation")
+            ):
                 current.tokens.append(bad(_UNCLEAR, tokens))
             return self.begin(tokens)
         return current

@@ -87,3 +87,7 @@ def strip(tokens: Tokens, *kinds: str) -> list[Token]:
 
 def bad(reason: str, tokens: Tokens) -> Token:
     return Token("bad", reason, tokens[0].start, tokens[-1].end)
+
+
+def after_head(tokens: Tokens) -> bool:
+    return has([token for token in tokens[-3:] if token.kind not in ("^", "_")][-1:], *HEADS)

@@ -111,7 +111,7 @@ class Bracket(Node):
     (`KL(p \| q)`); `divider` is then "|" or "||".
     """
 
-    #: "()", "[]", "(]", "[)", "{}", or "||" for an absolute value, a cardinality or a determinant.
+    #: "()", "[]", "(]", "[)", "{}", "<>" (a tuple; a pair is an Inner), or "||" for an absolute value, a cardinality or a determinant.
     shape: str
     items: tuple[Node, ...]
     given: tuple[Node, ...] = ()
