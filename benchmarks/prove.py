@@ -78,13 +78,15 @@ def run_peer(peer: Peer, cases: list[Case], timeout: float) -> list[Answer]:
 
 
 def cold_start(runs: int = 5) -> float:
-    """The median time of the whole command on a simple claim."""
+    """The median time of the whole command on a simple claim, with bytecode cached as after an install."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     times = []
-    for _ in range(runs):
-        began = time.perf_counter()
-        subprocess.run([*COMMAND, *SIMPLE_CLAIM], stdout=subprocess.DEVNULL, check=True)
-        times.append(time.perf_counter() - began)
-    return statistics.median(times)
+    with tempfile.TemporaryDirectory() as environment["PYTHONPYCACHEPREFIX"]:
+        for _ in range(1 + runs):
+            began = time.perf_counter()
+            subprocess.run([*COMMAND, *SIMPLE_CLAIM], stdout=subprocess.DEVNULL, env=environment, check=True)
+            times.append(time.perf_counter() - began)
+    return statistics.median(times[1:])
 
 
 def is_right(case: Case, answer: Answer) -> bool:

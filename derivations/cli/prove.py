@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from derivations.report.findings import Findings
 
 #: A claim may start with a minus sign, so what looks like an unknown option is taken as the claim.
-SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+SETTINGS = {"ignore_unknown_options": True, "allow_extra_args": True, "help_option_names": ["--help"]}
 _STATUS = {"proved": 0, "refuted": 1, "error": 2, "unknown": 3}
 _GRAVITY = (4, 2, 1, 3, 0)  # a batch ends with the first of these that one of its claims has
 
@@ -35,8 +35,8 @@ def warm_up(arguments: Sequence[str]) -> None:
 
 def prove(
     context: typer.Context,
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="CLAIM", help="The claim, as text or LaTeX, in quotes.")
+    text: Annotated[
+        str | None, typer.Argument(metavar="CLAIM", help="The claim, as text or LaTeX, in quotes.")
     ] = None,
     given: Annotated[
         list[str] | None, typer.Option("--given", metavar="G", help="A hypothesis. Repeat it for more.")
@@ -73,13 +73,14 @@ def prove(
 
     Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 contradicted by the cross-check.
     """
-    if "-h" in (words or ()):  # as an option it would be found inside a claim such as -tanh(x) < 1
+    words = [] if text is None else [text, *context.args]
+    if "-h" in words:  # as an option it would be found inside a claim such as -tanh(x) < 1
         print(context.get_help())
         return 0
     from derivations.api.claims import Claim, as_tuple
     from derivations.api.prove import require_limits
 
-    claim = Claim(_the_claim(words or [], context), as_tuple(given), as_tuple(integer), as_tuple(random))
+    claim = Claim(_the_claim(words, context), as_tuple(given), as_tuple(integer), as_tuple(random))
     require_limits(timeout, jobs)
     if (claim.claim is None) == (batch is None):
         raise InputError('give one claim, as in `derivations prove "x < exp(x)"`, or else `--batch FILE`')

@@ -249,7 +249,7 @@ class _Reader:
         return Model(self._values(fields["values"]), atoms, self._values(fields["functions"]))
 
     def _argument(self, value: Any, sort: str) -> object:
-        if sort in "NF":
+        if sort in "NFT":
             return tuple(map(self._term, _list(value, "an argument of a step")))
         return self._term(value) if sort in "nf" else value  # the replay checks every sort
 

@@ -6,7 +6,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from derivations.kernel import Goal, gap
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.report.claims import decimal_math
 from derivations.report.document import Math, Text, listing
 from derivations.report.explain.forms import is_positive, neat, signed, simplest, times

@@ -1,7 +1,7 @@
 """The wording of the rules of logic and of algebra."""
 
 from derivations.kernel import gap
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.kernel.context import follows
 from derivations.report import document as doc
 from derivations.report.document import Text, listing
