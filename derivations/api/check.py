@@ -139,7 +139,7 @@ def _results(entries: list[_Entry]) -> tuple[StepResult, ...]:
 
 def _result(entry: _Entry, answer: Answer) -> StepResult:
     step, verdict, sides = entry.step, answer["verdict"], answer.get("sides")
-    origins = dict(step.origins)
+    given, origins = tuple(answer.get("hypotheses", ())), dict(step.origins)
     return StepResult(
         **step.position._asdict(),
         source=entry.document.source_line(step.position),
@@ -150,10 +150,8 @@ def _result(entry: _Entry, answer: Answer) -> StepResult:
         reason=answer.get("reason", ""),
         counterexample=dict(answer["counterexample"]) if verdict == "refuted" else None,
         sides=(sides[0], sides[1]) if sides else None,
-        hypotheses=tuple(
-            (text, Located(**origins[text]._asdict()) if text in origins else None)
-            for text in answer.get("hypotheses", ())
-        ),
+        given=given,
+        origins=tuple(Located(**origins[text]._asdict()) if text in origins else None for text in given),
         assumes=tuple(answer.get("assumes", ())),
         crosscheck=CrossCheck(**answer["crosscheck"]) if "crosscheck" in answer else None,
         must_prove=entry.must_prove,

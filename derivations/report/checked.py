@@ -59,8 +59,9 @@ class StepResult(Located):
     counterexample: Mapping[str, str] | None = field(default=None, hash=False)
     #: The values of the left and the right side there.
     sides: tuple[str, str] | None = None
-    #: The definitions and hypotheses that the verdict used, each with its place if that is known.
-    hypotheses: tuple[tuple[str, Located | None], ...] = ()
+    #: The definitions and hypotheses that the verdict used, and the place of each where that is known.
+    given: tuple[str, ...] = ()
+    origins: tuple[Located | None, ...] = field(default=(), repr=False)
     #: What a proof takes for granted so that the step is defined.
     assumes: tuple[str, ...] = ()
     crosscheck: CrossCheck | None = None
@@ -76,7 +77,7 @@ class StepResult(Located):
             "reason": self.reason or None,
             "counterexample": None if self.counterexample is None else dict(self.counterexample),
             "sides": self.sides and list(self.sides),
-            "given": [text for text, _ in self.hypotheses],
+            "given": list(self.given),
             "assumes": list(self.assumes),
             "crosscheck": None if self.crosscheck is None else asdict(self.crosscheck),
             "must_prove": self.must_prove,

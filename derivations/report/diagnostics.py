@@ -146,7 +146,7 @@ class _Writer:
 
 def _given(step: StepResult) -> list[tuple[str, str]]:
     notes = []
-    for text, origin in step.hypotheses:
+    for text, origin in zip(step.given, step.origins, strict=True):
         if origin is None:
             notes.append(("given", text))
         elif (origin.file, origin.cell) == (step.file, step.cell):

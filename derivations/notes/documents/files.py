@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def decode(data: bytes) -> str:
 
 def plain_lines(text: str) -> str:
     """Line ends as "\\n", and a blank for each character that only looks like one or cannot be seen."""
-    text = re.sub(r"\r\r?\n|\r", "\n", text)
+    text = unicodedata.normalize("NFC", re.sub(r"\r\r?\n|\r", "\n", text))
     return re.sub("[\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff\f\v\x1a\ud800-\udfff]", " ", text)
 
 
@@ -49,9 +50,10 @@ def read_text(path: str) -> str:
         text = decode(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from None
-    if "\0" in text.rstrip("\0"):
+    text = text.rstrip("\0")
+    if text.count("\0") > 1 + len(text) // 1000:
         raise InputError(f"cannot read {path}: it is not a text file")
-    return text.rstrip("\0")
+    return text.replace("\0", " ")
 
 
 def notes_in(folder: str) -> Iterator[str]:

@@ -9,6 +9,7 @@ from derivations.notes.documents.tokens import Kind, Token, is_blank
 
 #: How far to look for a closing bracket or delimiter. Looking further would make reading quadratic.
 LOOKAHEAD = 1000
+_MOST_GROUPS = 255  # TeX nests no deeper.
 _BARRIERS = (Kind.END, Kind.MARK)
 
 
@@ -114,7 +115,7 @@ class Stream:
 
     def _group(self) -> list[Token] | None:
         tokens, depth = [], 1
-        while (token := self.take()).kind is not Kind.END:
+        while depth <= _MOST_GROUPS and (token := self.take()).kind is not Kind.END:
             depth += (token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE)
             if not depth:
                 return tokens

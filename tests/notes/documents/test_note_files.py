@@ -31,8 +31,8 @@ def test_files_as_people_save_them(write, view, suffix, end, encoding):
 
 
 def test_a_file_that_mixes_encodings(write, view):
-    write({"a.tex": "é".encode("latin-1") + " $η ≤ 1$".encode()})
-    assert view(*read_documents(["a.tex"])).latex == ["η≤1"]
+    write({"a.tex": "é".encode("latin-1") + " \0$η =\u0338 1$".encode()})
+    assert view(*read_documents(["a.tex"])).latex == ["η≠1"]
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_notebook_gives_cell_and_line(write, view):
         ("n.ipynb", '{"cells":\n[', "n.ipynb:2: this is not a notebook"),
         ("n.ipynb", "[]", "no list of cells"),
         ("n.ipynb", '{"cells": [{"source": 1}]}', "cell 1 holds no text"),
-        ("n.tex", b"%PDF" + b"a" * 99 + b"\0b", "not a text file"),
+        ("n.tex", b"%PDF" + b"a" * 99 + b"\0b\0b", "not a text file"),
     ],
 )
 def test_a_bad_file_is_an_error_if_named_and_a_warning_in_a_folder(write, view, name, content, message):
