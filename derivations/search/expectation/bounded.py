@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from derivations.kernel.algebra import algebra
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.kernel.context import follows
 from derivations.search.expectation.moments import unique
 from derivations.terms import ONE, ZERO, Term, apply, exp, lift, log, product, total

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
+from functools import partial
+from itertools import islice, product
 from typing import TYPE_CHECKING, Any
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.algebra import algebra
 from derivations.kernel.context import opaque_parts
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
+from derivations.search.expectation.calibration import by_sign_of_score
 from derivations.search.expectation.moments import outer_moments, outside, unique
-from derivations.search.expectation.pointwise import first, from_only, plainly, relevant
+from derivations.search.expectation.pointwise import first, from_only, named, plainly, relevant
+from derivations.search.expectation.rescaling import in_units_of_width
 from derivations.terms import ONE, ZERO, Term, domain, eq, substitute
 
 if TYPE_CHECKING:
@@ -36,7 +39,8 @@ def scalar(prover: Prover) -> Tactic:
     def attempt(goal: Goal) -> Proof:
         with suppress(Stuck):
             return plainly(goal)
-        return Draft(goal).keep(relevant(goal)).by(first(_by_tangents, within_share))
+        special = (partial(by_sign_of_score, by=within_share), partial(in_units_of_width, by=within_share))
+        return Draft(goal).keep(relevant(goal)).by(first(_by_tangents, *special, within_share))
 
     return attempt
 
@@ -73,13 +77,18 @@ def _by_tangents(goal: Goal) -> Proof:
     return _with_facts(goal, facts, (False, True))
 
 
-def _by_order(goal: Goal) -> Proof:
-    """Arithmetic, knowing that exp and log increase between the claim and the last hypothesis."""
+def _by_order(goal: Goal, bound: Term) -> Proof:
+    """The claim follows from the last hypothesis, which is the claim with a bound put for a moment."""
     formulas = (goal.claim, goal.hypotheses[-1])
-    facts = [
-        (f"{op}_order", pair) for op in ("exp", "log") for pair in combinations(_atoms(op, *formulas), 2)
-    ]
-    return _with_facts(goal, [f for f in facts if outer_moments(*f[1])][:6], (False,))
+    draft = Draft(goal)
+    for op in ("exp", "log"):
+        before, after = (_atoms(op, formula) for formula in formulas)
+        for pair in islice(
+            product((u for u in before if u not in after), (v for v in after if v not in before)), 4
+        ):
+            if all(part not in bound.walk() or part is bound for part in pair):
+                draft = draft.then("fact", f"{op}_order", pair)
+    return first(lambda _: draft.by(plainly), lambda _: named(draft, [bound]).by(arith))(goal)
 
 
 def _solved(goal: Goal, relations: tuple[str, ...]) -> Iterator[tuple[Term, Term, Term]]:
@@ -112,10 +121,9 @@ def conclude(goal: Goal, by: Tactic) -> Proof:
 
 
 def _by_bounds(goal: Goal, by: Tactic) -> Proof:
-    if not any(_atoms(op, goal.claim, *goal.hypotheses) for op in ("exp", "log")):
-        return by(goal)
+    algebraic = not any(_atoms(op, goal.claim, *goal.hypotheses) for op in ("exp", "log"))
     with suppress(Stuck):
-        return first(plainly, _by_tangents)(goal)
+        return arith(goal, 3, (False,)) if algebraic else first(plainly, _by_tangents)(goal)
     for _, moment, bound in _solved(goal, ("le", "lt", "ge", "gt")):
         if moment not in outer_moments(goal.claim) or not bound.free:
             continue
@@ -125,7 +133,7 @@ def _by_bounds(goal: Goal, by: Tactic) -> Proof:
             draft = Draft(goal)
             for condition in unique(conditions):
                 draft = draft.have(condition, plainly)
-            last = _by_order(draft.goal.assuming(stronger))
+            last = _by_order(draft.goal.assuming(stronger), bound)
         except Stuck:
             continue
 

@@ -17,7 +17,7 @@ class Fact:
     #: What the tactic has to show at each outcome. Samples test it before any proof is tried.
     pointwise: Term = TRUE
     guard: Term = TRUE
-    #: A condition that fails only in a degenerate case, which whoever uses the fact should treat apart.
+    #: `a < b` for a range that may be a single point. Whoever uses the fact should treat that case apart.
     split: Term = TRUE
 
     @property

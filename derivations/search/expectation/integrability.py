@@ -77,11 +77,10 @@ def _dominations(goal: Goal) -> Iterator[Domination]:
         return
     yield from _by_structure(hypotheses, g)
     ring = algebra(hypotheses)
-    if (
-        (coefficients := _span(ring, tuple(known)).express(g)) is not None
-        or len(coefficients := {m: ring.term(c) for m, c in expand(ring, g).items()}) > 1
-        or g not in coefficients
-    ):
+    coefficients = _span(ring, tuple(known)).express(g)
+    if coefficients is None:
+        coefficients = {monomial: ring.term(c) for monomial, c in expand(ring, g).items()}
+    if g not in coefficients:
         yield _triangle(g, coefficients)
     yield from _by_growth(hypotheses, g, known)
 
@@ -196,7 +195,7 @@ def _degree(term: Term) -> float:
 def _by_growth(hypotheses: tuple[Term, ...], g: Term, known: list[Term]) -> Iterator[Domination]:
     """A lower power is at most a constant plus higher ones, wherever these are centred."""
     own, origin = set(sources(g)), dict.fromkeys(sources(g, *known), ZERO)
-    higher = [k for k in known if _degree(g) <= _degree(k) < inf and g.op != "add"]
+    higher = [k for k in known if _degree(g) <= _degree(k) < inf]
     higher.sort(key=lambda k: (len(set(sources(k)) - own), _degree(k), k.size))
     sets = [s for n in (1, 2) for s in combinations(higher, n) if own <= set(sources(*s))]
     sets.sort(

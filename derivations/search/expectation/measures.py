@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from derivations.kernel import Goal, gap
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.search.expectation.calculus import gradient
 from derivations.search.expectation.moments import at_outcome, outer_moments, unique
 from derivations.search.refute.floats import Array, Floats, Rounded, to_float
@@ -38,7 +38,7 @@ class Measures(Floats):
             return self.values[term], abs(self.values[term])
         if term.op in MOMENTS:
             value, size = self(integrand(term))
-            error = abs(self.weights) * (size + self._slack * abs(value))
+            error = abs(self.weights) * (size + self._slack * (abs(value) + 0.1))
             return (self.weights * value).sum(1, keepdims=True), error.sum(1, keepdims=True)
         if _is_unknown(term):
             return np.float64(np.nan), np.float64(np.nan)

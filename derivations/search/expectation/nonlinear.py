@@ -12,23 +12,21 @@ from derivations.search.expectation.selection import Selection, Strategy
 from derivations.search.expectation.setting import Setting
 from derivations.search.expectation.tangents import maxima, tangents
 
-STRATEGIES: tuple[Strategy, ...] = (
-    tangents,
-    tails.markov,
-    tails.cantelli,
-    holder,
-    envelopes.chords,
-    entropy.log_sum,
-    maxima,
-    products.covariances,
-    linearising.tangent_planes,
-    envelopes.parabolas,
-    combinations.small_combinations,
-    products.signed_products,
-    products.contractions,
-    linearising.multipliers,
-    entropy.remainders,
-    entropy.affinities,
+STAGES: tuple[tuple[Strategy, ...], ...] = (
+    (
+        tangents,
+        tails.markov,
+        tails.cantelli,
+        holder,
+        envelopes.chords,
+        entropy.log_sum,
+        linearising.tangent_planes,
+        envelopes.parabolas,
+        products.signed_products,
+        products.covariances,
+    ),
+    (maxima, combinations.small_combinations, products.contractions),
+    (linearising.multipliers, entropy.remainders, entropy.affinities),
 )
 
 
@@ -37,6 +35,6 @@ def by_facts(goal: Goal, scalar: Tactic) -> Proof:
     try:
         with np.errstate(all="ignore"):
             setting = Setting(goal, scalar)
-            return Selection(setting, Evidence(setting)).prove(STRATEGIES)
+            return Selection(setting, Evidence(setting)).prove(STAGES)
     except TooLarge:
         raise Stuck(goal) from None

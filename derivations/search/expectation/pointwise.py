@@ -60,7 +60,9 @@ def named(draft: Draft, terms: Iterable[Term]) -> Draft:
         term, goal = pending.pop(), draft.goal
         name = fresh("u", goal.claim, *goal.hypotheses, term, *pending)
         kept = [substitute(h, {term: name}) for h in goal.hypotheses]
-        draft = draft.then("let", name, term).then("rewrite", term, name, by=from_only(eq(name, term)))
+        draft = draft.then("let", name, term).then(
+            "rewrite", term, name, by=from_only(eq(name, term), by=arith)
+        )
         draft = draft.keep(kept)
     return draft
 

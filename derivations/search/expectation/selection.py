@@ -11,20 +11,21 @@ from typing import TypeAlias
 import numpy as np
 
 from derivations.kernel import Goal, Proof
+from derivations.kernel.context import follows
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.expectation.closing import conclude
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.identities import identities
-from derivations.search.expectation.moments import all_moments
+from derivations.search.expectation.moments import all_moments, outer_moments
 from derivations.search.expectation.pointwise import plainly
 from derivations.search.expectation.setting import Setting
 from derivations.search.expectation.trimming import assembled
-from derivations.terms import TRUE, Term, integrand, negate
+from derivations.terms import TRUE, Term, eq, integrand, negate
 
 Strategy: TypeAlias = Callable[[Setting, Evidence], Iterable[Fact]]
 
-_ATTEMPTS = 10
+_ATTEMPTS = 12
 _ATTEMPTS_EACH = 3
 _LARGEST_SET = 5
 
@@ -38,24 +39,27 @@ class Selection:
         self._seen: set[Term] = set()
         self._tried: set[frozenset[Fact]] = set()
 
-    def prove(self, strategies: Iterable[Strategy]) -> Proof:
-        """Take each strategy's facts in turn, until some of those gathered give the claim."""
+    def prove(self, stages: Iterable[Iterable[Strategy]]) -> Proof:
+        """Gather each strategy's facts in turn. One fact is tried at once, several at the end of a stage."""
         if not self._evidence.rivals.any():
             return self._attempt(())
-        for strategy in strategies:
-            for fact in strategy(self._setting, self._evidence):
-                self._consider(fact)
-            for facts in islice(self._untried(), _ATTEMPTS_EACH):
-                if len(self._tried) > _ATTEMPTS:
-                    raise Stuck(self._setting.goal)
-                with suppress(Stuck):
-                    return self._attempt(facts)
-        # Rounding can leave a rival or two that no fact seems to rule out.
-        self._spared = int(self._evidence.rivals.sum()) // 25
-        for facts in islice(self._untried(), _ATTEMPTS_EACH):
+        for facts in self._choices(stages):
             with suppress(Stuck):
                 return self._attempt(facts)
+            if len(self._tried) >= _ATTEMPTS:
+                break
         raise Stuck(self._setting.goal)
+
+    def _choices(self, stages: Iterable[Iterable[Strategy]]) -> Iterator[tuple[Fact, ...]]:
+        for stage in stages:
+            for strategy in stage:
+                for fact in strategy(self._setting, self._evidence):
+                    self._consider(fact)
+                yield from islice(self._untried(largest=1), _ATTEMPTS_EACH)
+            yield from islice(self._untried(_LARGEST_SET), _ATTEMPTS_EACH)
+        # Rounding can leave a few rivals that no fact seems to rule out.
+        self._spared = int(self._evidence.rivals.sum()) // 25
+        yield from islice(self._untried(_LARGEST_SET), _ATTEMPTS_EACH)
 
     def _consider(self, fact: Fact) -> None:
         statement, setting = fact.statement, self._setting
@@ -69,12 +73,12 @@ class Selection:
                 ruled_out |= self._evidence.ruled_out(limit.statement)
             self._pool[fact] = int.from_bytes(np.packbits(ruled_out).tobytes())
 
-    def _untried(self) -> Iterator[tuple[Fact, ...]]:
-        while facts := next((c for c in self._covers() if frozenset(c) not in self._tried), None):
+    def _untried(self, largest: int) -> Iterator[tuple[Fact, ...]]:
+        while facts := next((c for c in self._covers(largest) if frozenset(c) not in self._tried), None):
             self._tried.add(frozenset(facts))
             yield facts
 
-    def _covers(self) -> Iterator[tuple[Fact, ...]]:
+    def _covers(self, largest: int) -> Iterator[tuple[Fact, ...]]:
         """Sets of facts that leave no rival, and have no fact to spare; the smallest first."""
         count = int(self._evidence.rivals.sum())
 
@@ -87,15 +91,15 @@ class Selection:
         if not covers(self._pool):
             return
         strongest = sorted(self._pool, key=lambda fact: -self._pool[fact].bit_count())
-        for size, among in ((1, None), (2, 80), (3, 24)):
+        for size, among in ((1, None), (2, 80), (3, 24))[:largest]:
             found = [c for c in combinations(strongest[:among], size) if covers(c)]
             found = [c for c in found if not any(map(covers, combinations(c, size - 1)))]
             yield from sorted(found, key=lambda facts: sum(fact.statement.size for fact in facts))
-        needed = strongest
+        needed = strongest if largest > 1 else []
         for fact in reversed(strongest):
             if covers(others := [other for other in needed if other is not fact]):
                 needed = others
-        if len(needed) <= _LARGEST_SET:
+        if 0 < len(needed) <= largest:
             yield tuple(needed)
 
     def _extra_ranges(self, statements: Iterable[Term]) -> list[Fact]:
@@ -131,8 +135,16 @@ class Selection:
                 draft.keep(h for h in draft.goal.hypotheses if h is not fact.statement)
                 for draft in (usual, degenerate)
             )
-        proofs = [draft.by(lambda left: self._conclude(left, others)) for draft in (degenerate, usual)]
-        return Proof("cases", (test,), tuple(reversed(proofs)))
+        else:
+            for moment in outer_moments(fact.conclusion):
+                if follows(degenerate.goal.hypotheses, pinned := eq(moment, test.args[0])):
+                    degenerate = degenerate.have(pinned, plainly)
+        try:
+            apart = degenerate.by(lambda left: self._conclude(left, others))
+        except Stuck:
+            self._pool.pop(fact, None)
+            raise
+        return Proof("cases", (test,), (usual.by(lambda left: self._conclude(left, others)), apart))
 
     def _lemma(self, fact: Fact, context: Goal) -> Proof:
         try:
