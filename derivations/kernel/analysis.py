@@ -1,15 +1,14 @@
 """The rules of calculus: the sign of a derivative, concavity, and enclosures over boxes."""
 
-from collections.abc import Iterable
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from flint import ctx
 
 from derivations.kernel import intervals
+from derivations.kernel.bounds import ORDERINGS, Bound, bounds, extent
 from derivations.kernel.context import follows
 from derivations.kernel.goals import Goal, RuleError, gap, require
-from derivations.kernel.intervals import LINE, Box, Enclosure, Interval
+from derivations.kernel.intervals import Box, Enclosure, Interval
 from derivations.kernel.limits import limit
 from derivations.terms import (
     FALSE,
@@ -24,31 +23,6 @@ from derivations.terms import (
     substitute,
     variables,
 )
-
-_ORDERINGS = ("lt", "le", "gt", "ge")
-
-
-class Bound(NamedTuple):
-    """x is above a value that is free of x (side = -1: the value is on its left), or below it."""
-
-    value: Term
-    side: int
-    strict: bool
-
-    def on(self, x: Term) -> Term:
-        return apply("lt" if self.strict else "le", *((self.value, x) if self.side < 0 else (x, self.value)))
-
-
-def bounds(hypotheses: Iterable[Term], x: Term) -> list[Bound]:
-    """The hypotheses that compare x itself with something free of x."""
-    found = []
-    for formula in hypotheses:
-        if formula.op in _ORDERINGS:
-            low, high = formula.args if formula.op in ("lt", "le") else reversed(formula.args)
-            for near, far, side in ((low, high, 1), (high, low, -1)):
-                if near is x and x not in far.free:
-                    found.append(Bound(far, side, formula.op in ("lt", "gt")))
-    return found
 
 
 def _inequality(goal: Goal, x: Term, *anchors: Term) -> tuple[str, Term, Goal]:
@@ -155,12 +129,7 @@ def boxes(goal: Goal, cuts: tuple[Term, ...], precision: int) -> list[Goal]:
 
 
 def whole_box(goal: Goal) -> Box:
-    box = {}
-    for x in variables(goal.claim, *goal.hypotheses):
-        ends = [(end.side, Enclosure({})(end.value)) for end in bounds(goal.hypotheses, x)]
-        low = max([LINE[0], *(value[0] for side, value in ends if side < 0)])
-        box[x] = low, min([LINE[1], *(value[1] for side, value in ends if side > 0)])
-    return box
+    return {x: extent(goal.hypotheses, x) for x in variables(goal.claim, *goal.hypotheses)}
 
 
 def halves(box: Box, x: Term, at: Interval) -> list[Box]:
@@ -174,7 +143,7 @@ def holds_on(goal: Goal, box: Box) -> bool:
     enough = [goal.claim, *map(negate, goal.hypotheses)]
     if any(enclosure.truth(formula) for formula in enough):
         return True
-    sharp = [f for f in enough if f.op in _ORDERINGS and f.size > 3 and enclosure.truth(f) is None]
+    sharp = [f for f in enough if f.op in ORDERINGS and f.size > 3 and enclosure.truth(f) is None]
     return any(_by_gradient(formula, box) for formula in sharp)
 
 

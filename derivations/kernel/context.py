@@ -2,11 +2,14 @@
 
 from functools import lru_cache
 
-from derivations.kernel.intervals import constant_truth
+from flint import ctx
+
+from derivations.kernel.bounds import extent
+from derivations.kernel.intervals import Enclosure, constant_truth
 from derivations.kernel.smt import contradictory
 from derivations.terms import BINDERS, RANDOM_BINDERS, Term, negate
 
-_OPAQUE = {"exp", "log", "log2", "cosh", "sinh", "tanh", "atan", "call", *BINDERS, *RANDOM_BINDERS}
+_OPAQUE = {"exp", "log", "log2", "cosh", "sinh", "tanh", "atan", "call", "entry", *BINDERS, *RANDOM_BINDERS}
 _SMALL = 10
 _FEW_ROOTS = 28
 
@@ -40,13 +43,23 @@ def follows(hypotheses: tuple[Term, ...], formula: Term) -> bool:
         return True
     if not formula.free and (truth := constant_truth(formula)) is not None:
         return truth
-    own = opaque_parts(formula)
-    usable = [
-        h for h in hypotheses if h.size <= _SMALL or all(p in own or p.size <= 2 for p in opaque_parts(h))
-    ]
+    small = tuple(h for h in hypotheses if h.size <= _SMALL)
+    with ctx.workprec(64):
+        truth = Enclosure({x: extent(small, x) for x in formula.free}).truth(formula)
+    if truth is not None:
+        return truth
+    # A large hypothesis slows Z3, and helps only if the formula has all of its irrational parts.
+    own = opaque_parts(formula) | radicals(formula)
+    related = (h for h in hypotheses if all(p in own or p.size <= 2 for p in opaque_parts(h) | radicals(h)))
+    return any(
+        _by_z3(usable, formula) for usable in dict.fromkeys((small, (*dict.fromkeys((*small, *related)),)))
+    )
+
+
+def _by_z3(hypotheses: tuple[Term, ...], formula: Term) -> bool:
     reached, before = _symbols(formula), None
     while reached != before:
         before = reached
-        reached = reached.union(*(_symbols(h) for h in usable if _symbols(h) & reached))
-    query = (*(h for h in usable if _symbols(h) & reached), negate(formula))
+        reached = reached.union(*(_symbols(h) for h in hypotheses if _symbols(h) & reached))
+    query = (*(h for h in hypotheses if _symbols(h) & reached), negate(formula))
     return contradictory(query, effort=1, roots=sum(f.size * len(radicals(f)) for f in query) <= _FEW_ROOTS)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import partial
 
 from derivations.kernel import Goal, Proof
+from derivations.kernel.bounds import ORDERINGS
 from derivations.kernel.context import opaque_parts
 from derivations.kernel.polynomials import TooLarge
 from derivations.search import expectation
@@ -26,7 +27,7 @@ from derivations.search.scalar import (
     tangents,
     termwise,
 )
-from derivations.search.scalar.preparation import ORDERINGS, prepare
+from derivations.search.scalar.preparation import prepare
 from derivations.search.scalar.task import Plan, Strategy, Task, in_one_variable, in_several_variables
 from derivations.terms import RANDOM_BINDERS, TRUE, fresh
 

@@ -175,14 +175,14 @@ def fix(prose: Prose, node: Node) -> Node:
     return node.children[0]
 
 
-def _in_range(prose: Prose, node: Node) -> None:
+def unless_plain(prose: Prose, node: Node) -> None:
     if not node.is_plain:
         establish(prose, node)
 
 
 def instance(prose: Prose, node: Node) -> Node:
     (hypothesis, value), learnt = node.args, node.learnt()
-    _in_range(prose, node.children[0])
+    unless_plain(prose, node.children[0])
     if learnt:
         prose.say("Taking ", value, " for ", hypothesis.args[0], " in what holds for all values gives")
         prose.state(*map(readable, learnt))
@@ -191,7 +191,7 @@ def instance(prose: Prose, node: Node) -> Node:
 
 def witness(prose: Prose, node: Node) -> Node | None:
     prose.say("Take ", eq(node.claim.args[0], node.args[0]), ".")
-    _in_range(prose, node.children[0])
+    unless_plain(prose, node.children[0])
     if node.children[1].claim is TRUE:
         return None
     prose.aim("We must show", node.children[1])
@@ -208,7 +208,7 @@ def obtain(prose: Prose, node: Node) -> Node:
 def extremum(prose: Prose, node: Node) -> Node:
     term, bound, member = node.args
     inhabited, bounded, rest = node.children
-    _in_range(prose, inhabited)
+    unless_plain(prose, inhabited)
     establish(prose, bounded)
     lower = term.op == "inf"
     prose.say("As ", member, f" is in the range, the {'infimum' if lower else 'supremum'} exists, and")

@@ -7,7 +7,7 @@ from itertools import takewhile
 from math import inf
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.search.drafts import Stuck, Tactic
 from derivations.search.scalar.derivatives import Form, divided, promising_forms
 from derivations.search.scalar.forms import difficulty, transcendental

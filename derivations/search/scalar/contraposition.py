@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from derivations.kernel import Goal, Proof
+from derivations.kernel.bounds import ORDERINGS
 from derivations.search.drafts import Draft, Tactic
 from derivations.search.scalar.forms import transcendental
-from derivations.search.scalar.preparation import ORDERINGS, prepare
+from derivations.search.scalar.preparation import prepare
 from derivations.search.scalar.sampling import samples_of
 from derivations.search.scalar.task import Plan, Task, plausible
 from derivations.terms import FALSE, Term, negate

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derivations.kernel import Goal, gap
 from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import algebra
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.kernel.polynomials import Poly
 from derivations.search.drafts import Draft, Stuck, Tactic
 from derivations.search.scalar.forms import by_atom, difficulty, factored, groups, present, transcendental

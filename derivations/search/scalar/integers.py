@@ -6,7 +6,7 @@ from functools import partial
 
 from derivations.kernel import Goal
 from derivations.kernel import polynomials as poly
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.kernel.context import follows
 from derivations.search.drafts import Draft, Stuck, arith
 from derivations.search.scalar.task import Plan, Task, by_cases, plausible

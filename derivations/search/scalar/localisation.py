@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import ctx
 
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.kernel.intervals import fraction
 from derivations.search.scalar.anchors import turning_points
 from derivations.search.scalar.derivatives import Form, forms, promising_forms

@@ -68,5 +68,5 @@ def light_arithmetic(task: Task) -> Iterator[Plan]:
 
 def heavy_arithmetic(task: Task) -> Iterator[Plan]:
     """The last resort for an algebraic claim."""
-    if task.slack > 1 and task.difficulty < 1 and MAX_DEGREE < _load(task.goal) <= 4 * MAX_DEGREE:
+    if task.slack and task.difficulty < 1 and MAX_DEGREE < _load(task.goal) <= 4 * MAX_DEGREE:
         yield from _plans(task, 4)

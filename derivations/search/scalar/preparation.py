@@ -6,12 +6,12 @@ from functools import lru_cache, partial
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.algebra import algebra
-from derivations.kernel.analysis import Bound, bounds
+from derivations.kernel.bounds import ORDERINGS, Bound, bounds
 from derivations.kernel.context import follows, opaque_parts, radicals
-from derivations.kernel.intervals import constant_truth
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.scalar.forms import KINKS, transcendental
 from derivations.search.scalar.roots import linear, roots
+from derivations.search.scalar.sampling import samples_of
 from derivations.terms import (
     BINDERS,
     MOMENTS,
@@ -28,8 +28,16 @@ from derivations.terms import (
     variables,
 )
 
-ORDERINGS = ("lt", "le", "gt", "ge")
-quick = partial(arith, effort=2)
+
+def quick(goal: Goal) -> Proof:
+    """Arithmetic with little effort, and none on several roots at once, where Z3 may not come back."""
+    if follows(goal.hypotheses, goal.claim):
+        return arith(goal)
+    own = radicals(goal.claim)
+    draft = Draft(goal).keep(h for h in goal.hypotheses if len(own | radicals(h)) <= max(len(own), 1))
+    if len(own) > 1 and goal.claim.size > 24:
+        raise Stuck(goal)
+    return draft.by(partial(arith, effort=2))
 
 
 def with_order_facts(goal: Goal) -> Proof:
@@ -153,10 +161,10 @@ def is_bound(formula: Term) -> bool:
     return any(bounds([formula], x) for x in formula.free)
 
 
-def _usable(root: Term) -> bool:
-    """Whether a root makes a good bound: it is free of kinks, and not plainly imaginary."""
-    imaginary = (constant_truth(part.args[0] < 0) for part in radicals(root))
-    return not any(part.op in KINKS for part in root.walk()) and not any(imaginary)
+def _by_line(hypothesis: Term, slope: Term, goal: Goal) -> Proof:
+    """A bound that is a hypothesis, divided by its slope in the variable."""
+    size = -slope if follows(goal.hypotheses, slope < 0) else slope
+    return Draft(goal).then("factor", hypothesis, 1 / size).by()
 
 
 def isolate(draft: Draft, hypothesis: Term, x: Term) -> Draft:
@@ -169,12 +177,21 @@ def isolate(draft: Draft, hypothesis: Term, x: Term) -> Draft:
         side = 1 if ring.holds(line[0] < 0) else -1 if ring.holds(line[0] > 0) else 0
         guesses = [Bound(ring.simplify(line[1]), side, relation == "lt")] if side else []
     else:
-        solutions = [r for r in roots(ring, f, x) if _usable(r)][:3]
+        solutions = [r for r in roots(ring, f, x) if not any(p.op in KINKS for p in r.walk())][:3]
         guesses = [Bound(r, side, relation == "lt") for r in solutions for side in (-1, 1)]
+        points = samples_of(draft.goal)
+        guesses = [guess for guess in guesses if points.defined(guess.value) and points.allows(guess.on(x))]
     found = []
     for guess in (bound.on(x) for bound in guesses):
         with suppress(Stuck):
-            draft = draft.have(guess, with_order_facts if transcendental(f, x) else quick)
+            by = (
+                with_order_facts
+                if transcendental(f, x)
+                else partial(_by_line, hypothesis, line[0])
+                if line
+                else quick
+            )
+            draft = draft.have(guess, by)
             found.append(guess)
     exact = found and (line is not None or transcendental(f, x) or follows((*others, *found), hypothesis))
     return _without(draft, [hypothesis]) if exact else draft
@@ -224,7 +241,7 @@ def _redundant(draft: Draft, hypothesis: Term) -> bool:
         others = tuple(h for h in others if h.free == hypothesis.free and is_bound(h))
         if not any(_same_side(h, hypothesis) for h in others):
             return False
-    return follows(tuple(filter(is_bound, others)), hypothesis) or follows(others, hypothesis)
+    return follows(others, hypothesis)
 
 
 def _same_side(a: Term, b: Term) -> bool:

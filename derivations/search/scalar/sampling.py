@@ -12,7 +12,7 @@ from typing import Any
 from flint import arb, ctx, fmpq
 
 from derivations.kernel import Goal
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.kernel.intervals import SIGNS
 from derivations.terms import COMPARISONS, Term, apply, variables
 

@@ -8,7 +8,7 @@ from itertools import permutations
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.algebra import algebra
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.kernel.intervals import fraction
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.scalar.forms import transcendental
