@@ -11,7 +11,7 @@ from derivations.syntax import parse
 
 
 def _read(text):
-    return parse(text, random="X Y Z", functions="g h")
+    return parse(text, random="X Y Z U V", functions="g h")
 
 
 def _items(text, separator):
@@ -19,7 +19,7 @@ def _items(text, separator):
 
 
 def _argument(sort, text):
-    if sort in "NF":
+    if sort in "NFT":
         return tuple(map(_read, _items(text, ";")))
     return {"n": _read, "f": _read, "s": str, "i": int, "b": "yes".__eq__}[sort](text.strip())
 
@@ -47,7 +47,7 @@ def _close(goal, steps):
 
 @pytest.fixture(scope="session")
 def read():
-    """Text as a term. X, Y and Z are random, and g and h are functions."""
+    """Text as a term. X, Y, Z, U and V are random, and g and h are functions."""
     return _read
 
 

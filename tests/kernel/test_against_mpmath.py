@@ -268,7 +268,7 @@ def test_a_term_called_positive_is_positive(seed):
             never_fails(claim, points)
 
 
-@pytest.mark.parametrize("name", sorted(FACTS))
+@pytest.mark.parametrize("name", sorted(FACTS.keys() - {"sign_entry"}))  # that one is a definition
 def test_a_tabled_fact_holds(name):
     arity = len(signature(FACTS[name]).parameters)
     for rest in product(map(lift, (1, 2, 4, 9)), repeat=max(0, arity - 2)):

@@ -42,11 +42,38 @@ finite(X); surely(X > 1) |- E[X] > 1 => average s > 1 | s | E[X] => outcome
 finite(X^2) |- finite(X) => dominated 1 | 1 | X^2 => outcome
 label(Y, p, X); finite(Y) |- E[Y] = E[p*1 + (1 - p)*(-1)] => condition label(Y, p, X) | Y
 |- sum(i, 1, n, h(i)^2) >= 0 => summation s >= 0 | s | sum(i, 1, n, h(i)^2) | k
+forall(t, h(t) > 0) |- forall(s, h(s) > 0) => rename forall(s, h(s) > 0)
+|- sum(i, 1, n, 2*i) = sum(j, 1, n, j + j) => congruence k
+|- forall(i, 1, n, i > 0) => induction k
+integer(n); n >= 1 |- sum(i, 1, n, i) = sum(i, 1, n - 1, i) + n => last_term sum(i, 1, n, i)
+|- exp(x) > 0 => lemma h(t) > 1 | h(t) > 0 | h(s); t | exp(s) + 2; x
+|- Esign(s, m, h(s)^2) >= 0 => over_signs a >= 0 | a | Esign(s, m, h(s)^2) | r
+|- Esign(s, 2, x) = Esign(s, 2, (x + x)/2) => one_sign Esign(s, 2, x) | 1
+sample(m, U, X, V, Y); surely(X > 0) |- true => copies sample(m, U, X, V, Y) | X > 0
+|- true => cite hyperplanes | w; X; 2
 """.strip().splitlines()
 
 #: Every goal here is false. After `#` stands the complaint of the guard that stops its proof.
 FALSE = """
 |- x > 0 => have x > 1 # left open
+forall(t, h(t) >= h(s)) |- forall(t, h(s) >= h(t)) => rename forall(t, h(s) >= h(t)) # not known
+|- sum(i, 1, 2, i) = sum(i, 1, 2, j) => rename sum(i, 1, 2, i) = sum(i, 1, 2, j) # not known
+|- sum(i, 1, 2, 1) = prod(i, 1, 2, 1) => congruence k # no common binder
+|- sum(i, 1, 2, 1) = sum(i, 1, 3, 1) => congruence k # left open
+|- sum(i, 1, 2, i) = sum(i, 1, 2, k) => congruence k # not a fresh
+|- forall(t, t >= 1, integer(t)) => induction k # not the integers
+|- forall(i, 1, n, i > 1) => induction k # left open
+|- sum(i, 1, 3/2, i) = sum(i, 1, 3/2 - 1, i) + 3/2 => last_term sum(i, 1, 3/2, i) # left open
+|- x > 0 => lemma t > 1 | t > 0 | t | x # left open
+x > 1 |- y > 0 => lemma  | x > 0 | x | y # left open
+|- 2 > 3 => lemma  | 4 > 3 | 4 | 2 # not an unknown
+|- Esign(s,1,h(s)) = Esign(s,2,h(s)) => over_signs a=b | a;b | Esign(s,1,h(s)); Esign(s,2,h(s)) | r # one n
+|- false => one_sign Esign(s, 2, s) | 1 # by its entries
+|- false => one_sign Esign(s, 2, x) | s # must not mention
+|- false => copies sample(m, U, X, V, Y) | X > 0 # no `sample`
+sample(m, U, X, V, Y); surely(X = Z) |- false => copies sample(m, U, X, V, Y) | X = Z # more than it may
+|- false => cite fermat | x # no theorem
+|- false => cite hyperplanes | w; x; 2 # does not apply
 |- x > 0 => cases x > 1 # left open
 |- x > x + 1 => split # not an `and`
 x > 0 |- x > 0 and x > 1 => split # left open
