@@ -109,8 +109,7 @@ def _reaching(node: Node | None) -> set[Node]:
     """The variables of the operators that are still open where a term ends."""
     names: set[Node] = set()
     while node and (last := _last(node)):
-        if not (isinstance(node, Big) and isinstance(last, Bracket) and last.shape != "||"):
-            names |= set(binds(node))
+        names |= set(binds(node))
         node = last
     return names
 

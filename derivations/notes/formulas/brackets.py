@@ -105,7 +105,7 @@ def _joined(tokens: Tokens) -> list[Token]:
         elif last.kind == "letter" and token.kind == "combining":
             joined[-1] = last._replace(accents=(*last.accents, token.value), end=token.end)
         elif last.kind == "relation" and token.kind in ("^", "_"):
-            note = " ".join(part.value for part in token.parts[0]) or "?"
+            note = "".join(part.value for part in token.parts[0]) or "?"
             joined[-1] = last._replace(style=note, end=token.end)
         elif last.kind == token.kind == "relation" and last.value == token.value == "perp":
             joined[-1] = last._replace(end=token.end)
@@ -144,10 +144,10 @@ def divided(tokens: Tokens) -> tuple[list[Token], str, list[Token]]:
 
 
 def _bars(tokens: Tokens) -> list[Token] | None:
-    return _pair_bars(tokens) or _pair_bars(_doubled(tokens))
+    return _pair_bars(tokens) or _pair_bars(_doubled(tokens, touching=True)) or _pair_bars(_doubled(tokens))
 
 
-def _doubled(tokens: Tokens) -> list[Token]:
+def _doubled(tokens: Tokens, touching: bool = False) -> list[Token]:
     """With `||` taken for one sign."""
     merged: list[Token] = []
     for token in tokens:
@@ -157,6 +157,7 @@ def _doubled(tokens: Tokens) -> list[Token]:
             and last.kind == token.kind == "bar"
             and last.value == token.value == "|"
             and last.style == token.style
+            and not (touching and last.end < token.start)
         ):
             merged[-1] = last._replace(value="||", end=token.end)
         else:
@@ -183,9 +184,9 @@ def _pair_bars(tokens: Tokens) -> list[Token] | None:
             if not inside or (len(inside) == 1 and inside[0].value == "abs" and token.value == "|"):
                 return None
             # `|2|x| - 1|` is not `|2| x |-1|`.
-            if inside[0].kind == "sign" and not opening.style and outer and ends_value(outer[-1]):
-                if any(earlier.value in ("abs", "norm") for earlier in outer[-6:]):
-                    return None
+            doubtful = inside[0].kind == "sign" and not opening.style and outer and ends_value(outer[-1])
+            if doubtful and any(earlier.value in ("abs", "norm") for earlier in outer[-6:]):
+                return None
             shape = "abs" if token.value == "|" else "norm"
             outer.append(opening._replace(kind="bracket", value=shape, end=token.end, parts=(tuple(inside),)))
         elif token.style == "close":

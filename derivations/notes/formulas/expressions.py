@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
-from derivations.notes.formulas import operators, spellings
+from derivations.notes.formulas import enclosures, operators
 from derivations.notes.formulas.binding import added
 from derivations.notes.formulas.brackets import arranged, divided, with_bars
 from derivations.notes.formulas.clauses import clauses
@@ -14,16 +14,17 @@ from derivations.notes.formulas.tokens import (
     LAYOUT,
     MAX_DEPTH,
     MAX_FACTORS,
-    OPERATIONS,
     SCRIPTS,
     TOO_DEEP,
     Refusal,
+    Span,
     Token,
     Tokens,
     after_head,
     cut,
     ends_value,
     has,
+    span,
     split,
     starts_value,
     strip,
@@ -34,13 +35,11 @@ from derivations.notes.formulas.tree import (
     Apply,
     Binary,
     Bracket,
-    Cases,
     Chain,
     Inner,
     Listing,
     Logic,
     Mark,
-    Matrix,
     Node,
     Norm,
     Number,
@@ -52,6 +51,7 @@ from derivations.notes.formulas.tree import (
     Words,
     children,
 )
+from derivations.notes.formulas.words import with_names
 
 MISSING = "an operator lacks its operand"
 _SCRIPT_MARKS = {"+": "plus", "-": "minus", "pm": "pm", "star": "star", "circ": "circ", "perp": "perp"}
@@ -65,41 +65,8 @@ _OUT_OF_PLACE = {
 }
 
 
-def span(tokens: Tokens) -> dict[str, int]:
-    return {"start": tokens[0].start, "end": tokens[-1].end}
-
-
-def is_claim(node: Node) -> bool:
-    if isinstance(node, Bracket) and len(node.items) == 1 and not node.given:
-        return is_claim(node.items[0])
-    return isinstance(node, Chain | Logic | Quantified)
-
-
 def relation(token: Token) -> Relation:
     return Relation(token.value, token.style, start=token.start, end=token.end)
-
-
-def with_names(tokens: Tokens) -> list[Token]:
-    r"""Words that stand where a value must, as in `\text{test error} \le 1`, are a name. `f:` is a map's."""
-    result = list(tokens)
-    arrow = False
-    for at in reversed(range(len(tokens))):
-        token = tokens[at]
-        if token.kind == "colon" and arrow and not token.value:
-            result[at] = token._replace(kind="relation", value="colon")
-        if token.kind in ("relation", "row", "colon"):
-            arrow = token.value in ("to", "mapsto")
-        if token.kind == "words" and token.value[:1].isalpha() and not spellings.PROSE.match(token.value):
-            before = [t for t in tokens[max(0, at - 2) : at] if t.kind != "&"][-1:]
-            after = [t for t in tokens[at + 1 : at + 3] if t.kind != "&"][:1]
-            opens = not before or has(before, "row", "comma")
-            operand = has(before, "relation", *OPERATIONS) or has(after, "_", "^")
-            operand = operand or (
-                token.style == "tight" and at > 0 and ends_value(tokens[at - 1]) and not token.spaced
-            )
-            if "$" not in token.value and (operand or (opens and has(after, "relation", *OPERATIONS))):
-                result[at] = token._replace(kind="letter", style="word")
-    return result
 
 
 class Reader:
@@ -123,7 +90,7 @@ class Reader:
             self.depth -= 1
 
     def bounded(self, node: Node) -> Node:
-        """The node, unless its readings multiply beyond the length of the text, or it is too deep to work on."""
+        """The node, unless it is too deep, or its readings multiply beyond the length of the text."""
         pending, room = [(node, 0)], 200 + 8 * (node.end - node.start)
         while pending:
             part, depth = pending.pop()
@@ -272,7 +239,7 @@ class Reader:
             at += 1
             if at - first > 8 or (token.kind == "!" and has(tokens[at : at + 1], "!")):
                 raise Refusal("too many scripts")
-            place = {"start": node.start, "end": token.end}
+            place: Span = {"start": node.start, "end": token.end}
             if token.kind == "!":
                 node, script = Apply("factorial", (node,), **place), None
                 continue
@@ -285,11 +252,15 @@ class Reader:
                     script = Script(node)
                 if token.kind == "_":
                     sub, inside = self.subscript(inside), []
-                    if isinstance(node, Norm | Inner) and node.kind is None:
+                    if isinstance(base := script.base, Norm | Inner) and base.kind is None:
                         kind = sub[0] if len(sub) == 1 else Listing(sub, **place)
-                        node, script = replace(node, kind=kind, end=token.end), None
-                        break
-                    script = replace(script, sub=sub)
+                        base = replace(base, kind=kind, end=token.end)
+                        if script.base is node:
+                            node, script = base, None
+                            break
+                        script = replace(script, base=base)
+                    else:
+                        script = replace(script, sub=sub)
                 elif inside[0].kind == "prime":
                     script, inside = replace(script, primes=script.primes + 1), inside[1:]
                 elif (
@@ -307,9 +278,9 @@ class Reader:
     def script(self, tokens: Tokens) -> Node:
         if len(tokens) == 1:
             token = tokens[0]
-            if mark := _SCRIPT_MARKS.get("star" if token.style == "star" else token.value):
-                if token.kind != "letter":
-                    return Mark(mark, **span(tokens))
+            mark = _SCRIPT_MARKS.get("star" if token.style == "star" else token.value)
+            if mark and token.kind not in ("letter", "words"):
+                return Mark(mark, **span(tokens))
             if token.value == "T" and token.style in ("upright", "sans"):
                 return Mark("transpose", **span(tokens))
             if token.kind == "words" and token.value.strip("()").isalnum() and token.value[0] == "(":
@@ -366,73 +337,19 @@ class Reader:
             case "accent":
                 return Accent(token.value, self.argument(token.parts[0]), **place)
             case "frac":
-                return Quotient(*map(self.argument, token.parts), **place)
+                return Quotient(self.argument(token.parts[0]), self.argument(token.parts[1]), **place)
             case "binom" | "root":
                 name = "sqrt" if len(token.parts) == 1 else token.kind
                 return Apply(name, tuple(map(self.argument, token.parts)), **place)
             case "bracket":
-                return self.bracket(token)
+                return enclosures.bracket(self, token)
             case "cases":
-                return self.cases(token)
+                return enclosures.cases(self, token)
             case "matrix":
-                rows = [split(row, "&") for row in split(arranged(token.parts[0]), "row") if row]
-                if len({len(row) for row in rows}) != 1 or not all(map(all, rows)):
-                    raise Refusal("a matrix with empty places")
-                matrix = Matrix(
-                    tuple(
-                        tuple(self.argument(strip(cell, "comma", "period")) for cell in row) for row in rows
-                    ),
-                    **place,
-                )
-                return Apply("det", (matrix,), **place) if token.value else matrix
+                return enclosures.matrix(self, token)
             case "bad":
                 raise Refusal(token.value)
         raise Refusal(_OUT_OF_PLACE.get(token.kind, "a sign is out of place"))
-
-    def bracket(self, token: Token) -> Node:
-        shape, place = token.value, span([token])
-        if shape in ("abs", "norm", "floorfloor", "ceilceil"):
-            body = self.argument(token.parts[0])
-            if shape == "abs":
-                return Bracket("||", (body,), **place)
-            return (
-                Norm(body, **place) if shape == "norm" else Apply(shape[: len(shape) // 2], (body,), **place)
-            )
-        inside = with_names(token.parts[0])
-        sides, colons = cut(inside, lambda t: t.kind == "colon" or t.value == "such that")
-        if shape == "{}" and len(colons) == 1 and not has(inside[:1], "keyword"):
-            before, divider, after = with_bars(sides[0]), "|", with_bars(sides[1])
-        else:
-            before, divider, after = divided(inside)
-        items = self.items(before)
-        given = tuple(map(self.claim, clauses(after))) if shape == "{}" else self.items(after)
-        if shape == "<>":
-            if len(items) == 2 and not given and not any(isinstance(item, Number) for item in items):
-                return Inner(items[0], items[1], **place)
-        if shape == "iversoniverson":
-            return operators.indicator(items, **place)
-        if shape in ("(]", "[)") and len(items) != 2:
-            raise Refusal("brackets that do not match")
-        return Bracket(shape, items, given, divider, **place)
-
-    def cases(self, token: Token) -> Node:
-        values: list[Node] = []
-        conditions: list[Node | None] = []
-        for row in split(arranged(token.parts[0]), "row"):
-            if not (row := strip(row, *LAYOUT, "comma", "period")):
-                continue
-            kinds = ("&",) if has(row, "&") else ("keyword", "otherwise", "gap", "comma")
-            at = next((at for at, part in enumerate(row) if part.kind in kinds), 0)
-            if not at:
-                raise Refusal("a case without a condition")
-            values.append(self.expression(with_names(with_bars(strip(row[:at], "comma", *LAYOUT)))))
-            rest = with_bars(strip(row[at:], *LAYOUT, "comma", "colon"))
-            if rest and rest[0].kind == "keyword" and rest[0].value in ("if", "forall"):
-                rest = rest[1:]
-            conditions.append(None if [part.kind for part in rest] == ["otherwise"] else self.condition(rest))
-        if not values:
-            raise Refusal("a case without a condition")
-        return Cases(tuple(values), tuple(conditions), **span([token]))
 
     def condition(self, tokens: Tokens) -> Node:
         """Clauses that hold together."""

@@ -47,8 +47,11 @@ _TOO_MANY = "too many ways to read a product"
 
 def product(pieces: Sequence[Piece | Head]) -> Node:
     ways: list[list[Piece]] = [[]]
-    for piece in reversed(pieces):
+    for before, piece in reversed(list(zip(["", *pieces], pieces, strict=False))):
         if isinstance(piece, Head):
+            inside = before == "slash" or (isinstance(before, Head) and before.kind in ("log", "function"))
+            if inside and piece.kind == "sum":  # Here it matters whether a last factor is in the sum.
+                piece = piece._replace(kind="big")
             ways = [way for rest in ways for way in _applied(piece, rest)]
         else:
             ways = [[piece, *rest] for rest in ways]
@@ -99,96 +102,124 @@ def _mentions(pieces: Pieces, variables: tuple[Node, ...]) -> bool:
     return any(not free(node).isdisjoint(variables) for node in _nodes(pieces))
 
 
+class _Reach(NamedTuple):
+    """One operand that an operator may have."""
+
+    #: How many pieces it takes.
+    size: int
+    #: Whether the scripts of the last belong to the result, as in `\\exp(x)^2`.
+    outside: bool = False
+
+
 def _applied(head: Head, rest: Pieces) -> Iterator[list[Piece]]:
-    if not rest or not isinstance(first := rest[0], Factor):
+    if not rest or not isinstance(rest[0], Factor):
         raise Refusal("an operator lacks its operand")
+    for size, outside in dict.fromkeys(_reaches(head, rest, rest[0])):
+        *before, last = _nodes(rest[:size])
+        node: Node
+        if outside and isinstance(last, Script):
+            named = not _bracket(last) and (last.sub or last.primes)
+            inner = head.apply(_run([*before, replace(last, sup=None) if named else last.base], bool(before)))
+            node = replace(replace(last, sub=(), primes=0) if named else last, base=inner, start=inner.start)
+        else:
+            cut_short = size < len(rest) and head.kind not in ("sum", "big", "sign")
+            call = size == 2 == _unit(rest) and (head.kind in ("function", "log") or cut_short)
+            node = head.apply(_run([*before, last], as_call=True) if call else _folded(rest[:size]))
+        yield [Factor(node, head.kind), *rest[size:]]
 
-    def taking(count: int) -> list[Piece]:
-        call = count == 2 == _unit(rest) and count <= len(rest) and head.kind not in ("sum", "big", "sign")
-        call = call and (head.kind in ("function", "log") or count < len(rest))
-        operand = _run(_nodes(rest[:2]), as_call=True) if call else _folded(rest[:count])
-        return [Factor(head.apply(operand), head.kind), *rest[count:]]
 
-    def scripts_outside(count: int) -> list[Piece]:
-        *before, last = _nodes(rest[:count])
-        assert isinstance(last, Script)
-        base = (
-            last.base if _bracket(last) else replace(last, sup=None) if last.sub or last.primes else last.base
-        )
-        inner = head.apply(_run([*before, base], as_call=bool(before)))
-        outer = last if _bracket(last) else replace(last, sub=(), primes=0)
-        return [Factor(replace(outer, base=inner, start=inner.start), head.kind), *rest[count:]]
+def _stops(rest: Pieces) -> list[int]:
+    """The places at which an operand may end: before a sign or an operator, and at the end."""
+    starts = [at for at, piece in enumerate(rest) if at and (isinstance(piece, str) or piece.headed)]
+    return [*(at for at in starts if not isinstance(rest[at - 1], str)), len(rest)]
 
-    unit = _unit(rest)
-    last = _nodes(rest[:unit])[-1]
+
+def _reaches(head: Head, rest: Pieces, first: Factor) -> list[_Reach]:
+    """The operands that the operator may have, the likeliest first."""
+    if head.kind in ("derivative", "gradient"):
+        return _of_derivative(head, rest)
     bracket = None if first.headed else _bracket(first.node)
-    scripted = bool(bracket) and isinstance(first.node, Script)
-    stops = [at for at, piece in enumerate(rest) if at and (isinstance(piece, str) or piece.headed)]
-    stops = [at for at in stops if not isinstance(rest[at - 1], str)]
-    side_by_side = stops[0] if stops else len(rest)
-    counts: list[int]
     if head.kind == "sign":
-        counts = [side_by_side]
+        sizes = _stops(rest)[:1]
     elif head.kind == "tight":
-        counts = [unit]
+        sizes = [_unit(rest)]
     elif head.kind in ("sum", "big"):
-        # A factor without the bound variable may stand inside a sum or outside it, to the same effect.
-        matters = head.kind == "big" or not head.variables
-        counts = [at for at in stops if matters and not _mentions(rest[at:], head.variables)][:1]
-        if (
-            counts
-            and not head.variables
-            and rest[counts[0]] != "slash"
-            and not _is_big(rest[counts[0] :], head.kind)
-        ):
-            counts = []
-        counts.append(len(rest))
-    elif head.kind in ("derivative", "gradient"):
-        transposed = isinstance(last, Script) and last.sup in (Mark("transpose"), Symbol("T"))
-        evaluated = head.kind == "gradient" and unit == 2 and not head.variables
-        if transposed and head.kind == "gradient" and (not head.variables or unit == 2):
-            yield scripts_outside(unit)
-            if evaluated:
-                return
-        again = [at for at in stops if isinstance(p := rest[at], Factor) and p.headed == head.kind]
-        counts = [unit] if evaluated else [(again or [len(rest)])[0], side_by_side, unit]
-        if _mentions(rest, head.variables):
-            counts = [count for count in counts if _mentions(rest[:count], head.variables)] or [len(rest)]
-        if transposed:
-            counts = [count for count in counts if count > unit] or counts
+        sizes = _of_binder(head, rest)
     elif bracket:
-        adds = isinstance(bracket.items[0] if bracket.items else None, Add) and not bracket.given
-        loose = bracket.shape == "()" and not bracket.given and len(bracket.items) == 1
-        follows = side_by_side > 1 and loose and (head.kind == "E" or (head.kind == "log" and adds))
-        follows = follows and (head.kind == "E" or scripted or bool(_bracket(_nodes(rest)[1])))
-        inside = head.kind == "log" or (head.kind == "E" and (adds or loose))
-        if scripted and head.kind == "E" and adds and loose:
-            yield taking(1)
-            inside = False
-        yield scripts_outside(1) if scripted else taking(1)
-        counts = [1] * (scripted and inside) + [side_by_side] * follows
+        return _of_bracket(head, rest, bracket, scripted=isinstance(first.node, Script))
     elif head.kind == "E":
-        again = [at for at in stops if _is_big(rest[at:], "E")]
-        counts = [(again or [len(rest)])[0], side_by_side, unit]
-        if isinstance(first.node, Number | Quotient) or first.headed in ("sum", "big"):
-            counts = counts[:1]
-        elif head.variables:
-            counts = [n for n in counts if not _mentions(rest[n : counts[0]], head.variables)]
+        sizes = _of_expectation(head, rest, first)
     else:
-        counts = [side_by_side, unit] if not first.headed else [1]
-        if side_by_side - unit > 1:
-            counts.append(_unit(rest, unit))
-        if rest[side_by_side : side_by_side + 1] == ["slash"] and side_by_side + 1 < len(rest):
-            if not _is_big(rest[side_by_side:], head.kind):
-                counts.append(_unit(rest, side_by_side + 1))
-    for count in dict.fromkeys(counts):
-        yield taking(count)
+        sizes = _of_function(head, rest, first)
+    return list(map(_Reach, sizes))
 
 
-def _is_big(pieces: Pieces, *kinds: str) -> bool:
-    """Whether the first factor starts with an operator of one of these kinds."""
-    first = next((piece for piece in pieces if isinstance(piece, Factor)), None)
-    return first is not None and first.headed in (kinds or ("sum", "big"))
+def _of_binder(head: Head, rest: Pieces) -> list[int]:
+    # A factor without the bound variable may stand inside a sum or outside it, to the same effect.
+    if head.kind == "sum" and head.variables:
+        return [len(rest)]
+    early = [at for at in _stops(rest)[:-1] if not _mentions(rest[at:], head.variables)]
+    if not head.variables:
+        early = [at for at in early if rest[at] == "slash" or _starts_with(rest[at:], head.kind)]
+    return [*early[:1], len(rest)]
+
+
+def _of_derivative(head: Head, rest: Pieces) -> list[_Reach]:
+    unit, stops = _unit(rest), _stops(rest)
+    last = _nodes(rest[:unit])[-1]
+    transposed = isinstance(last, Script) and last.sup in (Mark("transpose"), Symbol("T"))
+    if head.kind == "gradient" and unit == 2 and not head.variables:
+        return [_Reach(unit, outside=transposed)]
+    sizes = [_before_next(head, rest), stops[0], unit]
+    if _mentions(rest, head.variables):
+        sizes = [size for size in sizes if _mentions(rest[:size], head.variables)] or [len(rest)]
+    if transposed:
+        sizes = [size for size in sizes if size > unit] or sizes
+    outside = transposed and head.kind == "gradient" and (not head.variables or unit == 2)
+    return [_Reach(unit, outside=True)] * outside + list(map(_Reach, sizes))
+
+
+def _of_bracket(head: Head, rest: Pieces, bracket: Bracket, scripted: bool) -> list[_Reach]:
+    adds = len(bracket.items) == 1 and isinstance(bracket.items[0], Add) and not bracket.given
+    groups = bracket.shape == "()" and len(bracket.items) == 1 and not bracket.given
+    side_by_side = _stops(rest)[0]
+    reaches = [_Reach(1, outside=scripted)]
+    if scripted and head.kind == "E" and adds and groups:
+        reaches.insert(0, _Reach(1))
+    elif scripted and (head.kind == "log" or (head.kind == "E" and (adds or groups))):
+        reaches.append(_Reach(1))
+    if side_by_side > 1 and groups:
+        factored = head.kind == "log" and adds and (scripted or _bracket(_nodes(rest)[1]))
+        reaches += [_Reach(side_by_side)] if head.kind == "E" or factored else []
+    return reaches
+
+
+def _of_expectation(head: Head, rest: Pieces, first: Factor) -> list[int]:
+    whole = _before_next(head, rest)
+    if isinstance(first.node, Number | Quotient) or first.headed in ("sum", "big"):
+        return [whole]
+    sizes = [whole, _stops(rest)[0], _unit(rest)]
+    return [size for size in sizes if not _mentions(rest[size:whole], head.variables)]
+
+
+def _of_function(head: Head, rest: Pieces, first: Factor) -> list[int]:
+    unit, side_by_side = _unit(rest), _stops(rest)[0]
+    sizes = [1] if first.headed else [side_by_side, unit]
+    if side_by_side - unit > 1:
+        sizes.append(_unit(rest, unit))
+    after = rest[side_by_side:]
+    if len(after) > 1 and after[0] == "slash" and not _starts_with(after, head.kind):
+        sizes.append(_unit(rest, side_by_side + 1))
+    return sizes
+
+
+def _before_next(head: Head, rest: Pieces) -> int:
+    """Where the next operator of the same kind starts, or else the end."""
+    return next((at for at in _stops(rest) if _starts_with(rest[at:], head.kind)), len(rest))
+
+
+def _starts_with(pieces: Pieces, kind: str) -> bool:
+    return next((piece.headed for piece in pieces if isinstance(piece, Factor)), "") == kind
 
 
 def _folded(pieces: Pieces) -> Node:

@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.notes.formulas.brackets import arranged, with_bars
-from derivations.notes.formulas.expressions import with_names
 from derivations.notes.formulas.tokens import (
     HEADS,
     LAYOUT,
@@ -21,6 +20,7 @@ from derivations.notes.formulas.tokens import (
     starts_value,
     strip,
 )
+from derivations.notes.formulas.words import with_names
 
 _UNCLEAR = "unclear whether a row goes on from the last"
 _TAG = re.compile(r"(?:[a-h]|[iv]{1,4}|[0-9]{1,2})(?:period)?")
@@ -177,7 +177,11 @@ def _without_layout(line: Tokens) -> list[Token]:
             gap = Token("gap", "", token.start, token.start)
             ahead = _relation_ahead(line, at)
             if token.kind == "relation":
-                parts = False
+                # In `a &= b & &= c` the second relation goes on from the second column of the row above.
+                parts = related and sum(part.kind == "&" for part in spacing) > 1
+                if parts:
+                    result += [gap, bad("a chain in a second column", [gap])]
+                    parts = False
             elif token.kind in OPERATIONS:
                 parts = token.value == "-" and bool(spacing) and related and ahead
             elif spacing:

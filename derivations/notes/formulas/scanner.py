@@ -5,6 +5,7 @@ import unicodedata
 
 from derivations.notes.formulas import spellings as known
 from derivations.notes.formulas.brackets import arranged
+from derivations.notes.formulas.letters import SPACING, accented, in_font, letters, phrase, unicode_letter
 from derivations.notes.formulas.tokens import (
     HEADS,
     MAX_DEPTH,
@@ -21,7 +22,10 @@ _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 _SIGN = re.compile(r"\\[A-Za-z]+|\\.|\.\.\.?|:\s*=|=:|[<>=]=|<<|>>|.", re.DOTALL)
 _ONE_SIGN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
 _BLANK = re.compile(r"[\s\u200b\ufeff]*")
-_NUMBER = re.compile(r"[0-9]+(?:\{,\}[0-9]{3}|,0[0-9]{2}(?![0-9])|\\,[0-9]{3})*(?:\.[0-9]+)?|\.[0-9]+")
+_NUMBER = re.compile(
+    r"[1-9][0-9]{0,2}(?:\{,\}[0-9]00|,000|\\,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?"
+    r"|[0-9]+(?:(?P<comma>\{,\})[0-9]+|\.[0-9]+)?|\.[0-9]+"
+)
 _EXPONENT = re.compile(r"[eE][-+]?[0-9]+")
 _LETTERS = re.compile(r"[A-Za-z]+")
 _SIZE = re.compile(r"\\(?:(left|right|middle)|[bB]igg?([lrm]?))")
@@ -34,10 +38,7 @@ _STAR = re.compile(r"\*")
 _LENGTH = re.compile(r"\s*-?[0-9.]+\s*[a-z]{2}")
 _RAISED = re.compile("[⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹ⁿⁱᵀᵏᵗ⁽⁾]+")
 _LOWERED = re.compile("[₀-₉₊₋ᵢⱼₖₘₙₜ]+")
-_SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad\b|\\(?:rm|it|bf|sf|sc|em|tiny|small|scriptsize|footnotesize)\b")
-_NAME = re.compile(r"[^\W\d_](?:[\w-]|\\_)*")
 _DEFINITION = re.compile(r"(?i)\\[a-z]+(?=\s*[{\\ ]\s*\S)|[{}\s.]")
-_STYLES = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "FRAKTUR": "frak", "BLACK-LETTER": "frak", "BOLD": "bold"}
 
 
 class Scanner:
@@ -128,9 +129,12 @@ class Scanner:
                 raise Refusal("a number is too long")
             if self.take(_EXPONENT):
                 raise Refusal("`1e-3` may be a number or a product")
-            return [Token("number", re.sub(r"[^0-9.]", "", found[0]), start, self.at)]
+            if found["comma"] and re.fullmatch(r"[1-9][0-9]*\{,\}[0-9]{3}", found[0]):
+                raise Refusal("a comma may part thousands or decimals")
+            digits = found[0].replace("{,}", ".") if found["comma"] else found[0]
+            return [Token("number", re.sub(r"[^0-9.]", "", digits), start, self.at)]
         if found := self.take(_LETTERS):
-            return _letters(found[0], start)
+            return letters(found[0], start)
         if found := self.take(_RAISED) or self.take(_LOWERED):
             plain = unicodedata.normalize("NFKC", found[0])
             script = tuple(t._replace(start=start, end=self.at) for t in Scanner(plain).scan(0, len(plain)))
@@ -185,7 +189,7 @@ class Scanner:
         if sign in known.FONTS:
             return self.font(sign, start)
         if sign in known.ACCENTS:
-            return _accented(known.ACCENTS[sign], self.argument(), start, self.at)
+            return accented(known.ACCENTS[sign], self.argument(), start, self.at)
         if sign in known.TEXTS:
             first, last = self.extent()
             bold = _BOLD_LETTER.fullmatch(self.text, first, last)
@@ -230,24 +234,8 @@ class Scanner:
             self.take(_ENVIRONMENT)
             raise Refusal(UNBALANCED)
         if len(sign) == 1:
-            return self.character(sign, start)
+            return unicode_letter(sign, start)
         raise Refusal(f"unknown command {sign[:30]}" if sign[1:].isprintable() else "an unknown sign")
-
-    def character(self, character: str, start: int) -> list[Token]:
-        if character in known.COMBINING:
-            return [Token("combining", known.COMBINING[character], start, self.at)]
-        plain, name = unicodedata.normalize("NFKD", character), unicodedata.name(character, "")
-        if "VULGAR" in name:
-            halves = tuple((Token("number", half, start, self.at),) for half in plain.split("⁄"))
-            return [Token("frac", "", start, self.at, halves)]
-        letter = known.SIGNS.get(plain[0], ("letter", plain[0]))
-        accents = tuple(known.COMBINING.get(mark, "") for mark in plain[1:])
-        if letter[0] != "letter" or not (letter[1].isascii() and letter[1].isalnum()) or "" in accents:
-            raise Refusal("an unknown sign")
-        font = next((font for word, font in _STYLES.items() if word in name), "")
-        if letter[1].isdigit() and not font:
-            raise Refusal("an unknown sign")
-        return [Token("letter", letter[1], start, self.at, style=font, accents=accents)]
 
     def delimiter(self, side: str, start: int) -> list[Token]:
         inside = self.argument()
@@ -273,7 +261,7 @@ class Scanner:
             self.at = self.stop
         else:
             first, last = self.extent()
-        source = _SPACING.sub(" ", self.text[first:last]).replace("{}", "").strip()
+        source = SPACING.sub(" ", self.text[first:last]).replace("{}", "").strip()
         word = "".join(source.split()) if source.startswith("arg") else source
         upright = font in ("upright", "sans")
         if word in known.OPERATORS:
@@ -287,7 +275,7 @@ class Scanner:
             inside = list(self.argument())
         else:
             inside = self.scan(first, last)
-        inside = _in_font(inside, font)
+        inside = in_font(inside, font)
         if len(inside) == 1:
             return [inside[0]._replace(start=start, end=self.at)]
         return [Token("group", "", start, self.at, (tuple(inside),))]
@@ -300,7 +288,7 @@ class Scanner:
             first, last = first + wrapped.start(1), first + wrapped.end(1)
             source = wrapped[1]
         pieces = source.split("$")
-        opening = _phrase(pieces[0], start, self.at)
+        opening = phrase(pieces[0], start, self.at)
         if len(pieces) == 1:
             return opening
         only_formula = len(pieces) == 3 and not (pieces[0] + pieces[2]).strip()
@@ -309,7 +297,7 @@ class Scanner:
         tokens: list[Token] = []
         for index, piece in enumerate(pieces):
             stop = first + len(piece)
-            tokens += self.scan(first, stop) if index % 2 else _phrase(f" {piece} ", first, stop)
+            tokens += self.scan(first, stop) if index % 2 else phrase(f" {piece} ", first, stop)
             first = stop + 1
         return tokens
 
@@ -355,64 +343,3 @@ class Scanner:
         if name in ("cases", "dcases", "array"):
             return [Token("array" if name == "array" else "cases", "", start, end, (inside,))]
         raise Refusal("an unknown environment")
-
-
-def _letters(run: str, start: int) -> list[Token]:
-    """`xy` is a product, but nobody means one by `exp` or `loss`."""
-    end = start + len(run)
-    if run in known.OPERATORS and run != "tr":
-        return [Token(*known.OPERATORS[run], start, end)]
-    spoken = len(run) > 3 and run[1:].islower() and re.search("[aeiou]", run[1:]) and sorted(run) != list(run)
-    if spoken or run in known.ACRONYMS or run == "arg":
-        return [Token("letter", run, start, end, style="word")]
-    return [Token("letter", letter, at, at + 1) for at, letter in enumerate(run, start)]
-
-
-def _phrase(source: str, start: int, end: int) -> list[Token]:
-    spaced = _SPACING.sub(" ", source).replace("{}", "")
-    text = " ".join(spaced.split())
-    bare = text.strip(",;:. ")
-    comma = [Token("comma", "", start, start)] if text.startswith((",", ";")) else []
-    if not bare:
-        return comma or [Token("period" if text else "space", "", start, end)]
-    if (name := bare.replace("arg ", "arg")) in known.OPERATORS:
-        return [Token(*known.OPERATORS[name], start, end)]
-    words = bare.lower().split()
-    for count in range(min(4, len(words)), 0, -1):
-        if found := known.KEYWORDS.get(" ".join(words[:count]).rstrip(".")):
-            if count == len(words):
-                return [*comma, Token(*found, start, end)]
-            if found[0] == "keyword" and words[0] not in ("with", "as"):
-                rest = " ".join(bare.split()[count:])
-                return [*comma, Token(*found, start, start), Token("words", rest, start, end)]
-    if _NAME.fullmatch(spaced) and not known.PROSE.fullmatch(text):
-        name = text.replace(r"\_", "_")
-        return [Token("letter", name, start, end, style="word" if len(name) > 1 else "upright")]
-    return [Token("words", text, start, end, style="" if spaced[0].isspace() else "tight")]
-
-
-def _in_font(tokens: Tokens, font: str) -> list[Token]:
-    styled = []
-    for token in tokens:
-        if token.kind == "group":
-            token = token._replace(parts=(tuple(_in_font(token.parts[0], font)),))
-        elif token.kind == "letter" and token.style in ("", "var", "upright"):
-            token = token._replace(style=font)
-        elif (
-            token.kind == "number"
-            and token.value in ("0", "1")
-            and font in ("bold", "bb")
-            and len(tokens) < 3
-        ):
-            token = token._replace(kind="letter", style=font)
-        styled.append(token)
-    return styled
-
-
-def _accented(accent: str, inside: Tokens, start: int, end: int) -> list[Token]:
-    while len(inside) == 1 and inside[0].kind == "group":
-        inside = inside[0].parts[0]
-    if inside and inside[0].kind in ("letter", "statistic") and all(t.kind == "_" for t in inside[1:]):
-        letter = inside[0]._replace(accents=(*inside[0].accents, accent), start=start)
-        return [letter, *inside[1:]] if inside[1:] else [letter._replace(end=end)]
-    return [Token("accent", accent, start, end, (tuple(inside),))]

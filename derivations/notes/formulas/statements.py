@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from derivations.notes.formulas.clauses import clauses, named
-from derivations.notes.formulas.expressions import Reader, relation, span
+from derivations.notes.formulas.expressions import Reader, relation
 from derivations.notes.formulas.rows import Row
 from derivations.notes.formulas.tokens import (
     Refusal,
@@ -12,6 +12,7 @@ from derivations.notes.formulas.tokens import (
     bad,
     cut,
     has,
+    span,
     split,
 )
 from derivations.notes.formulas.tree import Chain, Condition, Node, Statement, Unreadable, Words
@@ -48,6 +49,8 @@ class _Builder:
         self.leading = not row.goes_on
         self.ahead.link = self.ahead.link or ("row" if self.drafts else "")
         current = self.main if row.goes_on else None
+        if current and _is_case(tokens) and any(kind in ("if", "forall") for kind, _ in current.conditions):
+            current = None  # `f = a if p \\ = b if q` does not say that a is b.
         if row.goes_on and current is None:
             start = tokens[0].start
             lost = (
@@ -60,7 +63,8 @@ class _Builder:
         target, at = current, 0
         while at < len(tokens):
             token = tokens[at]
-            if token.kind in _JOINTS and not (token.kind == "words" and self.kind and not self.filled):
+            prose = token.kind == "words" and not token.value.startswith("(")
+            if token.kind in _JOINTS and not (prose and self.kind and not self.filled):
                 self.joint(token, current)
                 at += 1
                 continue
@@ -92,18 +96,10 @@ class _Builder:
     def segment_end(self, tokens: Tokens, at: int) -> int:
         """A condition takes in the words that run on from it."""
         while at < len(tokens):
-            token = tokens[at]
-            prose = token.kind == "words" and self.kind and not token.value.startswith("(")
-            if token.kind in _JOINTS and not (
-                prose and not (at and tokens[at - 1].kind == "comma" and self.filled)
-            ):
-                if not (
-                    token.kind == "words"
-                    and self.kind
-                    and not self.filled
-                    and tokens[at - 1].kind == "keyword"
-                ):
-                    break
+            token, last = tokens[at], tokens[at - 1].kind if at else ""
+            runs_on = not token.value.startswith("(") and not (last == "comma" and self.filled)
+            if token.kind in _JOINTS and not (token.kind == "words" and self.kind and runs_on):
+                break
             at += 1
         return at
 
@@ -113,7 +109,7 @@ class _Builder:
             if token.value == "such that" and self.kind == "exists" and self.leading:
                 self.kind = ""
             else:
-                opens = ahead.link in ("implies", "implied", "iff") or ahead.link == "and" and not self.kind
+                opens = ahead.link in ("implies", "implied", "iff") or (ahead.link == "and" and not self.kind)
                 self.kind, self.filled = token.value, False
                 self.leading = opens or (current is None and (self.leading or not self.drafts))
         elif token.kind == "link":
@@ -177,6 +173,7 @@ class _Builder:
             if (
                 current
                 and not relates
+                and tokens[0].kind != "bad"
                 and self.ahead.link in ("gap", "and", "or")
                 and has(current.tokens, "relation")
             ):
@@ -234,6 +231,10 @@ class _Builder:
             return self.reader.bounded(self.reader.condition(tokens))
         except Refusal as refusal:
             return Unreadable(str(refusal), **span(tokens))
+
+
+def _is_case(tokens: Tokens) -> bool:
+    return any(token.kind == "otherwise" or token.value in ("if", "forall") for token in tokens)
 
 
 def _is_range(tokens: Tokens) -> bool:

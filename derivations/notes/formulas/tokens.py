@@ -1,7 +1,7 @@
 """Tokens, which nest, and the ways to cut a sequence of them."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypedDict
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 40
@@ -91,3 +91,12 @@ def bad(reason: str, tokens: Tokens) -> Token:
 
 def after_head(tokens: Tokens) -> bool:
     return has([token for token in tokens[-3:] if token.kind not in ("^", "_")][-1:], *HEADS)
+
+
+class Span(TypedDict):
+    start: int
+    end: int
+
+
+def span(tokens: Tokens) -> Span:
+    return {"start": tokens[0].start, "end": tokens[-1].end}

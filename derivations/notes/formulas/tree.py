@@ -111,7 +111,8 @@ class Bracket(Node):
     (`KL(p \| q)`); `divider` is then "|" or "||".
     """
 
-    #: "()", "[]", "(]", "[)", "{}", "<>" (a tuple; a pair is an Inner), or "||" for an absolute value, a cardinality or a determinant.
+    #: "()", "[]", "(]", "[)", "{}", "<>" (a tuple; a pair is an Inner), or "||" for an absolute value, a
+    #: cardinality or a determinant.
     shape: str
     items: tuple[Node, ...]
     given: tuple[Node, ...] = ()
@@ -137,9 +138,9 @@ class Add(Node):
 
 @dataclass(frozen=True)
 class Binary(Node):
-    r"""`operator` is "cdot" (a product or a dot product; `*` too), "times", "circ", "odot", "otimes", "oplus",
-    "cup", "cap", "setminus", "wedge", "vee" (between values; between relations they are Logic), "mod", "star",
-    or "range" (`1:n`)."""
+    r"""`operator` is "cdot" (a product or a dot product; `*` too), "times", "circ", "odot", "otimes",
+    "oplus", "cup", "cap", "setminus", "wedge", "vee" (between values; between relations they are Logic),
+    "mod", "star", or "range" (`1:n`)."""
 
     operator: str
     left: Node
@@ -156,8 +157,8 @@ class Quotient(Node):
 class Apply(Node):
     r"""A function that is known by its spelling.
 
-    log exp sqrt root(x, n) sin cos tan cot sinh cosh tanh asin acos atan sign floor ceil factorial binom(n, k)
-    min max (without a subscript: `\max(a, b)`, `\max\{a, b\}`) trace det diag rank dim. `\ln` is log, and
+    log exp sqrt root(x, n) sin cos tan cot sinh cosh tanh asin acos atan sign floor ceil factorial trace det
+    diag rank dim binom(n, k), and min and max without a subscript: `\max\{a, b\}`. `\ln` is log, and
     `\log_2` has `base` 2. `O(n)` is a Run, like any other letter before a bracket.
     """
 
@@ -206,8 +207,9 @@ class Big(Node):
     r"""An operator that binds variables.
 
     `under` is the subscript as written, parted at commas, except that `i, j = 1` is `i = 1`, `j = 1` and
-    `s, t \in S` likewise. `variables` are those it plainly binds: `h` in `h \in H`, `i` in `1 \le i \le n`; for
-    `i < j` or `j \ne i` they hold the first, and `open_range` says that the context must tell which are bound.
+    `s, t \in S` likewise. `variables` are those it plainly binds: `h` in `h \in H`, `i` in `1 \le i \le n`;
+    for `i < j` or `j \ne i` they hold the first, and `open_range` says that the context must tell which are
+    bound.
     """
 
     #: sum prod sup inf max min argmax argmin lim limsup liminf union intersection
@@ -272,7 +274,8 @@ class Relation(Node):
     """
 
     kind: str
-    #: What is written over or under the sign, as LaTeX: `(a)`, `?`, `d`, `\text{Jensen}`. It may change the sense.
+    #: What is written over or under the sign, as LaTeX: `(a)`, `?`, `d`, `\text{Jensen}`. It may change the
+    #: sense.
     note: str = ""
 
 
@@ -330,9 +333,9 @@ class Statement(Node):
     r"""One chain (or a lone expression, or Unreadable), with what is said about it.
 
     `link` joins it to the statement before: "" (none), "row" (a new row), "comma", "gap" (`\quad`, `&&`),
-    "and", "or", "implies", "implied", "iff", or "words". The first has a link if it starts with `\Rightarrow`.
-    After a comma or a gap a statement may well be a range for its neighbours: `f(x) \ge 0, \quad x > 0`.
-    A formula of conditions or prose alone, such as `\forall x > 0`, has the body Words("").
+    "and", "or", "implies", "implied", "iff", or "words". The first has a link if it starts with
+    `\Rightarrow`. After a comma or a gap a statement may well be a range for its neighbours: `f(x) \ge 0,
+    \quad x > 0`. A formula of conditions or prose alone, such as `\forall x > 0`, has the body Words("").
     """
 
     body: Node

@@ -1,0 +1,89 @@
+"""Tokens for letters in their fonts and accents, and for words."""
+
+import re
+import unicodedata
+
+from derivations.notes.formulas import spellings as known
+from derivations.notes.formulas.tokens import Refusal, Token, Tokens
+
+SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad\b|\\(?:rm|it|bf|sf|sc|em|tiny|small|scriptsize|footnotesize)\b")
+_NAME = re.compile(r"[^\W\d_](?:[\w-]|\\_)*")
+_STYLES = {"DOUBLE-STRUCK": "bb", "SCRIPT": "cal", "FRAKTUR": "frak", "BLACK-LETTER": "frak", "BOLD": "bold"}
+
+
+def unicode_letter(character: str, start: int) -> list[Token]:
+    if character in known.COMBINING:
+        return [Token("combining", known.COMBINING[character], start, start + 1)]
+    plain, name = unicodedata.normalize("NFKD", character), unicodedata.name(character, "")
+    if "VULGAR" in name:
+        halves = tuple((Token("number", half, start, start + 1),) for half in plain.split("⁄"))
+        return [Token("frac", "", start, start + 1, halves)]
+    letter = known.SIGNS.get(plain[0], ("letter", plain[0]))
+    accents = tuple(known.COMBINING.get(mark, "") for mark in plain[1:])
+    if letter[0] != "letter" or not (letter[1].isascii() and letter[1].isalnum()) or "" in accents:
+        raise Refusal("an unknown sign")
+    font = next((font for word, font in _STYLES.items() if word in name), "")
+    if letter[1].isdigit() and not font:
+        raise Refusal("an unknown sign")
+    return [Token("letter", letter[1], start, start + 1, style=font, accents=accents)]
+
+
+def letters(run: str, start: int) -> list[Token]:
+    """`xy` is a product, but nobody means one by `exp` or `loss`."""
+    end = start + len(run)
+    if run in known.OPERATORS and run != "tr":
+        return [Token(*known.OPERATORS[run], start, end)]
+    spoken = len(run) > 3 and run[1:].islower() and re.search("[aeiou]", run[1:]) and sorted(run) != list(run)
+    if spoken or run in known.ACRONYMS or run == "arg":
+        return [Token("letter", run, start, end, style="word")]
+    return [Token("letter", letter, at, at + 1) for at, letter in enumerate(run, start)]
+
+
+def phrase(source: str, start: int, end: int) -> list[Token]:
+    spaced = SPACING.sub(" ", source).replace("{}", "")
+    text = " ".join(spaced.split())
+    bare = text.strip(",;:. ")
+    comma = [Token("comma", "", start, start)] if text.startswith((",", ";")) else []
+    if not bare:
+        return comma or [Token("period" if text else "space", "", start, end)]
+    if (name := bare.replace("arg ", "arg")) in known.OPERATORS:
+        return [Token(*known.OPERATORS[name], start, end)]
+    words = bare.lower().split()
+    for count in range(min(4, len(words)), 0, -1):
+        if found := known.KEYWORDS.get(" ".join(words[:count]).rstrip(".")):
+            if count == len(words):
+                return [*comma, Token(*found, start, end)]
+            if found[0] == "keyword" and words[0] not in ("with", "as"):
+                rest = " ".join(bare.split()[count:])
+                return [*comma, Token(*found, start, start), Token("words", rest, start, end)]
+    if _NAME.fullmatch(spaced) and not known.PROSE.fullmatch(text):
+        name = text.replace(r"\_", "_")
+        return [Token("letter", name, start, end, style="word" if len(name) > 1 else "upright")]
+    return [Token("words", text, start, end, style="" if spaced[0].isspace() else "tight")]
+
+
+def in_font(tokens: Tokens, font: str) -> list[Token]:
+    styled = []
+    for token in tokens:
+        if token.kind == "group":
+            token = token._replace(parts=(tuple(in_font(token.parts[0], font)),))
+        elif token.kind == "letter" and token.style in ("", "var", "upright"):
+            token = token._replace(style=font)
+        elif (
+            token.kind == "number"
+            and token.value in ("0", "1")
+            and font in ("bold", "bb")
+            and len(tokens) < 3
+        ):
+            token = token._replace(kind="letter", style=font)
+        styled.append(token)
+    return styled
+
+
+def accented(accent: str, inside: Tokens, start: int, end: int) -> list[Token]:
+    while len(inside) == 1 and inside[0].kind == "group":
+        inside = inside[0].parts[0]
+    if inside and inside[0].kind in ("letter", "statistic") and all(t.kind == "_" for t in inside[1:]):
+        letter = inside[0]._replace(accents=(*inside[0].accents, accent), start=start)
+        return [letter, *inside[1:]] if inside[1:] else [letter._replace(end=end)]
+    return [Token("accent", accent, start, end, (tuple(inside),))]
