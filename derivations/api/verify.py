@@ -59,8 +59,9 @@ def select(ids: Sequence[object], group: str | None) -> list[Entry]:
 def settle(entry: Entry, seed: int, samples: int) -> Outcome:
     try:
         lemma = entry()
+        repaired = None if entry.repair is None else ENTRIES[entry.repair]().statement.claim
     except (StepError, Underivable) as error:
         return Outcome(entry, reason=str(error))
     check = lemma.check(samples=samples, seed=seed)
     bug = f"sampling contradicts the kernel, which is a bug in derivations: {check.detail}"
-    return Outcome(entry, lemma, check, bug if check.agrees is False else None)
+    return Outcome(entry, lemma, check, bug if check.agrees is False else None, repaired)

@@ -1,5 +1,6 @@
 """`derivations verify`."""
 
+import gc
 import json
 import sys
 from typing import Annotated
@@ -54,6 +55,7 @@ def verify(
         text = json.dumps(contents_json(entries), indent=2) + "\n" if as_json else None
         _write(text or to_terminal(contents(entries), terminal_width(), flush=True))
         return 0
+    gc.freeze()  # or each collection would go through all of SymPy again
     verification = api.verify(*(ids or ()), group=group, seed=seed, samples=samples)
     outcomes = outcomes_of(verification)
     status = 4 if any(o.verdict == "error" for o in outcomes) else 0 if verification else 1

@@ -17,7 +17,8 @@ _LIST_INDENT = 2.6
 _SMALL = 0.92  # the size of a reason
 _LETTER = 0.47  # the mean width of a letter of prose
 _ESCAPES = {
-    **{character: "\\" + character for character in "#$%&_{}"},
+    **{character: "\\" + character for character in "#$%&_"},
+    **{character: rf"\ensuremath{{\{character}}}" for character in "{}"},
     **{character: rf"\ensuremath{{{character}}}" for character in "<>|"},
     **{letter: rf"\ensuremath{{\{name}}}" for letter, name in GREEK.items()},
     "≤": r"\ensuremath{\le}",
@@ -40,8 +41,9 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{4pt plus 1pt}
 """
-#: A page does not end between a statement and its proof, nor between that and the note on it.
-_UNBROKEN = "\\csname @endparpenalty\\endcsname=9000\n"
+#: A page does not end before a list, between a statement and its proof, or before the note on that.
+_UNBROKEN = "\\csname @endparpenalty\\endcsname=9000 \\csname @beginparpenalty\\endcsname=9000\n"
+_SHORT_CHAIN = 8  # rows: a longer chain may run over a page
 #: Statements of every kind share one counter. The guard lets a document input several fragments.
 _DEFINITIONS = r"""\ifcsname derivation\endcsname\else
   \newcommand{\derivationkind}{}
@@ -53,7 +55,7 @@ _DEFINITIONS = r"""\ifcsname derivation\endcsname\else
 def to_latex_document(document: doc.Document, *, fragment: bool = False) -> str:
     r"""The source of a whole document, or of a fragment to `\input`, which has no title."""
     body = _Writer(document).blocks(document.body, _NARROW_PAGE if fragment else _PAGE)
-    body = f"\\begingroup\n\\allowdisplaybreaks\\emergencystretch=3em\n{_UNBROKEN}\n{body}\n\\par\\endgroup\n"
+    body = f"\\begingroup\n\\allowdisplaybreaks\\emergencystretch=3em\\jot=5pt\n{_UNBROKEN}\n{body}\n\\par\\endgroup\n"
     if fragment:
         return f"% Needs \\usepackage{{amsmath,amssymb,amsthm}}.\n{_DEFINITIONS}{body}"
     title = f"\\begin{{center}}\\LARGE {escape(document.title)}\\end{{center}}\n" if document.title else ""
@@ -152,7 +154,9 @@ class _Writer:
                     rf"\label{{{_key(label)}}}" if label else ""
                 )
                 statement = _environment("derivation", self.opening(body, width), options)
-                return f"\\renewcommand{{\\derivationkind}}{{{escape(kind)}}}\n{statement}"
+                return (
+                    f"\\par\\penalty-200\n\\renewcommand{{\\derivationkind}}{{{escape(kind)}}}\n{statement}"
+                )
             case doc.Argument(body, heading):
                 return _environment("proof", self.opening(body, width, closing=True), f"[{escape(heading)}]")
             case doc.Note(heading, text):
@@ -210,8 +214,9 @@ class _Writer:
                 rows.append(rf"&\qquad\quad \text{{\small {reason}}}")
             else:
                 rows.append(rf"&\qquad\quad \parbox[t]{{{room - 4:.0f}em}}{{\small\raggedright {reason}}}")
-        lines = [rows[0] + (r" \\*" if len(rows) > 1 else ""), *(row + r" \\" for row in rows[1:-1])]
-        return _environment("align*", "\n".join([*lines, *rows[1:][-1:]]) + box)
+        return _environment(
+            "align*", (" \\\\*\n" if len(rows) <= _SHORT_CHAIN else " \\\\\n").join(rows) + box
+        )
 
     def table(self, table: doc.Table, width: float, box: str) -> str:
         rows = [table.header, *table.rows]

@@ -25,6 +25,8 @@ class Outcome:
     lemma: Lemma | None = None
     crosscheck: CrossCheck | None = None
     reason: str | None = None
+    #: For a misstatement, the proved claim to use instead.
+    repaired: Term | None = None
 
     @property
     def verdict(self) -> Verdict:
@@ -154,9 +156,14 @@ def _derivation(outcome: Outcome, known: set[Definition], methods: bool) -> list
             doc.Argument(argument),
         ]
     else:
-        repair = (" The correct statement is ", doc.Reference(entry.repair), ".") if entry.repair else ()
-        false = doc.paragraph(doc.Emphasis("This is false."), *repair)
-        blocks.append(doc.Statement("Misstatement", (*statement, false), entry.title, entry.id))
+        false: list[doc.Block] = [doc.paragraph(doc.Emphasis("This is false."))]
+        if entry.repair and outcome.repaired is not None:
+            instead = (" What holds, by ", doc.Reference(entry.repair), ", is")
+            false = [
+                doc.paragraph(doc.Emphasis("This is false."), *instead),
+                doc.display(outcome.repaired, end="."),
+            ]
+        blocks.append(doc.Statement("Misstatement", (*statement, *false), entry.title, entry.id))
         blocks.append(doc.Argument(argument, "Counterexample"))
     seen = f"Agrees on {check.samples:,} samples" if check else f"Not checked: {check.detail}"
     how = f": {check.method}" + (f" ({check.detail})" if check.detail else "") if check and methods else ""

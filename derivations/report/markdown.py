@@ -1,6 +1,7 @@
 """A document as Markdown with LaTeX mathematics, which is what Jupyter displays."""
 
 import re
+from itertools import count
 
 from derivations.report import document as doc
 from derivations.report.latex import RELATIONS
@@ -14,14 +15,15 @@ def to_markdown(document: doc.Document) -> str:
 
 
 def _escape(words: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|$#&~]", lambda found: f"&#{ord(found[0])};", re.sub(r"\s", " ", words))
+    return re.sub(
+        r"[\\`*_\[\]<>|$#&~]", lambda found: f"&#{ord(found[0])};", re.sub(r"[\s\x00-\x1f]", " ", words)
+    )
 
 
 class _Writer:
     def __init__(self, document: doc.Document) -> None:
         self.notation, self.names = dict(document.notation), doc.names(document)
-        if len(doc.statements(document.body)) == 1:
-            self.names = {}
+        self.numbered, self.numbers = len(doc.statements(document.body)) > 1, count(1)
 
     def math(self, term: Term) -> str:
         return to_latex(term, self.notation)
@@ -37,7 +39,7 @@ class _Writer:
             case doc.Code():
                 return f"<code>{_escape(part.text)}</code>"
             case doc.Reference(label):
-                return _escape(self.names.get(label, label))
+                return self.inline(self.names.get(label) or doc.Code(label))
         return _escape(part)
 
     def prose(self, text: doc.Text) -> str:
@@ -77,8 +79,8 @@ class _Writer:
             case doc.Table(header, rows):
                 lines = [map(self.prose, header), ["---"] * len(header), *(map(self.prose, r) for r in rows)]
                 return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-            case doc.Statement(kind, body, title, label):
-                head = _escape(self.names.get(label, kind))
+            case doc.Statement(kind, body, title):
+                head = _escape(f"{kind} {next(self.numbers)}" if self.numbered else kind)
                 return f"**{head}**{f' ({_escape(title)})' if title else ''}. {self.blocks(body)}"
             case doc.Argument(body, heading):
                 return f"*{_escape(heading)}.*\n\n{self.blocks(body)}"

@@ -57,6 +57,8 @@ def calibration(formula: Term) -> Lemma:
         _valid(part, regions, best)
     board.number(3)
     near = near_half(board, best) if best.tight is None else None
+    if near is not None:
+        board.show(doc.paragraph("Now"))
     with board.proving(least_c) as part:
         part.fix()
         if near is not None:

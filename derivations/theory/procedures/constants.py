@@ -53,11 +53,8 @@ def least_constants(at_zero: Term, regions: Sequence[Region]) -> Constants:
     candidates += [(1 / lead, None)] * bool(order >= 1)
     power, place = max(candidates, key=lambda candidate: round(float(candidate[0]), 12))
     reach = width / 2
-    ratios = [
-        (k * reach / _GRID, (gap * power / step**s).subs(step, k * reach / _GRID))
-        for k in range(1, _GRID + 1)
-    ]
-    needed = max(float((ratio - 1) / at if place is None else ratio) for at, ratio in ratios)
+    ratios = _on_grid(gap * power / step**s, step, 0, reach)
+    needed = max((ratio - 1) / at if place is None else ratio for at, ratio in ratios)
     slack = max(1, ceil(2 * needed))
     root = sp.Pow(sp.factor(power), 1 / s, evaluate=s == 1 or (power ** (1 / s)).is_Rational)
     tight = None if place is None else space.term(half + place)
@@ -98,9 +95,18 @@ def _leading(gap: Expr, step: Expr) -> tuple[Expr, Expr]:
 def _peaks(space: Workspace, ratio: Expr, low: Expr, high: Expr) -> list[Expr]:
     """The stationary points of the ratio, which are solved for only if a grid shows it peak."""
     step = space.expr(t)
-    grid = (low + (high - low) * k / _GRID for k in range(1, _GRID)) if low < high else ()
-    values = [float(ratio.evalf(20, subs={step: point})) for point in grid]
+    values = [value for _, value in _on_grid(ratio, step, low, high)] if low < high else []
     if not values or max(values) <= max(values[0], values[-1]) * (1 + 1e-9):
         return []
     roots = space.solutions(sp.numer(sp.together(sp.diff(ratio, step))), step)
     return [root for root in roots if root.is_real and low < root < high]
+
+
+def _on_grid(expr: Expr, step: Expr, low: Expr, high: Expr) -> list[tuple[float, float]]:
+    """Points strictly between the ends, each with the value there."""
+    function, start, width = sp.lambdify(step, expr, "math"), float(low), float(high - low)
+    points = [start + width * k / _GRID for k in range(1, _GRID)]
+    try:
+        return [(point, float(function(point))) for point in points]
+    except (ArithmeticError, TypeError, ValueError):
+        raise Underivable(f"`{expr}` cannot be evaluated between {low} and {high}") from None

@@ -11,14 +11,15 @@ import sympy as sp
 from derivations.kernel import Evaluator, Model, Undecided, Undefined
 from derivations.report import document as doc
 from derivations.search.sympy_bridge import Expr
-from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, eq, substitute, var
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, eq, product, substitute, var
 from derivations.theory.procedures.pieces import Piece, pieces, piecewise
 from derivations.theory.procedures.shape import differentiate
 from derivations.theory.procedures.symbolic import Underivable, Workspace
 from derivations.theory.writing import Board, Definition, Notation, StepError, at, between, forall
-from derivations.theory.writing.tactics import mean_value
+from derivations.theory.writing.tactics import formally, mean_value
 
 u, v, w, eta, epsilon = var("u"), var("v"), var("w"), var("eta"), var("epsilon")
+star = var("u_star")
 #: eta and 1 - eta. SymPy simplifies best when they are two positive symbols.
 p, q = var("p"), var("q")
 
@@ -76,7 +77,8 @@ def minimise(formula: Term) -> tuple[Region, ...]:
         # A slope that is the same for every eta balances for none: the minimum lies beyond the piece.
         ratio = sp.sign(rising) if (rising - falling).expand() == 0 else rising / (rising - falling)
         for end, side in ((piece.low, -1), (piece.high, 1)):
-            balance = space.limit(ratio, u, end, side)
+            mirrored = end is None and side > 0 and marks  # L(eta, u) is L(1 - eta, -u)
+            balance = 1 - space.expr(marks[0][0]) if mirrored else space.limit(sp.cancel(ratio), u, end, side)
             marks.append((space.term(min(max(balance, sp.S.Zero), sp.S.One)), piece))
     if not marks or (marks[0][0], marks[-1][0]) != (ZERO, ONE):
         raise Underivable(
@@ -115,8 +117,8 @@ def _in_eta(space: Workspace, expr: Expr) -> Term:
     apart = apart.subs(chance + other, 1)
     scale, rest = apart.as_content_primitive()
     only_logs = all(isinstance(part.as_coeff_Mul()[1], sp.log) for part in sp.Add.make_args(rest))
-    forms = [scale * sp.logcombine(rest), apart] if only_logs else [apart]
-    terms = [substitute(space.term(*forms), {p: eta, q: 1 - eta})]
+    term = product((space.term(scale), space.term(sp.logcombine(rest)))) if only_logs else space.term(apart)
+    terms = [substitute(term, {p: eta, q: 1 - eta})]
     if apart.is_rational_function():
         terms.append(Workspace([between(0, eta, 1)]).tidy(terms[0]))
     return min(terms, key=lambda term: term.size)
@@ -175,8 +177,7 @@ def _by_tangents(board: Board, formula: Term, attained: list[tuple[Region, Term]
         part.conclude(by=mean_value(v, w, 0, order=2))
     board.say("Since ", convex, ", the loss lies above its tangents.")
     for region, score in attained:
-        best = Definition(var("u_star"), score, "u^*")
-        value, star = region.minimum.value, best.head
+        best, value = Definition(star, score, "u^*"), region.minimum.value
         with board.proving(region.fact) as part:
             part.fix()
             part.define(best)
@@ -185,22 +186,27 @@ def _by_tangents(board: Board, formula: Term, attained: list[tuple[Region, Term]
             part.say("is solved by ", best.equation, ". So for every ", u, ",")
             with part.proving(forall(u, value <= L(eta, u))) as inner:
                 inner.fix()
-                tilt = (1 - eta) * slope(star) - eta * slope(-star)
-                tangents = [
-                    inner.have(
-                        weight * Phi(a) >= weight * (Phi(b) + slope(b) * (a - b)), using=[at(tangent, a, b)]
-                    )
-                    for weight, a, b in ((eta, -u, -star), (1 - eta, u, star))
-                ]
-                spelt = [inner.have(eq(L(eta, s), substitute(L.body, {u: s}))) for s in (u, star)]
+                line = L(eta, star) + ((1 - eta) * slope(star) - eta * slope(-star)) * (u - star)
                 (
                     inner.chain(L(eta, u))
-                    .ge(L(eta, star) + tilt * (u - star), "by the tangents", using=[*tangents, *spelt])
+                    .ge(line, "by the tangents", using=[_above_the_line(inner, tangent, line)])
                     .eq(L(eta, star), "by the condition", using=[balance])
                     .eq(value)
                     .conclude()
                 )
             _attains(part, score, value, forall(u, value <= L(eta, u)))
+
+
+def _above_the_line(board: Board, tangent: Term, line: Term) -> Term:
+    """Weight the tangents at the best score and at its negative, and add them."""
+    weighted = []
+    for weight, point, contact in ((eta, -u, -star), (1 - eta, u, star)):
+        curve, straight = substitute(tangent.args[2].args[2], {v: point, w: contact}).args
+        weighted.append(board.have(weight * curve >= weight * straight, using=[at(tangent, point, contact)]))
+    (curve, first), (other, second) = (bound.args for bound in weighted)
+    facts = [*weighted, board.have(eq(L(eta, u), curve + other)), board.have(eq(line, first + second))]
+    parts = map(board.notation.unfold, (curve, first, other, second, line))
+    return board.have(L(eta, u) >= line, using=facts, by=formally(parts))
 
 
 def _by_pieces(board: Board, attained: list[tuple[Region, Term]]) -> None:

@@ -58,7 +58,7 @@ def pieces(term: Term, x: Term, given: Iterable[Term] = ()) -> list[Piece]:
         joint, left = piece.low, found.pop()
         if joint is None:
             raise Underivable(f"the pieces of `{term}` overlap")
-        own, before, after = (substitute(t, {x: joint}) for t in (term, left.value, piece.value))
+        own, before, after = (space.tidy(substitute(t, {x: joint})) for t in (term, left.value, piece.value))
         if space.holds(eq(own, before)):
             merged = left.value is piece.value
             found += [replace(left, high=piece.high)] if merged else [replace(left, has_high=True), piece]

@@ -24,6 +24,8 @@ from derivations.theory.procedures.symbolic import Workspace
 from derivations.theory.writing import Board, at, forall
 from derivations.theory.writing.tactics import hiding, routine
 
+DISTANCE = eq(apply("abs", eta - HALF), t)
+
 
 def near_half(board: Board, best: Constants) -> Term:
     """An upper bound on the gap just to the right of 1/2."""
@@ -65,9 +67,8 @@ def least_in_the_limit(board: Board, best: Constants, near: Term) -> None:
     small = apply("min", best.reach, (1 - r) if best.slack is ONE else (1 - r) / best.slack)
     board.choose(t, small, all_of((near.args[1], product((best.slack, t)) <= 1 - r)))
     board.take(HALF + t)
-    board.show(doc.paragraph("Now"))
     board.say("let ", all_of((ZERO < c, c < best.c)), ", so that ", all_of((eq(r, ratio), ratio < 1)), ".")
-    board.say("Take ", eq(eta, HALF + t), " with ", eq(t, small), ". Then")
+    board.say("Take ", eq(eta, HALF + t), " with ", eq(t, small), ", so that ", DISTANCE, ". Then")
     left, right = board.claim.args
     size = power(t, best.s)
     below = (
@@ -84,13 +85,13 @@ def least_exponent(board: Board, best: Constants, near: Term) -> None:
     board.fix()
     space, excess = Workspace(), best.s - s
     K = space.tidy(substitute(near.args[2].args[1] / power(t, best.s), {t: best.reach}))
-    limit = 1 / (space.tidy(2 * K) * c**s)
+    limit = space.tidy(1 / (2 * K * c**s))
     small = apply("min", best.reach, limit ** (1 / excess))
 
     board.choose(t, small, all_of((near.args[1], t**excess <= limit)), by=partial(_by_roots, excess, limit))
     board.take(HALF + t)
     board.say("Let ", all_of((ONE <= s, s < best.s)), " and ", c > 0, ". Take ", eq(eta, HALF + t), " with")
-    board.say(near.args[1], " so small that ", t**excess <= limit, ". Then")
+    board.say(near.args[1], " so small that ", t**excess <= limit, ". Then ", DISTANCE, " and")
     left, right = board.claim.args
     below = (
         board.chain(right)

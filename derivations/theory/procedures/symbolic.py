@@ -12,9 +12,18 @@ from derivations.search.drafts import Stuck, arith
 from derivations.search.sympy_bridge import ConversionError, Expr, from_sympy, to_sympy
 from derivations.terms import Term, conjuncts, eq, negate, variables
 
+#: The formulas for cubics and quartics are too large to be of use, and SymPy may never finish with them.
+_QUICKLY = {"simplify": False, "check": False, "cubics": False, "quartics": False}
+
 
 class Underivable(Exception):
     """A procedure found no answer. The message says which, and why."""
+
+
+def _clutter(term: Term) -> int:
+    """The size, with a penalty for each fraction that stands on another."""
+    stacked = (inner for part in term.walk() if part.op == "div" for arg in part.args for inner in arg.walk())
+    return term.size + 3 * sum(inner.op == "div" for inner in stacked)
 
 
 class Workspace:
@@ -31,13 +40,13 @@ class Workspace:
         except ConversionError as error:
             raise Underivable(str(error)) from None
 
-    def term(self, *forms: Expr) -> Term:
-        """The shortest of some equal expressions, each as it is, multiplied out or factored."""
+    def term(self, expr: Expr) -> Term:
+        """The shortest spelling of the expression: as it is, multiplied out or factored."""
         try:
-            spellings = (from_sympy(way) for form in forms for way in self._ways(form))
-            return min(spellings, key=lambda term: term.size)
+            spellings = map(from_sympy, self._ways(expr))
+            return min(spellings, key=_clutter)
         except ConversionError:
-            raise Underivable(f"`{forms[0]}` has no elementary closed form") from None
+            raise Underivable(f"`{expr}` has no elementary closed form") from None
 
     def _ways(self, expr: Expr) -> list[Expr]:
         return [expr, self._factored(expr), sp.expand(expr)] if expr.has(sp.Add) else [expr]
@@ -82,7 +91,7 @@ class Workspace:
     def solutions(self, expr: Expr, unknown: Expr) -> list[Expr]:
         """Candidates for the real zeros."""
         try:
-            found = sp.solve(expr, unknown, simplify=False, check=False) if expr.has(unknown) else []
+            found = sp.solve(expr, unknown, **_QUICKLY) if expr.has(unknown) else []
         except NotImplementedError:
             raise Underivable(f"SymPy cannot solve `{expr} = 0` for {unknown}") from None
         return [root for root in found if root.is_real is not False and not root.has(sp.I)]
@@ -96,7 +105,7 @@ class Workspace:
     def limit(self, expr: Expr, x: Term, end: Term | None, side: int) -> Expr:
         """The limit at the low (side = -1) or the high end of an interval. It may be infinite."""
         symbol, point = self.expr(x), side * sp.oo if end is None else self.expr(end)
-        if end is not None and (value := expr.subs(symbol, point)).is_finite:
+        if (value := expr.subs(symbol, point)).is_finite and not value.has(sp.AccumBounds):
             return value
         try:
             value = sp.limit(expr, symbol, point, "+" if side < 0 else "-")
