@@ -1,4 +1,10 @@
-"""Proofs of claims about E, P and Var."""
+"""Proofs of claims about E, P and Var.
+
+A claim that is linear in its moments is one pointwise claim (`averaging`). For any other, the strategies
+listed in `nonlinear` offer facts about the moments, each the average of a pointwise inequality. Sampled
+signed measures (`measures`) show which few of them imply the claim (`selection`). Those are proved, the
+claim is proved from them with the moments taken as numbers (`closing`), and unused lemmas are dropped.
+"""
 
 from __future__ import annotations
 

@@ -14,7 +14,7 @@ from derivations.kernel.context import opaque_parts
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.expectation.calibration import by_sign_of_score
 from derivations.search.expectation.moments import outer_moments, outside, unique
-from derivations.search.expectation.pointwise import first, from_only, named, plainly, relevant
+from derivations.search.expectation.pointwise import first, from_only, given, named, plainly, relevant
 from derivations.search.expectation.rescaling import in_units_of_width
 from derivations.terms import ONE, ZERO, Term, domain, eq, substitute
 
@@ -88,7 +88,12 @@ def _by_order(goal: Goal, bound: Term) -> Proof:
         ):
             if all(part not in bound.walk() or part is bound for part in pair):
                 draft = draft.then("fact", f"{op}_order", pair)
-    return first(lambda _: draft.by(plainly), lambda _: named(draft, [bound]).by(arith))(goal)
+    return first(lambda _: draft.by(plainly), lambda _: draft.by(partial(_whatever, bound)))(goal)
+
+
+def _whatever(term: Term, goal: Goal) -> Proof:
+    """Arithmetic that does not look into the term."""
+    return named(Draft(goal), [term]).by(arith)
 
 
 def _solved(goal: Goal, relations: tuple[str, ...]) -> Iterator[tuple[Term, Term, Term]]:
@@ -132,16 +137,14 @@ def _by_bounds(goal: Goal, by: Tactic) -> Proof:
         try:
             draft = Draft(goal)
             for condition in unique(conditions):
-                draft = draft.have(condition, plainly)
+                draft = draft.have(condition, first(plainly, partial(_whatever, bound)))
             last = _by_order(draft.goal.assuming(stronger), bound)
         except Stuck:
             continue
 
-        def without(left: Goal, moment: Term = moment) -> Proof:
-            kept = (h for h in left.hypotheses if moment not in outer_moments(h))
-            return Draft(left).keep(kept).by(lambda rest: _by_bounds(rest, by))
-
+        kept = [h for h in draft.goal.hypotheses if moment not in outer_moments(h)]
         with suppress(Stuck):
-            return draft.have(stronger, without).by(lambda _, last=last: last)  # type: ignore[misc]
+            draft = draft.have(stronger, from_only(*kept, by=partial(_by_bounds, by=by)))
+            return draft.by(given(last))
         break
     return by(goal)

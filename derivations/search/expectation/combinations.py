@@ -52,7 +52,7 @@ def _distances(setting: Setting) -> Iterator[Term]:
 
 
 def _fact(setting: Setting, coefficients: dict[Term, int], floor: Fraction) -> Fact:
-    weights = {**coefficients, lift(1): -floor}
+    weights: dict[Term, int | Fraction] = {**coefficients, lift(1): -floor}
 
     def side(at: Callable[[Term], Term], sign: int) -> Term:
         return total(product((lift(sign * c), at(g))) for g, c in weights.items() if sign * c > 0)

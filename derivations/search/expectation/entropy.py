@@ -91,8 +91,10 @@ def remainders(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
     for pair, g in pairs(_compared(setting), setting.quantities) if _has_logs(setting) else ():
         for u, v in (pair, pair[::-1]):
             f = Curve(g, u)
+            if (evidence.values(f.derived.derived.quantity) < 0).any():
+                f = Curve(-g, u)
             bend = f.derived.derived
             if u.is_random and bend.derived.quantity is not ZERO:
                 weight = tidy(2 / bend(v) - 2 * bend.derived(v) / (3 * bend(v) ** 2) * (u - v))
-                excess = minus(g, tidy(f(v) + f.derived(v) * (u - v)))
+                excess = minus(f.quantity, tidy(f(v) + f.derived(v) * (u - v)))
                 yield mean_inequality(setting, apply("abs", minus(*pair)), weight, excess)

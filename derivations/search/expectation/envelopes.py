@@ -69,7 +69,10 @@ def parabolas(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
             square = minus(u, c) ** 2
             if setting.span.express(square) is None:
                 continue
-            through = [(f(end) - f(c) - f.derived(c) * (end - c)) / (end - c) ** 2 for end in ends]
+            reaches = [minus(end, c) for end in ends]
+            if c is not ZERO and len(ends) == 2:
+                reaches += [minus(*ends), minus(*ends[::-1])]
+            through = [(f(c + d) - f(c) - f.derived(c) * d) / d**2 for d in map(setting.tidy, reaches)]
             for curvature in unique(map(setting.tidy, (*(bend(x) / 2 for x in (c, *ends)), *through))):
                 yield from (_parabola(setting, f, c, square, curvature, op) for op in ("le", "ge"))
 

@@ -9,12 +9,13 @@ import numpy as np
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Tactic, arith, step
 from derivations.search.expectation.averaging import average
+from derivations.search.expectation.envelopes import minus
 from derivations.search.expectation.evidence import Evidence, simplest_factor
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.moments import unique
 from derivations.search.expectation.pointwise import abstractly, first, plainly
 from derivations.search.expectation.setting import Setting
-from derivations.terms import ONE, TRUE, Term, all_of, apply, conjuncts, eq, fresh, lift, product
+from derivations.terms import ONE, Term, all_of, apply, conjuncts, eq, fresh, lift, product
 
 _MAX_POOL = 9
 _MAX_DEGREE = 7
@@ -22,7 +23,12 @@ _MAX_DEGREE = 7
 
 def holder(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
     """For each three quantities, the weight w that makes |g| <= a^w * b^(1 - w), if there is one."""
-    pool = unique((ONE, *setting.quantities, *setting.monomials))[:_MAX_POOL]
+    distances = [
+        apply("abs", minus(*g.args))
+        for g in setting.quantities
+        if g.op in ("max", "min") and len(g.args) == 2
+    ]
+    pool = unique((ONE, *setting.quantities, *setting.monomials, *distances))[:_MAX_POOL]
     values = {g: evidence.values(g) for g in pool}
     logs = {g: np.log(np.maximum(abs(values[g]), 1e-200)) for g in pool}
     for a, b in combinations([g for g in pool if not (values[g] < -1e-12).any()], 2):
@@ -52,13 +58,17 @@ def mean_inequality(setting: Setting, g: Term, a: Term, b: Term, w: Fraction = F
         draft = Draft(goal)
         for side in (a, b):
             if side.is_random and not setting.holds(setting.mean(side) >= 0):
-                sign = setting.averaged(lambda at, side=side: at(side) >= 0)  # type: ignore[misc]
+                sign = _nonnegative(setting, side)
                 draft = draft.have(sign.statement, sign.prove)
         draft = draft.have(apply("surely", premise), lambda left: step(left, "outcome", by=setting.scalar))
         return draft.by(_Young(setting, g, a, b, p, n - p, premise).prove)
 
     premise = all_of((bound(g, a, b), *(side >= 0 for side in (a, b) if side.is_random)))
     return Fact(bound(*map(setting.mean, (g, a, b))), tactic, premise)
+
+
+def _nonnegative(setting: Setting, g: Term) -> Fact:
+    return setting.averaged(lambda at: at(g) >= 0)
 
 
 class _Young:
@@ -78,19 +88,19 @@ class _Young:
         g = g if sign > 0 else -g
 
         def tactic(goal: Goal) -> Proof:
-            usual = self._scaled(sign, g / a if a is not ONE else g, self.q, a > 0)
+            usual = self._scaled(sign, g / a if a is not ONE else g, self.q)
             if self.setting.holds(a > 0):
                 return usual(goal)
 
             def vanishing(case: Goal) -> Proof:
-                large = self._scaled(sign, (b + 1) / g, self.p, TRUE)
+                large = self._scaled(sign, (b + 1) / g, self.p)
                 return step(case, "cases", eq(g, 0), by=[first(plainly, arith), large])
 
             return step(goal, "cases", a > 0, by=[usual, vanishing])
 
         return tactic
 
-    def _scaled(self, sign: int, value: Term, root: int, where: Term) -> Tactic:
+    def _scaled(self, sign: int, value: Term, root: int) -> Tactic:
         """The proof with s^root = value."""
         p, q, setting = self.p, self.q, self.setting
         g, a, b = self.quantities

@@ -11,7 +11,7 @@ from derivations.search.expectation.averaging import average
 from derivations.search.expectation.envelopes import chords_of
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
-from derivations.search.expectation.moments import all_moments, outer_moments
+from derivations.search.expectation.moments import all_moments, outer_moments, unique
 from derivations.search.expectation.pointwise import first, plainly
 from derivations.search.expectation.setting import Setting, tails_of
 from derivations.search.expectation.span import Span
@@ -24,11 +24,13 @@ def identities(setting: Setting, evidence: Evidence, formulas: Iterable[Term]) -
     Most come of multiplying out. The rest hold through kinks, or because a variable takes two values.
     """
     moments = [m for m in all_moments(*formulas) if setting.integrable(integrand(m))]
+    moments = unique((*moments, *map(setting.mean, _under_kinks(setting, moments))))
     span, basis = Span(setting.ring), [ONE]
     for moment in sorted(moments, key=lambda m: (integrand(m).size, m is not setting.mean(integrand(m)))):
         g = integrand(moment)
         if (found := span.add(g)) is not None:
             yield _identity(setting, moment, *found)
+            basis += [g] if any(c.op != "num" for c in found[1].values()) else []
         elif (coefficients := _fitted(evidence, g, basis)) is not None:
             yield _identity(setting, moment, ONE, coefficients)
         elif (chord := _exact_chord(setting, evidence, g)) is not None:
@@ -38,6 +40,14 @@ def identities(setting: Setting, evidence: Evidence, formulas: Iterable[Term]) -
     for g in map(integrand, moments):
         if g.op == "ind" and (parts := tails_of(g)) and all(setting.mean(part) in moments for part in parts):
             yield _union_bound(setting, g, parts)
+
+
+def _under_kinks(setting: Setting, moments: list[Term]) -> list[Term]:
+    """The u of each |u|, if there is also a max or a min that it may tie to it."""
+    kinked = [g for g in map(integrand, moments) if g.op in ("abs", "max", "min")]
+    if all(g.op == "abs" for g in kinked):
+        return []
+    return [g.args[0] for g in kinked if g.op == "abs" and setting.integrable(g.args[0])]
 
 
 def _union_bound(setting: Setting, g: Term, parts: list[Term]) -> Fact:

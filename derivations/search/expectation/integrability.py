@@ -62,7 +62,7 @@ def _prove(goal: Goal, depth: int) -> Proof:
     if goal.claim in goal.hypotheses:
         return plainly(goal)
     for constant, weights, below in _plans(goal, depth):
-        by = [*(partial(_prove, depth=depth - 1) for _ in weights), at_one_outcome(below)]
+        by: list[Tactic] = [*(partial(_prove, depth=depth - 1) for _ in weights), at_one_outcome(below)]
         with suppress(Stuck):
             return step(goal, "dominated", constant, tuple(weights.values()), tuple(weights), by=by)
     raise Stuck(goal)

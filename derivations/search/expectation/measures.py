@@ -34,7 +34,7 @@ class Measures(Floats):
         self.values, self.weights, self._slack = values, weights, slack
 
     def _evaluate(self, term: Term) -> Rounded:
-        if term in self.values:
+        if term in self.values and term.op != "num":
             return self.values[term], abs(self.values[term])
         if term.op in MOMENTS:
             value, size = self(integrand(term))

@@ -26,6 +26,11 @@ def plainly(goal: Goal) -> Proof:
     return arith(goal, 1)
 
 
+def given(proof: Proof) -> Tactic:
+    """The tactic for a goal whose proof is at hand."""
+    return lambda _: proof
+
+
 def from_only(*hypotheses: Term, by: Tactic = plainly) -> Tactic:
     """The tactic that forgets all other hypotheses first."""
     return lambda goal: Draft(goal).keep(hypotheses).by(by)

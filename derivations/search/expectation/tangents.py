@@ -12,7 +12,7 @@ from derivations.terms import Term, apply, product, total
 
 def tangents(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
     for g in (*setting.quantities, *setting.monomials):
-        choices = [(curve.argument,) for curve in setting.curves(g)]
+        choices: list[tuple[Term, ...]] = [(curve.argument,) for curve in setting.curves(g)]
         others = tuple(u for u in setting.quantities if u is not g and u in g.walk())
         choices += [parts for parts in (others, tuple(sources(g))) if len(parts) > 1]
         for parts in unique(choices):
