@@ -85,6 +85,8 @@ def free(node: Node) -> set[Node]:
         names |= free(child)
     if isinstance(node, Script) and isinstance(node.base, Symbol):
         starred = isinstance(node.sup, Mark) and node.sup.kind == "star"
+        if node.sub and not node.base.font:
+            names.add(replace(node.base, font="bold"))  # The entries of a bold vector are not bold.
         if starred or node.primes:
             names.discard(node.base)
         names.add(node if starred else replace(node, sup=None))

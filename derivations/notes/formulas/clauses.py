@@ -41,7 +41,9 @@ def clauses(tokens: Tokens, quantified: bool = False) -> list[list[Token]]:
         counts = has(loose[:1], "number", "mark", "sign") and any(t.value == "eq" for t in previous)
         before = loose or previous
         # Perhaps a decimal comma: `a = 0,5 b = c` does not say that a is 0.
-        decimal = has(before[-1:], "number") and piece[0].kind == "number" and before[-1].end + 1 == piece[0].start
+        decimal = (
+            has(before[-1:], "number") and piece[0].kind == "number" and before[-1].end + 1 == piece[0].start
+        )
         if found and (decimal or _between(previous, piece)):
             found[-1] = join(join(found[-1], loose), piece)
         elif found and counts:

@@ -304,7 +304,11 @@ class Reader:
 
     def ranges(self, tokens: Tokens) -> tuple[Node, ...]:
         """The subscript of an operator, or the conditions of a set."""
-        before, _, after = divided(with_names(arranged(tokens)))
+        before, divider, after = divided(with_names(arranged(tokens)))
+        at = next((at for at, token in enumerate(after) if token.value == "sim"), 0)
+        if at and not has(before, "relation"):  # `y | x \sim p` draws y alone.
+            drawn = Bracket("()", self.items(before), self.items(after[:at]), divider, **span(tokens))
+            return (Chain((drawn, self.member(after[at + 1 :])), (relation(after[at]),), **span(tokens)),)
         parts = [
             clause
             for side in (before, after)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from derivations.notes.formulas.binding import bound_by, is_name
 from derivations.notes.formulas.brackets import arranged
 from derivations.notes.formulas.products import Factor, Head, Piece
-from derivations.notes.formulas.tokens import SCRIPTS, Refusal, Token, Tokens, has
+from derivations.notes.formulas.tokens import HEADS, SCRIPTS, Refusal, Token, Tokens, has
 from derivations.notes.formulas.tree import (
     Add,
     Apply,
@@ -63,6 +63,8 @@ def read(reader: "Reader", tokens: Tokens, at: int) -> tuple[Factor | Head, int]
             )
         else:
             shown = bracket and (bracket.value == "[]" or _relates([bracket]))
+            if token.value == "E" and sub and following and not shown:
+                shown = following.kind in HEADS or following.value == "E" or _relates(sub)
             operates = bool(shown) and token.style in ("bold", "upright", "sans") and token.value != "V"
         if not operates:
             return None

@@ -159,7 +159,9 @@ def _of_binder(head: Head, rest: Pieces) -> list[int]:
     if head.kind == "sum" and head.variables:
         return [len(rest)]
     early = [at for at in _stops(rest)[:-1] if not _mentions(rest[at:], head.variables)]
-    if not head.variables:
+    if head.variables:
+        early = [at for at in early if _mentions(rest[:at], head.variables)]
+    else:
         early = [at for at in early if rest[at] == "slash" or _starts_with(rest[at:], head.kind)]
     return [*early[:1], len(rest)]
 

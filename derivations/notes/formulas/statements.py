@@ -18,6 +18,7 @@ from derivations.notes.formulas.tokens import (
 from derivations.notes.formulas.tree import Chain, Condition, Node, Statement, Unreadable, Words
 
 _JOINTS = ("gap", "words", "keyword", "link", "colon", "period", "otherwise")
+_IMPLICATIONS = ("implies", "implied", "iff")
 _UNCLEAR = "unclear where a statement ends"
 
 
@@ -45,8 +46,12 @@ class _Builder:
     def row(self, row: Row) -> None:
         tokens = row.tokens
         first = len(self.drafts)
-        self.kind = self.kind if self.leading or not self.filled else ""
-        self.leading = not row.goes_on
+        # The constraints of an optimisation problem may fill several rows.
+        constrains = self.kind == "such that" and not self.leading and not row.goes_on
+        constrains = constrains and bool(self.drafts) and not has(self.drafts[-1].tokens, "relation")
+        self.kind = self.kind if self.leading or constrains or not self.filled else ""
+        self.leading = not (row.goes_on or constrains)
+        waiting = len(self.ahead.conditions)
         self.ahead.link = self.ahead.link or ("row" if self.drafts else "")
         current = self.main if row.goes_on else None
         if current and _is_case(tokens) and any(kind in ("if", "forall") for kind, _ in current.conditions):
@@ -73,7 +78,8 @@ class _Builder:
             parts = [segment] if has(segment, "words") else clauses(segment, quantified=bool(self.kind))
             for index, clause in enumerate(parts):
                 if index:
-                    self.ahead.link, before = "comma", None
+                    before = None
+                    self.ahead.link = self.ahead.link if self.ahead.link in _IMPLICATIONS else "comma"
                 if goes_on and current:
                     current.tokens += clause
                     goes_on, self.ahead = False, _Draft("", [])
@@ -83,9 +89,12 @@ class _Builder:
             if has(segment[-1:], "comma") and not self.ahead.link:
                 self.ahead.link = "comma"
         made = self.drafts[first:]
-        if made and all(draft.link in ("implies", "implied", "iff") for draft in made[0 if target else 1 :]):
+        if self.drafts and not made and self.ahead.link not in _IMPLICATIONS:
+            # A row of conditions alone may be meant for the statement above it, or for the one below.
+            self.drafts[-1].conditions += self.ahead.conditions[waiting:]
+        if made and all(draft.link in _IMPLICATIONS for draft in made[0 if target else 1 :]):
             self.main = made[-1]
-        elif target or made:
+        elif target or made or has(tokens, "relation"):
             aligned = [d for d in made if any(token.start == row.aligned for token in d.tokens)]
             self.main = target or (aligned[0] if aligned else None)
         if current:
@@ -109,9 +118,10 @@ class _Builder:
             if token.value == "such that" and self.kind == "exists" and self.leading:
                 self.kind = ""
             else:
-                opens = ahead.link in ("implies", "implied", "iff") or (ahead.link == "and" and not self.kind)
+                opens = ahead.link in _IMPLICATIONS or (ahead.link == "and" and not self.kind)
                 self.kind, self.filled = token.value, False
-                self.leading = opens or (current is None and (self.leading or not self.drafts))
+                afresh = self.leading and token.value not in ("such that", "where")
+                self.leading = opens or (current is None and (afresh or not self.drafts))
         elif token.kind == "link":
             ahead.link = token.value
             if token.value not in ("and", "or"):
@@ -189,7 +199,8 @@ class _Builder:
 
     def finish(self) -> tuple[Statement, ...]:
         if self.ahead.conditions and self.drafts:
-            self.drafts[-1].conditions += self.ahead.conditions
+            conditions = self.drafts[-1].conditions
+            conditions += [condition for condition in self.ahead.conditions if condition not in conditions]
         elif self.ahead.words and self.drafts:
             self.drafts[-1].words += [
                 words for words in self.ahead.words if words not in self.drafts[-1].words
