@@ -170,14 +170,16 @@ def _of_derivative(head: Head, rest: Pieces) -> list[_Reach]:
     unit, stops = _unit(rest), _stops(rest)
     last = _nodes(rest[:unit])[-1]
     transposed = isinstance(last, Script) and last.sup in (Mark("transpose"), Symbol("T"))
+    # A script on a call may belong to the gradient: `\nabla^2 f(x)^{-1}`, `\nabla f(x)_i`.
+    scripted = head.kind == "gradient" and unit == 2 and isinstance(last, Script)
     if head.kind == "gradient" and unit == 2 and not head.variables:
-        return [_Reach(unit, outside=transposed)]
+        return [_Reach(unit, outside=scripted)] + [_Reach(unit)] * (not transposed)
     sizes = [_before_next(head, rest), stops[0], unit]
     if _mentions(rest, head.variables):
         sizes = [size for size in sizes if _mentions(rest[:size], head.variables)] or [len(rest)]
     if transposed:
         sizes = [size for size in sizes if size > unit] or sizes
-    outside = transposed and head.kind == "gradient" and (not head.variables or unit == 2)
+    outside = scripted or (transposed and head.kind == "gradient" and not head.variables)
     return [_Reach(unit, outside=True)] * outside + list(map(_Reach, sizes))
 
 
