@@ -55,7 +55,8 @@ _DEFINITIONS = r"""\ifcsname derivation\endcsname\else
 def to_latex_document(document: doc.Document, *, fragment: bool = False) -> str:
     r"""The source of a whole document, or of a fragment to `\input`, which has no title."""
     body = _Writer(document).blocks(document.body, _NARROW_PAGE if fragment else _PAGE)
-    body = f"\\begingroup\n\\allowdisplaybreaks\\emergencystretch=3em\\jot=5pt\n{_UNBROKEN}\n{body}\n\\par\\endgroup\n"
+    settings = r"\allowdisplaybreaks\emergencystretch=3em\jot=5pt\relpenalty=5000\binoppenalty=9000"
+    body = f"\\begingroup\n{settings}\n{_UNBROKEN}\n{body}\n\\par\\endgroup\n"
     if fragment:
         return f"% Needs \\usepackage{{amsmath,amssymb,amsthm}}.\n{_DEFINITIONS}{body}"
     title = f"\\begin{{center}}\\LARGE {escape(document.title)}\\end{{center}}\n" if document.title else ""

@@ -4,7 +4,7 @@ from functools import cache, partial
 from itertools import product
 
 import numeric
-from derivations.report.document import display
+from derivations.report.document import Math, display
 from derivations.terms import (
     TRUE,
     Problem,
@@ -50,6 +50,7 @@ def classifier(score: Term) -> Term:
 point, label, x, y = var("x"), var("y"), rvar("x"), rvar("y")
 h, eta = call("h", x), call("eta", x)
 DISTRIBUTION = apply("label", y, eta, x)
+CHANCE = Math("eta(x) = P[y = 1 | x]", r"\eta(x) = \mathbb{P}[y = 1 \mid x]")
 
 f = Definition(
     call("f_h", point),
@@ -61,7 +62,7 @@ R = Definition(
     E(ind(ne(f(x), y))),
     words=(
         *("Let a point ", x, " and its label ", y, ", which is ", lift(1), " or ", lift(-1)),
-        *(", have any joint distribution, and write ", DISTRIBUTION, ". The risk of ", var("h"), " is"),
+        *(", have any joint distribution, and write ", CHANCE, ". The risk of ", var("h"), " is"),
     ),
     whole=True,
 )
@@ -148,7 +149,7 @@ def key_inequality() -> Lemma:
             error_decomposition.reference,
             using=[board.cite(error_decomposition())],
         )
-        .le(bound)
+        .le(bound, "each case has margin at most ", lift(0))
         .conclude()
     )
     return board.qed(against_errors(bound, "<="))
@@ -216,9 +217,9 @@ def excess_risk() -> Lemma:
     board.say("Apply ", risk_decomposition.reference, " to both scores, and subtract:")
     (
         board.chain(EXCESS)
-        .eq(difference, using=[*risks, board.have(eq(own - best, difference))])
+        .eq(difference, "by linearity", using=[*risks, board.have(eq(own - best, difference))])
         .eq(costs.factor * E(h_star * change), "by the definition of ", var("h_star"))
-        .eq(weighted(DISAGREE))
+        .eq(weighted(DISAGREE), "by the signs")
         .conclude()
     )
     board.say("For the last step, the two indicators differ exactly where ", DISAGREE, ", and there their")

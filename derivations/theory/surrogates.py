@@ -72,7 +72,7 @@ def logistic_as_quoted() -> Lemma:
         (
             part.chain(part.claim.args[0])
             .le(power(least, s) * gap(eta), "by ", logistic.reference, using=[at(sharp, eta)])
-            .le(power(quoted, s) * gap(eta), using=[at(sharp, eta)])
+            .le(power(quoted, s) * gap(eta), "as ", gap(eta) >= 0, using=[at(sharp, eta)])
             .conclude()
         )
     board.number(2)

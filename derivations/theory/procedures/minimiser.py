@@ -191,7 +191,7 @@ def _by_tangents(board: Board, formula: Term, attained: list[tuple[Region, Term]
                     inner.chain(L(eta, u))
                     .ge(line, "by the tangents", using=[_above_the_line(inner, tangent, line)])
                     .eq(L(eta, star), "by the condition", using=[balance])
-                    .eq(value)
+                    .eq(value, "putting in ", star)
                     .conclude()
                 )
             _attains(part, score, value, forall(u, value <= L(eta, u)))

@@ -53,7 +53,7 @@ def least_at(board: Board, regions: Sequence[Region], best: Constants, tight: Te
     (
         board.chain(right)
         .eq(space.tidy(power(c, best.s) * value), "by (1)", using=facts)
-        .lt(space.resolve(left))
+        .lt(space.resolve(left), "as ", c < best.c)
         .eq(left)
         .conclude()
     )
@@ -95,10 +95,14 @@ def least_exponent(board: Board, best: Constants, near: Term) -> None:
     left, right = board.claim.args
     below = (
         board.chain(right)
-        .le(K * c**s * t**best.s, "by the bound near ", HALF, using=[at(near, t)])
-        .eq(K * c**s * t**excess * t**s)
+        .le(
+            K * c**s * t**best.s,
+            "by the same bound" if best.tight is None else "by the bound",
+            using=[at(near, t)],
+        )
+        .eq(K * c**s * t**excess * t**s, "splitting the power")
         .le(t**s / 2, "by the choice of ", t)
-        .lt(t**s)
+        .lt(t**s, "as ", t > 0)
         .end()
     )
     board.conclude(using=[below, board.have(eq(left, t**s))])
