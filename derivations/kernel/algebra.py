@@ -127,7 +127,8 @@ class Algebra:
         """The ratio as a number times powers of atoms and of irreducible polynomials."""
         if not ratio.top:
             return Fraction(0), {}
-        c, found, longer = poly.factor(ratio.top)
+        c, content, longer = poly.factor(ratio.top)
+        found = dict(content)
         above = [(self._name(Ratio(p, {})), k) for p, k in longer]
         for factor, k in above + [(f, -k) for f, k in ratio.bottom.items()]:
             found[factor] = found.get(factor, 0) + k
@@ -217,7 +218,7 @@ class Algebra:
                     return normal(-apply("atan", -u))
                 inner = self.simplify(u)
                 return normal(inner * PI / 4) if inner in (ZERO, ONE) else _atom(apply("atan", inner))
-            case Term("call", args):
+            case Term("call" | "entry", args):
                 return _atom(term.rebuild(*map(self.simplify, args)))
         chosen = next((value for test, value in branches(term) if self.holds(test)), None)
         return _atom(term) if chosen is None else normal(chosen)

@@ -29,9 +29,9 @@ def _inequality(goal: Goal, x: Term, *anchors: Term) -> tuple[str, Term, Goal]:
     """The claim as `0 relation f`, and the goal without the hypotheses that mention x."""
     relation, f = gap(goal.claim)
     require(relation in ("lt", "le"), "the claim is not an inequality")
-    require(x.op in ("var", "rvar"), f"{x} is not a variable")
-    require(all(x not in anchor.free for anchor in anchors), f"an endpoint must not mention {x}")
-    require(FALSE not in smooth(f, x), f"{f} has no derivative in {x}")
+    require(x.op in ("var", "rvar"), "{} is not a variable", x)
+    require(all(x not in anchor.free for anchor in anchors), "an endpoint must not mention {}", x)
+    require(FALSE not in smooth(f, x), "{} has no derivative in {}", f, x)
     return relation, f, goal.keeping(lambda hypothesis: x not in hypothesis.free)
 
 
@@ -121,7 +121,7 @@ def boxes(goal: Goal, cuts: tuple[Term, ...], precision: int) -> list[Goal]:
                 case Term("le", (x, Term("num") as at)) if x in box:
                     parts += reversed(halves(box, x, intervals.point(at.value)))
                 case Term("true"):
-                    require(holds_on(goal, box), f"enclosures do not show {goal.claim} on one part")
+                    require(holds_on(goal, box), "enclosures do not show {} on one part", goal.claim)
                 case _:
                     raise RuleError(f"{cut} is not a cut")
     require(not parts, "a part of the box is left over")

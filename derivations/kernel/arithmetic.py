@@ -28,7 +28,7 @@ _POLYNOMIAL |= {*COMPARISONS, "and", "or", "not", "true", "false", "integer"}
 
 def arith(goal: Goal, normalise: bool) -> list[Goal]:
     """Z3 shows that the claim follows, from the formulas as they stand or from their normal forms."""
-    require(settles(goal, normalise, len(STAGES)), f"arithmetic does not show {goal.claim}")
+    require(settles(goal, normalise, len(STAGES)), "arithmetic does not show {}", goal.claim)
     return []
 
 
@@ -106,9 +106,9 @@ def factor(goal: Goal, claim: Term, multiplier: Term) -> list[Goal]:
     (relation, old), (new_relation, new) = gap(goal.claim), gap(claim)
     ring = algebra(goal.hypotheses)
     require(relation == new_relation, "the relation must stay the same")
-    require(ring.equal(old, multiplier * new), f"{old} is not {multiplier} times {new}")
+    require(ring.equal(old, multiplier * new), "{} is not {} times {}", old, multiplier, new)
     signed = relation == "eq" or ring.is_positive(multiplier, strict=relation != "le")
-    require(signed, f"{multiplier} is not known to be positive")
+    require(signed, "{} is not known to be positive", multiplier)
     return [goal.showing(claim)]
 
 

@@ -16,6 +16,7 @@ from derivations.terms import (
     eq,
     exp,
     implies,
+    index_range,
     log,
     ne,
 )
@@ -35,6 +36,12 @@ def _integers(*terms: Term) -> Term:
     return all_of(apply("integer", term) for term in terms)
 
 
+def _negative_base(a: Term, n: Term) -> Term:
+    """A whole power of a negative number is that of its size, with a sign that goes by parity."""
+    by_parity = apply("piecewise", (-a) ** n, _integers(n / 2), -((-a) ** n), TRUE)
+    return implies(all_of((a < 0, _integers(n))), eq(a**n, by_parity))
+
+
 def _irrational_root(a: Term, b: Term, k: Term, n: Term) -> Term:
     """Integers with a^n = k*b^n have b = 0, unless the natural number k is an n-th power."""
     if any(x.op != "num" or x.value.denominator != 1 or x.value < 1 for x in (k, n)) or n.value > 64:
@@ -52,10 +59,14 @@ FACTS: dict[str, Callable[..., Term]] = {
     "log_tangent": lambda a, b: implies(all_of((a > 0, b > 0)), _touching(log(a), log(b) + a / b - 1, a, b)),
     "atan_order": lambda a, b: _same_order(a, b, apply("atan", a), apply("atan", b)),
     "atan_reciprocal": lambda a: implies(a > 0, eq(apply("atan", a), PI / 2 - apply("atan", 1 / a))),
-    "negative_base": lambda a, n: implies(all_of((a < 0, _integers(n))), eq(apply("abs", a**n), (-a) ** n)),
+    "negative_base": _negative_base,
     "square_root": lambda s, t: implies(all_of((s >= 0, eq(s**2, t))), eq(s, apply("sqrt", t))),
     "integer_gap": lambda a, b: implies(_integers(a, b), any_of((a <= b, a >= b + 1))),
     "irrational_root": _irrational_root,
+    "sign_entry": lambda s, m, i: implies(
+        all_of((apply("signs", s, m), index_range(i, ONE, m))),
+        any_of(eq(apply("entry", s, i), sign) for sign in (1, -1)),
+    ),
 }
 
 
@@ -81,6 +92,9 @@ def basic_facts(term: Term, *, roots: bool = True) -> list[Term]:
             return [_same_order(u, ZERO, term, ZERO), -limit < term, term < limit]
         case Term("pow", (u, v)):
             return _power_facts(term, u, v, roots)
+        case Term("entry", (Term("vector", terms), i)):
+            cases = (part for k, value in enumerate(terms, 1) for part in (value, eq(i, k)))
+            return [eq(term, apply("piecewise", *cases, ZERO, TRUE))]
         case Term("P"):
             return [term >= 0, term <= 1]
         case Term("sum", (index, first, last, body)) if index not in body.free:

@@ -24,9 +24,10 @@ class RuleError(ValueError):
     """A step of a proof does not check."""
 
 
-def require(condition: object, complaint: str) -> None:
+def require(condition: object, complaint: str, *terms: Term) -> None:
+    """Any terms fill the complaint's `{}`, which spares printing them when all is well."""
     if not condition:
-        raise RuleError(complaint)
+        raise RuleError(complaint.format(*terms) if terms else complaint)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Goal:
 
     def require_fresh(self, variable: Term, *others: Term) -> None:
         used = (variable in term.free for term in (*self.hypotheses, self.claim, *others))
-        require(variable.op == "var" and not any(used), f"{variable} is not a fresh variable")
+        require(variable.op == "var" and not any(used), "{} is not a fresh variable", variable)
 
 
 def goal_of(hypotheses: Iterable[Term], claim: Term) -> Goal:

@@ -70,7 +70,7 @@ def fix(goal: Goal, variable: Term) -> list[Goal]:
 
 def instance(goal: Goal, hypothesis: Term, value: Term) -> list[Goal]:
     """Prove that a value is in the range of a `forall` hypothesis, then use the hypothesis there."""
-    require(hypothesis in goal.hypotheses, f"{hypothesis} is not a hypothesis")
+    require(hypothesis in goal.hypotheses, "{} is not a hypothesis", hypothesis)
     where, body = _at(hypothesis, "forall", value)
     return [goal.showing(where), goal.assuming(body)]
 
@@ -82,7 +82,7 @@ def witness(goal: Goal, value: Term) -> list[Goal]:
 
 def obtain(goal: Goal, hypothesis: Term, variable: Term) -> list[Goal]:
     """Name a value that an `exists` hypothesis provides."""
-    require(hypothesis in goal.hypotheses, f"{hypothesis} is not a hypothesis")
+    require(hypothesis in goal.hypotheses, "{} is not a hypothesis", hypothesis)
     goal.require_fresh(variable)
     return [goal.assuming(*_at(hypothesis, "exists", variable))]
 
@@ -93,9 +93,9 @@ def extremum(goal: Goal, term: Term, bound: Term, member: Term) -> list[Goal]:
     Prove that `member` is in the range and that `bound` bounds every value. Then the infimum is at least
     `bound`, and at most every value.
     """
-    require(term.op in ("inf", "sup"), f"{term} is not an infimum or a supremum")
+    require(term.op in ("inf", "sup"), "{} is not an infimum or a supremum", term)
     index, where, body = term.args
-    require(index not in bound.free, f"the bound {bound} must not mention {index}")
+    require(index not in bound.free, "the bound {} must not mention {}", bound, index)
     relation = "le" if term.op == "inf" else "ge"
 
     def bounds_all(value: Term) -> Term:

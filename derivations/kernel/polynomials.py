@@ -1,10 +1,10 @@
 """Polynomials in opaque atoms, whose exponents may be negative or fractional."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import lcm
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -14,6 +14,8 @@ Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = frozenset[tuple[Term, Exponent]]
 #: Monomials with their non-zero coefficients, which are `fmpq`.
 Poly: TypeAlias = dict[Monomial, Any]
+
+Result = TypeVar("Result")
 
 UNIT: Monomial = frozenset()
 MAX_WORK = 40_000
@@ -109,6 +111,17 @@ class _Flint:
         return {monomial(powers(exponents)): c for exponents, c in poly.terms()}
 
 
+def _remembered(function: Callable[[Poly], Result]) -> Callable[[Poly], Result]:
+    """Cache a function of a polynomial. Callers must not change what it returns."""
+
+    @lru_cache(maxsize=8192)
+    def cached(terms: frozenset[tuple[Monomial, int, int]]) -> Result:
+        return function({term: fmpq(p, q) for term, p, q in terms})
+
+    return lambda poly: cached(frozenset((term, int(c.p), int(c.q)) for term, c in poly.items()))
+
+
+@_remembered
 def factor(poly: Poly) -> tuple[Any, dict[Term, Exponent], list[tuple[Poly, int]]]:
     """A non-zero polynomial as a number, times powers of atoms, times powers of longer factors."""
     content = lowest_powers(poly)
@@ -164,6 +177,7 @@ def monomial_term(term: Monomial) -> Term:
     return product(above) if below is ONE else product(above) / below
 
 
+@_remembered
 def to_term(poly: Poly) -> Term:
     """The polynomial as a term, low degrees first, and a positive term in front if there is one."""
     terms = sorted(poly, key=lambda term: (sum(e for _, e in term), monomial_term(term).order))

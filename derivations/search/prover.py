@@ -29,6 +29,7 @@ from derivations.search.scalar import (
 )
 from derivations.search.scalar.preparation import prepare
 from derivations.search.scalar.task import Plan, Strategy, Task, in_one_variable, in_several_variables
+from derivations.search.structures import solver as structures
 from derivations.terms import RANDOM_BINDERS, TRUE, fresh
 
 WORK = 2500
@@ -39,6 +40,7 @@ SHAPING = (
     shaping.alternatives,
     shaping.connectives,
     shaping.kinks,
+    integers.negative_base,
     shaping.singularities,
     shaping.equation,
 )
@@ -91,9 +93,14 @@ class Prover:
             name = fresh(goal.claim.args[0].name, *goal.hypotheses, *goal.claim.free)
             return step(goal, "fix", name, by=self.solve)
         parts = (part for formula in (goal.claim, *goal.hypotheses) for part in opaque_parts(formula))
-        if any(part.op in RANDOM_BINDERS for part in parts):
-            return expectation.solve(self, goal)
-        return self.scalar(goal)
+        random, work = any(part.op in RANDOM_BINDERS for part in parts), self.work
+        try:
+            return expectation.solve(self, goal) if random else self.scalar(goal)
+        except Stuck:
+            if not structures.applies(goal):
+                raise
+        self.work = max(self.work, work / 2)
+        return structures.solve(self, goal)
 
     def scalar(self, goal: Goal, depth: int = 6) -> Proof:
         """A proof that takes expectations, sums and unknown functions as opaque numbers.

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from derivations.kernel import Goal
+from derivations.kernel import Goal, Proof
 from derivations.kernel import polynomials as poly
 from derivations.kernel.bounds import bounds
 from derivations.kernel.context import follows
-from derivations.search.drafts import Draft, Stuck, arith
+from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.scalar.task import Plan, Task, by_cases, plausible
 from derivations.terms import ZERO, Term, apply, lift
 
@@ -20,12 +20,33 @@ def integer_variables(goal: Goal) -> list[Term]:
 def as_reals(task: Task) -> Plan | None:
     """Forget that variables are integers where that does no harm; else take the first value apart."""
     goal = task.goal
-    if not any(h.op == "integer" for h in goal.hypotheses):
-        return None
-    relaxed = goal.keeping(lambda h: h.op != "integer")
-    if plausible(relaxed):
+    relaxed = goal.keeping(lambda h: all(part.op != "integer" for part in h.walk()))
+    if relaxed != goal and plausible(relaxed):
         return lambda tactic: Draft(goal).keep(relaxed.hypotheses).by(tactic)
     return None
+
+
+def negative_base(task: Task) -> Plan | None:
+    """Cases for the parity of a whole exponent on a negative number."""
+    goal = task.goal
+    for power in goal.claim.walk():
+        if power.op == "pow" and power.args[1].free and task.ring.holds(apply("integer", power.args[1])):
+            base, n = power.args
+            if task.ring.holds(base < 0):
+                return partial(_by_parity, goal, base, n)
+            if -1 in task.samples.signs(base):
+                return by_cases(goal, base < 0)
+    return None
+
+
+def _by_parity(goal: Goal, base: Term, n: Term, tactic: Tactic) -> Proof:
+    def by_fact(equation: Goal) -> Proof:
+        return Draft(equation).then("fact", "negative_base", (base, n)).by()
+
+    def case(value: Term) -> Tactic:
+        return lambda here: Draft(here).then("rewrite", base**n, value, by=by_fact).by(tactic)
+
+    return step(goal, "cases", apply("integer", n / 2), by=[case((-base) ** n), case(-((-base) ** n))])
 
 
 def first_values(task: Task) -> Iterator[Plan]:

@@ -37,13 +37,13 @@ def _load(goal: Goal) -> int:
 
 def as_it_stands(goal: Goal) -> Proof | None:
     """A first, cheap try, before the goal is prepared."""
-    load = _load(goal)
     hard = any(part.op in ("exp", "log", "atan", "pow") and part.free for part in opaque_parts(goal.claim))
-    return (
-        _attempt(goal, 1 if hard else 5 if load == 1 else 3, False)
-        if load <= MAX_DEGREE / (1 + hard)
-        else None
-    )
+    if hard and goal.claim.size > 12 and not any(map(transcendental, goal.hypotheses)):
+        return None
+    load = _load(goal)
+    if load > MAX_DEGREE / (1 + hard):
+        return None
+    return _attempt(goal, 1 if hard else 5 if load == 1 else 3, False)
 
 
 def _attempt(goal: Goal, effort: int, normalise: bool) -> Proof | None:
