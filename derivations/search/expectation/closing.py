@@ -69,9 +69,14 @@ def _with_facts(goal: Goal, facts: list[tuple[str, tuple[Term, Term]]], modes: t
 
 
 def _by_tangents(goal: Goal) -> Proof:
-    """Arithmetic, with 1 + u <= exp(u) and log(u) <= u - 1."""
-    facts = [("exp_tangent", (u, ZERO)) for u in _atoms("exp", goal.claim)]
-    facts += [("log_tangent", (u, ONE)) for u in _atoms("log", goal.claim)]
+    """Arithmetic, with the tangents of exp and log at 0 and 1, or of one of two at the other's argument."""
+    exps, logs = _atoms("exp", goal.claim), _atoms("log", goal.claim)
+    facts = [*(("exp_tangent", (u, ZERO)) for u in exps), *(("log_tangent", (u, ONE)) for u in logs)]
+    for name, arguments in (("exp_tangent", exps), ("log_tangent", logs)):
+        if len(facts) == len(arguments) == 2 and arguments[0].is_random != arguments[1].is_random:
+            u, centre = sorted(arguments, key=lambda argument: not argument.is_random)
+            with suppress(Stuck):
+                return _with_facts(goal, [(name, (u, centre))], (False, True))
     if not 0 < len(facts) <= 3:
         raise Stuck(goal)
     return _with_facts(goal, facts, (False, True))

@@ -20,12 +20,13 @@ STAGES: tuple[tuple[Strategy, ...], ...] = (
         holder,
         envelopes.chords,
         entropy.log_sum,
+        maxima,
         linearising.tangent_planes,
         envelopes.parabolas,
         products.signed_products,
         products.covariances,
     ),
-    (maxima, combinations.small_combinations, products.contractions),
+    (combinations.small_combinations, products.contractions),
     (linearising.multipliers, entropy.remainders, entropy.affinities),
 )
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
+from derivations.kernel import Goal, Proof
+from derivations.kernel.algebra import branches
+from derivations.search.drafts import Draft, arith, step
 from derivations.search.expectation.calculus import Curve, gradient
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.moments import outside, sources, unique
+from derivations.search.expectation.pointwise import first, named, plainly
 from derivations.search.expectation.setting import Setting
 from derivations.terms import Term, apply, product, total
 
@@ -31,10 +35,30 @@ def maxima(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
 
 def _maximum(setting: Setting, f: Curve, g: Term, alike: list[Term]) -> Fact:
     m = setting.mean(g)
+    tangent = f(m) + f.derived(m) * (g - m)
+
+    def pointwise(goal: Goal) -> Proof:
+        draft = Draft(goal).have(tangent <= f(g), lambda left: named(Draft(left), [g]).by(setting.scalar))
+        draft = draft.have(f(g) <= total(alike), first(lambda left: _by_branches(left, g), setting.scalar))
+        return draft.by(plainly)
+
     return setting.averaged(
         lambda at: f(m) + f.derived(m) * (at(g) - m) <= total(map(at, alike)),
         f(m) <= total(map(setting.mean, alike)),
+        by=pointwise,
     )
+
+
+def _by_branches(goal: Goal, g: Term, skipped: int = 0) -> Proof:
+    """Put for a kinked term each of the values that it can take."""
+    (test, value), *later = branches(g)[skipped:]
+
+    def here(case: Goal) -> Proof:
+        return Draft(case).then("rewrite", g, value).by(arith)
+
+    if not later:
+        return here(goal)
+    return step(goal, "cases", test, by=[here, lambda case: _by_branches(case, g, skipped + 1)])
 
 
 def _tangent(setting: Setting, g: Term, parts: tuple[Term, ...], op: str) -> Fact:
