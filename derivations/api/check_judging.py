@@ -10,7 +10,8 @@ from derivations.notes.steps import Step
 from derivations.report.progress import progress_bar
 from derivations.search import workers
 
-#: The fields of a `Judgement` as plain data, with its `crosscheck`; and `late`, the time limit that ran out.
+#: The fields of a `Judgement` as plain data, with its `crosscheck`.
+#: If the worker was `late` or has `failed`, that key holds the time limit.
 Answer: TypeAlias = dict[str, Any]
 
 
@@ -47,8 +48,8 @@ def judge_all(steps: Mapping[str, Step], cache: Cache, timeout: float, jobs: int
 
 def _gather(outcome: workers.Outcome, timeout: float) -> Answer:
     answer = {name: value for report in outcome.reports for name, value in report.items()}
-    if outcome.ending == "late":
-        answer["late"] = timeout
+    if outcome.ending in ("late", "failed"):
+        answer[outcome.ending] = timeout
     if "verdict" not in answer:
         return answer | {"verdict": "unknown", "reason": outcome.message}
     if answer["verdict"] in ("proved", "refuted"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from derivations.notes.steps.model import Verdict
 from numeric.outcome import CrossCheck
@@ -82,6 +82,15 @@ class StepResult(Located):
             "crosscheck": None if self.crosscheck is None else asdict(self.crosscheck),
             "must_prove": self.must_prove,
         }
+
+
+class Checked(NamedTuple):
+    """What was found in one document."""
+
+    steps: tuple[StepResult, ...]
+    notices: tuple[Notice, ...]
+    #: Whether a re-run would find the same, which it may not after a fault.
+    lasting: bool = True
 
 
 def contradicted(step: StepResult) -> bool:

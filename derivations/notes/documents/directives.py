@@ -10,6 +10,7 @@ from typing import get_args
 from derivations.notes.documents.model import Directive, Formula, Item, Position, Problem, Prose, Verb
 
 VERBS: tuple[Verb, ...] = get_args(Verb)
+_STATING = ("assume", "define")
 _COMMENT = re.compile(r"[%\s]*(?P<name>[A-Za-z]+)\s*(?P<colon>:?)\s*(?P<verb>[\w-]*):?\s*")
 _FAR_RIGHT = 10**9
 
@@ -26,13 +27,16 @@ def directive(comment: str, start: Position, read: ContentReader) -> Directive |
     verb = next((verb for verb in VERBS if verb == word), None)
     if name != "derivations" or not match["colon"]:
         if verb and get_close_matches(name, ["derivations"], cutoff=0.85):
-            return Problem(f"this comment has no effect: write `derivations: {verb}`", start, True)
+            return Problem(
+                f"this comment has no effect: write `derivations: {verb}`", start, verb in _STATING
+            )
         return None
     if verb is None:
         close = get_close_matches(word, VERBS, n=1, cutoff=0.5)
+        lost = not close or close[0] in _STATING
         advice = f"did you mean `{close[0]}`?" if close else f"write one of {', '.join(VERBS)}"
-        return Problem(f"`derivations: {word}` is not a comment that is known; {advice}", start, True)
-    if verb in ("ignore", "must-prove"):
+        return Problem(f"`derivations: {word}` is not a comment that is known; {advice}", start, lost)
+    if verb not in _STATING:
         return Directive(verb, start)
     before, text = comment[: match.end()], comment[match.end() :].rstrip()
     if not text:
@@ -59,7 +63,7 @@ def placed(items: list[Item], sources: Mapping[tuple[str, int | None], tuple[str
         index = len(result)
         if isinstance(item, Directive):
             here = item.position
-            if item.verb in ("ignore", "must-prove"):
+            if item.verb not in _STATING:
                 key = (here.file, here.cell)
                 item = replace(item, covers=_reach(here, sources.get(key, ()), formulas.get(key, [])))
             index = _first_on_line(result, here)

@@ -1,6 +1,7 @@
 """Finds the files of notes, and decodes them however they were saved."""
 
 import codecs
+import hashlib
 import os
 import re
 import unicodedata
@@ -54,6 +55,14 @@ def read_text(path: str) -> str:
     if text.count("\0") > 1 + len(text) // 1000:
         raise InputError(f"cannot read {path}: it is not a text file")
     return text.replace("\0", " ")
+
+
+def digest(path: str) -> str:
+    """Changes with a file's contents. It is empty if there is no file to read."""
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest() if os.path.isfile(path) else ""
+    except OSError:
+        return ""
 
 
 def notes_in(folder: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 
 from derivations.errors import InputError
-from derivations.notes.documents.files import read_text
+from derivations.notes.documents.files import digest, read_text
 
 #: Files that each include the next twice would otherwise take exponential time.
 _MOST_READINGS = 50
@@ -17,6 +17,7 @@ class Inclusions:
         self._folder = os.path.dirname(root)
         self._open: list[str] = []
         self._readings: Counter[str] = Counter()
+        self.consulted: dict[str, str] = {}
 
     def enter(self, path: str) -> None:
         self._open.append(os.path.realpath(path))
@@ -29,7 +30,10 @@ class Inclusions:
         """TeX looks beside the main file. Notes are also compiled from the folder above it."""
         for folder in (self._folder, os.path.dirname(asker), os.path.join(self._folder, os.pardir)):
             for name in names:
-                if os.path.isfile(path := os.path.normpath(os.path.join(folder, name))):
+                path = os.path.normpath(os.path.join(folder, name))
+                if path not in self.consulted:
+                    self.consulted[path] = digest(path)
+                if os.path.isfile(path):
                     return path
         return None
 

@@ -153,7 +153,9 @@ class LatexReader:
         for comment in found.comments:
             self.read_comment(comment.text, comment.position)
         if found.formula.problem in (STRAY_BRACE, UNCLOSED):
-            self._report(Problem(found.formula.problem, opener.position, found.formula.problem == UNCLOSED))
+            # After a lone `$`, the formulas of its paragraph have been taken for prose.
+            lost = found.formula.problem == UNCLOSED and closer == "$"
+            self._report(Problem(found.formula.problem, opener.position, lost))
         if found.formula.latex.strip() or found.formula.problem:
             self.builder.add(found.formula)
         if found.interruption is not None:
@@ -314,7 +316,10 @@ class LatexReader:
             self._open_file(*self.files.input(wanted, token.position.file), package=self._packages > 0)
         except InputError as error:
             if name != r"\InputIfFileExists":
-                self._report(Problem(str(error), token.position, loses_text=True))
+                drawn = any(
+                    vocabulary.block_kind(name) in ("figure", "table") for name, _ in self._environments
+                )
+                self._report(Problem(str(error), token.position, loses_text=not drawn))
 
     def _open_file(self, path: str, text: str, *, package: bool) -> None:
         self.files.enter(path)

@@ -210,7 +210,7 @@ class MarkdownReader:
         if close is None or _PROSE_AGAIN.search(self._text, start, close):
             end = self._paragraph_end(start)
             here = self._position(start)
-            self._builder.report(Problem(UNCLOSED, here, loses_text=True))
+            self._builder.report(Problem(UNCLOSED, here))
             self._builder.add(Formula(self._text[start + 2 : end], True, here, here, problem=UNCLOSED))
             return max(end, start + 2)
         self._formula(start, start + 2, close, display=True)

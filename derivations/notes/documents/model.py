@@ -166,6 +166,8 @@ class Document:
     sources: Mapping[tuple[str, int | None], tuple[str, ...]] = field(default_factory=dict, repr=False)
     #: The files to report on, if the others were read only for their macros and definitions.
     only: frozenset[str] | None = None
+    #: Each other file that was looked for, with its `files.digest` at the time.
+    consulted: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     def source_line(self, position: Position) -> str:
         """The author's line that holds `position`."""

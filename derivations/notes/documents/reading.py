@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from derivations.errors import InputError
@@ -14,6 +14,9 @@ from derivations.notes.documents.markdown import MarkdownReader
 from derivations.notes.documents.model import Document, Position, Problem
 from derivations.notes.documents.notebooks import text_cells
 from derivations.notes.documents.statements import with_implicit_blocks
+
+#: Makes a document of a path and its text.
+Reader = Callable[[str, str], Document]
 
 _MAIN = re.compile(r"^[ \t]*\\documentclass(?!.*\{subfiles\})", re.MULTILINE)
 _LATEX = re.compile(r"^[ \t]*\\(documentclass|begin\{document\}|(sub)*section\*?\{)", re.MULTILINE)
@@ -42,10 +45,10 @@ def read_document(path: str, text: str | None = None) -> Document:
         MarkdownReader(latex, text, path).read()
     builder.flush()
     items = with_implicit_blocks(placed(builder.items, builder.sources))
-    return Document(path, tuple(items), builder.sources)
+    return Document(path, tuple(items), builder.sources, consulted=latex.files.consulted)
 
 
-def read_documents(paths: Iterable[str | os.PathLike[str]]) -> list[Document]:
+def read_documents(paths: Iterable[str | os.PathLike[str]], read: Reader = read_document) -> list[Document]:
     """The documents in these files and folders. A file that another includes is read as part of that one.
 
     A named file that cannot be read raises `InputError`. One that is found in a folder gives a document
@@ -58,7 +61,7 @@ def read_documents(paths: Iterable[str | os.PathLike[str]]) -> list[Document]:
         try:
             texts[path] = read_text(path)
             if path.lower().endswith(".ipynb"):
-                documents[path] = read_document(path, texts.pop(path))
+                documents[path] = read(path, texts.pop(path))
         except InputError as error:
             if named[path]:
                 raise
@@ -68,7 +71,7 @@ def read_documents(paths: Iterable[str | os.PathLike[str]]) -> list[Document]:
     for path in sorted(texts, key=lambda path: (not _MAIN.search(texts[path]), r"\input" not in texts[path])):
         if os.path.realpath(path) in covered:
             continue
-        document = _within_parent(path, texts[path], wanted) or read_document(path, texts[path])
+        document = _within_parent(path, texts[path], wanted, read) or read(path, texts[path])
         inside = _real_files(document)
         for included in (inside - covered) & wanted:
             documents.pop(included, None)
@@ -101,13 +104,13 @@ def _real_files(document: Document) -> set[str]:
     return {os.path.realpath(file) for file, _ in document.sources}
 
 
-def _within_parent(path: str, text: str, wanted: frozenset[str]) -> Document | None:
+def _within_parent(path: str, text: str, wanted: frozenset[str], read: Reader) -> Document | None:
     """The book that a chapter belongs to, which has its macros. Only the wanted files are reported on."""
     if not _is_latex(path, text) or _MAIN.search(text):
         return None
     for candidate, source in _possible_parents(path, text):
         if os.path.realpath(candidate) not in wanted:
-            document = read_document(candidate, source)
+            document = read(candidate, source)
             if os.path.realpath(path) in _real_files(document):
                 files = frozenset(file for file, _ in document.sources if os.path.realpath(file) in wanted)
                 return replace(document, only=files)

@@ -1,0 +1,72 @@
+"""Remembers whole documents, so that one whose files have not changed is not even read again."""
+
+import hashlib
+import json
+import os
+from dataclasses import replace
+from typing import Any
+
+from derivations.api.check_cache import Cache
+from derivations.notes.documents import read_document
+from derivations.notes.documents.files import digest
+from derivations.notes.documents.model import Document
+from derivations.report.checked import Checked, Located, Notice, StepResult
+from numeric.outcome import CrossCheck
+
+
+class Memory:
+    def __init__(self, cache: Cache, timeout: float) -> None:
+        self._cache, self._timeout = cache, timeout
+        self._keys: dict[str, str] = {}  # For each path, what stands for the file and its text.
+        self._unread: dict[str, str] = {}  # The text of each document that has only been outlined.
+
+    def outline(self, path: str, text: str) -> Document:
+        """The document. If it is known and unchanged, it names its files and holds nothing."""
+        contents = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+        self._keys[path] = key = json.dumps([path, os.path.realpath(path), contents])
+        known = self._cache.get(key)
+        if known and all(digest(file) == seen for file, seen in known["consulted"].items()):
+            self._unread[path] = text
+            return Document(
+                path, (), {(file, None): () for file in known["files"]}, consulted=known["consulted"]
+            )
+        document = read_document(path, text)
+        files = list(dict.fromkeys(file for file, _ in document.sources))
+        self._cache.put(key, {"files": files, "consulted": dict(document.consulted)})
+        return document
+
+    def in_full(self, document: Document) -> Document:
+        if document.path not in self._unread:
+            return document
+        return replace(read_document(document.path, self._unread[document.path]), only=document.only)
+
+    def _key(self, document: Document) -> str:
+        only = None if document.only is None else sorted(document.only)
+        return json.dumps([self._keys[document.path], dict(document.consulted), only, self._timeout])
+
+    def recall(self, document: Document) -> Checked | None:
+        known = self._cache.get(self._key(document)) if document.sources else None
+        if known is None:
+            return None
+        return Checked(tuple(map(_step, known["steps"])), tuple(Notice(**each) for each in known["notices"]))
+
+    def keep(self, document: Document, checked: Checked) -> None:
+        if checked.lasting and document.sources:
+            steps, notices = list(map(_record, checked.steps)), list(map(vars, checked.notices))
+            self._cache.put(self._key(document), {"steps": steps, "notices": notices})
+
+
+def _record(step: StepResult) -> dict[str, Any]:
+    origins = [origin and vars(origin) for origin in step.origins]
+    return vars(step) | {
+        "origins": origins,
+        "crosscheck": None if step.crosscheck is None else vars(step.crosscheck),
+    }
+
+
+def _step(record: dict[str, Any]) -> StepResult:
+    for name in ("sides", "given", "assumes"):
+        record[name] = None if record[name] is None else tuple(record[name])
+    record["origins"] = tuple(origin and Located(**origin) for origin in record["origins"])
+    record["crosscheck"] = record["crosscheck"] and CrossCheck(**record["crosscheck"])
+    return StepResult(**record)

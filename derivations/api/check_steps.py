@@ -1,0 +1,123 @@
+"""Takes documents to their steps' results: applies the author's comments, and has the rest judged."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from derivations.api.check_cache import Cache
+from derivations.api.check_judging import Answer, judge_all, remembered
+from derivations.notes.documents.model import Directive, Document, Position, Problem
+from derivations.notes.steps import Step, steps_of
+from derivations.report.checked import Checked, Located, Notice, StepResult
+from derivations.report.progress import progress_bar
+from numeric.outcome import CrossCheck
+
+
+@dataclass
+class _Entry:
+    """A step on its way to a verdict."""
+
+    step: Step
+    document: Document
+    key: str = ""
+    answer: Answer | None = None
+    must_prove: bool = False
+
+
+def check_documents(
+    documents: list[Document], cache: Cache, timeout: float, jobs: int | None
+) -> list[Checked]:
+    """What is found in each document. The workers are shared among all of them."""
+    found = []
+    with progress_bar(len(documents), "documents read") as bar:
+        for document in documents:
+            entries = [
+                _Entry(step, document) for step in steps_of(document) if _wanted(document, step.position)
+            ]
+            found.append((entries, tuple(_apply_comments(document, entries))))
+            bar.advance()
+    _answer([entry for entries, _ in found for entry in entries], cache, timeout, jobs)
+    return [
+        Checked(
+            tuple(_result(entry, entry.answer or {}) for entry in entries), notices, all(map(_lasts, entries))
+        )
+        for entries, notices in found
+    ]
+
+
+def _lasts(entry: _Entry) -> bool:
+    """Whether the answer is one that a re-run would not work out again."""
+    answer = entry.answer or {}
+    return "failed" not in answer and not (entry.must_prove and "late" in answer)
+
+
+def _wanted(document: Document, position: Position) -> bool:
+    return document.only is None or position.file in document.only
+
+
+def _order(position: Position) -> tuple[str, int, int, int]:
+    return position.file, position.cell or 0, position.line, position.column
+
+
+def _apply_comments(document: Document, entries: list[_Entry]) -> Iterator[Notice]:
+    """Mark the steps that `ignore` and `must-prove` cover, and give the document's warnings."""
+    ordered = sorted(entries, key=lambda entry: _order(entry.step.position))
+    places = [_order(entry.step.position) for entry in ordered]
+    for item in document.items:
+        if not isinstance(item, Problem | Directive) or not _wanted(document, item.position):
+            continue
+        where: dict[str, Any] = item.position._asdict() | {"source": document.source_line(item.position)}
+        if isinstance(item, Problem):
+            yield Notice(**where, message=item.message)
+        elif item.covers:
+            first, last = map(_order, item.covers)
+            covered = ordered[bisect_left(places, first) : bisect_right(places, last)]
+            if not covered:
+                message = f"this `{item.verb}` finds no step: put it on a formula's line, or just above"
+                yield Notice(**where, message=message, fails=item.verb == "must-prove")
+            if item.verb == "ignore":
+                for entry in covered:
+                    entry.answer = {"verdict": "skipped", "reason": "a comment says to ignore it"}
+            else:  # A definition beside the steps need not be proved.
+                for entry in [entry for entry in covered if not _is_assumed(entry.step)] or covered:
+                    entry.must_prove = True
+
+
+def _is_assumed(step: Step) -> bool:
+    return step.settled is not None and step.settled.verdict == "assumed"
+
+
+def _answer(entries: list[_Entry], cache: Cache, timeout: float, jobs: int | None) -> None:
+    for entry in entries:
+        step = entry.step
+        if entry.answer is None and step.question is None and step.settled is not None:
+            entry.answer = vars(step.settled)
+        elif entry.answer is None:
+            entry.key = step.key
+            entry.answer = remembered(cache, entry.key, timeout, must_prove=entry.must_prove)
+    waiting = [entry for entry in entries if entry.answer is None]
+    answers = judge_all({entry.key: entry.step for entry in waiting}, cache, timeout, jobs)
+    for entry in waiting:
+        entry.answer = answers[entry.key]
+
+
+def _result(entry: _Entry, answer: Answer) -> StepResult:
+    step, verdict, sides = entry.step, answer["verdict"], answer.get("sides")
+    given, origins = tuple(answer.get("hypotheses", ())), dict(step.origins)
+    return StepResult(
+        **step.position._asdict(),
+        source=entry.document.source_line(step.position),
+        end_column=step.end_column,
+        display=step.display,
+        read_as=step.read_as,
+        verdict=verdict,
+        reason=answer.get("reason", ""),
+        counterexample=dict(answer["counterexample"]) if verdict == "refuted" else None,
+        sides=(sides[0], sides[1]) if sides else None,
+        given=given,
+        origins=tuple(Located(**origins[text]._asdict()) if text in origins else None for text in given),
+        assumes=tuple(answer.get("assumes", ())),
+        crosscheck=CrossCheck(**answer["crosscheck"]) if "crosscheck" in answer else None,
+        must_prove=entry.must_prove,
+    )
