@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from itertools import product as pairs
 
 from derivations.kernel import Goal, Proof
-from derivations.search.drafts import Draft, Tactic, arith, step
+from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.expectation.calculus import Curve
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
-from derivations.search.expectation.moments import unique
-from derivations.search.expectation.pointwise import first
+from derivations.search.expectation.moments import outer_moments, outside, unique
+from derivations.search.expectation.pointwise import first, named
 from derivations.search.expectation.setting import Setting
-from derivations.terms import ZERO, Term, apply, eq, product, total
+from derivations.terms import ZERO, Term, all_of, apply, eq, product, total
 
 
 def minus(a: Term, b: Term) -> Term:
@@ -79,10 +79,19 @@ def parabolas(setting: Setting, evidence: Evidence) -> Iterator[Fact]:
 
 def _parabola(setting: Setting, f: Curve, c: Term, square: Term, curvature: Term, op: str) -> Fact:
     height, slope = setting.tidy(f(c)), setting.tidy(f.derived(c))
-    return setting.averaged(
-        lambda at: apply(
-            op,
-            at(f.quantity),
-            total((height, _times(slope, minus(at(f.argument), c)), _times(curvature, at(square)))),
-        )
-    )
+    u, offset = f.argument, minus(f.argument, c)
+
+    def in_the_offset(goal: Goal) -> Proof:
+        """A function of u - c alone needs only that u - c is within the width of u's range."""
+        widths = [setting.tidy(b - a) for a, b in pairs(setting.ends(u, -1), setting.ends(u, 1))]
+        if c is ZERO or not widths or outside(goal.claim, {offset: ZERO}).is_random:
+            raise Stuck(goal)
+        limits = [offset <= widths[0], offset >= setting.tidy(-widths[0])]
+        kept = [h for h in goal.hypotheses if not h.is_random and not outer_moments(h)]
+        return named(Draft(goal).have(all_of(limits)).keep((*kept, *limits)), [offset]).by(setting.scalar)
+
+    def relation(at: Callable[[Term], Term]) -> Term:
+        parts = (height, _times(slope, minus(at(u), c)), _times(curvature, at(square)))
+        return apply(op, at(f.quantity), total(parts))
+
+    return setting.averaged(relation, by=first(in_the_offset, setting.scalar))

@@ -5,7 +5,7 @@ from itertools import permutations
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.algebra import algebra
-from derivations.kernel.context import follows
+from derivations.kernel.context import follows, opaque_parts
 from derivations.search.drafts import Draft, Stuck, Tactic
 from derivations.search.expectation.moments import outer_moments
 from derivations.terms import Term, all_of, fresh, substitute, variables
@@ -19,7 +19,7 @@ def _ranges(goal: Goal) -> Iterator[tuple[Term, Term, Term]]:
         h.args if h.op in ("le", "lt") else h.args[::-1] for h in goal.hypotheses if h.op in _ORDERINGS
     ]
     for (a, m), (same, b) in permutations(ordered, 2):
-        if m is same and (m.op in ("num", "var") or [m] == outer_moments(m)) and not outer_moments(a, b):
+        if m is same and (m.op in ("num", "var") or [m] == outer_moments(m)) and not opaque_parts(b - a):
             yield a, m, b
 
 

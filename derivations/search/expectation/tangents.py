@@ -9,7 +9,7 @@ from derivations.search.expectation.calculus import Curve, gradient
 from derivations.search.expectation.evidence import Evidence
 from derivations.search.expectation.facts import Fact
 from derivations.search.expectation.moments import outside, sources, unique
-from derivations.search.expectation.pointwise import first, named, plainly
+from derivations.search.expectation.pointwise import abstractly, first, named
 from derivations.search.expectation.setting import Setting
 from derivations.terms import Term, apply, product, total
 
@@ -40,7 +40,7 @@ def _maximum(setting: Setting, f: Curve, g: Term, alike: list[Term]) -> Fact:
     def pointwise(goal: Goal) -> Proof:
         draft = Draft(goal).have(tangent <= f(g), lambda left: named(Draft(left), [g]).by(setting.scalar))
         draft = draft.have(f(g) <= total(alike), first(lambda left: _by_branches(left, g), setting.scalar))
-        return draft.by(plainly)
+        return draft.by(abstractly([tangent <= f(g), f(g) <= total(alike)], [f(g), g], arith))
 
     return setting.averaged(
         lambda at: f(m) + f.derived(m) * (at(g) - m) <= total(map(at, alike)),
