@@ -105,7 +105,7 @@ class _Writer:
             comment = "% derivations: assume ..."
             if not step.file.lower().endswith((".tex", ".ltx")):
                 comment = "<!-- derivations: assume ... -->"
-            notes.append(("help", f"if a hypothesis is missing, state it in the text or as `{comment}`"))
+            notes.append(("help", f"add a missing hypothesis with `{comment}`"))
         return self._step("error[refuted]", "this step is false", step, "does not hold", notes)
 
     def unproved(self, step: StepResult) -> list[str]:

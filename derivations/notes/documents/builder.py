@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from derivations.notes.documents.model import Begin, BlockKind, End, Formula, Item, Position, Problem, Prose
 
+RELATION = re.compile(r"[=<>≤≥≠∈]|\\(in|[lgn]eq?)(?![a-z])")
 _PARAGRAPH = re.compile(r"\s*\n\n\s*")
 
 
@@ -44,6 +45,12 @@ class Builder:
         if (problem.message, problem.position) not in self._reported:
             self._reported.add((problem.message, problem.position))
             self.add(problem)
+
+    def title_conditions(self, title: str, position: Position) -> None:
+        """A relation in a title may be a case or a claim. It is not judged, but it is not lost either."""
+        for latex in title.split("$")[1::2]:
+            if RELATION.search(latex):
+                self.add(Formula(latex, False, position, position, problem="it stands in a title"))
 
     def begin(self, key: str, kind: BlockKind, name: str, position: Position, title: str = "") -> None:
         self._open.append((key, Begin(kind, name, position, title)))

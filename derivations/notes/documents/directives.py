@@ -7,6 +7,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from typing import get_args
 
+from derivations.notes.documents.builder import RELATION
 from derivations.notes.documents.model import Directive, Formula, Item, Position, Problem, Prose, Verb
 
 VERBS: tuple[Verb, ...] = get_args(Verb)
@@ -43,7 +44,7 @@ def directive(comment: str, start: Position, read: ContentReader) -> Directive |
         return Problem(f"`{verb}` needs something to {verb}, such as `{verb} $c = 1$`", start, True)
     column = len(before) - before.rindex("\n") if "\n" in before else start.column + len(before)
     place = start._replace(line=start.line + before.count("\n"), column=column)
-    if "$" not in text and r"\(" not in text and re.search(r"[=<>≤≥≠∈]|\\(in|[lgn]eq?)\b", text):
+    if "$" not in text and r"\(" not in text and RELATION.search(text):
         text, place = f"${text}$", place._replace(column=column - 1)
     return Directive(verb, start, read(text, place))
 

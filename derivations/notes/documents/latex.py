@@ -10,7 +10,6 @@ from derivations.notes.documents.builder import Builder, tidy
 from derivations.notes.documents.directives import directive
 from derivations.notes.documents.expansion import Expander
 from derivations.notes.documents.inclusion import Inclusions
-from derivations.notes.documents.macros import written
 from derivations.notes.documents.mathematics import STRAY_BRACE, UNCLOSED, Collector
 from derivations.notes.documents.model import (
     Directive,
@@ -26,6 +25,15 @@ from derivations.notes.documents.tokens import COMMANDS, Kind, Token, spelling, 
 
 _WHOLE_ENVIRONMENT = re.compile(r"\s*\\begin\{(\w+\*?)\}.*\\end\{\1\}[\s.,]*", re.DOTALL)
 _PUNCTUATION = str.maketrans({"~": " ", "&": " ", "`": "'"})
+
+
+def _plain(tokens: list[Token]) -> str:
+    """The words of a title."""
+    words = (
+        token.text if token.kind in (Kind.TEXT, Kind.SPACE) else vocabulary.SYMBOLS.get(token.text, "")
+        for token in tokens
+    )
+    return tidy("".join(words).translate(_PUNCTUATION)).strip()
 
 
 class LatexReader:
@@ -182,7 +190,9 @@ class LatexReader:
             stream.push([*(stream.optional() or []), Token(Kind.SPACE, " ", here)])
         elif name in vocabulary.HEADINGS:
             stream.skip_arguments("so")
-            builder.add(Heading(vocabulary.HEADINGS[name], self._plain(stream.argument()), here))
+            title = self.expander.expanded(stream.argument())
+            builder.add(Heading(vocabulary.HEADINGS[name], _plain(title), here))
+            builder.title_conditions(spelling(title), here)
         elif name in vocabulary.ASIDES:
             stream.skip_arguments("soo")
             builder.begin("aside", "aside", name[1:], here)
@@ -206,17 +216,9 @@ class LatexReader:
             stream.skip_arguments("so")
             builder.words(" ", here)
         elif name in vocabulary.ACCENTS:
-            builder.words(self._plain(stream.argument()) + vocabulary.ACCENTS[name], here)
+            builder.words(_plain(stream.argument() or []) + vocabulary.ACCENTS[name], here)
         elif name in vocabulary.SYMBOLS:
             builder.words(vocabulary.SYMBOLS[name], here)
-
-    def _plain(self, tokens: list[Token] | None) -> str:
-        """The words of a title."""
-        words = (
-            token.text if token.kind in (Kind.TEXT, Kind.SPACE) else vocabulary.SYMBOLS.get(token.text, "")
-            for token in self.expander.expanded(tokens)
-        )
-        return tidy("".join(words).translate(_PUNCTUATION)).strip()
 
     def _begin(self, environment: str, token: Token) -> None:
         stream, known, plain = self._stream, self.expander.known, environment.rstrip("*")
@@ -239,24 +241,26 @@ class LatexReader:
             self.expander.call(f"begin {environment}", token)
             return
         if own is not None and own.parameters:
-            title = " ".join(map(self._plain, self.expander.arguments(own) or [])).strip()
+            title = [part for argument in self.expander.arguments(own) or [] for part in argument]
         elif plain in vocabulary.ENVIRONMENT_ARGUMENTS or kind in ("list", "table", "figure"):
             stream.skip_arguments(vocabulary.ENVIRONMENT_ARGUMENTS.get(plain, "o"))
-            title = ""
+            title = []
         else:
             title = self._title(plain)
         self._environments.append((environment, known.depth))
         known.open_group()
-        self.builder.begin(f"end {environment}", kind, name, token.position, title)
+        title = self.expander.expanded(title)
+        self.builder.begin(f"end {environment}", kind, name, token.position, _plain(title))
+        self.builder.title_conditions(spelling(title), token.position)
+        # A citation in the title tells that the result is someone else's.
+        if any(vocabulary.CITATION.fullmatch(part.text) for part in title):
+            self.builder.add(Reference("citation", (), token.position))
 
-    def _title(self, environment: str) -> str:
-        """A block's title. A citation in it is passed on, as it tells that the result is someone else's."""
+    def _title(self, environment: str) -> list[Token]:
         title = self._stream.optional()
         if environment in ("frame", "block", "alertblock", "exampleblock") and self._stream.opens_group():
             title = self._stream.argument()
-        if title and any(vocabulary.CITATION.fullmatch(token.text) for token in title):
-            self._stream.push([t._replace(position=title[0].position) for t in written(r"\cite{}")])
-        return self._plain(title)
+        return title or []
 
     def _end(self, environment: str, token: Token) -> None:
         key = f"end {environment}"

@@ -98,6 +98,7 @@ class MarkdownReader:
             return self._fenced(fence, here)
         if heading:
             builder.add(Heading(len(heading[1]), re.sub(r"[*`$#]|\{#.*\}", "", heading[2]).strip(), here))
+            builder.title_conditions(heading[2], here)
             return end + 1
         if fresh and not bullet and (title := _UNDERLINED.match(text, at)):
             builder.add(Heading(1 if title[2][0] == "=" else 2, title[1].strip(), here))
@@ -106,7 +107,11 @@ class MarkdownReader:
             self._item(indent, here)
             at = bullet.end()
         self._after_blank = False
-        return self._inline(at)
+        if text.startswith("|", at) and text[at:end].rstrip().endswith("|"):
+            builder.begin("row", "table", "table", here)
+        at = self._inline(at)
+        builder.end("row", here)
+        return at
 
     def _close_lists(self, indent: int, here: Position) -> None:
         while self._lists and self._lists[-1] >= indent:

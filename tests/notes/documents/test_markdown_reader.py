@@ -90,6 +90,7 @@ def test_prose_and_references(md):
         ),
         ("```{prf:theorem} Name\n$a$\n```\n::: {.proof}\nb\n:::", "theorem /theorem proof /proof"),
         ("## Exercises\n1. a\n\n### More\n\n## Next", "exercise list item /item /list /exercise"),
+        ("| $a$ | b |\n\nc", "table /table"),
         ("Note that a holds. Example 2 shows it.", ""),
     ],
 )
@@ -154,3 +155,9 @@ def test_a_misspelt_comment_gets_a_message(tex, md, comment, advice):
 
 def test_other_comments_get_none(tex):
     assert tex("% derivation of the bound\n% derivatives: see above\n% readers: assume less").problems == []
+
+
+def test_a_relation_in_a_title_is_kept_but_not_trusted(tex, md):
+    title = r"$L$ when $x \ge 1$"
+    for read in (tex(rf"\section{{{title}}}"), tex(rf"\begin{{lemma}}[{title}]"), md(f"## {title}")):
+        assert [(f.latex, f.problem) for f in read.formulas] == [(r"x \ge 1", "it stands in a title")]
