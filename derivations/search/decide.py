@@ -8,10 +8,11 @@ from derivations.kernel import Goal, Proof, Refutation, Theorem, check, obligati
 from derivations.search.drafts import Stuck
 from derivations.search.prover import WORK, Prover
 from derivations.search.refute import find_counterexample, find_example
+from derivations.search.structures import finite
 from derivations.terms import FALSE, Problem
 
 #: The share of the budget for a first attempt, and for each side question.
-_BRIEF = 1 / 8
+_BRIEF = 1 / 5
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Open:
 
 def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Open:
     """Raises InputError if the hypotheses are contradictory, or the claim is nowhere defined."""
-    refutation = find_counterexample(problem, thorough=False)
+    refutation = _counterexample(problem, thorough=False)
     if refutation is not None:
         return refutation
     if find_example(problem) is None:
@@ -34,7 +35,7 @@ def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Op
     prover = Prover(work * _BRIEF)
     with suppress(Stuck):
         return theorem(problem, prover)
-    refutation = find_counterexample(problem, thorough=True)
+    refutation = _counterexample(problem, thorough=True)
     if refutation is not None:
         return refutation
     prover.resume(work)
@@ -42,6 +43,13 @@ def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Op
         return theorem(problem, prover)
     cause = "the budget of work ran out" if prover.work < 0 else "no strategy found a proof"
     return Open(problem, f"{cause}, and no counterexample was found", prover.left_open)
+
+
+def _counterexample(problem: Problem, *, thorough: bool) -> Refutation | None:
+    found = find_counterexample(problem, thorough=thorough)
+    if found is None and finite.needs_writing_out(problem):
+        return finite.counterexample(problem, thorough=thorough)
+    return found
 
 
 def theorem(problem: Problem, prover: Prover) -> Theorem:
