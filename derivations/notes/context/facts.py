@@ -7,7 +7,7 @@ from derivations.notes.formulas.tree import Node
 
 Sort: TypeAlias = Literal["scalar", "integer", "vector", "matrix", "function", "set"]
 
-#: Why a relation stands in the text. Only an "asserted" one can be refuted.
+#: Why a relation stands in the text. Only an "asserted" or a "cited" one can be refuted.
 Role: TypeAlias = Literal["asserted", "defined", "supposed", "sought", "event", "cited", "discussed"]
 
 
@@ -20,6 +20,8 @@ class Fact:
     #: A proof may use a firm fact. One whose scope has ended, or that is only likely, is not firm. A
     #: counterexample must meet both sorts.
     firm: bool = True
+    #: It comes from an earlier section, so its letters may mean something else by now.
+    distant: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +43,8 @@ class Definition(Fact):
     subscripts: tuple[Node, ...]
     parameters: tuple[Node, ...] | None
     body: Node
-    #: It was made in an earlier section, so the letter may mean something else by now.
-    distant: bool = False
+    #: What its parameters must meet, as in "for x > 0".
+    conditions: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,14 +57,22 @@ class Hypothesis(Fact):
     ranges: tuple[Node, ...] = ()
     #: An earlier step, which may be false. It is never firm.
     claimed: bool = False
+    #: That step gave a reason which was not understood, so it is not to be called false.
+    excused: bool = False
+    #: It is an aim, such as an equation to be solved.
+    sought: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Property(Fact):
-    """A word that was understood, such as "symmetric", "Lipschitz" with its constant, or "random"."""
+    """A word that was understood, such as "symmetric", "Lipschitz" with its constant, or "random".
+
+    The word "each" says that its argument, a formula with a slot, holds of every value and every entry.
+    """
 
     name: str
     word: str
+    indices: int = 0
     arguments: tuple[Node, ...] = ()
 
 
@@ -70,8 +80,13 @@ class Property(Fact):
 class Doubt(Fact):
     """Something that may be a hypothesis and was not understood. With no names, it bears on every symbol."""
 
-    #: A step that only repeats this understood property raises no doubt.
+    #: If set, it bears only on steps with an unknown "function", something "random", an "array", a symbol
+    #: that could have the wrong "sign", or one that is "undeclared". A doubt about "kind" stops proofs too.
+    topic: str = ""
+    #: It only recalls this property, and so is no doubt where the property is known.
     unless: str = ""
+    #: It describes its symbols, so it cannot change what a defined one is.
+    verbal: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,59 @@
 """One step for each relation sign of a document."""
 
-from derivations.notes.documents.model import Document, Formula
+import re
+
+from derivations.notes.context.declarations import COMPARISONS
+from derivations.notes.context.facts import Question
+from derivations.notes.context.links import Link, links_of
+from derivations.notes.documents.model import Document
+from derivations.notes.formulas import show
+from derivations.notes.formulas.tree import Chain, Relation, Unreadable
 from derivations.notes.steps.model import Judgement, Step
+
+_ASSUMED = {
+    "defined": "a definition",
+    "supposed": "a hypothesis",
+    "sought": "an equation to be solved, or a condition to be met",
+}
+_LOOSE = ("approx", "propto", "lesssim", "gtrsim", "ll", "gg", "asymp")
+_SIGN = re.compile(r"[=<>≤≥≠]|\\(?:leq?|geq?|neq?|leqslant|geqslant|approx|coloneqq|triangleq)(?![a-zA-Z])")
 
 
 def steps_of(document: Document) -> list[Step]:
-    return [
-        Step(item.locate(at), item.locate(at).column + 1, item.display, item.latex, None, Judgement("skipped", "not read"))
-        for item in document.items
-        if isinstance(item, Formula) and (at := item.latex.find("=")) >= 0
-    ]
+    """The steps in the order of the text."""
+    links = links_of(document)
+    order = {id(item): k for k, item in enumerate(document.items)}
+    links.sort(key=lambda link: (order.get(id(link.source), 0), link.sign.start))
+    return [step for link in links if (step := _step(link)) is not None]
+
+
+def _step(link: Link) -> Step | None:
+    source, sign = link.source, link.sign
+    start, end = sign.start, sign.end
+    if isinstance(sign, Unreadable):
+        found = _SIGN.search(source.latex, start, end or len(source.latex))
+        if found is None:
+            return None
+        start, end = found.span()
+    position, last = source.locate(start), source.locate(max(start, end - 1))
+    column = max(position.column, last.column if last.line == position.line else 0) + 1
+    if not isinstance(sign, Relation):
+        reason = sign.reason if isinstance(sign, Unreadable) else ""
+        return Step(position, column, source.display, "", settled=Judgement("skipped", reason))
+    unread = [side.reason for side in (link.left, link.right) if isinstance(side, Unreadable)]
+    read_as = show(Chain((link.left, link.right), (sign,)))
+    kind = "eq" if sign.kind == "equiv" else sign.kind
+    if link.role not in _ASSUMED and kind not in (*COMPARISONS, *_LOOSE):
+        return None
+    if unread:
+        settled = Judgement("skipped", unread[0])
+    elif link.role in _ASSUMED:
+        settled = Judgement("assumed", _ASSUMED[link.role])
+    elif kind in _LOOSE:
+        settled = Judgement("unknown", "an approximation or a proportion is not checked")
+    else:
+        facts = tuple(dict.fromkeys(fact for fact, _ in link.facts))
+        question = Question(link.left, kind, link.right, "discussed" if sign.kind == "equiv" else link.role, facts)
+        origins = tuple({fact.text: place for fact, place in link.facts if fact.text}.items())
+        return Step(position, column, source.display, read_as, question, origins=origins)
+    return Step(position, column, source.display, read_as, settled=settled)

@@ -1,0 +1,215 @@
+"""Which symbol a piece of a formula stands for: hats, stars and primes are part of a name, indices are not."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from derivations.notes.formulas.tree import (
+    Add,
+    Big,
+    Bracket,
+    Chain,
+    Either,
+    Listing,
+    Mark,
+    Node,
+    Number,
+    Run,
+    Script,
+    Symbol,
+    children,
+)
+
+INDEX_LETTERS = frozenset([*"ijklmnrst", "ell", "tau"])
+_DECORATIONS = {"star": "*", "plus": "^+", "minus": "^-", "circ": "^o", "dagger": "^dagger", "perp": "^perp"}
+#: Ends the name of a family whose first index is written as a superscript, as in w^(t).
+RAISED = "^"
+
+
+class Reference(NamedTuple):
+    name: str
+    subscripts: tuple[Node, ...] = ()
+
+
+class Head(NamedTuple):
+    """What can be defined or declared: `x`, `x_i`, `f(x, y)`, `softmax(z)_i`."""
+
+    name: str
+    subscripts: tuple[Node, ...]
+    parameters: tuple[Node, ...] | None
+
+
+def symbol_name(symbol: Symbol) -> str:
+    font = () if symbol.font in ("", "word") else (symbol.font,)
+    return " ".join((*reversed(symbol.accents), *font, symbol.name))
+
+
+def letter(name: str) -> str:
+    """The name without its font, accents and decorations."""
+    return name.split(" ")[-1].split("^")[0].split("_")[0].rstrip("*'")
+
+
+def indices(subscripts: tuple[Node, ...]) -> tuple[Node, ...]:
+    """The subscripts, with `ij` as two."""
+    found: list[Node] = []
+    for subscript in subscripts:
+        several = isinstance(subscript, Run) and isinstance(subscript.factors[0], Symbol | Script)
+        if isinstance(subscript, Run) and several and not any(isinstance(f, Bracket) for f in subscript.factors):
+            found += subscript.factors
+        else:
+            found.append(subscript)
+    return tuple(found)
+
+
+def _tag(subscript: Node) -> str | None:
+    """The text of a subscript that is a word or a sign, and so part of the name."""
+    match subscript:
+        case Symbol(name, "word"):
+            return name
+        case Mark("star" | "plus" | "minus" | "perp" as kind):
+            return kind
+        case Run(factors) if len(factors) > 2:
+            letters = [f.name for f in factors if isinstance(f, Symbol)]
+            if len(letters) == len(factors) and not INDEX_LETTERS.issuperset(letters):
+                return "".join(letters)
+    return None
+
+
+def split_power(node: Node) -> tuple[Reference, Node | None] | None:
+    """A decorated symbol, and the superscript that is not part of its name."""
+    if isinstance(node, Symbol):
+        return Reference(symbol_name(node)), None
+    if not isinstance(node, Script):
+        return None
+    inner = reference(node.base)
+    if inner is None:
+        return None
+    name, subscripts, power = inner.name, list(inner.subscripts), node.sup
+    for subscript in node.sub:
+        if (tag := _tag(subscript)) is not None:
+            name += f"_{tag}"
+        else:
+            subscripts += indices((subscript,))
+    match power:
+        case Mark(kind) if kind in _DECORATIONS:
+            name, power = name + _DECORATIONS[kind], None
+        case Symbol(word, "word"):
+            name, power = f"{name}^{word}", None
+        case Bracket("()", (index,), ()) if _counts(index):
+            name, power, subscripts = name + RAISED, None, [index, *subscripts]
+    return Reference(name + "'" * node.primes, tuple(subscripts)), power
+
+
+def _counts(node: Node) -> bool:
+    if isinstance(node, Add):
+        return len(node.terms) == 2 and isinstance(node.terms[1], Number) and _counts(node.terms[0])
+    return isinstance(node, Symbol | Number)
+
+
+def reference(node: Node) -> Reference | None:
+    found = split_power(node)
+    return found[0] if found and found[1] is None else None
+
+
+def plain_name(node: Node) -> str | None:
+    """The name of a symbol that has no subscripts."""
+    found = reference(node)
+    return found.name if found and not found.subscripts else None
+
+
+def head(node: Node) -> Head | None:
+    if (found := reference(node)) is not None:
+        return Head(found.name, found.subscripts, None)
+    if not (isinstance(node, Run) and len(node.factors) == 2 and (found := reference(node.factors[0]))):
+        return None
+    bracket, subscripts = node.factors[1], found.subscripts
+    if isinstance(bracket, Script) and bracket.sup is None and not bracket.primes:
+        bracket, subscripts = bracket.base, subscripts + indices(bracket.sub)
+    if not isinstance(bracket, Bracket) or bracket.shape not in ("()", "[]"):
+        return None
+    parameters = bracket.items + bracket.given
+    if all(map(reference, parameters)) and len(set(parameters)) == len(parameters):
+        return Head(found.name, subscripts, parameters)
+    return None
+
+
+def listed(node: Node) -> list[Node]:
+    """The items of `a, b` or the one item. `x_1, ..., x_n` is the family `x_i`."""
+    if not isinstance(node, Listing):
+        return [node]
+    items = list(node.items)
+    while Mark("dots") in items:
+        at = items.index(Mark("dots"))
+        first = items[at - 1] if at else None
+        found = reference(first) if first else None
+        if not (isinstance(first, Script) and found and found.subscripts):
+            return [item for item in items if item != Mark("dots")]
+        index = Symbol("i")
+        family = replace(first, sub=(index,)) if first.sub else replace(first, sup=Bracket("()", (index,)))
+        items = [item for item in items[:at] + items[at + 1 :] if (reference(item) or ("",))[0] != found.name]
+        items.append(family)
+    return items
+
+
+def is_number_set(node: Node) -> bool:
+    return isinstance(node, Symbol) and node.font == "bb" and node.name in "RNZQC"
+
+
+def _references(node: Node, bound: frozenset[str], subscripts: bool) -> Iterator[Reference]:
+    if is_number_set(node) or node == Symbol("1", "bold"):
+        return
+    if (found := split_power(node)) is not None:
+        (name, own), power = found
+        if name not in bound and not name.startswith("bb R"):
+            yield found[0]
+        rest = [*(own if subscripts else ()), *(() if power in (None, Symbol("T")) else (power,))]
+        if power == Symbol("T") and subscripts and name in ("gamma", "beta", "rho", "lambda", "alpha", "q", "r"):
+            yield Reference("T")
+    elif isinstance(node, Either):
+        rest = [node.readings[0]]
+    else:
+        rest = list(children(node))
+        if isinstance(node, Big):
+            bound |= {name for variable in node.variables if (name := plain_name(variable))}
+    for child in rest:
+        if child is not None:
+            yield from _references(child, bound, subscripts)
+
+
+@lru_cache(maxsize=20_000)
+def references(node: Node, subscripts: bool = True) -> tuple[Reference, ...]:
+    """The symbols that no sum or supremum binds, with or without those that stand in subscripts."""
+    return tuple(dict.fromkeys(_references(node, frozenset(), subscripts)))
+
+
+def names_in(*nodes: Node, subscripts: bool = True) -> tuple[str, ...]:
+    """The sorted free names. A primed name brings the plain one, of which it may be the derivative."""
+    found = {name for node in nodes for name, _ in references(node, subscripts)}
+    return tuple(sorted(found | {name.rstrip("'") for name in found}))
+
+
+def is_constant(node: Node) -> bool:
+    return set(names_in(node)) <= {"e", "pi"}
+
+
+def is_range(chain: Chain) -> bool:
+    """Whether a chain only places symbols: `x > 0`, `0 <= k <= n`, `a, b in R`."""
+
+    def bare(member: Node) -> bool:
+        return all(map(reference, listed(member)))
+
+    return any(map(bare, chain.members)) and all(
+        bare(member) or is_constant(member) or (at > 0 and chain.relations[at - 1].kind in ("in", "sim"))
+        for at, member in enumerate(chain.members)
+    )
+
+
+def offset(index: Node) -> tuple[str, int] | None:
+    """`t + 1` as ("t", 1)."""
+    match index:
+        case Add(("+", "+" | "-" as sign), (variable, Number(value))) if value.denominator == 1:
+            name = plain_name(variable)
+            return None if name is None else (name, int(value) if sign == "+" else -int(value))
+    name = plain_name(index)
+    return None if name is None else (name, 0)
