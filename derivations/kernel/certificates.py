@@ -97,10 +97,14 @@ def from_certificate(source: str | bytes) -> Theorem | Refutation:
 def require_plain_names(*terms: Term) -> None:
     """Refuse names under which the terms would print as other terms, such as a variable named `pi`."""
     kinds: dict[str, str] = {}
-    for part in (part for term in terms for part in term.walk() if part.op in _NAMED):
+    named = [part for term in terms for part in term.walk() if part.op in _NAMED]
+    members = {part.args[0].data for part in named if part.op == "call" and part.name == "eval"}
+    for part in named:
         word = part.name in SIGNATURES and (part.op == "call" or not SIGNATURES[part.name][0])
         if not _NAME.fullmatch(part.name) or word or part.name in ("and", "or", "not"):
             raise CertificateError(f"{_brief(ascii(part.name))} cannot be the name of a variable or function")
+        if part.op == "call" and part.name in members:  # eval(h, x) prints as h(x)
+            raise CertificateError(f"`{part.name}` names both a function and a member of a family")
         if part.op != "call" and kinds.setdefault(part.name, part.op) != part.op:
             raise CertificateError(f"`{part.name}` names both a random variable and a constant")
 
