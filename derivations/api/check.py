@@ -12,6 +12,7 @@ from derivations.errors import InputError
 from derivations.notes.documents import read_documents
 from derivations.notes.documents.model import Document
 from derivations.report.checked import Checked, StepResult
+from derivations.search import workers
 
 DEFAULT_TIMEOUT = 10.0
 _Path: TypeAlias = str | os.PathLike[str]
@@ -35,6 +36,7 @@ def check(
     documents = read_documents(_flattened(paths), memory.outline)
     found = [memory.recall(document) for document in documents]
     if changed := [index for index, checked in enumerate(found) if checked is None]:
+        workers.warm_up("derivations.api.check_task")  # It loads while the steps are being found.
         from derivations.api.check_steps import check_documents
 
         whole = [memory.in_full(documents[index]) for index in changed]

@@ -13,7 +13,7 @@ from derivations.cli.output import styled, terminal_width
 def check(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help="Notes (.tex, .md, .txt, .ipynb), or folders of them."),
+        typer.Argument(metavar="PATH", help="Notes (.tex, .md, .txt, .ipynb), or folders of them."),
     ],
     steps: Annotated[
         bool, typer.Option("--steps", help="List every step, with how it was read and its verdict.")

@@ -1,0 +1,135 @@
+import random
+
+import pytest
+
+from derivations import check
+from derivations.api import check_cache, check_memory
+from derivations.api.check_cache import Cache
+from derivations.search import workers
+
+NOTES = "For all real $x > 0$,\n\\[ (x + 1)^2 = x^2 + 2x + 1 \\le x^2 + 1. \\]\n"
+
+
+@pytest.fixture
+def judged(monkeypatch):
+    """The tasks that reach the workers."""
+    seen, run_all = [], workers.run_all
+
+    def spy(tasks, jobs):
+        tasks = list(tasks)
+        seen.extend(tasks)
+        return run_all(tasks, 1)
+
+    monkeypatch.setattr(workers, "run_all", spy)
+    return seen
+
+
+def log(home):
+    (path,) = (home / "cache").rglob("*.log")
+    return path
+
+
+def test_only_what_changed_is_judged_again(notes, judged):
+    first = check(notes(NOTES))
+    assert (check("notes.tex"), len(judged)) == (first, 2)
+    moved = check(notes("\n\n" + NOTES))
+    assert (moved.steps[2].line, moved.steps[2].verdict, len(judged)) == (4, "refuted", 2)
+    assert (check(notes(NOTES.replace(r"\le", r"\ge"))).status, len(judged)) == (0, 3)
+
+
+def test_a_changed_hypothesis_changes_the_verdict(notes):
+    assert [check(notes(text)).status for text in (NOTES, NOTES.replace(">", "<"))] == [1, 0]
+
+
+def test_without_the_cache_nothing_is_recalled_or_written(notes, judged, home):
+    check(notes(NOTES), cache=False)
+    assert not (home / "cache").exists()
+    check("notes.tex"), check("notes.tex", cache=False)
+    assert len(judged) == 6
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data.replace(b'"refuted"', b'"proved"'),
+        lambda data: data[: len(data) // 4],
+        lambda data: random.Random(0).randbytes(len(data)),
+        lambda data: b"",
+    ],
+)
+def test_a_damaged_or_forged_cache_is_only_slower(notes, judged, home, damage):
+    first = check(notes(NOTES))
+    log(home).write_bytes(damage(log(home).read_bytes()))
+    assert check("notes.tex") == first
+    count = len(judged)
+    assert count > 2 and (check("notes.tex"), len(judged)) == (first, count)
+
+
+def test_an_entry_does_not_serve_another_key(home):
+    Cache().put("true", "proved"), Cache().put("false", "refuted")
+    _, true, false = log(home).read_bytes().split(b"\n")
+    log(home).write_bytes(true + b"\n" + false[:64] + true[64:])
+    assert (Cache().get("true"), Cache().get("false")) == ("proved", None)
+
+
+def test_someone_elses_cache_is_not_believed(home, monkeypatch):
+    Cache().put("step", "proved")
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "other"))
+    assert Cache().get("step") is None
+
+
+def test_other_code_starts_afresh_and_old_caches_go(home, monkeypatch):
+    for version in range(9):
+        monkeypatch.setattr(check_cache, "fingerprint", lambda version=version: str(version))
+        assert Cache().get("step") is None
+        Cache().put("step", "proved")
+    assert len(list((home / "cache").rglob("*.log"))) == 4
+
+
+@pytest.mark.parametrize("folder", ["cache", "state"])
+def test_a_cache_that_cannot_be_written(notes, home, folder):
+    (home / folder).write_text("a file is in the way")
+    assert check(notes(NOTES)).status == 1
+
+
+def test_a_step_that_ran_out_of_time_is_tried_again_with_more(notes, monkeypatch):
+    late = workers.Outcome((), "late", "the time limit of 1 s ran out", 1.0)
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "run_all", lambda tasks, jobs: ((n, late) for n, _ in enumerate(tasks)))
+        assert check(notes(NOTES), timeout=9).steps[2].reason == late.message
+    assert [check("notes.tex", timeout=seconds).steps[2].verdict for seconds in (9, 10)] == [
+        "unknown",
+        "refuted",
+    ]
+
+
+def test_an_unchanged_document_is_not_read_again(notes, monkeypatch):
+    notes(NOTES, "a.tex"), notes(NOTES + r"\input{gone}", "b.tex")
+    first, read, read_document = check("."), [], check_memory.read_document
+    monkeypatch.setattr(
+        check_memory, "read_document", lambda *args: read.append(args[0]) or read_document(*args)
+    )
+    assert (check("."), read) == (first, [])
+    notes("Nothing.", "a.tex")
+    assert (check(".").steps, read) == (first.steps[3:], ["a.tex"])
+
+
+def test_a_change_in_any_file_that_was_looked_for_is_seen(notes):
+    def verdicts(path="main.tex"):
+        return [step.verdict for step in check(path).steps]
+
+    notes(r"\documentclass{book}\def\n{2}\usepackage{mine}\begin{document}\input{one}\input{two}", "main.tex")
+    notes(r"Clearly $1 + 1 = \n$.", "one.tex")
+    assert verdicts() == verdicts("one.tex") == ["proved"]
+    notes(r"\def\n{3}", "mine.sty")
+    assert verdicts() == verdicts("one.tex") == ["refuted"]
+    notes("Clearly $1 < 2$.", "two.tex")
+    assert (verdicts(), verdicts("two.tex"), verdicts(".")) == (["refuted", "proved"], ["proved"], verdicts())
+
+
+def test_a_fault_is_not_remembered(notes, monkeypatch):
+    failed = workers.Outcome((), "failed", "the worker process died", 0.0)
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "run_all", lambda tasks, jobs: ((n, failed) for n, _ in enumerate(tasks)))
+        assert check(notes(NOTES)).steps[2].reason == failed.message
+    assert check("notes.tex").steps[2].verdict == "refuted"
