@@ -7,20 +7,32 @@ from typing import Annotated
 
 import typer
 
+from derivations.cli.check_files import ReportFiles
 from derivations.cli.output import styled, terminal_width
+from derivations.errors import InputError
 
 
 def check(
     paths: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="PATH", help="Notes (.tex, .md, .txt, .ipynb), or folders of them."),
-    ],
+    ] = None,
     steps: Annotated[
         bool, typer.Option("--steps", help="List every step, with how it was read and its verdict.")
     ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail if a step is unknown.")] = False,
+    strict: Annotated[
+        bool | None, typer.Option("--strict/--no-strict", help="Fail if a step is unknown.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every step as JSON.")] = False,
-    timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="Seconds for each step.")] = 10,
+    html: Annotated[
+        str | None, typer.Option("--html", metavar="FILE", help="Write a page of the steps, with proofs.")
+    ] = None,
+    junit: Annotated[str | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")] = None,
+    sarif: Annotated[str | None, typer.Option("--sarif", metavar="FILE", help="Write SARIF 2.1.0.")] = None,
+    github: Annotated[bool, typer.Option("--github", help="Print annotations for GitHub Actions.")] = False,
+    timeout: Annotated[
+        float | None, typer.Option("--timeout", metavar="S", help="Seconds for each step. Default: 10.")
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option("--jobs", metavar="N", help="Workers. Default: one a processor.")
     ] = None,
@@ -34,28 +46,52 @@ def check(
     derivations check notes.tex
     derivations check course/ --steps
 
+    The [tool.derivations] table of pyproject.toml can give the paths, --strict and --timeout.
+
     Exit status: 0 nothing refuted, 1 a step is refuted, 2 bad input, 3 a step that has to be proved is not,
     4 contradicted by the cross-check.
     """
     from derivations.api.check import check as check_notes
+    from derivations.api.settings import read_settings
+    from derivations.report.alerts import alerts
     from derivations.report.diagnostics import printable, report
 
+    files, settings = ReportFiles(junit=junit, sarif=sarif, html=html), read_settings()
+    notes = paths or settings.paths("notes")
+    if not notes:
+        raise InputError("name the notes to check, or list them as `notes` in [tool.derivations]")
+    strict = settings.strict if strict is None else strict
+    seconds = settings.timeout if timeout is None else timeout
     gc.set_threshold(100_000)  # Reading makes many small objects and hardly any cycles.
-    result = check_notes(paths, strict=strict, timeout=timeout, jobs=jobs, cache=not no_cache)
+    result = check_notes(notes, strict=strict, timeout=seconds, jobs=jobs, cache=not no_cache)
+
+    def page() -> str:
+        from derivations.api import check_page
+
+        return check_page.page(result, notes, seconds, jobs, cache=not no_cache)
+
+    files.write(result, page)
+    found = alerts(result.steps, result.warnings, strict=strict)
     if as_json:
-        for warning in result.warnings:
-            print(printable(f"warning: {warning.place}: {warning.message}"), file=sys.stderr)
         print(json.dumps(result.to_json()))
-        return result.status
-    text = report(
-        result.steps,
-        result.warnings,
-        len(result.files),
-        strict=strict,
-        listing=steps,
-        width=terminal_width(),
-        colour=styled(),
-    )
-    encoding = sys.stdout.encoding or "ascii"
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        lines = [f"warning: {warning.place}: {warning.message}" for warning in result.warnings]
+        lines += dict.fromkeys(alert.repeat for alert in found if alert.repeat)
+        text = "".join(f"{printable(line)}\n" for line in lines)
+    else:
+        text = report(
+            result.steps,
+            result.warnings,
+            len(result.files),
+            strict=strict,
+            listing=steps,
+            width=terminal_width(),
+            colour=styled(),
+        )
+    if github:
+        from derivations.report.github import inert, to_annotations
+
+        text = inert(text) + to_annotations(found)
+    stream = sys.stderr if as_json else sys.stdout
+    encoding = stream.encoding or "ascii"
+    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
     return result.status

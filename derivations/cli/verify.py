@@ -2,7 +2,9 @@
 
 import gc
 import json
+import os
 import sys
+import time
 from typing import Annotated
 
 import typer
@@ -25,6 +27,7 @@ def verify(
         str | None, typer.Option("--latex", metavar="FILE", help="Write a handout as a LaTeX document.")
     ] = None,
     fragment: Annotated[bool, typer.Option("--fragment", help="Make that a fragment to \\input.")] = False,
+    junit: Annotated[str | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")] = None,
     seed: Annotated[int, typer.Option("--seed", metavar="N", help="Seeds the cross-checks.")] = 0,
     samples: Annotated[
         int, typer.Option("--samples", metavar="N", help="Draws for each part of a cross-check.")
@@ -41,13 +44,19 @@ def verify(
     """
     if fragment and latex is None:
         raise InputError("`--fragment` needs `--latex FILE`")
-    if listing and latex is not None:
-        raise InputError("`--list` proves nothing, so it does not go with `--latex`")
-    typeset = None if latex is None else OutputFile(latex)
+    if listing and (latex, junit) != (None, None):
+        raise InputError(
+            f"`--list` proves nothing, so it does not go with `--{'latex' if latex else 'junit'}`"
+        )
+    if latex and junit and os.path.realpath(latex) == os.path.realpath(junit):
+        raise InputError("`--latex` and `--junit` must name different files")
+    typeset, tests = (None if name is None else OutputFile(name) for name in (latex, junit))
+    began = time.monotonic()
 
     from derivations.api import verify as api
     from derivations.api.verify_result import outcomes_of
-    from derivations.report.lemmas import contents, contents_json, handout, summary
+    from derivations.report.junit import to_junit
+    from derivations.report.lemmas import as_case, contents, contents_json, handout, repeat_lemma, summary
     from derivations.report.terminal import to_terminal
 
     if listing:
@@ -61,11 +70,17 @@ def verify(
     status = 4 if any(o.verdict == "error" for o in outcomes) else 0 if verification else 1
     if typeset and status == 0:
         typeset.write(verification.to_latex(fragment=fragment))
+    if tests:
+        cases = [as_case(outcome, seed, samples) for outcome in outcomes]
+        tests.write(to_junit("verify", cases, time.monotonic() - began))
     if as_json:
         _write(json.dumps(verification.to_json(), indent=2) + "\n")
     else:
         report = handout(outcomes, titled=False, methods=True) if ids else summary(outcomes)
         _write(to_terminal(report, terminal_width(), bold=styled(), flush=not ids))
+    sys.stdout.flush()
+    for line in filter(None, (repeat_lemma(outcome, seed, samples) for outcome in outcomes)):
+        print(line, file=sys.stderr)
     if typeset and status:
         print(f"warning: {typeset.name!r} is not written, as the run failed", file=sys.stderr)
     return status

@@ -5,7 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from derivations.report.checked import Located, Notice, StepResult, contradicted, counts, left_unproved
+from derivations.report.alerts import Alert, alerts, given_notes
+from derivations.report.checked import Notice, StepResult, counts
 
 _COMMONEST = 5
 _COLOURS = {"error": "1;31", "warning": "1;33", "refuted": "1;31", "proved": "32", "margin": "34"}
@@ -39,11 +40,7 @@ def report(
     """The text, ending in a newline. Errors come last, next to the summary. `listing` shows every step."""
     writer = _Writer(width, colour)
     blocks = [writer.listing(steps)] if listing and steps else []
-    blocks += [writer.notice(notice) for notice in notices]
-    blocks += [
-        writer.unproved(step) for step in steps if left_unproved(step, strict=strict) or contradicted(step)
-    ]
-    blocks += [writer.refuted(step) for step in steps if step.verdict == "refuted"]
+    blocks += map(writer.diagnostic, alerts(steps, notices, strict=strict))
     blocks.append(writer.summary(steps, files, hint=not listing))
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
@@ -60,11 +57,11 @@ class _Writer:
         lines = textwrap.wrap(printable(text), room, break_long_words=False, break_on_hyphens=False) or [""]
         return [lead + lines[0], *(" " * indent + line for line in lines[1:])]
 
-    def _diagnostic(
-        self, level: str, headline: str, where: Located, span: int, label: str, notes: list[tuple[str, str]]
-    ) -> list[str]:
+    def diagnostic(self, alert: Alert) -> list[str]:
+        (rule, headline, where, label, notes, repeat), span, severity = alert, alert.span, alert.level
+        level = f"error[{rule}]" if severity == "error" else severity
         number = str(where.line)
-        gap, severity = " " * len(number), level.partition("[")[0]
+        gap = " " * len(number)
         lines = self._wrapped(f"{self._paint(level, severity)}: ", headline, len(level) + 2)
         lines.append(f"{gap}{self._paint('-->', 'margin')} {printable(where.place)}")
         if where.source.strip():
@@ -74,7 +71,7 @@ class _Writer:
             lines.append(f"{gap} {self._paint('|', 'margin')} {' ' * _cells(shown[:start])}{carets}")
         for name, text in notes:
             lines += self._wrapped(f"{gap} {self._paint('=', 'margin')} {name}: ", text, len(gap + name) + 5)
-        return lines
+        return [*lines, repeat] if repeat else lines
 
     def _excerpt(self, line: str, index: int, margin: int) -> tuple[str, int]:
         """As much of a line as fits, around `index`, and where that index is in it."""
@@ -84,44 +81,13 @@ class _Writer:
         shown = "..." + shown[3:] if start else shown
         return shown[:-3] + "..." if start + room < len(line) else shown, index - start
 
-    def notice(self, notice: Notice) -> list[str]:
-        return self._diagnostic(
-            "error[unproved]" if notice.fails else "warning", notice.message, notice, 1, "", []
-        )
-
-    def _step(
-        self, level: str, headline: str, step: StepResult, label: str, notes: list[tuple[str, str]]
-    ) -> list[str]:
-        notes = [("read as", step.read_as), *notes] if step.read_as else notes
-        return self._diagnostic(level, headline, step, step.end_column - step.column, label, notes)
-
-    def refuted(self, step: StepResult) -> list[str]:
-        values = ", ".join(f"{name} = {value}" for name, value in (step.counterexample or {}).items())
-        notes = [("counterexample", values)] if values else []
-        if step.sides:
-            notes += [("left side", step.sides[0]), ("right side", step.sides[1])]
-        notes += _given(step) or ([("given", "nothing in scope restricts these symbols")] if values else [])
-        if values:
-            comment = "% derivations: assume ..."
-            if not step.file.lower().endswith((".tex", ".ltx")):
-                comment = "<!-- derivations: assume ... -->"
-            notes.append(("help", f"add a missing hypothesis with `{comment}`"))
-        return self._step("error[refuted]", "this step is false", step, "does not hold", notes)
-
-    def unproved(self, step: StepResult) -> list[str]:
-        notes = [*([("note", step.reason)] if step.reason else []), *_given(step)]
-        if contradicted(step):
-            return self._step("error[bug]", "the kernel and the cross-check disagree", step, "", notes)
-        headline = "this step must stay proved, and is not" if step.must_prove else "cannot decide this step"
-        return self._step("error[unproved]", headline, step, step.verdict, notes)
-
     def listing(self, steps: Sequence[StepResult]) -> list[str]:
         lines = []
         for step in steps:
             verdict = self._paint(step.verdict, step.verdict)
             lines.append(f"{printable(step.place)}: {verdict}: {printable(step.read_as)}".rstrip(": "))
             details = [("note", step.reason)] if step.reason else []
-            details += [*_given(step), *(("assumes", condition) for condition in step.assumes)]
+            details += [*given_notes(step), *(("assumes", condition) for condition in step.assumes)]
             for name, text in details:
                 lines += self._wrapped(f"    {name}: ", text, len(name) + 6)
         return lines
@@ -142,15 +108,3 @@ class _Writer:
         if hint and tally["unknown"] + tally["skipped"]:
             lines.append("`--steps` shows how each step was read, and why it got its verdict")
         return lines
-
-
-def _given(step: StepResult) -> list[tuple[str, str]]:
-    notes = []
-    for text, origin in zip(step.given, step.origins, strict=True):
-        if origin is None:
-            notes.append(("given", text))
-        elif (origin.file, origin.cell) == (step.file, step.cell):
-            notes.append(("given", f"{text}  (line {origin.line})"))
-        else:
-            notes.append(("given", f"{text}  ({origin.place.rpartition(':')[0]})"))
-    return notes

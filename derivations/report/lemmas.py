@@ -9,6 +9,8 @@ from typing import Any
 from derivations.kernel import Refutation, Theorem
 from derivations.report import document as doc
 from derivations.report.findings import Counterexample, Verdict, counterexample_json
+from derivations.report.junit import Case
+from derivations.report.repeat import to_repeat
 from derivations.report.statements import in_words
 from derivations.terms import Term, eq, to_text, var
 from derivations.theory.writing import Definition, Entry, Lemma
@@ -77,6 +79,24 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
             "detail": "" if check is None else check.detail,
         },
     }
+
+
+def repeat_lemma(outcome: Outcome, seed: int, samples: int) -> str:
+    """How to repeat the cross-check, if there was one and it did not agree."""
+    if outcome.crosscheck is None or outcome.crosscheck.agrees:
+        return ""
+    return to_repeat(["verify", outcome.entry.id, "--seed", seed, "--samples", samples], seed)
+
+
+def as_case(outcome: Outcome, seed: int, samples: int) -> Case:
+    """A misstatement that is refuted passes."""
+    case = Case(f"verify.{outcome.entry.group}", outcome.entry.id)
+    if outcome.as_expected:
+        return case
+    details = f"{_fault(outcome)}\n{repeat_lemma(outcome, seed, samples)}".strip()
+    if outcome.verdict == "error":
+        return Case(case.group, case.name, "error", "bug", _fault(outcome), details)
+    return Case(case.group, case.name, "failure", "unexpected", _fault(outcome), details)
 
 
 def _agreement(check: CrossCheck | None) -> str:

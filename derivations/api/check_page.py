@@ -1,0 +1,52 @@
+"""Gathers what the page of `check --html` shows beyond the verdicts: the author's formulas, and proofs."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from derivations.api.check_cache import Cache
+from derivations.api.check_result import CheckResult
+from derivations.notes.documents import read_documents
+from derivations.notes.documents.model import Position
+from derivations.notes.steps import Step, steps_of
+from derivations.notes.steps.written import written_steps
+from derivations.report.page import Shown, to_page
+from derivations.report.progress import progress_bar
+from derivations.search import workers
+
+
+def page(result: CheckResult, paths: Sequence[str], timeout: float, jobs: int | None, *, cache: bool) -> str:
+    """The page for the result of checking `paths`."""
+    documents = read_documents(paths)
+    written = {place: each for document in documents for place, each in written_steps(document).items()}
+    known = {(step.position, step.read_as): step for document in documents for step in steps_of(document)}
+    places = [Position(step.file, step.line, step.column, step.cell) for step in result.steps]
+    proved = [
+        known.get((place, step.read_as)) if step.verdict == "proved" else None
+        for place, step in zip(places, result.steps, strict=True)
+    ]
+    proofs = _proofs({step.key: step for step in proved if step}, Cache(enabled=cache), timeout, jobs)
+    shown = [
+        Shown(step, written.get(place), proofs.get(source.key) if source else None)
+        for step, place, source in zip(result.steps, places, proved, strict=True)
+    ]
+    return to_page(shown, result.warnings, result.files, strict=result.strict)
+
+
+def _proofs(steps: Mapping[str, Step], cache: Cache, timeout: float, jobs: int | None) -> dict[str, str]:
+    """The HTML for each key whose proof was written out in time."""
+    proofs: dict[str, str] = {key: html for key in steps if (html := cache.get(f"proof {key}"))}
+    if not (keys := [key for key in steps if key not in proofs]):
+        return proofs
+    task = "derivations.api.page_task:write_out"
+    tasks = (workers.Task(task, (replace(steps[key], origins=()),), float(timeout)) for key in keys)
+    with (
+        progress_bar(len(keys), "proofs written out") as bar,
+        closing(workers.run_all(tasks, jobs or workers.processors())) as outcomes,
+    ):
+        for index, outcome in outcomes:
+            for report in outcome.reports:
+                proofs[keys[index]] = report["html"]
+                cache.put(f"proof {keys[index]}", report["html"])
+            bar.advance()
+    return proofs

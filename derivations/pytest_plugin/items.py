@@ -1,0 +1,126 @@
+"""The tests: one for each file of notes, and one for each claim."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from derivations.api.batch_files import MAX_BYTES, read_batch
+from derivations.api.check import check
+from derivations.api.check_result import CheckResult
+from derivations.api.claim_cases import claim_case
+from derivations.api.claims import Claim
+from derivations.api.prove import prove_all
+from derivations.api.settings import Settings
+from derivations.errors import InputError
+from derivations.notes.documents import read_document
+from derivations.report.checked import Located
+from derivations.report.diagnostics import printable
+
+
+class Course:
+    """All the collected notes. They are checked together, since one may include another."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.paths: list[Path] = []
+
+    def _check(self, *paths: Path) -> CheckResult:
+        names = map(os.path.relpath, paths)
+        return check(names, strict=self._settings.strict, timeout=self._settings.timeout)
+
+    @cached_property
+    def _whole(self) -> tuple[CheckResult | None, dict[Path, str], dict[str, Path]]:
+        """The result, why each unreadable file is so, and the real path of each file in the result."""
+        faults = {}
+        try:
+            result: CheckResult | None = self._check(*self.paths)
+        except InputError:
+            for path in self.paths:
+                try:
+                    read_document(os.path.relpath(path))
+                except InputError as error:
+                    faults[path] = str(error)
+            readable = [path for path in self.paths if path not in faults]
+            result = self._check(*readable) if readable else None
+        found: tuple[Located, ...] = () if result is None else (*result.steps, *result.warnings)
+        return result, faults, {file: Path(file).resolve() for file in {each.file for each in found}}
+
+    def result(self, path: Path) -> CheckResult:
+        """The file's own steps, and those of the files that it includes and that have no test."""
+        whole, faults, real = self._whole
+        if whole is None or path in faults:
+            raise InputError(faults[path])
+        own = {path}
+        if strays := set(real.values()) - set(self.paths):
+            own |= strays & {Path(file).resolve() for file in self._check(path).files}
+        steps = tuple(step for step in whole.steps if real[step.file] in own)
+        warnings = tuple(warning for warning in whole.warnings if real[warning.file] in own)
+        return CheckResult(steps, warnings, tuple(map(os.path.relpath, sorted(own))), whole.strict)
+
+
+class _Test(pytest.Item):
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.path.name}::{self.name}"
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, InputError):
+            return f"error: {excinfo.value}"
+        return super().repr_failure(excinfo, style)
+
+
+class NotesFile(pytest.File):
+    def __init__(self, *, course: Course, **options: Any) -> None:
+        super().__init__(**options)
+        self.course = course
+
+    def collect(self) -> Iterator[pytest.Item]:
+        self.course.paths.append(self.path.resolve())
+        yield Steps.from_parent(self, name="steps", course=self.course)
+
+
+class Steps(_Test):
+    def __init__(self, *, course: Course, **options: Any) -> None:
+        super().__init__(**options)
+        self.course = course
+
+    def runtest(self) -> None:
+        result = self.course.result(self.path.resolve())
+        if not result:
+            pytest.fail(str(result), pytrace=False)
+        self.add_report_section("call", "derivations", str(result))
+        if not result.counts["proved"]:
+            pytest.skip(f"{self.path.name}: no step was proved or refuted")
+
+
+class ClaimsFile(pytest.File):
+    def __init__(self, *, timeout: float, **options: Any) -> None:
+        super().__init__(**options)
+        self.timeout = timeout
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            with self.path.open("rb") as file:
+                claims = read_batch(file.read(MAX_BYTES + 1), Claim())
+        except (InputError, OSError) as error:
+            raise self.CollectError(f"error: {self.path.name}: {error}") from None
+        seen = Counter[str]()
+        for claim in claims:
+            seen[name := printable(str(claim.id))] += 1
+            name += f" ({seen[name]})" if seen[name] > 1 else ""
+            yield OneClaim.from_parent(self, name=name, claim=claim, timeout=self.timeout)
+
+
+class OneClaim(_Test):
+    def __init__(self, *, claim: Claim, timeout: float, **options: Any) -> None:
+        super().__init__(**options)
+        self.claim, self.timeout = claim, timeout
+
+    def runtest(self) -> None:
+        (result,) = prove_all([self.claim], self.timeout, 1, lambda: None, certify=False)
+        if not result:
+            pytest.fail(claim_case(self.path.name, self.claim, result).details, pytrace=False)

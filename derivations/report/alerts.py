@@ -1,0 +1,87 @@
+"""What `check` has to complain of. The terminal, SARIF, GitHub and JUnit all say the same."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derivations.report.checked import Located, Notice, StepResult, contradicted, left_unproved
+from derivations.report.repeat import to_repeat
+
+Notes = list[tuple[str, str]]
+
+
+class Alert(NamedTuple):
+    #: "refuted", "unproved", "bug" or, for what does not fail the check, "unread".
+    rule: str
+    headline: str
+    where: Located
+    #: What to write beside the place.
+    label: str
+    notes: Notes
+    #: For a failed cross-check, how to repeat it.
+    repeat: str = ""
+
+    @property
+    def level(self) -> str:
+        return "warning" if self.rule == "unread" else "error"
+
+    @property
+    def span(self) -> int:
+        """How many columns it points at."""
+        return max(1, self.where.end_column - self.where.column) if isinstance(self.where, StepResult) else 1
+
+    @property
+    def lines(self) -> list[str]:
+        """All but the place, unwrapped."""
+        cell = [] if self.where.cell is None else [f"in cell {self.where.cell}, line {self.where.line}"]
+        notes = [f"{name}: {text}" for name, text in self.notes]
+        return [self.headline, *cell, *notes, *([self.repeat] if self.repeat else [])]
+
+
+def alerts(steps: Sequence[StepResult], notices: Sequence[Notice], *, strict: bool) -> list[Alert]:
+    """The warnings first, and the refuted steps last."""
+    found = [alert for step in steps if (alert := alert_of(step, strict=strict))]
+    unread = [Alert("unproved" if each.fails else "unread", each.message, each, "", []) for each in notices]
+    return unread + sorted(found, key=lambda alert: alert.rule == "refuted")
+
+
+def alert_of(step: StepResult, *, strict: bool) -> Alert | None:
+    """Why the step fails the check, if it does."""
+    notes = [("read as", step.read_as)] if step.read_as else []
+    if step.verdict == "refuted":
+        return Alert("refuted", "this step is false", step, "does not hold", notes + _refutation(step))
+    notes += [*([("note", step.reason)] if step.reason else []), *given_notes(step)]
+    if contradicted(step):
+        file = f"./{step.file}" if step.file.startswith("-") else step.file
+        repeat = to_repeat(["check", file, "--no-cache"])
+        return Alert("bug", "the kernel and the cross-check disagree", step, "", notes, repeat)
+    if left_unproved(step, strict=strict):
+        headline = "this step must stay proved, and is not" if step.must_prove else "cannot decide this step"
+        return Alert("unproved", headline, step, step.verdict, notes)
+    return None
+
+
+def _refutation(step: StepResult) -> Notes:
+    values = ", ".join(f"{name} = {value}" for name, value in (step.counterexample or {}).items())
+    notes = [("counterexample", values)] if values else []
+    if step.sides:
+        notes += [("left side", step.sides[0]), ("right side", step.sides[1])]
+    notes += given_notes(step) or ([("given", "nothing in scope restricts these symbols")] if values else [])
+    if values:
+        comment = "% derivations: assume ..."
+        if not step.file.lower().endswith((".tex", ".ltx")):
+            comment = "<!-- derivations: assume ... -->"
+        notes.append(("help", f"add a missing hypothesis with `{comment}`"))
+    return notes
+
+
+def given_notes(step: StepResult) -> Notes:
+    """The definitions and hypotheses that were used, each with its place."""
+    notes = []
+    for text, origin in zip(step.given, step.origins, strict=True):
+        if origin is None:
+            notes.append(("given", text))
+        elif (origin.file, origin.cell) == (step.file, step.cell):
+            notes.append(("given", f"{text}  (line {origin.line})"))
+        else:
+            notes.append(("given", f"{text}  ({origin.place.rpartition(':')[0]})"))
+    return notes

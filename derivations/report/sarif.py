@@ -1,0 +1,100 @@
+"""The alerts of `check` as a SARIF 2.1.0 log."""
+
+import json
+import os
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from derivations.report.alerts import Alert
+from derivations.report.checked import Located, StepResult
+from derivations.report.diagnostics import printable
+from derivations.report.places import Places
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_ROOT = "SRCROOT"
+#: Each rule's level, its title, what it means and what to do.
+_RULES = {
+    "refuted": (
+        "error",
+        "A step is false.",
+        "The step fails at a counterexample that meets every hypothesis in scope.",
+        "Correct the step. If a hypothesis is missing, state it in the text or in an `assume` comment.",
+    ),
+    "unproved": (
+        "error",
+        "A step that has to be proved is not.",
+        "A `must-prove` comment or strict checking asks for a proof, and none was found.",
+        "Split the step into smaller ones, state its hypotheses, or mark it with an `ignore` comment.",
+    ),
+    "bug": (
+        "error",
+        "The kernel and the cross-check disagree.",
+        "Sampling contradicts the kernel, so the verdict is withheld. This is a bug in derivations.",
+        "Please report it, with the step and the command that repeats the cross-check.",
+    ),
+    "unread": (
+        "warning",
+        "A part of the notes could not be read.",
+        "Steps or hypotheses in that part may have been missed. The rest was checked.",
+        "Mend what the message names.",
+    ),
+}
+
+
+def to_sarif(alerts: Sequence[Alert], status: int) -> str:
+    """`status` is the command's exit status."""
+    places = Places()
+    rules = [
+        {
+            "id": rule,
+            "shortDescription": {"text": title},
+            "fullDescription": {"text": meaning},
+            "help": {"text": advice},
+            "defaultConfiguration": {"level": level},
+        }
+        for rule, (level, title, meaning, advice) in _RULES.items()
+    ]
+    run = {
+        "tool": {"driver": {"name": "derivations", "version": version("derivations"), "rules": rules}},
+        "invocations": [{"executionSuccessful": status != 4, "exitCode": status}],
+        "originalUriBaseIds": {_ROOT: {"uri": places.root.as_uri().removesuffix("/") + "/"}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(alert, places) for alert in alerts],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _result(alert: Alert, places: Places) -> dict[str, Any]:
+    where = alert.where
+    given = zip(where.given, where.origins, strict=True) if isinstance(where, StepResult) else ()
+    related = [
+        {"id": number, "message": _message([f"given: {text}"]), **_location(origin, 1, places)}
+        for number, (text, origin) in enumerate(given, 1)
+        if origin is not None
+    ]
+    return {
+        "ruleId": alert.rule,
+        "ruleIndex": list(_RULES).index(alert.rule),
+        "level": alert.level,
+        "message": _message(alert.lines),
+        "locations": [_location(where, alert.span, places)],
+    } | ({"relatedLocations": related} if related else {})
+
+
+def _message(lines: Sequence[str]) -> dict[str, str]:
+    """In a message, `{0}` would be a placeholder and `[a](b)` a link."""
+    text = "\n".join(map(printable, lines))
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
+
+
+def _location(where: Located, span: int, places: Places) -> dict[str, Any]:
+    path, region = places.path(where), {"startLine": places.line(where)}
+    if where.cell is None:
+        region |= {"startColumn": where.column, "endColumn": where.column + span}
+    if path.is_absolute():
+        file = {"uri": path.as_uri()}
+    else:
+        file = {"uri": quote(os.fsencode(path.as_posix())), "uriBaseId": _ROOT}
+    return {"physicalLocation": {"artifactLocation": file, "region": region}}
