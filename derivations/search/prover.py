@@ -30,7 +30,7 @@ from derivations.search.scalar import (
 from derivations.search.scalar.preparation import prepare
 from derivations.search.scalar.task import Plan, Strategy, Task, in_one_variable, in_several_variables
 from derivations.search.structures import solver as structures
-from derivations.terms import RANDOM_BINDERS, TRUE, fresh
+from derivations.terms import ONE, RANDOM_BINDERS, TRUE, fresh, product
 
 WORK = 2500
 MAX_NESTING = 70
@@ -180,7 +180,12 @@ class Prover:
         def after_reducing(plan: Plan) -> Plan:
             return lambda tactic: reduced.by(lambda _: plan(tactic))
 
-        small = Task(reduced.goal, task.spend, task.slack)
+        below = (
+            factor**-e
+            for factor, e in task.ring.factors(task.ratio)[1].items()
+            if e < 0 and factor.op != "exp"
+        )
+        small = Task(reduced.goal, task.spend, task.slack, product(below) if reduced.steps else ONE)
         for strategy, views in STRATEGIES:
             for after in views if reduced.steps else REDUCED:
                 yield from map(after_reducing, strategy(small)) if after else strategy(task)

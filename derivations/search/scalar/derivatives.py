@@ -32,7 +32,7 @@ class Form(NamedTuple):
 
 
 @lru_cache(maxsize=512)
-def forms(goal: Goal, x: Term) -> list[Form]:
+def forms(goal: Goal, x: Term, cleared: Term) -> list[Form]:
     """The ways to differentiate in x, the most promising first."""
     f = gap(goal.claim)[1]
     if FALSE in smooth(f, x):
@@ -40,7 +40,7 @@ def forms(goal: Goal, x: Term) -> list[Form]:
     found, samples, sides = [], samples_of(goal), {bound.side for bound in bounds(goal.hypotheses, x)}
     # Away from the ends of its range, x is in general position: divisors there are not zero.
     inside = goal.assuming(*(b._replace(strict=True).on(x) for b in bounds(goal.hypotheses, x)))
-    for divisor in dict.fromkeys(_divisors(inside, x)):
+    for divisor in dict.fromkeys(_divisors(inside, x, cleared)):
         ring = algebra((inside if divisor is ONE else inside.assuming(ne(divisor, 0))).hypotheses)
         g = f if divisor is ONE else present(ring, ring.cancelled(ring.normal(f / divisor)))
         ring = algebra(Goal(ring.hypotheses, f).assuming(*smooth(g, x)).hypotheses)
@@ -60,17 +60,17 @@ def promising_forms(task: Task) -> list[Form]:
     if not task.opened:
         task.opened[None] = []
         task.spend(len(task.variables) * (2 + task.f.size / 6))
-    found = [form for x in task.variables for form in forms(task.goal, x)[: 4 + task.slack]]
+    found = [form for x in task.variables for form in forms(task.goal, x, task.cleared)[: 4 + task.slack]]
     limit = task.difficulty + (0.35 + task.slack if transcendental(task.f) else -0.001)
     return sorted((form for form in found if form.difficulty <= limit), key=lambda form: form.difficulty)
 
 
-def _divisors(goal: Goal, x: Term) -> Iterator[Term]:
+def _divisors(goal: Goal, x: Term, cleared: Term) -> Iterator[Term]:
     """1, and the coefficients whose removal lets differentiation remove a logarithm or a whole term."""
     ring, samples = algebra(goal.hypotheses), samples_of(goal)
     top = ring.cancelled(ring.normal(gap(goal.claim)[1])).top
     yield ONE
-    coefficients: list[Poly] = []
+    coefficients: list[Poly] = [ring.normal(cleared).top] if transcendental(goal.claim, x) else []
     for atom in poly.atoms(top):
         if atom.op in ("log", "atan") and x in atom.free:
             by_power = by_atom(top, atom)

@@ -59,7 +59,7 @@ def _cut(task: Task, form: Form, side: int) -> Fraction | None:
 
 def _contacts(task: Task, x: Term) -> Iterator[Term]:
     """Exact points at which the two sides are equal."""
-    plain = [form for form in forms(task.goal, x) if form.divisor is ONE and not form.concave]
+    plain = [form for form in forms(task.goal, x, task.cleared) if form.divisor is ONE and not form.concave]
     for form in plain:
         for point in (*turning_points(task, form), *_recognised_minima(task, form)):
             value = task.samples.values(substitute(task.f, {x: point}))[0]

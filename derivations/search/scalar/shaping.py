@@ -7,15 +7,16 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from derivations.kernel import Goal, Proof
+from derivations.kernel import Goal, Proof, gap
 from derivations.kernel import polynomials as poly
-from derivations.kernel.algebra import branches
+from derivations.kernel.algebra import algebra, branches
+from derivations.kernel.bounds import ORDERINGS
 from derivations.kernel.context import opaque_parts
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.scalar.forms import KINKS, factored, present, transcendental
-from derivations.search.scalar.preparation import squares
+from derivations.search.scalar.preparation import is_bound, squares
 from derivations.search.scalar.task import Plan, Task, by_cases, plausible
-from derivations.terms import Term, all_of, any_of, apply, conjuncts, negate
+from derivations.terms import Term, all_of, any_of, apply, conjuncts, eq, negate
 
 
 def _through(goal: Goal, formula: Term) -> Plan:
@@ -28,12 +29,18 @@ def _knowing(goal: Goal, formula: Term, tactic: Tactic) -> Proof:
 
 
 def alternatives(task: Task) -> Plan | None:
-    """Cases for a hypothesis that is an `or`, that removes a point, or that has two roots."""
+    """Cases for a hypothesis that is an `or`, that removes a point, signs a product, or has two roots."""
     for h in task.goal.hypotheses:
         if h.op == "ne" and not transcendental(h):
             return _either(task.goal, h, h.args[0] < h.args[1], h.args[0] > h.args[1])
         if h.op == "or" and all(part.op != "integer" for part in h.walk()):
             return _either(task.goal, h, h.args[0], any_of(h.args[1:]))
+        if h.op in ORDERINGS and not is_bound(h) and not transcendental(h):
+            ring = algebra(tuple(other for other in task.goal.hypotheses if other is not h))
+            factors = [f for f, e in ring.factors(ring.normal(gap(h)[1]))[1].items() if e % 2 == 1]
+            loose = [f for f in factors if not (ring.weak_sign(f) and ring.nonzero(f))]
+            if len(loose) > 1 and transcendental(task.goal.claim):
+                return by_cases(task.goal, eq(loose[0], 0) if ring.weak_sign(loose[0]) else loose[0] > 0)
         for s, _ in squares(h):
             if not task.ring.weak_sign(s):
                 return by_cases(task.goal, s >= 0)
@@ -153,7 +160,7 @@ def singularities(task: Task) -> Plan | None:
             continue
         vanishing = [f for f, e in factors.items() if e > 0 and ring.weak_sign(f) and not ring.nonzero(f)]
         if needed.op != "ge" and vanishing and not transcendental(vanishing[0]):
-            return by_cases(goal, apply("eq", vanishing[0], 0))
+            return by_cases(goal, eq(vanishing[0], 0))
         if task.samples.allows(needed):
             return partial(_knowing, goal, needed)
         if u.free and not task.ring.holds(negate(needed)):
@@ -199,8 +206,8 @@ def reduce(task: Task) -> Draft | Plan:
             return partial(_knowing, goal, signed)
         if not ring.weak_sign(factor):
             return by_cases(goal, factor >= 0)
-        if not ring.nonzero(factor) and not ring.holds(apply("eq", factor, 0)):
-            return by_cases(goal, apply("eq", factor, 0))
+        if not ring.nonzero(factor) and not ring.holds(eq(factor, 0)):
+            return by_cases(goal, eq(factor, 0))
     side = 1 if c >= 0 else -1
     rest = present(ring, ring.assemble(Fraction(side if c else 0), unknown))
     multiplier = factored(ring, ring.factors(task.ratio)[0] * side or Fraction(1), known)

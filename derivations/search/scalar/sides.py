@@ -24,8 +24,8 @@ def _sides(task: Task, first: Poly) -> tuple[Term, Term]:
 
 def _plan(task: Task, small: Term, large: Term, function: str, exponent: Term) -> Plan | None:
     for side in (large, small):
-        if not task.samples.allows(side > 0 if function == "log" else side >= 0):
-            test = split_for_sign(task, side)
+        test = split_for_sign(task, side) if function == "log" or task.samples.varies(side) else None
+        if test is not None or not task.samples.allows(side > 0 if function == "log" else side >= 0):
             return None if test is None or task.samples.sign(side) < 0 else by_cases(task.goal, test)
 
     def plan(tactic: Tactic) -> Proof:
@@ -71,7 +71,7 @@ def powers(task: Task) -> Iterator[Plan]:
         if 1 < root <= 4 and radicand.op != "exp" and radicand.free and not task.ratio.bottom:
             split = by_atom(top, radicand, roots_only=True)
             rooted = poly.add(*(poly.shift(rest, dict(key)) for key, rest in split.items() if key))
-            harmless = transcendental(radicand) or task.difficulty < 1 or task.slack > 1
+            harmless = transcendental(radicand) or not transcendental(task.f) or task.slack > 1
             if poly.UNIT in split and harmless:
                 plan = _plan(task, *_sides(task, rooted), "pow", lift(root))
                 if plan is not None:

@@ -13,7 +13,7 @@ from derivations.search.drafts import Tactic, step
 from derivations.search.scalar.forms import difficulty, transcendental
 from derivations.search.scalar.preparation import prepare
 from derivations.search.scalar.sampling import Samples, samples_of
-from derivations.terms import TRUE, ZERO, Term, eq, variables
+from derivations.terms import ONE, TRUE, ZERO, Term, eq, variables
 
 #: One way to prove a goal, given the tactic for the subgoals that it leaves.
 Plan: TypeAlias = Callable[[Tactic], Proof]
@@ -28,6 +28,8 @@ class Task:
     spend: Callable[[float], None]
     #: How many alternatives may still be tried: strategies look further when there are more.
     slack: int
+    #: What was cleared from the denominator to reach this claim. Putting it back may ease the derivative.
+    cleared: Term = ONE
     #: The plans that have been drawn up for each way to differentiate, with their costs.
     opened: dict[object, list[tuple[float, Plan]]] = field(default_factory=dict)
 
@@ -106,11 +108,7 @@ def split_for_sign(task: Task, term: Term) -> Term | None:
             return (
                 factor > 0 if task.slack > 1 or len(factor.free) == 1 or not transcendental(factor) else None
             )
-        if (
-            not all(task.samples.signs(factor))
-            and not task.ring.nonzero(factor)
-            and not transcendental(factor)
-        ):
+        if not transcendental(factor) and not task.ring.nonzero(factor) and task.ring.weak_sign(factor):
             return eq(factor, 0)
     return None
 
