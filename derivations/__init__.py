@@ -4,8 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from derivations.api.bounds import bounds
+    from derivations.api.bounds_result import BoundsResult
     from derivations.api.check import check
     from derivations.api.check_result import CheckResult
+    from derivations.api.crosscheck import crosscheck
+    from derivations.api.loss import loss
+    from derivations.api.loss_result import LossComparison, LossResult
     from derivations.api.prove import prove
     from derivations.api.prove_result import ProveResult
     from derivations.api.verify import verify
@@ -14,23 +19,35 @@ if TYPE_CHECKING:
 
 #: Where each public name lives. Nothing is imported until it is used.
 _HOMES = {
+    "BoundsResult": "derivations.api.bounds_result",
     "CheckResult": "derivations.api.check_result",
     "InputError": "derivations.errors",
+    "LossComparison": "derivations.api.loss_result",
+    "LossResult": "derivations.api.loss_result",
     "ProveResult": "derivations.api.prove_result",
     "Verification": "derivations.api.verify_result",
     "VerifyResult": "derivations.api.verify_result",
+    "bounds": "derivations.api.bounds",
     "check": "derivations.api.check",
+    "crosscheck": "derivations.api.crosscheck",
+    "loss": "derivations.api.loss",
     "prove": "derivations.api.prove",
     "verify": "derivations.api.verify",
 }
 
 __all__ = [
+    "BoundsResult",
     "CheckResult",
     "InputError",
+    "LossComparison",
+    "LossResult",
     "ProveResult",
     "Verification",
     "VerifyResult",
+    "bounds",
     "check",
+    "crosscheck",
+    "loss",
     "prove",
     "verify",
 ]

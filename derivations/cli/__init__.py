@@ -9,13 +9,14 @@ from collections.abc import Sequence
 
 import typer
 
-from derivations.cli import check, prove, replay, verify
+from derivations.cli import check, loss, prove, replay, verify
 from derivations.errors import InputError
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 # A command is registered here in one line: `app.command()(module.function)`. It returns its exit status.
 app.command()(verify.verify)
 app.command(context_settings=prove.SETTINGS)(prove.prove)
+app.command(context_settings=loss.SETTINGS)(loss.loss)
 app.command()(check.check)
 app.command()(replay.replay)
 

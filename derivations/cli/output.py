@@ -59,3 +59,9 @@ def terminal_width() -> int:
 def styled() -> bool:
     """Whether standard output takes ANSI codes."""
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def write_text(text: str) -> None:
+    """Whatever the terminal's encoding."""
+    encoding = sys.stdout.encoding or "ascii"
+    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
@@ -27,7 +28,7 @@ _GRAVITY = (4, 2, 1, 3, 0)  # a batch ends with the first of these that one of i
 def warm_up(arguments: Sequence[str]) -> None:
     """Reading the options takes half as long as starting a worker, so the two go side by side."""
     command = arguments[0] if arguments[1:] and {"-h", "--help"}.isdisjoint(arguments) else None
-    if command in ("prove", "replay"):
+    if command in ("prove", "replay", "loss") and "--list" not in arguments:
         from derivations.search import workers
 
         workers.warm_up(f"derivations.api.{command}_task")
@@ -48,7 +49,16 @@ def prove(
         list[str] | None,
         typer.Option("--random", metavar="X,Y", help="Random variables. Default: capitals in E, P and Var."),
     ] = None,
-    timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="Seconds for each claim.")] = 10,
+    functions: Annotated[
+        list[str] | None, typer.Option("--functions", metavar="f,g", help="Unknown functions.")
+    ] = None,
+    vectors: Annotated[
+        list[str] | None,
+        typer.Option("--vectors", metavar="w,x", help="Vectors. Default: what stands alone in a norm."),
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option("--timeout", metavar="S", help="Seconds for each claim. Default: 10.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each claim.")] = False,
     latex: Annotated[
         str | None, typer.Option("--latex", metavar="FILE", help="Write the argument as a LaTeX document.")
@@ -60,6 +70,9 @@ def prove(
     batch: Annotated[
         str | None,
         typer.Option("--batch", metavar="FILE", help="Claims as JSON Lines, in place of CLAIM; - for stdin."),
+    ] = None,
+    junit: Annotated[
+        str | None, typer.Option("--junit", metavar="FILE", help="Write a batch's results as JUnit XML.")
     ] = None,
     jobs: Annotated[
         int | None, typer.Option("--jobs", metavar="N", help="Workers for a batch. Default: one a processor.")
@@ -79,8 +92,10 @@ def prove(
         return 0
     from derivations.api.claims import Claim, as_tuple
     from derivations.api.prove import require_limits
+    from derivations.api.settings import read_settings
 
-    claim = Claim(_the_claim(words, context), as_tuple(given), as_tuple(integer), as_tuple(random))
+    claim = Claim(_the_claim(words, context), *map(as_tuple, (given, integer, random, functions, vectors)))
+    timeout = read_settings().timeout if timeout is None else timeout
     require_limits(timeout, jobs)
     if (claim.claim is None) == (batch is None):
         raise InputError('give one claim, as in `derivations prove "x < exp(x)"`, or else `--batch FILE`')
@@ -88,13 +103,17 @@ def prove(
         raise InputError("a certificate holds one claim, so `--certificate` does not go with `--batch`")
     if fragment and latex is None:
         raise InputError("`--fragment` needs `--latex FILE`")
-    paths = [os.path.realpath(name) for name in (latex, certificate, batch) if name not in (None, "-")]
+    if junit is not None and batch is None:
+        raise InputError("`--junit` needs `--batch FILE`")
+    paths = [os.path.realpath(name) for name in (latex, certificate, junit, batch) if name not in (None, "-")]
     if len(set(paths)) < len(paths):
-        raise InputError("`--latex`, `--certificate` and `--batch` must name different files")
-    typeset, saved = (None if name is None else OutputFile(name) for name in (latex, certificate))
+        raise InputError("`--latex`, `--certificate`, `--junit` and `--batch` must name different files")
+    typeset, saved, tests = (
+        None if name is None else OutputFile(name) for name in (latex, certificate, junit)
+    )
     if batch is None:
         return _single(claim, timeout, as_json, typeset, fragment, saved)
-    return _batch(batch, claim, timeout, jobs, as_json, typeset, fragment)
+    return _batch(batch, claim, timeout, jobs, as_json, typeset, fragment, tests)
 
 
 def _the_claim(words: list[str], context: typer.Context) -> str | None:
@@ -159,7 +178,15 @@ def _single(
         _print(json.dumps(result.to_json()))
     else:
         show(findings)
+    _say_how_to_repeat(claim, findings)
     return status(findings)
+
+
+def _say_how_to_repeat(claim: "Claim", findings: "Findings") -> None:
+    if findings.contradicted:
+        from derivations.api.claim_cases import repeat_claim
+
+        print(repeat_claim(claim), file=sys.stderr)
 
 
 def _batch(
@@ -170,11 +197,14 @@ def _batch(
     as_json: bool,
     typeset: OutputFile | None,
     fragment: bool,
+    tests: OutputFile | None,
 ) -> int:
     from derivations.api.batch_files import MAX_BYTES, read_batch
+    from derivations.api.claim_cases import claim_case
     from derivations.api.prove import prove_all
     from derivations.api.prove_result import findings_of
     from derivations.report.claims import batch_document, summary
+    from derivations.report.junit import to_junit
     from derivations.report.latex import to_latex_document
     from derivations.report.progress import progress_bar
 
@@ -184,22 +214,27 @@ def _batch(
     except InputError as error:
         raise InputError(f"{name!r}: {error}") from None
     entries, statuses, tally = [], set(), Counter[str]()
+    cases, began = [], time.monotonic()
     with (
         progress_bar(len(claims)) as bar,
         closing(
             prove_all(claims, timeout, jobs, bar.advance, certify=False, explain=bool(typeset))
         ) as results,
     ):
-        for result in results:
+        for claim, result in zip(claims, results, strict=True):
             findings = findings_of(result)
             bar.clear()
             _print(json.dumps(result.to_json()) if as_json else summary(str(result.id), findings))
+            _say_how_to_repeat(claim, findings)
             bar.draw()
+            cases += [claim_case("stdin" if name == "-" else name, claim, result)] if tests else []
             statuses.add(status(findings))
             tally[findings.verdict] += 1
             entries += [(str(result.id), findings)] if typeset else []
     if typeset:
         typeset.write(to_latex_document(batch_document(entries), fragment=fragment))
+    if tests:
+        tests.write(to_junit("prove", cases, time.monotonic() - began))
     if not as_json:
         _print("\n" + ", ".join(f"{tally[verdict]} {verdict}" for verdict in _STATUS if tally[verdict]))
     return min(statuses, key=_GRAVITY.index)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from derivations.cli.output import OutputFile, styled, terminal_width
+from derivations.cli.output import OutputFile, styled, terminal_width, write_text
 from derivations.errors import InputError
 from numeric.settings import DEFAULT_SAMPLES
 
@@ -62,7 +62,7 @@ def verify(
     if listing:
         entries = api.select(ids or (), group)
         text = json.dumps(contents_json(entries), indent=2) + "\n" if as_json else None
-        _write(text or to_terminal(contents(entries), terminal_width(), flush=True))
+        write_text(text or to_terminal(contents(entries), terminal_width(), flush=True))
         return 0
     gc.freeze()  # or each collection would go through all of SymPy again
     verification = api.verify(*(ids or ()), group=group, seed=seed, samples=samples)
@@ -74,19 +74,13 @@ def verify(
         cases = [as_case(outcome, seed, samples) for outcome in outcomes]
         tests.write(to_junit("verify", cases, time.monotonic() - began))
     if as_json:
-        _write(json.dumps(verification.to_json(), indent=2) + "\n")
+        write_text(json.dumps(verification.to_json(), indent=2) + "\n")
     else:
         report = handout(outcomes, titled=False, methods=True) if ids else summary(outcomes)
-        _write(to_terminal(report, terminal_width(), bold=styled(), flush=not ids))
+        write_text(to_terminal(report, terminal_width(), bold=styled(), flush=not ids))
     sys.stdout.flush()
     for line in filter(None, (repeat_lemma(outcome, seed, samples) for outcome in outcomes)):
         print(line, file=sys.stderr)
     if typeset and status:
         print(f"warning: {typeset.name!r} is not written, as the run failed", file=sys.stderr)
     return status
-
-
-def _write(text: str) -> None:
-    """Whatever the terminal's encoding."""
-    encoding = sys.stdout.encoding or "ascii"
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))

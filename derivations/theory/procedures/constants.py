@@ -56,13 +56,15 @@ def least_constants(at_zero: Term, regions: Sequence[Region]) -> Constants:
     ratios = _on_grid(gap * power / step**s, step, 0, reach)
     needed = max((ratio - 1) / at if place is None else ratio for at, ratio in ratios)
     slack = max(1, ceil(2 * needed))
-    root = sp.Pow(sp.factor(power), 1 / s, evaluate=s == 1 or (power ** (1 / s)).is_Rational)
     tight = None if place is None else space.term(half + place)
-    return Constants(space.term(s), _root(space, root), tight, near, space.term(reach), lift(Fraction(slack)))
+    return Constants(
+        space.term(s), root_of(space, power, s), tight, near, space.term(reach), lift(Fraction(slack))
+    )
 
 
-def _root(space: Workspace, root: Expr) -> Term:
+def root_of(space: Workspace, power: Expr, s: Expr) -> Term:
     """The constant as a root of what was derived: sqrt(log(2)/2), and 1/sqrt(2) for sqrt(1/2)."""
+    root = sp.Pow(sp.factor(power), 1 / s, evaluate=s == 1 or (power ** (1 / s)).is_Rational)
     if not root.is_Pow:
         return space.term(root)
     base, exponent = space.term(root.base), space.term(root.exp)

@@ -92,7 +92,7 @@ def minimise(formula: Term) -> tuple[Region, ...]:
             kink = None if left is right else left.high
             best = _stationary(space, left, (low + 2 * high) / 3) if kink is None else space.expr(kink)
             least = space.expr(left.value).subs(space.expr(u), best)
-            regions.append(Region(Piece(low, high, _in_eta(space, least), False, True), _in_eta(space, best)))
+            regions.append(Region(Piece(low, high, in_eta(space, least), False, True), in_eta(space, best)))
     return _with_ends(space, formula, regions)
 
 
@@ -109,8 +109,8 @@ def _stationary(space: Workspace, piece: Piece, chance: Term) -> Expr:
     raise Underivable(f"SymPy finds no closed form for the minimiser of `{piece.value}`")
 
 
-def _in_eta(space: Workspace, expr: Expr) -> Term:
-    """A short formula in eta for one in p and q."""
+def in_eta(space: Workspace, expr: Expr, p: Term = p, q: Term = q) -> Term:
+    """A short formula in eta for one in p and q, which stand for eta and 1 - eta."""
     chance, other = space.expr(p), space.expr(q)
     factored = expr.replace(lambda e: e.is_Pow or isinstance(e, sp.log), _factor_inside)
     apart = sp.expand_log(sp.factor(factored), force=True)

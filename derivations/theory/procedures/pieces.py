@@ -49,16 +49,16 @@ class Piece:
         return self.low + 1 if self.high is None else (self.low + self.high) / 2
 
 
-def pieces(term: Term, x: Term, given: Iterable[Term] = ()) -> list[Piece]:
+def pieces(term: Term, x: Term, given: Iterable[Term] = (), *, space: Workspace | None = None) -> list[Piece]:
     """The term on each of the fewest intervals of x, from left to right. A joint goes left if it can."""
-    space = Workspace(given)
+    space = space or Workspace(given)
     first, *rest = _open_pieces(space, Piece(None, None, term), x)
     found = [first]
     for piece in rest:
         joint, left = piece.low, found.pop()
         if joint is None:
             raise Underivable(f"the pieces of `{term}` overlap")
-        own, before, after = (space.tidy(substitute(t, {x: joint})) for t in (term, left.value, piece.value))
+        own, before, after = (_value_at(space, t, x, joint) for t in (term, left.value, piece.value))
         if space.holds(eq(own, before)):
             merged = left.value is piece.value
             found += [replace(left, high=piece.high)] if merged else [replace(left, has_high=True), piece]
@@ -67,6 +67,17 @@ def pieces(term: Term, x: Term, given: Iterable[Term] = ()) -> list[Piece]:
         else:
             found += [left, Piece(joint, joint, space.resolve(own), True, True), piece]
     return found
+
+
+def _value_at(space: Workspace, term: Term, x: Term, place: Term) -> Term:
+    """A formula that is undefined there is left as it stands. Of a `piecewise`, only one case counts."""
+    value = substitute(term, {x: place})
+    while value.op == "piecewise" and (chosen := [v for test, v in branches(value) if space.holds(test)]):
+        value = chosen[0]
+    try:
+        return space.tidy(value)
+    except Underivable:
+        return value
 
 
 def _open_pieces(space: Workspace, whole: Piece, x: Term) -> list[Piece]:

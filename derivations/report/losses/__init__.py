@@ -1,0 +1,1 @@
+"""The results of `loss`: as a summary, a derivation, a comparison, JSON and plots."""

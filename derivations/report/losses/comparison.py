@@ -1,0 +1,53 @@
+"""Tables of several losses: a comparison, and the catalogue."""
+
+from collections.abc import Sequence
+
+from derivations.report import document as doc
+from derivations.report.losses.summary import MIRRORED, NOTATION, pair_verdict
+from derivations.report.losses.values import Analysis, constant
+from derivations.terms import call, eq, var
+from derivations.theory.losses.catalogue import LOSSES
+from derivations.theory.losses.findings import Findings, Phi, theta, u
+
+_COLUMNS = {
+    "convex": "convex",
+    "nondecreasing": "rising",
+    "dominates_01": "above 0-1",
+    "calibrated": "calibrated",
+}
+_NARROW = 9  # a formula with more nodes than this is given below the table
+
+
+def label(found: Findings, number: int) -> doc.Inline:
+    request = found.request
+    return request.name or (request.formula if request.formula.size <= _NARROW else f"loss {number}")
+
+
+def comparison(analyses: Sequence[Analysis]) -> doc.Document:
+    header = (("loss",), *((words,) for words in _COLUMNS.values()), ("Lipschitz",), (var("s"),), (var("c"),))
+    rows, notes = [], list[doc.Item]()
+    for number, analysis in enumerate(analyses, 1):
+        found, name = analysis.found, label(analysis.found, number)
+        answers = (({True: "yes", False: "no", None: "open"}[getattr(found, key).holds],) for key in _COLUMNS)
+        values = (
+            ("-",) if v is None else constant(v, brief=True) for v in (found.lipschitz, found.s, found.c)
+        )
+        rows.append(((name,), *answers, *values))
+        remarks: list[doc.Text] = [(eq(Phi(u), found.request.formula),)] if name == f"loss {number}" else []
+        remarks += [(MIRRORED[found.request.margin].rstrip("."),)] if found.looks_mirrored else []
+        remarks += [("your pair is ", *pair_verdict(found))] if found.request.pair else []
+        remarks += [(eq(call("T", theta), found.transform.exact),)] if found.transform else []
+        if not analysis.crosscheck:
+            remarks.append((f"the cross-check does not confirm it: {analysis.crosscheck.detail}",))
+        notes += [doc.Item((name, ": ", *remark, ".")) for remark in remarks]
+    key = "A dash is a constant that does not exist or was not found. All else is proved, unless marked as an estimate."
+    return doc.Document(
+        "",
+        (doc.Table(header, tuple(rows)), doc.paragraph(key), *([doc.Items(tuple(notes))] if notes else [])),
+        NOTATION,
+    )
+
+
+def contents() -> doc.Document:
+    rows = (((doc.Code(loss.name),), (doc.Code(loss.formula),), (loss.source,)) for loss in LOSSES.values())
+    return doc.Document("", (doc.Table((("name",), (Phi(u),), ("source",)), tuple(rows)),))

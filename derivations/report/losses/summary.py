@@ -1,0 +1,237 @@
+"""The results for one loss, without their proofs. The parts also head the full derivation."""
+
+from collections.abc import Iterator
+
+from derivations.report import document as doc
+from derivations.report.losses.values import (
+    INFINITE,
+    PROPERTIES,
+    PSI,
+    Analysis,
+    constant,
+    digits,
+    short,
+    why_open,
+)
+from derivations.terms import TRUE, Term, all_of, apply, call, conjuncts, eq, is_chain, var
+from derivations.theory.losses.findings import (
+    TENTHS,
+    Findings,
+    Optimum,
+    Phi,
+    Property,
+    Table,
+    eta,
+    theta,
+    u,
+)
+
+MIRRORED = {
+    False: "this loss falls as u rises. If u is the margin y*h(x) in your formula, add `--margin`.",
+    True: "this loss rises with the margin. If u is -y*h(x) in your formula, leave out `--margin`.",
+}
+NOTATION = (("h_star", "h^*"), ("R_star", "R^*"))
+EXCESS = call("R", var("h")) - var("R_star")
+_SURROGATE = doc.Math("Delta = L(h) - L*", r"\Delta = L_\Phi(h) - L_\Phi^*")
+_SCORE = doc.Math("-y*h(x)", "-y\\,h(x)")
+_NOISE = {"massart": "Under Massart's condition, ", "tsybakov": "Under Tsybakov's condition, "}
+
+
+def summary(analysis: Analysis) -> doc.Document:
+    found = analysis.found
+    body = (
+        *opening(found),
+        doc.Table((("property",), ("answer",)), tuple(_answers(found))),
+        *minimiser(found),
+        *functions(found),
+        *tables(found),
+        *bounds(analysis),
+        *transform(found),
+        crosscheck(analysis),
+    )
+    return doc.Document("", body, NOTATION)
+
+
+def cases(head: Term, value: Term, end: str = ".") -> doc.Block:
+    """An equation, or a table if it has several cases."""
+    if value.op != "piecewise":
+        return doc.display(eq(head, value), end=end)
+    rows = (((v,), _condition(test)) for v, test in zip(value.args[::2], value.args[1::2], strict=True))
+    return doc.Table(((head,), ("in the first case that holds",)), tuple(rows))
+
+
+def _condition(test: Term) -> doc.Text:
+    return ("otherwise",) if test is TRUE else (test,) if is_chain(test) else doc.listing(conjuncts(test))
+
+
+def opening(found: Findings) -> Iterator[doc.Block]:
+    request = found.request
+    name = f"The {request.name} loss" if request.name else "The loss"
+    given = (", with ", *doc.listing(request.given), ",") if request.given else ""
+    yield doc.paragraph(name, *given, " is applied to ", u, " = ", _SCORE, ":")
+    typed, cut = request.formula, found.pieces
+    if typed.op == "piecewise" and cut is not None:
+        yield cases(Phi(u), cut.exact)
+    else:
+        yield cases(Phi(u), typed)
+        if cut is not None and cut.exact.op == "piecewise":
+            yield cases(Phi(u), cut.exact)
+    if cut is None:
+        yield doc.paragraph(f"Its pieces are only estimated: {why_open(found, 'pieces')}.")
+    if found.looks_mirrored:
+        yield doc.Note("Hint", ("T" + MIRRORED[request.margin][1:],))
+
+
+def answer(found: Findings, name: str) -> doc.Text:
+    verdict: Property = getattr(found, name)
+    if verdict.holds is None:
+        return (f"open: {why_open(found, name)}",)
+    text = ("yes" if verdict.holds else "no", *((": ", *verdict.remark) if verdict.remark else ()))
+    if name == "dominates_01" and found.rescaling is not None:
+        return (*text, "; ", found.rescaling.exact * Phi(u), " is")
+    return text
+
+
+def value_of(found: Findings, name: str) -> doc.Text:
+    value = getattr(found, name)
+    if value is None:
+        return (f"not given: {why_open(found, name)}",)
+    text = (*constant(value), *((": ", *value.remark) if value.remark else ()))
+    if name == "c" and found.worst_eta is not None:
+        worst = found.worst_eta
+        place = (
+            "as eta nears 1/2" if worst == 0.5 else "at eta = 1" if worst == 1 else f"near eta = {worst:.4f}"
+        )
+        return (*text, f", needed {place}")
+    return text
+
+
+def pair_verdict(found: Findings) -> doc.Text:
+    if found.pair is None:
+        return (f"open: {why_open(found, 'pair')}",)
+    word = {"least": "valid, and the least", "unknown": "open"}.get(found.pair.verdict, found.pair.verdict)
+    return (word, *((": ", *found.pair.remark) if found.pair.remark else ()))
+
+
+def lipschitz_name(found: Findings) -> doc.Text:
+    scores = found.request.scores
+    return ("Lipschitz constant", *((" for ", all_of((scores[0] <= u, u <= scores[1]))) if scores else ()))
+
+
+def _answers(found: Findings) -> Iterator[tuple[doc.Text, doc.Text]]:
+    for name, words in PROPERTIES.items():
+        yield (words,), answer(found, name)
+    yield lipschitz_name(found), value_of(found, "lipschitz")
+    if found.s is None:
+        yield ("least (s, c)",), value_of(found, "s")
+    else:
+        yield from ((("least ", var(name)), value_of(found, name)) for name in "sc")
+    if (pair := found.request.pair) is not None:
+        yield ("your ", eq(var("s"), pair[0]), ", ", eq(var("c"), pair[1])), pair_verdict(found)
+
+
+def _best(row: Optimum) -> doc.Text:
+    if row.condition is not None:
+        return ("the ", u, " with ", eq(eta, row.condition))
+    if row.score is None:
+        return (INFINITE,)
+    if not row.ties:
+        return (row.score,) if row.attained else ("next to ", row.score)
+    last = row.ties[0]
+    return ("any ", u >= row.score if last is None else all_of((row.score <= u, u <= last)))
+
+
+def minimiser(found: Findings) -> Iterator[doc.Block]:
+    if found.optima:
+        star = call("h_star", eta)
+        yield doc.paragraph("A best score, with ", eq(call("h_star", 1 - eta), -star), ":")
+        yield doc.Table((("for",), (star,)), tuple(((row.where,), _best(row)) for row in found.optima))
+
+
+def functions(found: Findings) -> Iterator[doc.Block]:
+    if found.H is not None:
+        yield cases(call("H", eta), found.H.exact)
+    if found.psi is not None:
+        yield cases(call("psi", theta), found.psi.exact)
+    if found.H_at is None and found.bounded_below.holds is False:
+        yield doc.paragraph(
+            "As the loss is not bounded below, scores that run off to infinity can make the risk as low as they "
+            "like. So H is not finite, and there is no ",
+            PSI,
+            " and no bound on the excess risk.",
+        )
+    elif found.H_at is None:
+        yield doc.paragraph(f"H is not tabulated: {why_open(found, 'H')}.")
+
+
+def _values(columns: list[tuple[doc.Text, Table, bool]], found: Findings) -> Iterator[doc.Block]:
+    if found.example:
+        yield doc.paragraph("For ", *doc.listing([eq(x, value) for x, value in found.example]), ":")
+    heads = ((*head, "" if proved or table.enclosures else " (estimate)") for head, table, proved in columns)
+    rows = (
+        ((digits(x),), *((short(table.values[k]),) for _, table, _ in columns)) for k, x in enumerate(TENTHS)
+    )
+    yield doc.Table(((var("x"),), *heads), tuple(rows))
+    if widths := [high - low for _, table, _ in columns for low, high in table.enclosures]:
+        yield doc.paragraph(
+            f"These values are rounded from proved enclosures no wider than {float(max(widths)):.0e}."
+        )
+
+
+def tables(found: Findings) -> Iterator[doc.Block]:
+    """Numbers stand in for what has no closed form."""
+    x, solved = var("x"), bool(found.optima) and all(row.condition is None for row in found.optima)
+    wanted = (
+        (call("h_star", x), found.minimiser_at, solved),
+        (call("H", x), found.H_at, found.H is not None),
+        (call("psi", x), found.psi_at, found.psi is not None),
+    )
+    if columns := [((head,), table, False) for head, table, known in wanted if table and not known]:
+        yield from _values(list(columns), found)
+
+
+def bounds(analysis: Analysis) -> Iterator[doc.Block]:
+    found = analysis.found
+    for bound in found.bounds:
+        if bound.condition:
+            yield doc.paragraph(_NOISE[bound.name], *bound.condition, ":")
+        else:
+            yield doc.paragraph("For every distribution and every score, with ", _SURROGATE, ":")
+        yield doc.display(apply("le", EXCESS, bound.right), end=".")
+    if not found.bounds and found.calibrated.holds and found.bounded_below.holds:
+        yield doc.paragraph("For every distribution and every score, with ", _SURROGATE, ":")
+        yield doc.display(call("psi", EXCESS) <= var("Delta"), end=".")
+
+
+def transform(found: Findings) -> Iterator[doc.Block]:
+    B = found.request.bound
+    if B is None:
+        return
+    yield doc.paragraph(
+        "With the scores limited to ",
+        all_of((apply("le", -B, u), u <= B)),
+        ", the transform T takes the excess risk over "
+        "the class to a lower bound on the excess surrogate risk, each with its minimisability gap added.",
+    )
+    if found.transform is not None:
+        yield cases(call("T", theta), found.transform.exact)
+        return
+    yield doc.paragraph(f"No closed form was found: {why_open(found, 'transform')}.")
+    if found.transform_at is not None:
+        yield from _values([(("the convex hull of ", call("T", var("x"))), found.transform_at, False)], found)
+    else:
+        yield doc.paragraph("A number for the bound gives a table.")
+
+
+def crosscheck(analysis: Analysis) -> doc.Note:
+    check, best, example = analysis.crosscheck, analysis.attained, analysis.found.example
+    word = {True: f"Agrees on {check.samples:,} samples", False: "DISAGREES: ", None: "Not complete: "}
+    text: doc.Text = (word[check.agrees], "" if check else check.detail)
+    if example:
+        text += (", for ", *doc.listing([eq(x, value) for x, value in example]))
+    if best is not None:
+        text += (
+            f". With all mass at eta = {best.eta:.4g} and the score 0, the excess risk is {best.excess_risk:.4g}, "
+            f"which is {best.ratio:.1%} of its bound",
+        )
+    return doc.Note("Cross-check", (*text, "."))

@@ -1,0 +1,175 @@
+"""Whether a loss is calibrated: whether, for each eta > 1/2, the scores u <= 0 fall short of the least risk."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+import numpy as np
+
+from derivations.terms import ONE, ZERO, Term, all_of, eq, lift, substitute
+from derivations.theory.losses.estimates import decimal, grid
+from derivations.theory.losses.extremes import Reached, limit, prove_continuous
+from derivations.theory.losses.findings import Findings, L, Property, eta, u
+from derivations.theory.losses.ledger import BRIEF, Ledger
+from derivations.theory.losses.surrogate import Surrogate, at
+from derivations.theory.losses.tables import Risks
+from derivations.theory.procedures.symbolic import Underivable
+from derivations.theory.writing import StepError
+
+BJM = "Bartlett, Jordan and McAuliffe (2006)"
+_CHANCES = tuple(map(Fraction, ("3/4", "9/10", "3/5", "11/20", "51/100", "501/1000", "99/100", "1")))
+
+
+def risk(loss: Surrogate, chance: Term, score: Term) -> Term:
+    return chance * loss(-score) + (1 - chance) * loss(score)
+
+
+def slopes_at_zero(loss: Surrogate) -> tuple[Reached, Reached]:
+    """The slopes of the loss just right and just left of 0."""
+    right, left = loss.slopes(loss.cells[0])
+    return limit(loss, right, -1), limit(loss, left, -1)
+
+
+def calibrated(loss: Surrogate, known: Findings) -> Property:
+    """Raises StepError if neither answer is proved."""
+    if known.convex.holds:
+        return _if_convex(loss)
+    for chance, score in _witnesses(loss):
+        ledger = loss.ledger()
+        with ledger.attempt():
+            ledger.say("At ", eq(eta, chance), " no positive score has less risk than ", score, ".")
+            ledger.prove(risk(loss, chance, u) >= risk(loss, chance, score), u > 0, work=2 * BRIEF)
+            return _fails(chance, score, ledger)
+    if not known.bounded_below.holds:
+        raise StepError("the loss is not convex, and is not known to be bounded below")
+    ledger = loss.ledger()
+    loss.fold(ledger)
+    _wrong_side_loses(loss, ledger, bool(known.nondecreasing.holds))
+    return Property(True, derivation=ledger.lines)
+
+
+def _fails(chance: Term, score: Term, ledger: Ledger) -> Property:
+    if u in score.free:
+        remark = ("at ", eq(eta, chance), ", ", L(chance, -u) <= L(chance, u), " for every ", u > 0)
+        return Property(False, ((eta, chance), (u, -ONE)), remark, ledger.lines)
+    remark = ("at ", eq(eta, chance), " no positive score does better than ", eq(u, score))
+    return Property(False, ((eta, chance), (u, score)), remark, ledger.lines)
+
+
+def _if_convex(loss: Surrogate) -> Property:
+    ledger = loss.ledger()
+    ledger.say("A convex loss is calibrated if and only if it is differentiable at 0, with a positive slope.")
+    ledger.cite(BJM)
+    ends = slopes_at_zero(loss)
+    right, left = (end.proved(ledger) for end in ends)
+    if ledger.proves(all_of((eq(left, right), right > 0))):
+        return Property(True, remark=("its slope at 0 is ", right), derivation=ledger.lines)
+    chances = [*map(lift, _CHANCES), loss.tidy((ONE / 2 + right / (left + right)) / 2)]
+    for chance in chances:
+        rate = (1 - chance) * right - chance * left
+        if loss.estimate.number(rate) >= 0 and ledger.proves(
+            all_of((rate >= 0, chance > ONE / 2, chance <= 1))
+        ):
+            ledger.say("So ", L(chance, u), " does not fall as ", u, " rises from 0.")
+            return _fails(chance, ZERO, ledger)
+    raise StepError(f"the slopes at 0 are {left} and {right}, and the answer depends on the parameters")
+
+
+def _witnesses(loss: Surrogate) -> Iterator[tuple[Term, Term]]:
+    """Values of eta at which the wrong side seems as good as the right one, each with a score there."""
+    risks, chances = Risks(loss), np.array([float(chance) for chance in _CHANCES])
+    right, wrong = risks.least(chances), risks.least(1 - chances)
+    for k in np.flatnonzero(wrong.risk <= right.risk + 1e-12)[:3]:
+        chance, place = lift(_CHANCES[k]), min(float(wrong.score[k]), 1000.0)
+        marks = [cell.low for cell in loss.cells]
+        scores = [*marks, ONE, *(lift(decimal(place, digits=n)) for n in (1, 3, 6))]
+        good = (s for s in scores if loss.estimate.number(risk(loss, chance, -s)) <= right.risk[k] + 1e-12)
+        score = next(good, u)
+        yield chance, loss.simplify(-score)
+
+
+def _wrong_side_loses(loss: Surrogate, ledger: Ledger, rising: bool) -> None:
+    """L(eta, -u) - L(eta, u) is 2*theta*D(u). So wrong scores can only come near the least risk where D
+    is near 0, and each such place is dealt with: near 0, in between, and far out."""
+    ledger.say(
+        "For u > 0, the score -u has more risk than u, by a multiple of D(u). So wrong scores lose by a margin "
+        "wherever D stays away from 0, and wherever S is no smaller than at some score with D > 0."
+    )
+    S, D = (loss.formula + loss(-u)) / 2 - loss.at_zero, (loss.formula - loss(-u)) / 2
+    first = loss.cells[0]
+    if rising:
+        ledger.say("D is non-decreasing, as the loss is, so only the scores near 0 need a look.")
+        ledger.prove(first.D > 0, first.where)
+    else:
+        _far_out(loss, ledger, S, D)
+    _near_zero(loss, ledger, S, D)
+
+
+def _scores(loss: Surrogate, S: Term) -> list[Term]:
+    """Positive scores to compare with, those with the least S first."""
+    place = loss.estimate.summit(-S, 0, math.inf)[1]
+    scores = [*(cell.low for cell in loss.cells[1:]), ONE, ONE / 2, lift(2), lift(decimal(place, digits=2))]
+    return sorted(
+        (s for s in scores if loss.estimate.number(s) < 100), key=lambda s: loss.estimate.number(at(S, s))
+    )
+
+
+def _far_out(loss: Surrogate, ledger: Ledger, S: Term, D: Term) -> None:
+    prove_continuous(loss, ledger, loss.arcs)
+    last = loss.cells[-1]
+    with ledger.attempt():
+        tail = limit(loss, last.of(last.D), 1)
+        if tail.number > 0:
+            ledger.include(tail.derivation)
+            ledger.prove(ONE > 0 if math.isinf(tail.number) else tail.proved(ledger) > 0)
+            ledger.say("D is continuous and positive, and does not tend to 0 far out.")
+            ledger.prove(D > 0, u > 0)
+            return
+    score = _scores(loss, S)[0]
+    points = grid(0, math.inf)
+    for start in (*(cell.low for cell in loss.cells[1:]), *map(lift, (2, 5, 20, 100))):
+        edge = loss.estimate.number(start)
+        beyond = loss.estimate.values(S - at(S, score), points[points >= edge], exactly=False)
+        if not (beyond < -1e-12).any():
+            with ledger.attempt():
+                ledger.say(
+                    "D is positive up to ", start, ", and from there on S is no less than at ", score, "."
+                )
+                ledger.prove(all_of((score > 0, start > 0, at(D, score) > 0)))
+                ledger.prove(D > 0, u > 0, u < start, work=2 * BRIEF)
+                ledger.prove(all_of((D >= 0, S >= at(S, score))), u >= start, work=2 * BRIEF)
+                ledger.say("Just below ", start, ", either D is positive at it or S is larger there.")
+                ledger.prove(
+                    at(D, start) > 0
+                    if loss.estimate.number(at(D, start)) > 0
+                    else at(S, start) > at(S, score)
+                )
+                return
+    raise StepError("the scores far from 0 could not be dealt with")
+
+
+def _near_zero(loss: Surrogate, ledger: Ledger, S: Term, D: Term) -> None:
+    """Some positive score does strictly better than 0 and the scores just left of it, for every theta > 0."""
+    first, last = loss.cells[0], loss.cells[-1]
+    even, odd = limit(loss, first.of(first.S), -1), limit(loss, first.of(first.D), -1)
+    if odd.number > 0 and even.number <= 0:
+        ledger.say("The loss jumps at 0, and the scores just right of 0 do better than 0.")
+        ledger.prove(all_of((even.proved(ledger) <= 0, odd.proved(ledger) > 0)))
+        return
+    level = ZERO if even.number >= 0 else even.proved(ledger)
+    ledger.prove(all_of((level <= 0, level <= even.proved(ledger))))
+    with suppress(Underivable), ledger.attempt():
+        right, left = (end.proved(ledger) for end in slopes_at_zero(loss))
+        ledger.say("The loss is continuous at 0, and the risk falls as the score rises from 0.")
+        continuous = (eq(even.proved(ledger), 0), eq(odd.proved(ledger), 0))
+        ledger.prove(all_of((*continuous, right <= left, right + left > 0)), work=BRIEF)
+        return
+    for score in _scores(loss, S)[:2]:
+        with ledger.attempt():
+            ledger.say("The score ", score, " does better than those near 0.")
+            ledger.prove(substitute(all_of((u > 0, S <= level, D > 0)), {u: score}), work=BRIEF)
+            return
+    ledger.say("Large scores do better than those near 0.")
+    even, odd = limit(loss, last.of(last.S), 1), limit(loss, last.of(last.D), 1)
+    ledger.prove(all_of((even.proved(ledger) <= level, odd.proved(ledger) > 0)))

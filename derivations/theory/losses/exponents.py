@@ -1,0 +1,292 @@
+"""The least (s, c) of a convex, calibrated loss that is bounded below. No minimiser is needed.
+
+psi(theta) is the supremum over u of theta*D(u) - S(u), and the (s, c) condition is
+psi(theta) >= (theta/(2c))^s on [0, 1]. For s > 1 and q = s/(s - 1), it holds if and only if
+
+    S(u) <= (s - 1)*(2c*D(u)/s)^q   for each u > 0 that is best for some eta, and
+    Phi(0) - inf Phi >= 1/(2c)^s.
+
+Necessary: psi(theta) = theta*D(u) - S(u) at the theta for which u is best, and Young's inequality does the
+rest. Sufficient: for each theta take the u at which Young's inequality is an equation.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from derivations.terms import ONE, ZERO, Term, all_of, call, eq, lift, product, var
+from derivations.theory.losses.calibrated import slopes_at_zero
+from derivations.theory.losses.estimates import close, decimal, grid
+from derivations.theory.losses.extremes import Reached, limit, lowest, summit
+from derivations.theory.losses.findings import Constant, Phi, eta, u
+from derivations.theory.losses.ledger import FULL, Ledger
+from derivations.theory.losses.surrogate import Cell, Surrogate, at, inside
+from derivations.theory.procedures.constants import root_of
+from derivations.theory.procedures.gaps import power
+from derivations.theory.procedures.symbolic import Underivable
+from derivations.theory.writing import StepError
+
+YOUNG, BETWEEN, HOSPITAL = "Young's inequality", "the intermediate value theorem", "l'Hôpital's rule"
+S, D = call("S", u), call("D", u)
+
+
+class Best(NamedTuple):
+    s: Constant
+    c: Constant
+    #: The eta >= 1/2 at or near which the inequality is tight.
+    worst: float
+
+
+def least_pair(loss: Surrogate, rising: bool) -> Iterator[Best]:
+    """An estimate, then the proved pair. Raises StepError or Underivable if the proof fails."""
+    ledger = loss.ledger()
+    loss.fold(ledger)
+    if loss.estimate.ball(loss.cells[0].S, _small(loss, 3), 1000).contains(0):
+        yield from _linear(loss, ledger)
+        return
+    q = _order(loss)
+    s = q / (q - 1)
+    demands = [_at_the_origin(loss, q), *demands_away_from_half(loss, s)]
+    if any(math.isnan(demand.c) for demand in demands):
+        raise Underivable("a limit that decides c could not be found")
+    top = max(demand.c for demand in demands)
+    worst = min((d for d in demands if close(d.c, top)), key=lambda d: d.reached.derivation is None)
+    rough = Best(Constant(float(s), "numeric"), Constant(top, "numeric"), worst.eta)
+    yield rough
+
+    exponent = loss.ledger()
+    exponent.say(
+        "Near 0, ", S, " is of the order of ", D**q, ". Young's inequality then rules out a smaller s."
+    )
+    exponent.prove(demands[0].reached.proved(exponent) > 0)
+    exponent.cite(YOUNG)
+    least_s = Constant(float(s), "proved", lift(s), derivation=exponent.lines)
+    with ledger.attempt():
+        c = _needed(loss, ledger, worst, s, worst.reached.proved(ledger))
+        prove_valid(loss, ledger, s, c, rising)
+        yield Best(
+            least_s, Constant(loss.estimate.number(c), "proved", c, derivation=ledger.lines), worst.eta
+        )
+        return
+    if loss.given:
+        raise StepError("the least c was not proved for all values of the parameters")
+    low, high = decimal(top, -1, 8), decimal(top, 1, 8)
+    _needs_at_least(loss, ledger, worst, s, low)
+    prove_valid(loss, ledger, s, lift(high), rising)
+    yield Best(least_s, Constant(top, "proved", None, (low, high), derivation=ledger.lines), worst.eta)
+
+
+def _small(loss: Surrogate, digits: int) -> Fraction:
+    return min(Fraction(1), Fraction(min(loss.ends(loss.cells[0])[1], 1))) / 10**digits
+
+
+def _linear(loss: Surrogate, ledger: Ledger) -> Iterator[Best]:
+    """If S vanishes up to a score b and no further, psi starts with the slope D(b), and s is 1."""
+    points = ((cell, at(cell.S, cell.of(u).inner_point())) for cell in loss.cells)
+    bend = next((cell for cell, value in points if loss.estimate.number(value) != 0), None)
+    if bend is None or bend is loss.cells[0]:
+        raise Underivable("the place where S starts to rise could not be found")
+    start = (loss(bend.low) - loss(-bend.low)) / 2
+    estimate = 1 / (2 * loss.estimate.number(start))
+    yield Best(Constant(1.0, "numeric"), Constant(estimate, "numeric"), 0.5)
+    ledger.say(
+        S,
+        " vanishes up to ",
+        bend.low,
+        " and is positive beyond. The score ",
+        bend.low,
+        " shows that ",
+        "psi is at least ",
+        call("D", bend.low) * var("theta"),
+        ", and as theta tends to 0 the best scores tend to it.",
+    )
+    ledger.prove(eq(loss(bend.low) + loss(-bend.low), 2 * loss.at_zero))
+    ledger.prove(bend.S > 0, bend.where)
+    c = loss.value(ledger, 1 / (2 * start))
+    yield Best(Constant(1.0, "proved", ONE), Constant(estimate, "proved", c, derivation=ledger.lines), 0.5)
+
+
+def _order(loss: Surrogate) -> Fraction:
+    """The power to which S vanishes at 0, read off at very small scores."""
+    small = [loss.estimate.ball(loss.cells[0].S, _small(loss, n), 12_000) for n in (100, 200)]
+    order = float((small[0] / small[1]).log()) / (100 * math.log(10))
+    if math.isfinite(order):
+        simple = Fraction(order).limit_denominator(100)
+        if simple > 1 and abs(simple - order) < 1e-7:
+            return simple
+        if order < 1.02:
+            raise Underivable(
+                "psi appears to vanish at 0 faster than every power, so that no s exists (estimated)"
+            )
+    raise Underivable("psi does not appear to vanish at 0 like a rational power, so no least s was found")
+
+
+class Demand(NamedTuple):
+    """A lower bound on c. It comes from a value of S/D^q, or, with no cell, from the infimum of the loss."""
+
+    c: float
+    eta: float
+    reached: Reached
+    cell: Cell | None
+
+
+def _from_ratio(ratio: float, s: Fraction) -> float:
+    return float(s / 2) * (max(ratio, 0) / float(s - 1)) ** float(1 - 1 / s)
+
+
+def _at_the_origin(loss: Surrogate, q: Fraction) -> Demand:
+    """The limit of S/D^q at 0, from the first derivative of S that does not vanish there."""
+    ledger, first, steps = loss.ledger(), loss.cells[0], math.ceil(q)
+    piece, ends = first.of(first.S), []
+    for _ in range(steps):
+        ends.append(limit(loss, piece, -1))
+        piece = loss.slope(piece)
+    scale = math.prod(q - k for k in range(steps))
+    lead = limit(loss, piece if q == steps else replace(piece, value=u ** (steps - q) * piece.value), -1)
+    slope = slopes_at_zero(loss)[0]
+    tiny = _small(loss, 100)
+    ratio = float(loss.estimate.ball(first.S / first.D**q, tiny, 12_000))
+    reached = Reached(ratio, None, None, first.of(first.S / first.D**q), ZERO, -1)
+    with ledger.attempt():
+        ledger.cite(HOSPITAL)
+        for end in ends:
+            ledger.prove(eq(end.proved(ledger), 0))
+        exact = loss.value(ledger, lead.proved(ledger) / (scale * slope.proved(ledger) ** q))
+        ledger.say("So ", S / D**q, " tends to ", exact, " as ", u, " falls to 0.")
+        reached = replace(reached, exact=exact, derivation=ledger.lines)
+    return Demand(_from_ratio(ratio, q / (q - 1)), 0.5, reached, first)
+
+
+def _useful(loss: Surrogate) -> float:
+    """The last score that is best for some eta: beyond it Phi(-u) rises."""
+    bottom = lowest(loss)
+    if bottom.place is None or loss.estimate.number(loss(bottom.place - 1000)) <= -bottom.number:
+        return math.inf
+    return -loss.estimate.number(bottom.place)
+
+
+def demands_away_from_half(loss: Surrogate, s: Fraction) -> Iterator[Demand]:
+    """From eta = 1, from each joint, and from each peak of S/D^q."""
+    q, bottom, last = s / (s - 1), lowest(loss), _useful(loss)
+    depth = loss.estimate.number(loss.at_zero) + bottom.number
+    yield Demand(depth ** float(-1 / s) / 2, 1.0, bottom, None)
+    for cell in loss.cells:
+        (low, high), ratio = loss.ends(cell), cell.of(cell.S / cell.D**q)
+        if low >= last:
+            break
+        found = [limit(loss, ratio, 1)] if high < last else []
+        height, place = loss.estimate.summit(ratio.value, low, min(high, last))
+        edges = grid(low, min(high, last))[[0, -1]]
+        sides = np.nan_to_num(loss.estimate.values(ratio.value, edges))
+        if height > sides.max() * (1 + 1e-9):
+            found.append(summit(loss, ratio, height, place))
+        for reached in found:
+            up, down = _rates(loss, cell, reached)
+            yield Demand(_from_ratio(reached.number, s), up / (up + down), reached, cell)
+
+
+def _rates(loss: Surrogate, cell: Cell, reached: Reached) -> list[float]:
+    """Phi'(u) and Phi'(-u) where a value is reached."""
+    if reached.side or reached.place is None:
+        return [limit(loss, slope, reached.side).number for slope in loss.slopes(cell)]
+    return [loss.estimate.number(at(slope.value, reached.place)) for slope in loss.slopes(cell)]
+
+
+def _is_best_somewhere(loss: Surrogate, ledger: Ledger, cell: Cell, reached: Reached) -> None:
+    down = loss.slopes(cell)[1]
+    if reached.side > 0:
+        ledger.prove(limit(loss, down, 1).proved(ledger) >= 0)
+    elif reached.side == 0 and reached.place is not None:
+        ledger.say(
+            "The score ", reached.place, " is best for some eta, as the loss does not fall at its negative."
+        )
+        ledger.prove(at(all_of((cell.where, down.value >= 0)), reached.place))
+
+
+def _needed(loss: Surrogate, ledger: Ledger, worst: Demand, s: Fraction, value: Term) -> Term:
+    """The c that the demand asks for, with the proof that no smaller one will do."""
+    q = s / (s - 1)
+    if worst.cell is None:
+        ledger.say("At ", eq(eta, 1), " the gap is at most ", Phi(0), " less a lower bound on the loss.")
+        ledger.prove(loss.formula >= loss.value(ledger, -value))
+        c = _root(loss, 1 / (lift(2) ** s * (loss.at_zero + value)), s)
+        ledger.prove(all_of((c > 0, eq((2 * c) ** s * (loss.at_zero + value), 1))))
+    else:
+        _is_best_somewhere(loss, ledger, worst.cell, worst.reached)
+        c = _root(loss, lift(s / 2) ** q * value / (s - 1), q)
+        ledger.prove(all_of((c > 0, eq(product((lift(s - 1), (lift(2 / s) * c) ** q)), value))))
+    ledger.say("So no constant below ", c, " will do.")
+    return c
+
+
+def _root(loss: Surrogate, base: Term, degree: Fraction) -> Term:
+    space = loss.space
+    base = loss.tidy(base)
+    root = root_of(space, space.expr(base), space.expr(lift(degree)))
+    other = loss.tidy(root)
+    return other if other.size < root.size - 1 else root
+
+
+def _needs_at_least(loss: Surrogate, ledger: Ledger, worst: Demand, s: Fraction, c: Fraction) -> None:
+    reached = worst.reached
+    if worst.cell is None:
+        ledger.say("At ", eq(eta, 1), " the gap is at most ", Phi(0), " less a lower bound on the loss.")
+        ledger.prove(loss.formula >= loss.at_zero - 1 / lift(2 * c) ** s)
+    else:
+        _is_best_somewhere(loss, ledger, worst.cell, reached)
+        place = None if reached.side else reached.place
+        value = reached.proved(ledger) if place is None else at(reached.piece.value, place)
+        ledger.prove(value >= (s - 1) * lift(2 * c / s) ** (s / (s - 1)))
+    ledger.say("So no constant below ", lift(c), " will do.")
+
+
+def prove_valid(loss: Surrogate, ledger: Ledger, s: Fraction, c: Term, rising: bool) -> None:
+    """The (s, c) condition for s > 1. Raises StepError."""
+    q, before = s / (s - 1), ledger.lines
+    M = loss.value(ledger, product((lift(s - 1), (lift(2 / s) * c) ** q)))
+    K = loss.value(ledger, 1 / (2 * c) ** s)
+    ledger.cite(YOUNG, BETWEEN)
+    for end, enough in _ranges(loss, s, K, rising):
+        with ledger.attempt():
+            reach = () if end is None else (" up to ", end)
+            ledger.say(
+                "It remains to show ",
+                S <= product((M, power(D, lift(q)))),
+                " for the scores from 0",
+                *reach,
+                ".",
+            )
+            for cell in loss.cells:
+                if end is not None and loss.space.compare(end, cell.low) <= 0:
+                    break
+                shorter = end is not None and (cell.high is None or loss.space.compare(end, cell.high) < 0)
+                where = inside(replace(cell.of(u), high=end)) if shorter else cell.where
+                ledger.prove(cell.S <= product((M, cell.D**q)), where, work=FULL)
+            if end is not None:
+                ledger.say(
+                    "These scores serve every eta, or else the last of them serves those that are left."
+                )
+                ledger.prove(all_of((end > 0, enough)))
+            return
+    ledger.lines = before
+    raise StepError(f"the (s, c) inequality was not proved for s = {s}, c = {c}")
+
+
+def _ranges(loss: Surrogate, s: Fraction, K: Term, rising: bool) -> Iterator[tuple[Term | None, Term]]:
+    """Scores up to which it is enough to go, each with the inequality that says so. None is infinity."""
+    number, bottom, last = loss.estimate.number, lowest(loss).place, _useful(loss)
+    ends = [*(cell.low for cell in loss.cells[1:]), *([] if bottom is None else [loss.tidy(-bottom)])]
+    if not loss.given:
+        ends += [lift(Fraction(2) ** k) for k in range(-12, 20)]
+    for end in sorted(ends, key=number):
+        odd, drop = (loss(end) - loss(-end)) / 2, loss.at_zero - loss(-end)
+        reasons = [big >= small for big, small in ((drop, K), (odd, s * K)) if number(big - small) >= 0]
+        if reasons and 0 < number(end) <= last * (1 + 1e-6):
+            yield end, reasons[0]
+            break
+    if rising or loss.given:
+        yield None, ONE > 0

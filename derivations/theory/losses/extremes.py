@@ -1,0 +1,180 @@
+"""Limits at the ends of a piece, and the supremum of a function over several pieces."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+
+from derivations.kernel import RuleError, goal_of, limits
+from derivations.kernel.polynomials import TooLarge
+from derivations.report import document as doc
+from derivations.terms import ONE, TRUE, ZERO, Term, apply, derivative, lift, log, sqrt
+from derivations.theory.losses.estimates import close, decimal
+from derivations.theory.losses.findings import Derivation, u
+from derivations.theory.losses.ledger import BRIEF, Ledger
+from derivations.theory.losses.surrogate import Surrogate, at, inside
+from derivations.theory.procedures.pieces import Piece
+from derivations.theory.procedures.symbolic import Underivable
+from derivations.theory.writing import StepError
+
+INFINITY = {1: doc.Math("+inf", r"+\infty"), -1: doc.Math("-inf", r"-\infty")}
+
+
+@dataclass(frozen=True)
+class Reached:
+    """A value that a function takes or tends to. `exact` is None if it is infinite or only estimated."""
+
+    number: float
+    exact: Term | None
+    #: None if it is not proved.
+    derivation: Derivation | None
+    piece: Piece
+    #: The point, which is None at infinity; and -1 or 1 at the low or the high end of the piece, else 0.
+    place: Term | None
+    side: int
+
+    def proved(self, ledger: Ledger) -> Term:
+        """The finite value, with its proof written down."""
+        ledger.include(self.derivation)
+        if self.exact is None:
+            raise StepError(f"the limit of {self.piece.value} is not finite")
+        return self.exact
+
+
+@lru_cache(maxsize=512)
+def limit(loss: Surrogate, piece: Piece, side: int) -> Reached:
+    """The limit of a formula that is smooth inside the piece, at its low (-1) or its high (1) end."""
+    f, end, ledger = piece.value, piece.low if side < 0 else piece.high, loss.ledger()
+    direct = f if u not in f.free else None if end is None else at(f, end)
+    if direct is not None and not math.isnan(number := loss.estimate.number(direct)):
+        with ledger.attempt():
+            return Reached(number, loss.value(ledger, direct), ledger.lines, piece, end, side)
+    approach = ("As ", u, " tends to ", INFINITY[side] if end is None else end, ", ", f, " tends to ")
+    if (found := _by_leading_terms(loss, piece, f, side)) is not None:
+        with ledger.attempt():
+            ledger.say(*approach, loss.tidy(found), ", by its leading terms.")
+            value = loss.value(ledger, found)
+            return Reached(loss.estimate.number(value), value, ledger.lines, piece, end, side)
+    number = _estimated(loss, piece, side)
+    exact = None
+    if math.isfinite(number):
+        with suppress(Underivable):
+            exact = ZERO if abs(number) < 1e-15 else _proposed(loss, piece, side, number)
+    with ledger.attempt():
+        if math.isinf(number):
+            _grows(loss, ledger, piece, side, 1 if number > 0 else -1)
+            ledger.say(*approach, INFINITY[1 if number > 0 else -1], ".")
+            return Reached(number, None, ledger.lines, piece, end, side)
+        if exact is not None:
+            _squeezed(ledger, piece, side, exact)
+            ledger.say(*approach, exact, ".")
+            return Reached(loss.estimate.number(exact), exact, ledger.lines, piece, end, side)
+    return Reached(number, None, None, piece, end, side)
+
+
+def _by_leading_terms(loss: Surrogate, piece: Piece, f: Term, side: int) -> Term | None:
+    region = goal_of((*loss.given, inside(piece)), TRUE)
+    with suppress(RuleError, TooLarge):
+        return limits.limit(region, f, u, piece.low if side < 0 else piece.high, -side)
+    return None
+
+
+def _tail(piece: Piece, side: int, far: int) -> tuple[Term, Term]:
+    """A range of u next to the end, and a term that tends to infinity there."""
+    end = piece.low if side < 0 else piece.high
+    if end is None:
+        return (u >= far, u) if side > 0 else (u <= -far, -u)
+    return (u <= end + ONE / far, 1 / (u - end)) if side < 0 else (u >= end - ONE / far, 1 / (end - u))
+
+
+def _estimated(loss: Surrogate, piece: Piece, side: int) -> float:
+    end = piece.low if side < 0 else piece.high
+    for scales in ((10**20, 10**40, 10**80), (10**2, 10**3, 10**4), (3, 5, 8)):
+        places = [lift(side * k) if end is None else end - side * ONE / k for k in scales]
+        a, b, c = balls = [loss.estimate.ball(at(piece.value, place), precision=2000) for place in places]
+        if all(ball.is_finite() for ball in balls):
+            if abs(c) > abs(b) > abs(a) and abs(c - b) > 0.9 * abs(b - a):
+                return math.inf if c > 0 else -math.inf
+            return float(c) if abs(c - b) < 1e-9 * (1 + abs(c)) else math.nan
+    return math.nan
+
+
+def _proposed(loss: Surrogate, piece: Piece, side: int, number: float) -> Term:
+    simple = Fraction(number).limit_denominator(1000)
+    if close(float(simple), number, 1e-13) and piece.value.free == {u}:
+        return lift(simple)
+    space = loss.space
+    return space.term(space.limit(space.expr(piece.value), u, piece.low if side < 0 else piece.high, side))
+
+
+def _grows(loss: Surrogate, ledger: Ledger, piece: Piece, side: int, sign: int) -> None:
+    signed, large = piece.value if sign > 0 else -piece.value, _tail(piece, side, 1)[1]
+    # Its ratio to a quantity that tends to infinity has a positive limit, or its reciprocal tends to 0.
+    reciprocal = _by_leading_terms(loss, piece, 1 / piece.value, side)
+    vanishes = reciprocal is not None and loss.simplify(reciprocal) is ZERO
+    for far in (1, 100):
+        claim = signed > 0 if vanishes else signed >= log(large) / 100
+        if ledger.proves(claim, inside(piece), _tail(piece, side, far)[0]):
+            return
+    raise StepError(f"{piece.value} was not shown to be unbounded")
+
+
+def _squeezed(ledger: Ledger, piece: Piece, side: int, value: Term) -> None:
+    near, large = _tail(piece, side, 10)
+    distance = piece.value if value is ZERO else piece.value - value
+    ledger.prove(apply("abs", distance) <= 100 / sqrt(large), inside(piece), near, work=2 * BRIEF)
+
+
+def supremum(loss: Surrogate, parts: Sequence[Piece]) -> Reached:
+    """Where a function is largest, by estimates. Only the value there is proved, and no bound by it."""
+    ends = [limit(loss, part, side) for part in parts for side in (-1, 1)]
+    if any(math.isnan(end.number) for end in ends):
+        raise Underivable("a limit at the end of a piece could not be found")
+    top = max(end.number for end in ends)
+    best = min(
+        (e for e in ends if close(e.number, top)), key=lambda e: (e.derivation is None, e.place is None)
+    )
+    for part in parts:
+        if u in part.value.free and best.number < math.inf:
+            height, place = loss.estimate.summit(part.value, *loss.ends(part))
+            if height > best.number + 1e-40 and not close(height, best.number):
+                best = summit(loss, part, height, place)
+    return best
+
+
+def summit(loss: Surrogate, piece: Piece, height: float, place: float) -> Reached:
+    """A local maximum inside a piece: exactly if its place has a closed form, and else at a decimal."""
+    ledger = loss.ledger()
+    point = loss.zero_near(replace(piece, value=derivative(piece.value, u)), place)
+    if point is not None:
+        with ledger.attempt():
+            ledger.prove(at(inside(piece), point), work=BRIEF)
+            value = loss.value(ledger, at(piece.value, point))
+            if value.size <= 40:
+                return Reached(loss.estimate.number(value), value, ledger.lines, piece, point, 0)
+    return Reached(height, None, None, piece, lift(decimal(place, digits=7)), 0)
+
+
+def lowest(loss: Surrogate, arcs: Sequence[Piece] | None = None) -> Reached:
+    """The infimum of the loss over its open pieces, as the supremum of its negative."""
+    return supremum(loss, [Piece(arc.low, arc.high, -arc.value) for arc in arcs or loss.arcs])
+
+
+def compare(ledger: Ledger, relation: str, a: Reached, b: Reached) -> None:
+    ledger.prove(apply(relation, a.proved(ledger), b.proved(ledger)))
+
+
+def value_at(loss: Surrogate, place: Term) -> Reached:
+    """The loss at a point, as typed."""
+    return replace(limit(loss, Piece(place, place, loss(place)), 1), side=0)
+
+
+def prove_continuous(loss: Surrogate, ledger: Ledger, arcs: Sequence[Piece], relation: str = "eq") -> None:
+    """At each joint the limit from the left, the value and the limit from the right stand in this relation."""
+    for left, right in zip(arcs, arcs[1:], strict=False):
+        if left.high is not None:
+            middle = value_at(loss, left.high)
+            compare(ledger, relation, limit(loss, left, 1), middle)
+            compare(ledger, relation, middle, limit(loss, right, -1))

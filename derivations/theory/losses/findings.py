@@ -1,0 +1,198 @@
+"""What is asked about a loss, and what is found out. Plain data, which travels between processes."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from derivations.report import document as doc
+from derivations.terms import Problem, Term, call, var
+from derivations.terms.tree import Operand
+
+u, eta, theta = var("u"), var("eta"), var("theta")
+#: Where H, psi and T are tabulated.
+TENTHS = tuple(Fraction(k, 10) for k in range(1, 10))
+#: The stages of the work, in order. Each may use what the earlier ones found.
+STAGES = (
+    "pieces",
+    "convex",
+    "shape",
+    "calibrated",
+    "tables",
+    "lipschitz",
+    "constants",
+    "pair",
+    "optima",
+    "transform",
+)
+
+Status: TypeAlias = Literal["proved", "numeric"]
+Values: TypeAlias = tuple[tuple[Term, Term], ...]
+Enclosure: TypeAlias = tuple[Fraction, Fraction]
+
+
+def Phi(argument: Operand) -> Term:
+    return call("Phi", argument)
+
+
+def L(chance: Operand, score: Operand) -> Term:
+    return call("L", chance, score)
+
+
+@dataclass(frozen=True)
+class Request:
+    """A loss as a formula in u = -y*h(x), the hypotheses on its parameters, and any further questions."""
+
+    formula: Term
+    given: tuple[Term, ...] = ()
+    name: str = ""
+    #: Whether it was typed as a function of the margin y*h(x).
+    margin: bool = False
+    pair: tuple[Term, Term] | None = None
+    scores: tuple[Term, Term] | None = None
+    bound: Term | None = None
+    massart: Term | None = None
+    tsybakov: Term | None = None
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A claim that the kernel has proved, assuming nothing. The Theorem stays pickled until it is set out."""
+
+    problem: Problem
+    theorem: bytes
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A textbook result that joins checked claims."""
+
+    name: str
+
+
+Derivation: TypeAlias = tuple["doc.Block | Checked | Cited", ...]
+
+
+@dataclass(frozen=True)
+class Property:
+    """True or false by the kernel, and otherwise None."""
+
+    holds: bool | None = None
+    #: Where it fails.
+    counterexample: Values = ()
+    remark: doc.Text = ()
+    derivation: Derivation = ()
+    #: The inequality that the counterexample breaks.
+    broken: Problem | None = None
+
+
+@dataclass(frozen=True)
+class Constant:
+    """`value` may be infinite, and is at the example's values if `exact` has parameters."""
+
+    value: float
+    status: Status
+    exact: Term | None = None
+    enclosure: Enclosure | None = None
+    remark: doc.Text = ()
+    derivation: Derivation = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """A function's values at `TENTHS`, with proved enclosures if there are any."""
+
+    values: tuple[float, ...]
+    enclosures: tuple[Enclosure, ...] = ()
+    derivation: Derivation = ()
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A proved closed form."""
+
+    exact: Term
+    derivation: Derivation = ()
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """The best scores for some eta >= 1/2, and H there. A score of None is +infinity."""
+
+    where: Term
+    score: Term | None
+    risk: Term | None
+    #: If all scores from `score` on are best, the last of them in a tuple: None for no last one.
+    ties: tuple[Term | None, ...] = ()
+    #: With no closed form, `score` is u and this is the eta for which u is best.
+    condition: Term | None = None
+    #: False if scores next to `score` only approach the least risk.
+    attained: bool = True
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The verdict on the user's own (s, c)."""
+
+    verdict: Literal["least", "valid", "false", "unknown"]
+    fails_at: Fraction | None = None
+    remark: doc.Text = ()
+    derivation: Derivation = ()
+
+
+@dataclass(frozen=True)
+class Bound:
+    """An upper bound on the excess risk, in terms of `Delta`, the excess surrogate risk."""
+
+    name: Literal["excess_risk", "massart", "tsybakov"]
+    right: Term
+    condition: doc.Text = ()
+    #: The values of the condition's constants, or the symbols that stand for them.
+    constants: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Estimates of H((1 + theta)/2) and psi(theta) on a grid, to plot."""
+
+    thetas: tuple[float, ...]
+    H: tuple[float, ...]
+    psi: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Each stage of the work fills in some fields, and `reasons` says why others are empty."""
+
+    request: Request
+    #: The values of the parameters at which estimates, tables and plots are made.
+    example: Values = ()
+    pieces: Formula | None = None
+    convex: Property = Property()
+    nondecreasing: Property = Property()
+    dominates_01: Property = Property()
+    bounded_below: Property = Property()
+    calibrated: Property = Property()
+    #: The factor that makes the loss dominate the 0-1 loss.
+    rescaling: Formula | None = None
+    #: Whether the loss falls where one in our convention rises.
+    looks_mirrored: bool = False
+    lipschitz: Constant | None = None
+    s: Constant | None = None
+    c: Constant | None = None
+    worst_eta: float | None = None
+    optima: tuple[Optimum, ...] = ()
+    optima_derivation: Derivation = ()
+    minimiser_at: Table | None = None
+    H: Formula | None = None
+    H_at: Table | None = None
+    psi: Formula | None = None
+    psi_at: Table | None = None
+    transform: Formula | None = None
+    transform_at: Table | None = None
+    curves: Curves | None = None
+    pair: Pair | None = None
+    bounds: tuple[Bound, ...] = ()
+    reasons: tuple[tuple[str, str], ...] = ()
+
+    def reason(self, field: str) -> str | None:
+        return dict(self.reasons).get(field)

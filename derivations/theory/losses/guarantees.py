@@ -1,0 +1,141 @@
+"""What calibration gives: bounds on the excess risk, also under low noise and for bounded scores."""
+
+from collections.abc import Iterator, Sequence
+
+from derivations.report import document as doc
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, eq, fresh, lift, product, sqrt, var
+from derivations.theory.losses.extremes import limit, prove_continuous
+from derivations.theory.losses.findings import Bound, Findings, Formula, eta, theta, u
+from derivations.theory.losses.ledger import BRIEF, Ledger
+from derivations.theory.losses.surrogate import Cell, Surrogate, at
+from derivations.theory.procedures.gaps import power
+from derivations.theory.procedures.pieces import Piece
+from derivations.theory.writing import StepError
+
+AMMZ = "Awasthi, Mao, Mohri and Zhong (2022)"
+Delta = var("Delta")
+
+
+def bounds(loss: Surrogate, known: Findings) -> Iterator[Bound]:
+    """From psi(excess risk) <= Delta and psi(theta) >= (theta/(2c))^s. Neither needs a monotone loss."""
+    if known.s is None or known.c is None or known.s.exact is None or known.c.status != "proved":
+        return
+    s, request = known.s.exact, known.request
+    c = known.c.exact if known.c.enclosure is None else lift(known.c.enclosure[1])
+    if c is None:
+        return
+    ledger = loss.ledger()
+
+    def short(term: Term) -> Term:
+        tidied = loss.tidy(term)
+        return tidied if ledger.proves(eq(term, tidied), work=BRIEF / 5) else term
+
+    def root(base: Term, degree: Term) -> Term:
+        return (
+            base if degree is ONE else sqrt(base) if degree is lift(2) else base ** loss.simplify(1 / degree)
+        )
+
+    yield Bound("excess_risk", product((short(2 * c), root(Delta, s))))
+    scale, less = short(power(2 * c, s)), lift(s.value - 1)
+    gamma, alpha, C = (fresh(name, loss.formula, *loss.given) for name in ("gamma", "alpha", "C"))
+    gamma = gamma if request.massart is None else request.massart
+    alpha = alpha if request.tsybakov is None else request.tsybakov
+    if s is ONE:
+        massart = tsybakov = product((scale, Delta))
+    else:
+        massart = product((scale, Delta)) / power(gamma, less)
+        massart = massart if gamma.free else product((short(scale / power(gamma, less)), Delta))
+        degree = s - product((less, alpha))
+        tsybakov = root(
+            product((scale, power(C, less), Delta)), degree if alpha.free else loss.simplify(degree)
+        )
+    yield Bound("massart", massart, (apply("abs", 2 * eta - 1) >= gamma, " almost surely"), (gamma,))
+    wrong = doc.Math("P[h has the wrong sign, eta != 1/2]", r"P[h \text{ has the wrong sign},\ \eta \ne 1/2]")
+    excess = doc.Math(" <= ", r"{} \le {}")
+    words = (wrong, excess, C * var("X") ** alpha, " for every h, where ", var("X"), " is its excess risk")
+    yield Bound("tsybakov", tsybakov, words, (C, alpha))
+
+
+def transform(loss: Surrogate, known: Findings, psi: Sequence[Piece], B: Term) -> Formula:
+    """T(theta): the least risk of a score in [-B, 0), less that of one in [-B, B]. Raises StepError."""
+    ledger = loss.ledger()
+    ledger.cite(AMMZ)
+    loss.fold(ledger)
+    known_B = loss.space.given + ((B > 0,) if B.op == "var" else ())
+    cells = [c for c in loss.cells if B.op == "var" or _holds_B(loss, c, B)]
+    if known.convex.holds and known.calibrated.holds:
+        ledger.say(
+            "The risk is convex and falls at 0. So the best wrong scores are those next to 0, and the best score "
+            "is the unconstrained one if that is at most ",
+            B,
+            ", and otherwise ",
+            B,
+            " itself.",
+        )
+        cases = [case for cell in cells for case in _if_convex(loss, ledger, cell, psi, B, len(cells) == 1)]
+    else:
+        if not known.nondecreasing.holds:
+            raise StepError("T has a closed form here only for a convex or a non-decreasing loss")
+        prove_continuous(loss, ledger, loss.arcs)
+        if ledger.proves(eq(loss.formula, loss.at_zero), u > 0):
+            ledger.say("The loss is constant on the right, so the best scores of each sign are the largest.")
+        else:
+            ledger.say(
+                "S vanishes and D rises, so the best score is the largest and the best wrong ones are next to 0."
+            )
+            ledger.prove(eq(loss.formula + loss(-u), 2 * loss.at_zero), work=BRIEF)
+        cases = []
+        for cell in cells:
+            drop = _short(loss, ledger, loss.at_zero - cell.left, cell)
+            cases.append(
+                (product((loss.simplify(at(drop, B), *known_B), theta)), _up_to(cell, B, len(cells) == 1))
+            )
+    merged = [case for k, case in enumerate(cases) if k + 1 == len(cases) or cases[k + 1][0] is not case[0]]
+    merged[-1] = (merged[-1][0], TRUE)
+    whole = merged[0][0] if len(merged) == 1 else apply("piecewise", *(t for case in merged for t in case))
+    return Formula(whole, ledger.lines)
+
+
+def _holds_B(loss: Surrogate, cell: Cell, B: Term) -> bool:
+    return loss.space.compare(cell.low, B) < 0 and (
+        cell.high is None or loss.space.compare(B, cell.high) <= 0
+    )
+
+
+def _up_to(cell: Cell, B: Term, alone: bool) -> Term:
+    return TRUE if alone or cell.high is None else B <= cell.high
+
+
+def _short(loss: Surrogate, ledger: Ledger, term: Term, cell: Cell) -> Term:
+    """The shortest of a few spellings, among them those by hyperbolic functions."""
+    number, sample = loss.estimate.number, cell.of(u).inner_point() * 7 / 9 + cell.low * 2 / 9
+    guesses = [apply("tanh", u), apply("tanh", u / 2), apply("sinh", u), apply("cosh", u) - 1]
+    spellings = [*(g for g in guesses if number(at(g - term, sample)) == 0), loss.tidy(term, cell.where)]
+    short = min(spellings, key=lambda spelling: spelling.size)
+    return short if short is not term and ledger.proves(eq(term, short), cell.where, work=BRIEF / 3) else term
+
+
+def _if_convex(
+    loss: Surrogate, ledger: Ledger, cell: Cell, psi: Sequence[Piece], B: Term, alone: bool
+) -> Iterator[tuple[Term, Term]]:
+    """The cases for a B in this cell. B is the best score at theta = (up - down)/(up + down)."""
+    up, down = loss.slopes(cell)
+    here, number = _up_to(cell, B, alone), loss.estimate.number
+    start = limit(loss, down, -1)
+    free = start.number <= 0
+    if free:
+        ledger.prove(start.proved(ledger) <= 0)
+    turn = ONE if free else _short(loss, ledger, (up.value - down.value) / (up.value + down.value), cell)
+    turn = loss.simplify(at(turn, B))
+    if turn is not ZERO:
+        if not psi:
+            raise StepError("T has no closed form, as psi has none")
+        within = all_of((here, TRUE if free else theta <= turn))
+        for part in psi:
+            high = part.ends()[1]
+            yield part.value, all_of((within, TRUE if high is ONE else theta <= high))
+            if not turn.free and number(turn - high) <= 0:
+                break
+    if not free:
+        odd, even = (loss.simplify(at(_short(loss, ledger, f, cell), B)) for f in (cell.D, cell.S))
+        yield product((odd, theta)) if even is ZERO else product((odd, theta)) - even, here

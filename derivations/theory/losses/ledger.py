@@ -1,0 +1,86 @@
+"""The record of one derivation: words for the reader, and the claims that the kernel has proved."""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+
+from derivations.kernel import Goal, Proof, Theorem, obligations
+from derivations.report import document as doc
+from derivations.search.drafts import Stuck, arith, step
+from derivations.search.prover import Prover
+from derivations.terms import TRUE, Problem, Term, all_of, conjuncts
+from derivations.theory.losses.findings import Checked, Cited, Derivation
+from derivations.theory.writing import StepError
+
+#: Budgets of work: for a claim that decides a field, and for one that has an alternative.
+FULL, BRIEF = 900, 150
+
+
+@lru_cache(maxsize=1024)
+def _checked(problem: Problem, work: float) -> Checked | None:
+    prover = Prover(work)
+
+    def tactic(goal: Goal) -> Proof:
+        if goal.claim.op == "and":
+            return step(goal, "split", by=tactic)
+        if goal.claim.op == "eq":
+            with suppress(Stuck):
+                return arith(goal, 1, (True,))
+        return prover.solve(goal)
+
+    conditions, main = obligations(problem)
+    try:
+        return Checked(problem, pickle.dumps(Theorem(problem, tactic(main), tuple(map(tactic, conditions)))))
+    except Stuck:
+        return None
+
+
+class Ledger:
+    """Every claim is proved under the hypotheses on the parameters, and is shown to be defined."""
+
+    def __init__(self, given: tuple[Term, ...]) -> None:
+        self._given = given
+        self.lines: Derivation = ()
+
+    def say(self, *words: doc.Inline) -> None:
+        self.lines += (doc.Paragraph(words),)
+
+    def cite(self, *names: str) -> None:
+        self.lines += tuple(map(Cited, names))
+
+    def include(self, lines: Derivation | None) -> None:
+        """Take over another derivation. Raises StepError if there is none."""
+        if lines is None:
+            raise StepError("a limit could not be proved")
+        self.lines += tuple(line for line in lines if line not in self.lines)
+
+    def prove(self, claim: Term, *where: Term, work: float = FULL) -> None:
+        """Raises StepError if no proof is found."""
+        if claim is TRUE or (claim.op in ("eq", "le", "ge") and _is_trivial(claim)):
+            return
+        hypotheses = (*self._given, *conjuncts(all_of(where)))
+        found = _checked(Problem(claim, hypotheses), work)
+        if found is None:
+            place = f" for {all_of(where)}" if all_of(where) is not TRUE else ""
+            raise StepError(f"no proof was found of {claim}{place}")
+        self.include((found,))
+
+    def proves(self, claim: Term, *where: Term, work: float = BRIEF) -> bool:
+        with suppress(StepError):
+            self.prove(claim, *where, work=work)
+            return True
+        return False
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If a step inside fails, forget what was written there and go on after the block."""
+        before = self.lines
+        try:
+            yield
+        except StepError:
+            self.lines = before
+
+
+def _is_trivial(claim: Term) -> bool:
+    return claim.args[0] is claim.args[1] and claim.args[0].op in ("num", "var")

@@ -1,0 +1,320 @@
+"""The best score h*(eta), H and psi in closed form, for eta >= 1/2. The rest follows by symmetry.
+
+For a convex loss, u > 0 is best for eta(u) = Phi'(u)/(Phi'(u) + Phi'(-u)), which rises with u. So each cell
+serves an interval of eta, a kink serves the interval that eta(u) jumps over, and a cell on which eta(u) is
+constant is a tie. For any other loss, estimates say where the least risk lies and the kernel checks it.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from derivations.kernel.algebra import algebra
+from derivations.kernel.polynomials import TooLarge
+from derivations.search.scalar.roots import roots
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, fresh, product, substitute
+from derivations.theory.losses.calibrated import risk, slopes_at_zero
+from derivations.theory.losses.extremes import limit, lowest
+from derivations.theory.losses.findings import Optimum, eta, theta, u
+from derivations.theory.losses.ledger import BRIEF, Ledger
+from derivations.theory.losses.surrogate import Cell, Surrogate, at
+from derivations.theory.losses.tables import Risks, Source
+from derivations.theory.procedures.minimiser import in_eta
+from derivations.theory.procedures.pieces import Piece
+from derivations.theory.procedures.symbolic import Underivable, Workspace
+from derivations.theory.writing import StepError
+
+HALF = ONE / 2
+_LONGEST = 130  # a closed form with more nodes than this is of no use to a reader
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """For low < eta < high: the best score and H, or with no closed form the eta for which u is best."""
+
+    low: Term
+    high: Term
+    score: Term | None
+    risk: Term | None
+    condition: Term | None = None
+    #: The scores that tie at eta = low run from the first to the second, or on for ever.
+    ties: tuple[Term, Term | None] | None = None
+    attained: bool = True
+
+    @property
+    def where(self) -> Term:
+        return all_of((self.low < eta, eta < self.high))
+
+
+def at_eta(term: Term, value: Term) -> Term:
+    return substitute(term, {eta: value})
+
+
+def convex_stretches(loss: Surrogate, ledger: Ledger) -> list[Stretch]:
+    """For a convex loss that is bounded below and does not fall at 0. They cover 1/2 < eta < 1."""
+    number, found, reached = loss.estimate.number, [], HALF
+    ties: tuple[Term, Term | None] | None = None
+    right, left = (end.proved(ledger) for end in slopes_at_zero(loss))
+    if number(left) <= 0:
+        ledger.say("The loss is least at 0.")
+        ledger.prove(all_of((left <= 0, right >= 0)))
+        return [Stretch(HALF, ONE, ZERO, loss.value(ledger, loss(0)))]
+    ledger.prove(left > 0)
+
+    def balance(cell: Cell, side: int) -> Term:
+        if side > 0 and cell.high is None:
+            return ONE
+        up, down = (limit(loss, slope, side).proved(ledger) for slope in loss.slopes(cell))
+        ledger.prove(down > 0 if number(down) > 0 else down <= 0)
+        return loss.value(ledger, up / (up + down)) if number(down) > 0 else ONE
+
+    for cell in loss.cells:
+        start = balance(cell, -1)
+        if loss.space.compare(reached, start):
+            ledger.say("The kink at ", cell.low, " is best for ", all_of((reached < eta, eta < start)), ".")
+            found.append(
+                Stretch(
+                    reached,
+                    start,
+                    cell.low,
+                    _linear(loss, ledger, loss(-cell.low), loss(cell.low)),
+                    ties=ties,
+                )
+            )
+            ties = None
+        reached = start if start is ONE else balance(cell, 1)
+        if start is not ONE and loss.space.compare(start, reached):
+            found.append(replace(_stationary(loss, ledger, cell, start, reached), ties=ties))
+            ties = None
+        elif start is not ONE:
+            ties = (cell.low if ties is None else ties[0], cell.high)
+        if reached is ONE:
+            break
+    return found
+
+
+def _linear(loss: Surrogate, ledger: Ledger, left: Term, right: Term) -> Term:
+    """The risk of a fixed score, from the loss at its negative and at itself."""
+    left, right = loss.value(ledger, left), loss.value(ledger, right)
+    short = (
+        product((right, 1 - eta))
+        if left is ZERO and right is not ZERO
+        else loss.tidy(eta * left + (1 - eta) * right)
+    )
+    ledger.prove(eq(eta * left + (1 - eta) * right, short))
+    return short
+
+
+def _stationary(loss: Surrogate, ledger: Ledger, cell: Cell, low: Term, high: Term) -> Stretch:
+    up, down = (slope.value for slope in loss.slopes(cell))
+    stretch = Stretch(low, high, u, None)
+    for score, least in _solutions(loss, cell, (low + 2 * high) / 3):
+        with ledger.attempt():
+            ledger.say("For ", stretch.where, " the first-order condition is solved by ", score, ".")
+            _prove_stationary(loss, ledger, cell, stretch, score, least)
+            return replace(stretch, score=score, risk=least)
+    chance = up / (up + down)
+    short = loss.tidy(chance, cell.where)
+    return replace(
+        stretch, condition=short if ledger.proves(eq(chance, short), cell.where, down > 0) else chance
+    )
+
+
+def _prove_stationary(
+    loss: Surrogate, ledger: Ledger, cell: Cell, stretch: Stretch, score: Term, least: Term
+) -> None:
+    up, down = (slope.value for slope in loss.slopes(cell))
+    value = eta * cell.left + (1 - eta) * cell.right
+    with ledger.attempt():
+        claims = (eq(eta * down, (1 - eta) * up), eq(value, least), cell.where)
+        for claim in claims:
+            ledger.prove(at(claim, score), stretch.where, work=BRIEF / 3)
+        return
+    chance = loss.simplify(up / (up + down), cell.where)
+    ledger.say(
+        "Each score in the cell is best for ", eq(eta, chance), ", where the formulas give it and its risk."
+    )
+    for claim in (eq(eta * down, (1 - eta) * up), eq(score, u), eq(least, value)):
+        ledger.prove(at_eta(claim, chance), cell.where, down > 0, work=BRIEF / 3)
+
+
+def _solutions(loss: Surrogate, cell: Cell, sample: Term) -> Iterator[tuple[Term, Term]]:
+    """Proposals for the root of eta*Phi'(-u) = (1 - eta)*Phi'(u) in the cell, each with its risk."""
+    p, q = (fresh(name, loss.formula, *loss.given) for name in "pq")
+    given = (*loss.given, p > 0, q > 0)
+    ring, space = algebra((*given, *conjuncts(cell.where))), Workspace(given)
+    up, down = (slope.value for slope in loss.slopes(cell))
+    (low, high), setting = loss.ends(cell), {p: sample, q: 1 - sample}
+    with suppress(TooLarge, Underivable):
+        # A power on both sides is undone first: ((1 + u)/(1 - u))^4 = p/q.
+        scale, factors = ring.factors(ring.normal(up / down))
+        powers = [abs(Fraction(e)) for f, e in factors.items() if u in f.free]
+        equations = [p * down - q * up]
+        if powers and len(set(powers)) == 1 and powers[0] != 1:
+            signed = {
+                f if loss.estimate.number(at(f, cell.of(u).inner_point())) > 0 else -f: e
+                for f, e in factors.items()
+            }
+            base = product(f ** (e / powers[0]) for f, e in signed.items())
+            equations.insert(0, base - (p / (abs(scale) * q)) ** (1 / powers[0]))
+        for root in (root for equation in equations for root in roots(ring, equation, u)):
+            here = substitute(root, setting)
+            balance = substitute(p * down - q * up, {**setting, u: here})
+            if (
+                root.size < _LONGEST
+                and low < loss.estimate.number(here) < high
+                and loss.estimate.number(balance) == 0
+            ):
+                value = at(p * cell.left + q * cell.right, root)
+                if value.size < 6 * _LONGEST:
+                    score, least = (_spelt(loss, space, term, p, q) for term in (root, value))
+                    if least.size < _LONGEST:
+                        yield score, least
+                return
+
+
+def _spelt(loss: Surrogate, space: Workspace, term: Term, p: Term, q: Term) -> Term:
+    """A short formula for 1/2 < eta < 1, from one in p = eta and q = 1 - eta."""
+    short = min(algebra((*space.given, q < p)).simplify(term), term, key=lambda spelling: spelling.size)
+    plain = substitute(short, {p: eta, q: 1 - eta})
+    spellings = [plain, algebra((*loss.given, HALF < eta, eta < 1)).simplify(plain)]
+    if short.size < _LONGEST:
+        spellings.insert(0, in_eta(space, space.expr(short), p, q))
+    return _shortest(loss, spellings, HALF < eta, eta < 1)
+
+
+def _shortest(loss: Surrogate, spellings: list[Term], *where: Term) -> Term:
+    space = Workspace((*loss.given, *where))
+    tidied = [space.tidy(spelling) for spelling in spellings if spelling.size < _LONGEST / 2]
+    return min([*spellings, *tidied], key=lambda spelling: spelling.size)
+
+
+def global_stretch(loss: Surrogate, ledger: Ledger, side: int) -> Stretch:
+    """For a loss that need not be convex: one formula for the least risk at every 1/2 < eta < 1, over all
+    scores (side = 1) or over those of the wrong sign (-1). Raises StepError if there is none."""
+    risks, chances = Risks(loss), np.linspace(0.51, 0.99, 25)
+    sources = {risks.sources[k] for k in risks.least(chances if side > 0 else 1 - chances).source}
+    if len(sources) > 1:
+        raise StepError("the least risk moves from one place to another as eta rises")
+    source: Source = sources.pop()
+    cell, scores = source.cell, (() if side > 0 else (u <= 0,))
+    if source.side == 0:
+        for score, least in _solutions(loss, cell, 3 * HALF / 2) if side > 0 else ():
+            where = Stretch(HALF, ONE, score, least).where
+            ledger.say("The score ", score, " has the risk ", least, ", and no score has less.")
+            ledger.prove(eq(risk(loss, eta, score), least), where, work=BRIEF / 3)
+            ledger.prove(risk(loss, eta, u) >= least, where, work=BRIEF / 2)
+            return Stretch(HALF, ONE, score, least)
+        raise StepError("the first-order condition has no solution in closed form")
+    if source.attained:
+        left, right = loss(-cell.low), loss(cell.low)
+    else:
+        left, right = (limit(loss, cell.of(f), source.side).proved(ledger) for f in (cell.left, cell.right))
+    least = _linear(loss, ledger, *((left, right) if side > 0 else (right, left)))
+    ledger.say(
+        "Scores reach or approach the risk ",
+        least,
+        ". None has less at either end of the range of eta, so none has in between.",
+    )
+    ledger.prove(loss.formula + loss(-u) >= loss.value(ledger, 2 * at_eta(least, HALF)), *scores, work=BRIEF)
+    ledger.prove(loss(-u) >= loss.value(ledger, at_eta(least, ONE)), *scores, work=BRIEF)
+    place = cell.low if source.side < 0 else cell.high
+    return Stretch(HALF, ONE, place, least, attained=source.attained)
+
+
+def floor(loss: Surrogate, ledger: Ledger) -> Term:
+    """The infimum of the loss, which is H(0) and H(1)."""
+    least = loss.value(ledger, -lowest(loss).proved(ledger))
+    ledger.say("The loss reaches or approaches ", least, ", and is never less.")
+    ledger.prove(loss.formula >= least, work=BRIEF)
+    return least
+
+
+def rows(
+    loss: Surrogate, stretches: Sequence[Stretch], least: Term | None, convex: bool
+) -> Iterator[Optimum]:
+    """The table of best scores. That of a convex loss has its ties, and both ends."""
+    for stretch in stretches:
+        if convex and (stretch.ties is not None or stretch.low is HALF):
+            first, last = stretch.ties or (ZERO, ZERO)
+            first = loss.tidy(-last) if stretch.low is HALF and last is not None else first
+            value = loss.at_zero if stretch.low is HALF else loss.tidy(risk(loss, stretch.low, first))
+            yield Optimum(eq(eta, stretch.low), first, value, () if first is last else (last,))
+        closed = (
+            convex
+            and stretch.high is not ONE
+            and not any(s.ties and s.low is stretch.high for s in stretches)
+        )
+        where = all_of((stretch.low < eta, eta <= stretch.high)) if closed else stretch.where
+        yield Optimum(
+            where, stretch.score, stretch.risk, condition=stretch.condition, attained=stretch.attained
+        )
+    if convex and least is not None:
+        level = [arc for arc in loss.arcs if u not in arc.value.free]
+        place = lowest(loss).place
+        if level and level[0].high is not None:
+            end = None if level[0].low is None else loss.tidy(-level[0].low)
+            yield Optimum(eq(eta, 1), loss.tidy(-level[0].high), least, (end,))
+        elif not level:
+            yield Optimum(eq(eta, 1), None if place is None else loss.tidy(-place), least)
+
+
+def whole_H(loss: Surrogate, ledger: Ledger, stretches: Sequence[Stretch], least: Term) -> Term:
+    """H on [0, 1]. It is continuous inside, being concave, and symmetric about 1/2."""
+    upper = [Piece(s.low, s.high, s.risk, False, True) for s in stretches if s.risk is not None]
+    parts = []
+    for piece in upper:
+        mirrored = at_eta(substitute(piece.value, {1 - eta: theta}), 1 - eta)
+        mirrored = substitute(mirrored, {theta: eta})
+        low, high = piece.ends()
+        short = loss.tidy(mirrored) if mirrored.size < 30 else mirrored
+        inner = all_of((1 - high < eta, eta < 1 - low))
+        if loss.estimate.number(at_eta(mirrored - piece.value, (2 * low + high) / 3)) == 0:
+            short = piece.value
+        if short is not mirrored and not ledger.proves(eq(mirrored, short), inner, work=BRIEF / 5):
+            short = mirrored
+        parts = [(short, eta <= loss.simplify(1 - low)), *parts, (piece.value, eta <= high)]
+    return _cases(loss, parts, eta, (ZERO, ONE), least)
+
+
+def _cases(
+    loss: Surrogate, parts: list[tuple[Term, Term]], x: Term, ends: Sequence[Term], value: Term
+) -> Term:
+    """The formulas as one, with a case for the ends of the range where they have no value or another."""
+    merged = [part for k, part in enumerate(parts) if k + 1 == len(parts) or parts[k + 1][0] is not part[0]]
+    merged[-1] = (merged[-1][0], TRUE)
+    whole = merged[0][0] if len(merged) == 1 else apply("piecewise", *(t for part in merged for t in part))
+    off = [eq(x, end) for end in ends if loss.estimate.number(substitute(whole, {x: end}) - value) != 0]
+    if not off:
+        return whole
+    where = off[0] if len(off) == 1 else apply("or", *off)
+    return apply("piecewise", value, where, *(t for part in merged for t in part))
+
+
+def psi_pieces(loss: Surrogate, ledger: Ledger, stretches: Sequence[Stretch], wrong: Term) -> list[Piece]:
+    """The least risk of a wrong score less H, in theta = 2*eta - 1, on each stretch."""
+    found = []
+    p, q = (fresh(name, loss.formula, *loss.given) for name in "pq")
+    space = Workspace((*loss.given, p > 0, q > 0))
+    for stretch in stretches:
+        if stretch.risk is None:
+            raise StepError("H has no closed form")
+        low, high = (loss.value(ledger, 2 * end - 1) for end in (stretch.low, stretch.high))
+        plain = substitute(wrong - stretch.risk, {1 - eta: (1 - theta) / 2, eta: (1 + theta) / 2})
+        halves = space.tidy(substitute(wrong - stretch.risk, {1 - eta: q / 2, eta: p / 2}))
+        normal = algebra((*loss.given, theta > 0, theta < 1)).simplify(plain)
+        spellings = [normal, substitute(halves, {p: 1 + theta, q: 1 - theta}), plain]
+        short = _shortest(loss, spellings, theta > 0, theta < 1)
+        same = short.size < plain.size and ledger.proves(
+            eq(plain, short), low < theta, theta < high, work=BRIEF / 5
+        )
+        found.append(Piece(low, high, short if same else plain, False, True))
+    return found
+
+
+def whole_psi(loss: Surrogate, parts: Sequence[Piece], at_one: Term) -> Term:
+    cases = [(part.value, theta <= part.ends()[1]) for part in parts]
+    return _cases(loss, cases, theta, (ONE,), at_one)

@@ -1,0 +1,183 @@
+"""Whether a loss is convex, non-decreasing, above the 0-1 loss and bounded below.
+
+"No" is a counterexample to the definition. "Yes" comes from the signs of derivatives on each piece.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
+
+from derivations.kernel import Model, Refutation, RuleError
+from derivations.search.refute import find_counterexample
+from derivations.terms import ONE, ZERO, Problem, Term, apply, derivative, eq, fresh, lift, substitute
+from derivations.theory.losses.estimates import decimal, grid
+from derivations.theory.losses.extremes import INFINITY, compare, limit, lowest, prove_continuous
+from derivations.theory.losses.findings import Formula, Phi, Property, u
+from derivations.theory.losses.ledger import Ledger
+from derivations.theory.losses.surrogate import Surrogate, inside
+from derivations.theory.procedures.pieces import Piece
+from derivations.theory.procedures.symbolic import Underivable
+from derivations.theory.writing import StepError
+
+MEAN_VALUE = "the mean value theorem"
+_SMALL = ((0, 1), (-1, 0), (-1, 1), (0, 2), (-2, 0), (1, 3), (-3, -1), (-2, -1), (2, 4), (-4, -2))
+
+
+def _settle(
+    loss: Surrogate,
+    definition: Problem,
+    shown: Term,
+    guesses: Iterable[dict[Term, Term]],
+    argue: Callable[[Ledger], None],
+) -> Property:
+    """Try the guesses as counterexamples, then the argument, then the search for a counterexample."""
+
+    def refuted(found: Refutation) -> Property:
+        values = found.model.values
+        there = {x: value for x, value in values if x not in dict(loss.example)}
+        sides = (substitute(side, dict(values)) for side in definition.claim.args)
+        small, large = (f"{loss.estimate.number(side):.6g}" for side in sides)
+        failure = substitute(apply("gt", *shown.args), there)
+        failure = substitute(failure, {p: loss.tidy(p) for p in _arguments(failure)})
+        setting = [part for x, value in values if x not in there for part in (", for ", eq(x, value))]
+        remark = (failure, *((f" ({small} against {large})",) if small != large else ()), *setting)
+        return Property(False, values, remark, broken=definition)
+
+    for guess in guesses:
+        excess = substitute(definition.claim.args[0] - definition.claim.args[1], guess)
+        if loss.estimate.number(excess) > 0:
+            with suppress(RuleError):
+                return refuted(Refutation(definition, Model((*guess.items(), *loss.example))))
+    ledger, why = loss.ledger(), "the pieces of the loss have no closed form"
+    try:
+        argue(ledger)
+        return Property(True, derivation=ledger.lines)
+    except (StepError, Underivable) as error:
+        why = str(error)
+    found = find_counterexample(definition)
+    return Property(remark=(why,)) if found is None else refuted(found)
+
+
+def _arguments(formula: Term) -> list[Term]:
+    return [
+        part.args[0] for part in formula.walk() if part.op in ("call", "ind") and not part.args[0].is_formula
+    ]
+
+
+def _require_pieces(loss: Surrogate) -> None:
+    if not loss.exact:
+        raise StepError("the joints of the loss are only estimated")
+
+
+def _pairs(loss: Surrogate, a: Term, b: Term, order: int) -> Iterator[dict[Term, Term]]:
+    """Small numbers, then ever narrower intervals about each joint and where a derivative is negative."""
+    yield from ({a: lift(low), b: lift(high)} for low, high in _SMALL)
+    centres = [substitute(arc.high, dict(loss.example)) for arc in loss.arcs if arc.high is not None]
+    for arc in loss.arcs:
+        f = arc.value if order == 1 else derivative(arc.value, u)
+        points = grid(*loss.ends(arc))
+        points = points[np.abs(points) < 1e4]
+        values = np.nan_to_num(loss.estimate.values(derivative(f, u), points, exactly=False))
+        if len(values) and values.min() < -1e-12:
+            centres += [lift(decimal(float(points[values.argmin()]), digits=n)) for n in (1, 3)]
+    for width in (ONE / 2, ONE / 10, ONE / 1000):
+        for centre in centres:
+            for low, high in ((-1, 1), (0, 1), (-1, 0)):
+                yield {a: loss.simplify(centre + low * width), b: loss.simplify(centre + high * width)}
+
+
+def convex(loss: Surrogate) -> Property:
+    a, b = (fresh(name, loss.formula, *loss.given) for name in "ab")
+
+    def argue(ledger: Ledger) -> None:
+        _require_pieces(loss)
+        ledger.say("The second derivative is not negative inside any piece.")
+        slopes = [loss.slope(arc) for arc in loss.arcs]
+        for slope in slopes:
+            ledger.prove(loss.slope(slope).value >= 0, inside(slope))
+        if len(slopes) > 1:
+            ledger.say("At each joint the loss is continuous, and its slope does not fall.")
+        prove_continuous(loss, ledger, loss.arcs)
+        for left, right in pairwise(slopes):
+            compare(ledger, "le", limit(loss, left, 1), limit(loss, right, -1))
+        ledger.cite(MEAN_VALUE)
+
+    definition = Problem(loss((a + b) / 2) <= (loss(a) + loss(b)) / 2, loss.given)
+    return _settle(loss, definition, Phi((a + b) / 2) <= (Phi(a) + Phi(b)) / 2, _pairs(loss, a, b, 2), argue)
+
+
+def nondecreasing(loss: Surrogate) -> Property:
+    a, b = (fresh(name, loss.formula, *loss.given) for name in "ab")
+
+    def argue(ledger: Ledger) -> None:
+        _require_pieces(loss)
+        ledger.say("The slope is not negative inside any piece, and the loss does not fall at any joint.")
+        for arc in loss.arcs:
+            ledger.prove(loss.slope(arc).value >= 0, inside(arc))
+        prove_continuous(loss, ledger, loss.arcs, "le")
+        ledger.cite(MEAN_VALUE)
+
+    definition = Problem(loss(a) <= loss(b), (*loss.given, a <= b))
+    return _settle(loss, definition, Phi(a) <= Phi(b), _pairs(loss, a, b, 1), argue)
+
+
+def _above_the_step(loss: Surrogate, ledger: Ledger, scaled: Term, rising: bool) -> None:
+    ledger.prove(scaled >= 0, *(() if rising else (u < 0,)))
+    if rising:
+        ledger.say("The loss is non-decreasing, so on the right it is enough to look at 0.")
+        ledger.prove(substitute(scaled, {u: ZERO}) >= 1)
+    else:
+        ledger.prove(scaled >= 1, u >= 0)
+
+
+def dominates(loss: Surrogate, rising: bool) -> Property:
+    step = apply("ind", u >= 0)
+    guesses = ({u: lift(k)} for k in (0, 1, -1, -2, 2, -5, 5, -100))
+    definition = Problem(step <= loss.formula, loss.given)
+    return _settle(
+        loss, definition, step <= Phi(u), guesses, lambda to: _above_the_step(loss, to, loss.formula, rising)
+    )
+
+
+def rescaling(loss: Surrogate, rising: bool) -> Formula | None:
+    """The least factor that lifts the loss above the 0-1 loss, if one does."""
+    ledger = loss.ledger()
+    with suppress(Underivable), ledger.attempt():
+        least = loss.at_zero
+        if not rising:
+            bottom = lowest(loss, loss.within(ZERO, None))
+            least = least if -bottom.number >= loss.estimate.number(least) else -bottom.proved(ledger)
+        if loss.estimate.number(least) > 0 and not lowest(loss).number > 0:
+            factor = loss.tidy(1 / least)
+            ledger.prove(factor > 0)
+            _above_the_step(loss, ledger, factor * loss.formula, rising)
+            return Formula(factor, ledger.lines)
+    return None
+
+
+def bounded_below(loss: Surrogate, dominating: bool) -> Property:
+    ledger = loss.ledger()
+    if dominating:
+        ledger.say("It lies above the 0-1 loss.")
+        return Property(True, derivation=ledger.lines)
+    ends = [limit(loss, Piece(arc.low, arc.high, arc.value), side) for arc in loss.arcs for side in (-1, 1)]
+    for end in ends:
+        if end.number == -math.inf and end.derivation is not None and loss.exact:
+            place = INFINITY[end.side] if end.place is None else end.place
+            remark = ("it tends to ", INFINITY[-1], " as ", u, " tends to ", place)
+            return Property(False, remark=remark, derivation=end.derivation)
+    if loss.exact and all(end.number > -math.inf and end.derivation is not None for end in ends):
+        ledger.say(
+            "It is continuous inside each piece, and at no end of one does it tend to ", INFINITY[-1], "."
+        )
+        for end in ends:
+            ledger.include(end.derivation)
+        return Property(True, derivation=ledger.lines)
+    with suppress(Underivable):
+        depth = lowest(loss).number
+        if depth < math.inf and ledger.proves(loss.formula >= -math.ceil(max(depth, 0)) - 1):
+            return Property(True, derivation=ledger.lines)
+    return Property(remark=("neither a lower bound nor the lack of one was proved",))

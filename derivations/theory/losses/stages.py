@@ -1,0 +1,184 @@
+"""The work on a loss, in stages. Each yields changes to the findings, and may be cut short without harm."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from derivations.errors import InputError
+from derivations.terms import ONE, ZERO, Term, derivative
+from derivations.theory.losses import exponents, guarantees, optima, pairs, shape, steepness, tables
+from derivations.theory.losses.calibrated import calibrated
+from derivations.theory.losses.findings import Findings, Formula, Request, theta, u
+from derivations.theory.losses.ledger import BRIEF
+from derivations.theory.losses.surrogate import Surrogate, prove_pieces, require_defined
+from derivations.theory.procedures.pieces import Piece
+from derivations.theory.writing import StepError
+
+Changes: TypeAlias = Iterator[dict[str, Any]]
+
+
+@lru_cache(maxsize=2)
+def _surrogate(formula: Term, given: tuple[Term, ...], exact: bool) -> Surrogate:
+    return Surrogate(formula, given, exact=exact)
+
+
+def run(stage: str, known: Findings) -> Changes:
+    """Raises StepError or Underivable with the reason why the stage got no further."""
+    exact = stage == "pieces" or known.pieces is not None
+    return _WORK[stage](_surrogate(known.request.formula, known.request.given, exact), known)
+
+
+def _pieces(loss: Surrogate, known: Findings) -> Changes:
+    yield {"example": loss.example}
+    require_defined(loss)
+    _require_sensible(loss, known.request)
+    yield {"pieces": prove_pieces(loss)}
+
+
+def _require_sensible(loss: Surrogate, request: Request) -> None:
+    needs = []
+    if request.pair is not None:
+        needs += [(request.pair[0] >= 1, "s must be at least 1"), (request.pair[1] > 0, "c must be positive")]
+    if request.scores is not None:
+        needs.append((request.scores[0] < request.scores[1], "the range of scores must run from low to high"))
+    if request.bound is not None and request.bound.free <= {x for x, _ in loss.example}:
+        needs.append((request.bound > 0, "the bound on the scores must be positive"))
+    for claim, complaint in needs:
+        if not loss.ledger().proves(claim):
+            raise InputError(f"{complaint}, but {claim} could not be shown")
+
+
+def _shape(loss: Surrogate, known: Findings) -> Changes:
+    rising = shape.nondecreasing(loss)
+    far = [loss.estimate.number(loss(-k) - loss(k)) for k in (ONE / 2, ONE, 3 * ONE)]
+    yield {"nondecreasing": rising, "looks_mirrored": all(d >= 0 for d in far) and any(d > 0 for d in far)}
+    above = shape.dominates(loss, bool(rising.holds))
+    yield {"dominates_01": above}
+    yield {"bounded_below": shape.bounded_below(loss, bool(above.holds))}
+    if above.holds is False:
+        yield {"rescaling": shape.rescaling(loss, bool(rising.holds))}
+
+
+def _convex(loss: Surrogate, known: Findings) -> Changes:
+    yield {"convex": shape.convex(loss)}
+
+
+def _lipschitz(loss: Surrogate, known: Findings) -> Changes:
+    for constant in steepness.lipschitz(loss, known.request.scores, bool(known.convex.holds)):
+        if constant.status == "numeric" and loss.given:
+            continue  # an estimate at one value of the parameters says nothing about the others
+        if constant.status == "proved" and not loss.exact:
+            return
+        if constant.exact is not None or constant.enclosure is None or not loss.given:
+            yield {"lipschitz": constant}
+
+
+def _calibrated(loss: Surrogate, known: Findings) -> Changes:
+    if not loss.exact:
+        raise StepError("the joints of the loss are only estimated")
+    yield {"calibrated": calibrated(loss, known)}
+
+
+def _tables(loss: Surrogate, known: Findings) -> Changes:
+    if known.bounded_below.holds is False and not known.convex.holds:
+        raise StepError("the loss is not bounded below")
+    H, psi, best, curves = tables.estimates(loss, known.bounded_below.holds is not False)
+    yield {"H_at": H, "psi_at": psi, "minimiser_at": best, "curves": curves}
+
+
+def _constants(loss: Surrogate, known: Findings) -> Changes:
+    needs = {"convex": known.convex, "calibrated": known.calibrated, "bounded below": known.bounded_below}
+    for name, found in sorted(needs.items(), key=lambda need: need[1].holds is None):
+        if not found.holds:
+            raise StepError(f"the loss is not {'known to be ' * (found.holds is None)}{name}")
+    for best in exponents.least_pair(loss, bool(known.nondecreasing.holds)):
+        if best.c.status == "proved" or not loss.given:
+            yield {"s": best.s, "c": best.c, "worst_eta": best.worst}
+    yield {"bounds": tuple(guarantees.bounds(loss, replace(known, s=best.s, c=best.c)))}
+
+
+@lru_cache(maxsize=2)
+def _closed_forms(loss: Surrogate, convex: bool) -> tuple[dict[str, Any], list[Piece]]:
+    """The findings on h*, H and psi, and the pieces of psi."""
+    ledger, least = loss.ledger(), None
+    loss.fold(ledger)
+    stretches = optima.convex_stretches(loss, ledger) if convex else [optima.global_stretch(loss, ledger, 1)]
+    with ledger.attempt():
+        least = optima.floor(loss, ledger)
+    found: dict[str, Any] = {"optima": tuple(optima.rows(loss, stretches, least, convex))}
+    parts: list[Piece] = []
+    if least is not None and all(stretch.risk is not None for stretch in stretches):
+        found["H"] = Formula(optima.whole_H(loss, ledger, stretches, least))
+        gap = loss.ledger()
+        with gap.attempt():
+            wrong = loss.at_zero if convex else optima.global_stretch(loss, gap, -1).risk
+            if wrong is not None:
+                shaped = optima.psi_pieces(loss, gap, stretches, wrong)
+                if not convex:
+                    gap.say("The difference is convex, so it is its own convex hull.")
+                    bend = loss.simplify(derivative(derivative(shaped[0].value, theta), theta))
+                    gap.prove(bend >= 0, theta > 0, theta < 1, work=BRIEF)
+                at_one = loss.value(gap, optima.at_eta(wrong, ONE) - least)
+                found["psi"], parts = Formula(optima.whole_psi(loss, shaped, at_one), gap.lines), shaped
+    return found | {"optima_derivation": ledger.lines}, parts
+
+
+def _optima(loss: Surrogate, known: Findings) -> Changes:
+    if not (loss.exact and known.bounded_below.holds):
+        return
+    convex = bool(known.convex.holds)
+    if convex and known.looks_mirrored:
+        yield from _mirrored(loss)
+        return
+    found = _closed_forms(loss, convex)[0]
+    yield found
+    tabled = known.H_at, known.psi_at, known.minimiser_at
+    if "H" not in found and convex and known.calibrated.holds and not loss.given:
+        if tabled[0] is not None and tabled[1] is not None and tabled[2] is not None:
+            yield dict(zip(("H_at", "psi_at", "minimiser_at"), tables.enclosures(loss, *tabled), strict=True))
+
+
+def _mirrored(loss: Surrogate) -> Changes:
+    """A convex loss that falls at 0 has the H of its mirror image, and the opposite scores."""
+    mirror = Surrogate(loss(-u), loss.given)
+    pieces = prove_pieces(mirror)
+    found = dict(_closed_forms(mirror, True)[0])
+    ledger = loss.ledger()
+    ledger.say("The mirror image of the loss has the same H, with the opposite scores.")
+    derivation = (*ledger.lines, *pieces.derivation, *found["optima_derivation"])
+    yield {"H": found.get("H"), "optima_derivation": derivation}
+    ledger.say("The best scores have the wrong sign.")
+    yield {"psi": Formula(ZERO, ledger.lines[1:])}
+
+
+def _transform(loss: Surrogate, known: Findings) -> Changes:
+    B = known.request.bound
+    if B is None:
+        return
+    if not B.free - {x for x, _ in loss.example}:
+        yield {"transform_at": tables.transform(loss, loss.estimate.number(B))}
+    if loss.exact:
+        convex = bool(known.convex.holds and known.calibrated.holds and known.bounded_below.holds)
+        yield {
+            "transform": guarantees.transform(loss, known, _closed_forms(loss, True)[1] if convex else [], B)
+        }
+
+
+def _pair(loss: Surrogate, known: Findings) -> Changes:
+    if known.request.pair is not None:
+        yield {"pair": pairs.judge(loss, known, *known.request.pair)}
+
+
+_WORK: dict[str, Callable[[Surrogate, Findings], Changes]] = {
+    "pieces": _pieces,
+    "convex": _convex,
+    "shape": _shape,
+    "calibrated": _calibrated,
+    "tables": _tables,
+    "lipschitz": _lipschitz,
+    "constants": _constants,
+    "pair": _pair,
+    "optima": _optima,
+    "transform": _transform,
+}

@@ -1,0 +1,271 @@
+"""A loss cut into smooth pieces, and folded about 0.
+
+With eta = (1 + theta)/2, the conditional risk is L(eta, u) = Phi(0) + S(u) - theta*D(u), where
+S(u) = (Phi(u) + Phi(-u))/2 - Phi(0) is even and D(u) = (Phi(u) - Phi(-u))/2 is odd.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice, pairwise, product
+
+import numpy as np
+
+from derivations.errors import InputError
+from derivations.kernel import Evaluator, Model, Undecided, Undefined
+from derivations.kernel.algebra import algebra, branches
+from derivations.kernel.polynomials import TooLarge
+from derivations.search.refute import find_counterexample, find_example
+from derivations.search.scalar.roots import roots
+from derivations.terms import (
+    TRUE,
+    ZERO,
+    Problem,
+    Term,
+    all_of,
+    conjuncts,
+    derivative,
+    domain,
+    eq,
+    lift,
+    smooth,
+    substitute,
+    variables,
+)
+from derivations.terms.tree import Operand
+from derivations.theory.losses.estimates import Estimator, close, grid
+from derivations.theory.losses.findings import Formula, Values, u
+from derivations.theory.losses.ledger import Ledger
+from derivations.theory.procedures.pieces import Piece, pieces, piecewise
+from derivations.theory.procedures.symbolic import Underivable, Workspace
+
+#: Values to try for a parameter. They are unlikely to make two things equal by accident.
+_EXAMPLES = tuple(lift(Fraction(text)) for text in ("3/4", "3/2", "3", "1/5", "7", "1/20", "-3/4", "-3"))
+
+
+def at(term: Term, place: Operand) -> Term:
+    return substitute(term, {u: lift(place)})
+
+
+def inside(piece: Piece) -> Term:
+    return Piece(piece.low, piece.high, piece.value).holds_at(u)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """An open interval of u > 0 on which Phi(u) and Phi(-u) are both smooth."""
+
+    low: Term
+    high: Term | None
+    right: Term
+    left: Term
+    S: Term
+    D: Term
+
+    def of(self, value: Term) -> Piece:
+        return Piece(self.low, self.high, value)
+
+    @property
+    def where(self) -> Term:
+        return inside(self.of(u))
+
+
+class Surrogate:
+    """With `exact` false the joints are only estimated, so nothing may be proved from the pieces."""
+
+    def __init__(self, formula: Term, given: tuple[Term, ...], *, exact: bool = True) -> None:
+        self.formula, self.exact = formula, exact
+        self.given = tuple(part for h in given for part in conjuncts(h))
+        self.example = example_of(self.given)
+        self.estimate = Estimator(self.example)
+        self.space = Workspace(self.given)
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.given)
+
+    def __call__(self, place: Operand) -> Term:
+        return at(self.formula, place)
+
+    def simplify(self, term: Term, *where: Term) -> Term:
+        """The kernel's normal form, if that is no longer."""
+        with suppress(TooLarge):
+            normal = algebra((*self.given, *conjuncts(all_of(where)))).simplify(term)
+            return normal if normal.size <= term.size else term
+        return term
+
+    def tidy(self, term: Term, *where: Term) -> Term:
+        """A short spelling to show. It is a proposal."""
+        term = self.simplify(term, *where)
+        if term.size > 2 and term.size < 200:
+            with suppress(Underivable):
+                term = min(self.space.tidy(term), term, key=lambda spelling: spelling.size)
+        return term
+
+    def value(self, ledger: Ledger, term: Term) -> Term:
+        """A short spelling of a term without u, proved to be equal."""
+        short = self.tidy(term)
+        ledger.prove(eq(term, short))
+        return short
+
+    @cached_property
+    def at_zero(self) -> Term:
+        return self.tidy(self(0))
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        """From the left, with a piece of its own for a point at which the loss jumps both ways."""
+        if not self.exact:
+            return pieces(substitute(self.formula, dict(self.example)), u, space=_Roughly(self.estimate))
+        found = pieces(self.formula, u, space=_Quickly(self.given, self.estimate))
+        if any(branches(part) and u in part.free for piece in found for part in piece.value.walk()):
+            return pieces(self.space.tidy(self.formula), u, space=_Quickly(self.given, self.estimate))
+        return found
+
+    @cached_property
+    def arcs(self) -> list[Piece]:
+        return [piece for piece in self.pieces if not piece.is_point]
+
+    def ends(self, piece: Piece | Cell) -> tuple[float, float]:
+        return self.estimate.end(piece.low, -1), self.estimate.end(piece.high, 1)
+
+    def arc_at(self, place: Term) -> Piece:
+        return next(a for a in self.arcs if a.high is None or self.space.compare(place, a.high) <= 0)
+
+    def slope(self, piece: Piece) -> Piece:
+        return replace(piece, value=self.simplify(derivative(piece.value, u), inside(piece)))
+
+    def within(self, low: Term | None, high: Term | None) -> list[Piece]:
+        """The arcs, cut down to an interval. Raises Underivable if the parameters leave the order open."""
+
+        def tighter(own: Term | None, other: Term | None, side: int) -> Term | None:
+            if own is None or other is None:
+                return other if own is None else own
+            return own if side * self.space.compare(own, other) <= 0 else other
+
+        cut = (Piece(tighter(a.low, low, -1), tighter(a.high, high, 1), a.value) for a in self.arcs)
+        return [p for p in cut if p.low is None or p.high is None or self.space.compare(p.low, p.high) < 0]
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        joints = [arc.high for arc in self.arcs if arc.high is not None]
+        sizes = [self.tidy(-j) if self.space.compare(j, ZERO) < 0 else j for j in joints]
+        marks, found = self.space.ordered([ZERO, *sizes]), []
+        for low, high in zip(marks, [*marks[1:], None], strict=True):
+            middle = Piece(low, high, u).inner_point()
+            right, left = self.arc_at(middle).value, at(self.arc_at(-middle).value, -u)
+            where = inside(Piece(low, high, u))
+            S, D = (right + left) / 2 - self.at_zero, (right - left) / 2
+            found.append(Cell(low, high, right, left, self.simplify(S, where), self.simplify(D, where)))
+        return found
+
+    def slopes(self, cell: Cell) -> tuple[Piece, Piece]:
+        """Phi'(u) and Phi'(-u) on the cell."""
+        return self.slope(cell.of(cell.right)), self.slope(cell.of(-cell.left))
+
+    def fold(self, ledger: Ledger) -> None:
+        """Prove the formulas for S and D on each cell."""
+        self.value(ledger, self(0))
+        for cell in self.cells:
+            even, odd = (cell.right + cell.left) / 2 - self.at_zero, (cell.right - cell.left) / 2
+            for long, short in ((even, cell.S), (odd, cell.D)):
+                if long is not short:
+                    ledger.prove(eq(long, short), cell.where)
+
+    def zero_near(self, piece: Piece, place: float) -> Term | None:
+        """A closed form for the zero of the piece's formula that lies at about this place."""
+        simple = lift(Fraction(place).limit_denominator(60))
+        candidates = [simple] if not self.given and self.estimate.number(at(piece.value, simple)) == 0 else []
+        with suppress(TooLarge):
+            if not candidates and piece.value.size < 150:
+                candidates = roots(algebra((*self.given, *conjuncts(inside(piece)))), piece.value, u)
+        near = (r for r in candidates if abs(self.estimate.number(r) - place) <= 1e-5 * (1e-3 + abs(place)))
+        return next(map(self.tidy, near), None)
+
+
+class _Quickly(Workspace):
+    """Asks SymPy to solve an equation only if the kernel's algebra misses a change of sign."""
+
+    def __init__(self, given: tuple[Term, ...], estimate: Estimator) -> None:
+        super().__init__(given)
+        self._estimate = estimate
+
+    def zeros(self, term: Term, x: Term, low: Term | None, high: Term | None) -> list[Term]:
+        number, ends = self._estimate.number, (self._estimate.end(low, -1), self._estimate.end(high, 1))
+        ring = algebra((*self.given, *conjuncts(inside(Piece(low, high, x)))))
+        found = [r for r in roots(ring, term, x) if number(substitute(term, {x: r})) == 0]
+        seen = _crossings(self._estimate, term, *ends)
+        if not all(any(abs(number(r) - place) < 1e-6 * (1 + abs(place)) for r in found) for place in seen):
+            return super().zeros(term, x, low, high)
+        above = (r for r in map(self.tidy, found) if low is None or self.compare(low, r) < 0)
+        return self.ordered(r for r in above if high is None or self.compare(r, high) < 0)
+
+
+class _Roughly(Workspace):
+    """Takes decimals for the zeros."""
+
+    def __init__(self, estimate: Estimator) -> None:
+        super().__init__()
+        self._estimate = estimate
+
+    def zeros(self, term: Term, x: Term, low: Term | None, high: Term | None) -> list[Term]:
+        ends = self._estimate.end(low, -1), self._estimate.end(high, 1)
+        return [
+            lift(Fraction(f"{round(place, 14):.13g}")) for place in _crossings(self._estimate, term, *ends)
+        ]
+
+
+def _crossings(estimate: Estimator, term: Term, low: float, high: float) -> list[float]:
+    points = grid(low, high)
+    signs = np.nan_to_num(np.sign(estimate.values(term, points, exactly=False)))
+    points, signs = points[signs != 0], signs[signs != 0]
+    changes = np.flatnonzero(signs[1:] != signs[:-1])
+    a, b = points[changes], points[changes + 1]
+    for _ in range(55 if len(changes) else 0):
+        same = np.sign(estimate.values(term, (a + b) / 2, exactly=False)) == signs[changes]
+        a, b = np.where(same, (a + b) / 2, a), np.where(same, b, (a + b) / 2)
+    return [float(x) for x in b if not close(x, low, 1e-8) and not close(x, high, 1e-8)]
+
+
+def example_of(given: tuple[Term, ...]) -> Values:
+    """Values of the parameters that meet the hypotheses."""
+    names, evaluator = variables(*given), Evaluator(Model())
+    for values in islice(product(_EXAMPLES, repeat=len(names)), 2000):
+        example = dict(zip(names, values, strict=True))
+        with suppress(Undefined, Undecided):
+            if len(set(values)) == len(values) and evaluator.holds(all_of(given), example):
+                return tuple(example.items())
+    model = find_example(Problem(TRUE, given))
+    if model is None:
+        raise InputError(f"no values were found that meet the hypotheses {'; '.join(map(str, given))}")
+    return model.values
+
+
+def require_defined(loss: Surrogate) -> None:
+    """Raise InputError if a point is found at which the loss has no value."""
+    for condition in domain(loss.formula):
+        if loss.ledger().proves(condition, work=30):
+            continue
+        if found := find_counterexample(Problem(condition, loss.given)):
+            place = ", ".join(f"{x} = {value}" for x, value in found.model.values)
+            raise InputError(
+                f"the loss is undefined{' at ' + place if place else ''}: it needs {condition}\n"
+                "  help: a loss needs a value at every score; `piecewise` can give it one"
+            )
+    if math.isnan(loss.estimate.number(loss(0))):
+        raise InputError("the loss cannot be evaluated at u = 0")
+
+
+def prove_pieces(loss: Surrogate) -> Formula:
+    """The loss, as typed, equals each piece's formula, which is smooth inside its interval."""
+    ledger = loss.ledger()
+    ledger.say("On each interval the loss has one formula, which is smooth inside it.")
+    for piece in loss.pieces:
+        ledger.prove(eq(loss.formula, piece.value), piece.holds_at(u))
+        if not piece.is_point:
+            ledger.prove(all_of(smooth(piece.value, u)), inside(piece))
+    for low, high in pairwise(arc.high for arc in loss.arcs if arc.high is not None):
+        ledger.prove(low < high)
+    whole = loss.pieces[0].value if len(loss.pieces) == 1 else piecewise(loss.pieces, u)
+    return Formula(whole, ledger.lines)

@@ -1,0 +1,235 @@
+"""H, psi and T in numbers: estimates for any loss, and proved enclosures for a convex one."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from derivations.search.refute.balls import nearby
+from derivations.search.refute.floats import Array
+from derivations.terms import Term, all_of, lift
+from derivations.theory.losses.estimates import grid
+from derivations.theory.losses.extremes import limit
+from derivations.theory.losses.findings import TENTHS, Curves, Enclosure, Table
+from derivations.theory.losses.ledger import Ledger
+from derivations.theory.losses.surrogate import Cell, Surrogate, at, inside
+from derivations.theory.writing import StepError
+
+_TENTHS = np.array([float(tenth) for tenth in TENTHS])
+
+
+class Source(NamedTuple):
+    """Where a least risk comes from: inside a cell (side 0), or at or near its low (-1) or high (1) end."""
+
+    cell: Cell
+    side: int
+    attained: bool
+
+
+class Least(NamedTuple):
+    risk: Array
+    score: Array
+    source: Array
+
+
+class Risks:
+    """Minimises w*Phi(-u) + (1 - w)*Phi(u) over 0 <= u <= bound. For the scores u <= 0, w is 1 - eta."""
+
+    def __init__(self, loss: Surrogate, bound: float = math.inf) -> None:
+        self._loss, self.sources = loss, list[Source]()
+        self._fixed: list[tuple[int, float, float, float]] = []
+        self._inner = []
+        number, values = loss.estimate.number, loss.estimate.values
+        for cell in loss.cells:
+            low, high = loss.ends(cell)
+            if low > bound:
+                break
+            self._add(Source(cell, -1, True), low, number(loss(-cell.low)), number(loss(cell.low)))
+            for side, end in ((-1, low), (1, high)) if low < bound else ():
+                if end <= bound:
+                    left, right = (limit(loss, cell.of(f), side).number for f in (cell.left, cell.right))
+                    self._add(Source(cell, side, False), end, left, right)
+            if low < bound < high:
+                self._add(
+                    Source(cell, 0, True),
+                    bound,
+                    *(number(f, Fraction(bound)) for f in (cell.left, cell.right)),
+                )
+            if low < bound:
+                points, slopes = grid(low, min(high, bound)), [s.value for s in loss.slopes(cell)]
+                rates = [values(slope, points, exactly=False) for slope in slopes]
+                self._inner.append((len(self.sources), cell, points, slopes, rates))
+                self.sources.append(Source(cell, 0, True))
+
+    def _add(self, source: Source, place: float, left: float, right: float) -> None:
+        self._fixed.append((len(self.sources), place, left, right))
+        self.sources.append(source)
+
+    def least(self, w: Array, *, without_zero: bool = False) -> Least:
+        best = Least(np.full(len(w), np.inf), np.zeros(len(w)), np.zeros(len(w), int))
+        values = self._loss.estimate.values
+
+        def offer(rows: Array, source: int, score: Array, left: Array, right: Array) -> None:
+            with np.errstate(all="ignore"):
+                weight = w[rows]
+                risk = np.where(weight > 0, weight * left, 0) + np.where(weight < 1, (1 - weight) * right, 0)
+                order = np.argsort(-np.nan_to_num(risk, nan=np.inf))  # of two for one row, the later stays
+                order = order[
+                    risk[order] < best.risk[rows[order]] - 1e-14 * np.minimum(np.abs(risk[order]), 1e300)
+                ]
+            places = rows[order]
+            best.risk[places], best.source[places] = risk[order], source
+            best.score[places] = np.broadcast_to(score, rows.shape)[order]
+
+        for source, place, left, right in self._fixed[without_zero:]:
+            offer(np.arange(len(w)), source, place, left, right)
+        for source, cell, points, slopes, rates in self._inner:
+            with np.errstate(all="ignore"):
+                rate = np.outer(1 - w, rates[0]) - np.outer(w, rates[1])
+                rows, k = np.nonzero((rate[:, :-1] < 0) & (rate[:, 1:] >= 0))
+                a, b, weight = points[k], points[k + 1], w[rows]
+                for _ in range(22 if len(rows) else 0):
+                    up, down = (values(slope, (a + b) / 2, exactly=False) for slope in slopes)
+                    falls = (1 - weight) * up < weight * down
+                    a, b = np.where(falls, (a + b) / 2, a), np.where(falls, b, (a + b) / 2)
+            offer(rows, source, b, values(cell.left, b), values(cell.right, b))
+        return best
+
+    def H(self, chances: Array) -> Array:
+        both = self.least(np.concatenate([chances, 1 - chances])).risk
+        return np.minimum(*np.split(both, 2))
+
+    def gap(self, thetas: Array, *, without_zero: bool = False) -> Array:
+        """The least risk of a wrong score, less the least risk."""
+        right, wrong = np.split(self.least(np.concatenate([1 + thetas, 1 - thetas]) / 2).risk, 2)
+        strictly = self.least((1 - thetas) / 2, without_zero=True).risk if without_zero else wrong
+        with np.errstate(invalid="ignore"):
+            return np.maximum(strictly - np.minimum(right, wrong), 0)
+
+    def hull(self, targets: Array, *, without_zero: bool = False) -> tuple[Array, Array]:
+        """The corners of the convex hull of the gap, which are refined on both sides of each target."""
+        thetas = np.unique(np.concatenate([np.arange(101) / 100, targets]))
+        gaps = np.where(thetas > 0, self.gap(thetas, without_zero=without_zero), 0.0)
+        for _ in range(8):
+            corners = _lower_hull(thetas, gaps)
+            after = np.searchsorted(thetas[corners], targets)
+            off = after[
+                np.interp(targets, thetas[corners], gaps[corners]) < np.interp(targets, thetas, gaps) - 1e-12
+            ]
+            ends = np.unique(np.concatenate([corners[off - 1], corners[off]]))
+            if not len(ends):
+                break
+            spans = zip(
+                thetas[np.maximum(ends - 1, 0)], thetas[np.minimum(ends + 1, len(thetas) - 1)], strict=True
+            )
+            more = np.setdiff1d(np.concatenate([np.linspace(a, b, 20)[1:-1] for a, b in spans]), thetas)
+            order = np.argsort(np.concatenate([thetas, more]))
+            gaps = np.concatenate([gaps, self.gap(more, without_zero=without_zero)])[order]
+            thetas = np.concatenate([thetas, more])[order]
+        corners = _lower_hull(thetas, gaps)
+        return thetas[corners], gaps[corners]
+
+
+def _lower_hull(x: Array, y: Array) -> Array:
+    kept: list[int] = []
+    for k in map(int, np.flatnonzero(np.isfinite(y))):
+        while len(kept) > 1:
+            i, j = kept[-2:]
+            if (y[j] - y[i]) * (x[k] - x[i]) <= (y[k] - y[i]) * (x[j] - x[i]):
+                break
+            kept.pop()
+        kept.append(k)
+    return np.array(kept)
+
+
+def _table(values: Array) -> Table:
+    return Table(tuple(float(f"{value:.12g}") if abs(value) > 1e-14 else 0.0 for value in values))
+
+
+def estimates(loss: Surrogate, bounded_below: bool) -> tuple[Table, Table, Table, Curves]:
+    """H, psi and the best score at the tenths, and curves to plot. Raises StepError if H is not finite."""
+    risks = Risks(loss)
+    chances = np.concatenate([_TENTHS, (1 + _TENTHS) / 2])
+    right, wrong = risks.least(chances), risks.least(1 - chances)
+    H = np.minimum(right.risk, wrong.risk)
+    if not np.isfinite(H).all() or not (bounded_below or _turns_up(loss)):
+        raise StepError("the conditional risk has no finite infimum for some eta")
+    corners, thetas = risks.hull(_TENTHS), np.arange(101) / 100
+    psi = np.interp(thetas, *corners, right=np.inf)
+    curves = Curves(*(tuple(map(float, curve)) for curve in (thetas, risks.H((1 + thetas) / 2), psi)))
+    scores = np.where(right.risk <= wrong.risk, right.score, -wrong.score)[: len(TENTHS)]
+    best = Table(tuple(float(f"{score:.6g}") + 0.0 for score in scores))
+    return _table(H[: len(TENTHS)]), _table(np.interp(_TENTHS, *corners)), best, curves
+
+
+def _turns_up(loss: Surrogate) -> bool:
+    """Whether the risk grows without bound both ways, for every eta from 1/100 to 99/100."""
+    last = loss.cells[-1]
+    risks = (last.of(a * last.left + b * last.right) for a, b in ((99, 1), (1, 99)))
+    return all(limit(loss, risk, 1).number == math.inf for risk in risks)
+
+
+def transform(loss: Surrogate, bound: float) -> Table:
+    """The convex hull of T, for scores limited to [-bound, bound]."""
+    return _table(np.interp(_TENTHS, *Risks(loss, bound).hull(_TENTHS, without_zero=True)))
+
+
+def enclose(
+    loss: Surrogate, ledger: Ledger, chance: Fraction, digits: int = 9, near: float | None = None
+) -> tuple[Enclosure, Enclosure]:
+    """For a convex loss with no parameters: bounds on a best score, and on H.
+
+    The slope of the risk changes sign between two scores a and b. So H is at most the risk at a, and at
+    least the value at b of the tangent at a.
+    """
+
+    def rate(score: Fraction) -> tuple[Term, Term]:
+        here, there = loss.arc_at(lift(score)), loss.arc_at(lift(-score))
+        slope = (1 - chance) * at(loss.slope(here).value, score) - chance * at(
+            loss.slope(there).value, -score
+        )
+        return slope, all_of((at(inside(here), score), at(inside(there), -score)))
+
+    def falls(score: Fraction) -> bool:
+        return bool(loss.estimate.ball(rate(score)[0], precision=20 * digits + 100) < 0)
+
+    unit = Fraction(1, 10**digits)
+    centre = round(Fraction(near or 0) / unit) * unit
+    reach = unit if near is not None else Fraction(1)
+    while not (falls(centre - reach) and not falls(centre + reach)):
+        if (reach := reach * 10) > 10**12:
+            raise StepError(f"no best score was found for eta = {chance}")
+    a, b = centre - reach, centre + reach
+    while b - a > 2 * unit:
+        middle = round((a + b) / 2 / unit) * unit
+        a, b = (middle, b) if falls(middle) else (a, middle)
+    a, b = a - unit / 2, b + unit / 2  # off any joint with fewer digits
+    (down, left), (up, right) = rate(a), rate(b)
+    top = chance * loss(-a) + (1 - chance) * loss(a)
+    bottom = top + down * (b - a)
+    low, high = (nearby(loss.estimate.ball(t, precision=20 * digits + 100)) for t in (bottom, top))
+    low, high = (math.floor(low / unit) - 1) * unit, (math.ceil(high / unit) + 1) * unit
+    ledger.prove(all_of((left, right, down <= 0, up >= 0, lift(low) <= bottom, top <= high)))
+    return (a, b), (low, high)
+
+
+def enclosures(loss: Surrogate, H: Table, psi: Table, best: Table) -> tuple[Table, Table, Table]:
+    """The tables of a convex, calibrated loss, with proved enclosures."""
+    ledger, found = loss.ledger(), {}
+    ledger.say(
+        "For each eta in the tables, the slope of the convex function L(eta, u) changes sign between two scores. "
+        "H lies between the risk at the first and the value of its tangent at the second."
+    )
+    chances = [Fraction(k, 20) for k in range(10, 20)]
+    guesses = Risks(loss).least(np.array([float(chance) for chance in chances])).score
+    for chance, guess in zip(chances, guesses, strict=True):
+        (a, b), risk = found[chance] = enclose(loss, ledger, chance, near=float(guess))
+        found.setdefault(1 - chance, ((-b, -a), risk))
+    start = found[Fraction(1, 2)][1]
+    gaps = (found[(1 + tenth) / 2][1] for tenth in TENTHS)
+    return (
+        Table(H.values, tuple(found[tenth][1] for tenth in TENTHS), ledger.lines),
+        Table(psi.values, tuple((start[0] - high, start[1] - low) for low, high in gaps)),
+        Table(best.values, tuple(found[tenth][0] for tenth in TENTHS)),
+    )
