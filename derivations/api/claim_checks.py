@@ -1,23 +1,52 @@
 """Hands a claim or a counterexample to `numeric`, in the nested tuples that it takes."""
 
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
-from derivations.kernel import Refutation
+from derivations.kernel import Model, Refutation
+from derivations.report.repeat import SEED
+from derivations.search.refute.unfolding import Unsupported
+from derivations.search.structures import finite
 from derivations.terms import Problem, Term
 from numeric import CrossCheck, check_claim, check_counterexample
+
+#: How many finite cases of a general claim are sampled, and how often each.
+_SETTINGS, _FEWER = 8, 60
 
 
 def sample(problem: Problem) -> CrossCheck:
     """Whether the claim holds at sampled points, or on sampled distributions, that meet the hypotheses."""
+    if not finite.needs_writing_out(problem):
+        return _sample(problem)
+    checks = [_sample(setting.written, _FEWER) for setting in islice(finite.settings(problem), _SETTINGS)]
+    if not (usable := [check for check in checks if check.agrees is not None]):
+        return not_checked("no case with short sums, small sets and particular functions could be sampled")
+    return _written_out(CrossCheck.combine(usable))
+
+
+def _written_out(check: CrossCheck) -> CrossCheck:
+    return replace(check, method=f"{check.method}, with sums, sets, vectors and functions written out")
+
+
+def _sample(problem: Problem, samples: int = 300) -> CrossCheck:
     try:
-        return check_claim(_nested(problem.claim), map(_nested, problem.given))
+        return check_claim(_nested(problem.claim), map(_nested, problem.given), samples=samples, seed=SEED)
     except ValueError as error:
         return not_checked(f"the sampler does not cover this claim: {error}")
 
 
 def confirm(refutation: Refutation) -> CrossCheck:
     """Whether the counterexample is one, by an evaluation that shares no code with the kernel's."""
-    problem, model = refutation.problem, refutation.model
+    if not finite.needs_writing_out(refutation.problem):
+        return _confirm(refutation.problem, refutation.model)
+    try:
+        return _written_out(_confirm(*finite.at_counterexample(refutation)))
+    except Unsupported:
+        return not_checked("the claim cannot be written out at this counterexample")
+
+
+def _confirm(problem: Problem, model: Model) -> CrossCheck:
     values = {x.name: _nested(value) for x, value in model.values}
     atoms = [(p, {x.name: _nested(value) for x, value in atom}) for p, atom in model.atoms]
     try:

@@ -11,7 +11,7 @@ from derivations.syntax.errors import quoted
 from derivations.syntax.tokens import suggest
 from derivations.terms import FALSE, TRUE, Problem, to_text
 
-_LISTS = ("given", "integer", "random")
+_LISTS = ("given", "integer", "random", "functions", "vectors")
 #: Other words for a key. Ignoring one of these would change the problem, and so the verdict.
 _MISTAKEN = {
     **dict.fromkeys(("assume", "assumes", "assuming", "assumption", "assumptions", "where"), "given"),
@@ -31,6 +31,8 @@ class Claim:
     given: tuple[Any, ...] = ()
     integer: tuple[Any, ...] = ()
     random: tuple[Any, ...] = ()
+    functions: tuple[Any, ...] = ()
+    vectors: tuple[Any, ...] = ()
     id: Any = field(default=None, kw_only=True)
     #: Where it stands, such as "line 3".
     place: str = field(default="", kw_only=True)
@@ -42,7 +44,10 @@ class Claim:
             raise InputError(self.defect)
         integer, random = _names(self.integer, "integer"), _names(self.random, "random")
         if all(isinstance(formula, str) for formula in (self.claim, *self.given)):
-            return read_problem(self.claim, self.given, integer, random)
+            functions, vectors = _names(self.functions, "functions"), _names(self.vectors, "vectors")
+            return read_problem(self.claim, self.given, integer, random, functions=functions, vectors=vectors)
+        if self.functions or self.vectors:
+            raise InputError("functions and vectors can be declared only for a claim and hypotheses in text")
         return _read_objects(self.claim, self.given, integer, random)
 
     def symbols(self) -> tuple[Any, ...]:

@@ -27,6 +27,8 @@ def prove(  # type: ignore[overload-overlap]
     *,
     integer: object = (),
     random: object = (),
+    functions: object = (),
+    vectors: object = (),
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
 ) -> tuple[ProveResult, ...]: ...
@@ -37,6 +39,8 @@ def prove(
     *,
     integer: object = (),
     random: object = (),
+    functions: object = (),
+    vectors: object = (),
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
 ) -> ProveResult: ...
@@ -46,12 +50,15 @@ def prove(
     *,
     integer: object = (),
     random: object = (),
+    functions: object = (),
+    vectors: object = (),
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
 ) -> ProveResult | tuple[ProveResult, ...]:
     """Prove or refute a claim, written as text, as LaTeX or as a SymPy relation.
 
-    `given` is a hypothesis or a list of them. `integer` and `random` name variables. After `timeout`
+    `given` is a hypothesis or a list of them. `integer` and `random` name variables, `functions` the
+    unknown functions, and `vectors` what is a vector. After `timeout`
     seconds the verdict is `unknown`. Raises InputError if the claim cannot be read, is nowhere defined or
     has contradictory hypotheses.
 
@@ -62,7 +69,7 @@ def prove(
     'proved'
     """
     require_limits(timeout, jobs)
-    shared = Claim(None, as_tuple(given), as_tuple(integer), as_tuple(random))
+    shared = Claim(None, *map(as_tuple, (given, integer, random, functions, vectors)))
     if not isinstance(claim, list | tuple | Iterator):
         record = claim if isinstance(claim, Mapping) else {"claim": claim}
         return prove_one(from_record(record, shared, None, ""), timeout)

@@ -43,14 +43,16 @@ def _linear(term: Term, slots: tuple[Term, ...], *, constants: bool) -> bool:
     return term in slots
 
 
-def _template(form: Term, slots: tuple[Term, ...], values: tuple[Term, ...], *, constants: bool) -> None:
+def template(form: Term, slots: tuple[Term, ...], values: tuple[Term, ...], *, constants: bool) -> None:
     require(len(slots) == len(set(slots)) == len(values), "each slot needs one value")
     require(all(slot.op == "var" for slot in slots), "slots are variables")
-    require(form.op in ("le", "ge", "eq", *(("lt", "gt") if constants else ())), f"{form} cannot be averaged")
-    require(all(_linear(side, slots, constants=constants) for side in form.args), f"{form} is not linear")
+    require(
+        form.op in ("le", "ge", "eq", *(("lt", "gt") if constants else ())), "{} cannot be averaged", form
+    )
+    require(all(_linear(side, slots, constants=constants) for side in form.args), "{} is not linear", form)
 
 
-def _fill(form: Term, slots: tuple[Term, ...], values: list[Term] | tuple[Term, ...]) -> Term:
+def fill(form: Term, slots: tuple[Term, ...], values: list[Term] | tuple[Term, ...]) -> Term:
     return substitute(form, dict(zip(slots, values, strict=True)))
 
 
@@ -60,14 +62,14 @@ def average(goal: Goal, form: Term, slots: tuple[Term, ...], moments: tuple[Term
     `form` is the relation, in the slots. The subgoals: each integrand is integrable; the relation holds
     surely with the integrands in the slots; the goal, given the relation with the moments in the slots.
     """
-    _template(form, slots, moments, constants=True)
+    template(form, slots, moments, constants=True)
     require(not form.is_random, "the coefficients must not be random")
     require(all(moment.op in MOMENTS for moment in moments), "only E, P and Var are averages")
     integrands = [integrand(moment) for moment in moments]
     return [
         *(goal.showing(apply("finite", g)) for g in integrands),
-        goal.showing(apply("surely", _fill(form, slots, integrands))),
-        goal.assuming(_fill(form, slots, moments)),
+        goal.showing(apply("surely", fill(form, slots, integrands))),
+        goal.assuming(fill(form, slots, moments)),
     ]
 
 
@@ -91,7 +93,9 @@ def condition(goal: Goal, hypothesis: Term, g: Term) -> list[Goal]:
     )
     y, p, x = hypothesis.args
     for term, allowed in ((p, {x} - {y}), (g, {x, y})):
-        require(all(v in allowed for v in term.free if v.op == "rvar"), f"{term} depends on more than it may")
+        require(
+            all(v in allowed for v in term.free if v.op == "rvar"), "{} depends on more than it may", term
+        )
     plus, minus = (substitute(g, {y: lift(label)}) for label in (1, -1))
     mixed = p * plus + (1 - p) * minus
     learnt = (apply("finite", mixed), eq(apply("E", g), apply("E", mixed)))
@@ -105,12 +109,12 @@ def summation(
 
     The subgoals: the relation with the terms at an arbitrary index; the goal, given it with the sums.
     """
-    _template(form, slots, sums, constants=False)
+    template(form, slots, sums, constants=False)
     require(sums and all(s.op == "sum" for s in sums), "the values must be sums")
     require(len({s.args[1:3] for s in sums}) == 1, "the sums must run over one range")
     goal.require_fresh(index, form, *sums)
     terms = [substitute(s.args[3], {s.args[0]: index}) for s in sums]
     return [
-        goal.assuming(index_range(index, *sums[0].args[1:3])).showing(_fill(form, slots, terms)),
-        goal.assuming(_fill(form, slots, sums)),
+        goal.assuming(index_range(index, *sums[0].args[1:3])).showing(fill(form, slots, terms)),
+        goal.assuming(fill(form, slots, sums)),
     ]

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key, reduce
+from itertools import product as tuples
 
 from flint import fmpz
 
 from derivations.kernel.algebra import MAX_BITS, algebra
 from derivations.kernel.intervals import SIGNS, constant_truth
 from derivations.kernel.polynomials import TooLarge
+from derivations.kernel.smt import contradictory
 from derivations.terms import (
     COMPARISONS,
     MOMENTS,
@@ -17,12 +19,17 @@ from derivations.terms import (
     ZERO,
     Term,
     apply,
+    domain,
+    fresh,
     integrand,
     is_chain,
     lift,
+    negate,
     product,
     total,
 )
+from derivations.terms.binding import instantiate
+from derivations.terms.sequences import body_at, index_limits, range_at, sign_count
 
 MAX_TERMS = 10_000
 MAX_STEPS = 200_000
@@ -129,6 +136,10 @@ def _operate(op: str, args: list[Term]) -> Term:
             return (min if op == "min" else max)(args, key=cmp_to_key(_compare))
         case "exp" | "cosh" | "sinh" | "tanh" | "atan", [a] if a is ZERO:
             return ONE if op in ("exp", "cosh") else ZERO
+        case "entry", [Term("vector", terms), Term("num") as i]:
+            return terms[int(i.value) - 1] if _is_integer(i) and 1 <= i.value <= len(terms) else ZERO
+        case "vector" | "set", _:
+            return apply(op, *args)  # some number stands for it, of which nothing else is known
         case "pi" | "e" | "neg" | "exp" | "cosh" | "sinh" | "tanh" | "atan", _:
             return apply(op, *args)
     raise Undecided(f"`{op}` cannot be evaluated")
@@ -150,6 +161,8 @@ class Evaluator:
             unknown = any(part.op == "call" or part.op in MOMENTS for part in body.walk())
             if head.op != "call" or unknown or any(v.op != "var" for v in head.args) or body.free - head.free:
                 raise Undefined(f"{head} = {body} does not define a function")
+            if len(set(head.args)) < len(head.args):
+                raise Undefined(f"{head} repeats a variable, so it does not define a function")
             self._functions[head.name, len(head.args)] = head.args, body
 
     def _read(self, values: Values, kind: str) -> dict[Term, Term]:
@@ -196,8 +209,16 @@ class Evaluator:
                 indices = range(int(first.value), int(last.value) + 1)
                 terms = [self.value(body, {**at, index: lift(k)}) for k in indices]
                 return _operate("add" if op == "sum" else "mul", terms)
-            case Term("sup" | "inf"):
-                raise Undecided("a supremum or an infimum cannot be evaluated")
+            case Term("sup" | "inf" | "Esign" as op, (bound, _, body)):
+                members = self._members(term, at)
+                if members is None or (op == "Esign" and sign_count(term) is None):
+                    raise Undecided("only a finite range can be gone through")
+                if not members:
+                    raise Undefined("the range is empty")
+                values = [self.value(body, {**at, bound: member}) for member in members]
+                if op == "Esign":
+                    return _operate("mul", [ONE / len(values), _operate("add", values)])
+                return _operate("max" if op == "sup" else "min", values)
         return _operate(term.op, [self.value(arg, at) for arg in term.args])
 
     def holds(self, formula: Term, at: Mapping[Term, Term]) -> bool:
@@ -223,7 +244,56 @@ class Evaluator:
                 return True
             case Term("label", (y, p, x)):
                 return self._is_label(y, p, x, at)
+            case Term("member", (x, collection)):
+                member = self.value(x, at)
+                return any(_compare(member, other) == 0 for other in self._elements(collection, at))
+            case Term("forall" | "exists" as op, (bound, _, body)):
+                members = self._members(formula, at)
+                if members is not None:
+                    found = [self.holds(body, {**at, bound: member}) for member in members]
+                    return all(found) if op == "forall" else any(found)
+                if op == "forall" and self._is_valid(formula, at):
+                    return True
         raise Undecided(f"`{formula.op}` cannot be evaluated")
+
+    def _elements(self, collection: Term, at: Mapping[Term, Term]) -> tuple[Term, ...]:
+        value = self.value(collection, at)
+        if value.op != "set":
+            raise Undecided(f"{collection} is not given as a set")
+        return value.args
+
+    def _members(self, binder: Term, at: Mapping[Term, Term]) -> list[Term] | None:
+        """The values in a binder's range, if it is a given set, some integers or all choices of signs."""
+        bound, where, _ = binder.args
+        if where.op == "member" and where.args[0] is bound and bound not in where.args[1].free:
+            return list(self._elements(where.args[1], at))
+        count = sign_count(binder)
+        limits = index_limits(bound, where) if count is None else (ONE, count)
+        if limits is None:
+            return None
+        first, last = (self.value(limit, at) for limit in limits)
+        most = MAX_TERMS if count is None else MAX_TERMS.bit_length() - 1
+        if not (_is_integer(first) and _is_integer(last) and last.value - first.value < most):
+            raise Undecided("the range is not a short one of integers")
+        indices = range(int(first.value), int(last.value) + 1)
+        if count is None:
+            return [lift(k) for k in indices]
+        return [apply("vector", *(signs or (0,))) for signs in tuples((1, -1), repeat=len(indices))]
+
+    def _is_valid(self, formula: Term, at: Mapping[Term, Term]) -> bool:
+        """Whether Z3 shows that a `forall` over the reals is defined and true, with the model's values."""
+        values = {variable: value for variable, value in at.items() if variable.op == "var"}
+        for (name, _), (parameters, body) in self._functions.items():
+            values[Term("call", parameters, name)] = body
+        closed = instantiate(formula, values)
+        for claim in (*domain(closed), closed):
+            guards: list[Term] = []
+            while claim.op == "forall":
+                variable = fresh("v", claim, *guards)
+                guards, claim = [*guards, range_at(claim, variable)], body_at(claim, variable)
+            if not contradictory((*guards, negate(claim)), effort=4):
+                return False
+        return True
 
     def _is_label(self, y: Term, p: Term, x: Term, at: Mapping[Term, Term]) -> bool:
         rows = [(w, self.value(y, o), self.value(p, o), self.value(x, o)) for w, o in self._outcomes(at)]

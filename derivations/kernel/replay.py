@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from derivations.kernel import analysis, arithmetic, averages, logic
+from derivations.kernel import analysis, arithmetic, averages, binders, citations, independence, logic
 from derivations.kernel.goals import Goal, Proof, RuleError, require
 from derivations.kernel.polynomials import TooLarge
 from derivations.terms import CaptureError, Term
@@ -11,7 +11,8 @@ from derivations.terms import CaptureError, Term
 #: The most parts that a formula of a goal may have: a few steps can double its size at each one.
 MAX_SIZE = 200_000
 
-#: Each rule with the sorts of its arguments: a number, a formula, tuples of them (N, F), str, int, bool.
+#: Each rule with the sorts of its arguments: a number, a formula, tuples of them (N, F, or T for either),
+#: str, int, bool.
 RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
     "have": (logic.have, "f"),
     "cases": (logic.cases, "f"),
@@ -39,10 +40,21 @@ RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
     "dominated": (averages.dominated, "nNN"),
     "condition": (averages.condition, "fn"),
     "summation": (averages.summation, "fNNn"),
+    "rename": (binders.rename, "f"),
+    "congruence": (binders.congruence, "n"),
+    "induction": (binders.induction, "n"),
+    "last_term": (binders.last_term, "n"),
+    "lemma": (binders.lemma, "FfTT"),
+    "over_signs": (independence.over_signs, "fNNn"),
+    "one_sign": (independence.one_sign, "nn"),
+    "copies": (independence.copies, "ff"),
+    "cite": (citations.cite, "sT"),
 }
 
 
 def _has_sort(value: object, sort: str) -> bool:
+    if sort == "T":
+        return isinstance(value, tuple) and all(isinstance(item, Term) for item in value)
     if sort in "NF":
         return isinstance(value, tuple) and all(_has_sort(item, sort.lower()) for item in value)
     if sort in "nf":

@@ -62,8 +62,8 @@ class Encoding:
         self._lines: list[str] = []
         for formula in formulas:
             self._assert(formula)
-        for a, b in combinations([term for term in self.names if term.op == "call"], 2):
-            if a.name == b.name and len(a.args) == len(b.args):
+        for a, b in combinations([term for term in self.names if term.op in ("call", "entry")], 2):
+            if a.data == b.data and len(a.args) == len(b.args):
                 self._assert(implies(all_of(map(eq, a.args, b.args)), eq(a, b)))
         self.script = "".join(self._lines)
 

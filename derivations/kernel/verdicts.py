@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from derivations.kernel.citations import cited
 from derivations.kernel.goals import Goal, Proof, RuleError, goal_of, require
 from derivations.kernel.models import Evaluator, Model, Undecided, Undefined
 from derivations.kernel.replay import check
@@ -49,6 +50,11 @@ class Theorem:
     def assumes(self) -> tuple[Term, ...]:
         goals = obligations(self.problem)[0]
         return tuple(goal.claim for goal, proof in zip(goals, self.conditions, strict=True) if proof is None)
+
+    @property
+    def cites(self) -> tuple[str, ...]:
+        """The theorems that the proof takes on trust."""
+        return cited(self.proof, *(proof for proof in self.conditions if proof is not None))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Open:
 
 def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Open:
     """Raises InputError if the hypotheses are contradictory, or the claim is nowhere defined."""
-    refutation = _counterexample(problem, thorough=False)
+    refutation = counterexample(problem, thorough=False)
     if refutation is not None:
         return refutation
     if find_example(problem) is None:
@@ -35,7 +35,7 @@ def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Op
     prover = Prover(work * _BRIEF)
     with suppress(Stuck):
         return theorem(problem, prover)
-    refutation = _counterexample(problem, thorough=True)
+    refutation = counterexample(problem, thorough=True)
     if refutation is not None:
         return refutation
     prover.resume(work)
@@ -45,7 +45,7 @@ def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Op
     return Open(problem, f"{cause}, and no counterexample was found", prover.left_open)
 
 
-def _counterexample(problem: Problem, *, thorough: bool) -> Refutation | None:
+def counterexample(problem: Problem, *, thorough: bool) -> Refutation | None:
     found = find_counterexample(problem, thorough=thorough)
     if found is None and finite.needs_writing_out(problem):
         return finite.counterexample(problem, thorough=thorough)

@@ -149,6 +149,34 @@ class Label(_Formula):
     op = "label"
 
 
+class Entry(_Number):
+    op = "entry"
+
+
+class Vector(_Number):
+    op = "vector"
+
+
+class Collection(_Number):
+    op = "set"
+
+
+class SignAverage(_Number):
+    op = "Esign"
+
+
+class Signs(_Formula):
+    op = "signs"
+
+
+class Member(_Formula):
+    op = "member"
+
+
+class Sample(_Formula):
+    op = "sample"
+
+
 _INERT = {kind.op: kind for kind in (*_Number.__subclasses__(), *_Formula.__subclasses__())}
 _CONSTANTS = {PI: sp.pi, EULER: sp.E, TRUE: sp.true, FALSE: sp.false}
 _EVALUATED = {

@@ -13,6 +13,7 @@ from derivations.terms import Term, lift
 from derivations.terms.tree import SIGNATURES
 
 CLOSING = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\lvert": r"\rvert", "|": "|", "cases": "endcases"}
+CLOSING |= {r"\lVert": r"\rVert", r"\langle": r"\rangle"}
 _ADVICE = {
     ",": "join conditions with `and`, and write numbers without commas",
     "&": "write `and`",

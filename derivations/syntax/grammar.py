@@ -13,6 +13,7 @@ from derivations.syntax.cursor import CLOSING, Cursor
 from derivations.syntax.errors import ParseError
 from derivations.syntax.scope import Scope
 from derivations.syntax.tokens import Token, suggest
+from derivations.syntax.vectors import PRODUCTS
 from derivations.terms import (
     BINDERS,
     COMPARISONS,
@@ -23,16 +24,22 @@ from derivations.terms import (
     ZERO,
     Term,
     implies,
+    index_range,
     lift,
     rvar,
     var,
 )
 from derivations.terms.numerals import MANY_ZEROS
+from derivations.terms.properties import PROPERTIES
+from derivations.terms.sequences import EVAL
 
 _BRACKETS = ("(", "[", r"\{", "{")
 _NESTING = dict.fromkeys(_BRACKETS, 1) | {CLOSING[bracket]: -1 for bracket in _BRACKETS}
 _NAMED = (*words.ELEMENTARY, *words.CALLED, *BINDERS, *MOMENTS)
 _OPERANDS = frozenset((*_BRACKETS, *_NAMED, "number", "name", "e", "pi", "frac", "root", "cases", r"\lvert"))
+_OPERANDS |= {r"\lVert", r"\langle"}
+#: After `in` these would be taken for unknown sets, where a set of numbers is meant.
+_NUMBER_SETS = ("N", "Z", "Q", "R", "C")
 
 
 class Parser(Cursor):
@@ -45,6 +52,8 @@ class Parser(Cursor):
         self.averaging = 0
         #: Whether the innermost bracket is a bar, so that the next bar closes it.
         self.barred = False
+        #: Whether a norm is open, so that the next `\|` closes it.
+        self.normed = False
         #: For the closing bars in the sum being read, whether an operand follows, as it would an opening one.
         self.bars: set[bool] = set()
         #: The place of the token after the latest exponent that had no brackets.
@@ -108,6 +117,11 @@ class Parser(Cursor):
                 self.fail("only a variable can be declared real", self.since(first))
             self.scope.plain.add(member.name)
             return TRUE
+        if name := self.accept("name"):
+            if name.value in _NUMBER_SETS:
+                advice = r"write `\mathbb{R}` or `\mathbb{Z}`, use `--integer`, or give the set another name"
+                self.fail("%s would be an unknown set", name, help=advice)
+            return self.build(first, "member", member, self.variable(name))
         with self.nested():
             if self.next.kind in (r"\{", "{"):
                 return self.join(first, "or", [self.build(first, "eq", member, x) for x in self.listed()])
@@ -165,7 +179,8 @@ class Parser(Cursor):
         return factors
 
     def operand_follows(self) -> bool:
-        return self.next.kind in _OPERANDS or (self.next.kind == "|" and not self.barred)
+        closes = {"|": self.barred, r"\|": self.normed}
+        return self.next.kind in _OPERANDS or not closes.get(self.next.kind, True)
 
     def check_juxtaposition(self, first: Token, previous: Term, *, divided: bool) -> None:
         """Refuse two operands side by side, unless they can only be a product."""
@@ -278,7 +293,7 @@ class Parser(Cursor):
             return self.group()
         if token.kind == "{":
             return self.braces()
-        if token.kind not in _OPERANDS and token.kind not in ("|", "true", "false"):
+        if token.kind not in _OPERANDS and token.kind not in ("|", r"\|", "true", "false"):
             self.unexpected("a number, a name or a bracket")
         self.advance()
         match token.kind:
@@ -292,6 +307,8 @@ class Parser(Cursor):
                 return self.named(token)
             case "|" | r"\lvert":
                 return self.absolute(token)
+            case r"\|" | r"\lVert" | r"\langle":
+                return self.fenced(token)
             case "frac":
                 return self.fraction(token)
             case "root":
@@ -371,8 +388,30 @@ class Parser(Cursor):
         if opening.kind == "|":
             self.bars.add(self.next.kind in _OPERANDS)
         if doubled and inner.op == "abs":
-            self.fail("norms are not read", self.since(opening), help="write `|x|` for an absolute value")
+            return self.euclidean(opening, *inner.args)
         return self.build(opening, "abs", inner)
+
+    def fenced(self, opening: Token) -> Term:
+        r"""`\|x\|` or `\langle x, y \rangle`."""
+        outer, self.barred, self.normed = (self.barred, self.normed), False, opening.kind == r"\|"
+        args = [self.sum()]
+        if opening.kind == r"\langle":
+            self.expect(",", "`,`")
+            args.append(self.sum())
+        if opening.kind == r"\|":
+            self.expect(r"\|", "the end of the norm")
+        else:
+            self.close(opening)
+        self.barred, self.normed = outer
+        return self.euclidean(opening, *args)
+
+    def euclidean(self, opening: Token, *args: Term) -> Term:
+        """The norm or inner product that has just been closed. No subscript but 2 may follow."""
+        if self.next.kind == "_" or self.next.value.startswith("_"):
+            mark = self.advance()
+            if mark.value != "_2" and (mark.kind != "_" or self.script() is not lift(2)):
+                self.fail("only the Euclidean norm is read", self.since(mark))
+        return self.build(opening, "call", *args, name="norm" if len(args) == 1 else "inner")
 
     def fraction(self, token: Token) -> Term:
         above = self.peek(self.next.kind == "{")
@@ -389,15 +428,14 @@ class Parser(Cursor):
     def named(self, token: Token) -> Term:
         name = token.value
         stem, _, index = name.partition("_")
+        if self.next.kind == "(" and (applied := self.applied(token)) is not None:
+            return applied
         if name in self.scope.functions and name not in self.bound:
             if self.next.kind not in ("(", "[", "{"):
                 self.fail("%s is a function, and needs an argument", token, help=f"write `{name}(x)`")
             return self.build(token, "call", *self.listed(), name=name)
-        if stem in self.scope.functions and (index.isdigit() or words.is_letter(index)):
-            at = Token("number" if index.isdigit() else "name", index, token.start, token.end)
-            return self.build(
-                token, "call", self.literal(at) if index.isdigit() else self.variable(at), name=stem
-            )
+        if name not in self.bound and (term := self.subscripted(token, stem, index)) is not None:
+            return term
         if name in ("E", "P") and self.operand_follows():
             return self.moment(token, name)
         if stem in ("E", "P") and self.next.kind == "[":
@@ -413,6 +451,72 @@ class Parser(Cursor):
         if name not in self.bound and name not in self.scope.doubts:
             self.scope.doubts[name] = partial(self.unknown_function, token)
         return self.variable(token, plain=False)
+
+    def applied(self, token: Token) -> Term | None:
+        """An operator that is a name elsewhere, a property of a function, or a member of a class at a point."""
+        name = token.value
+        if name in words.APPLIED:
+            args = self.listed()
+            if name == "sample" and all(arg.op in ("var", "rvar") for arg in args[1:]):
+                self.scope.labelled.update(arg.name for arg in args[1:])
+                args[1:] = [rvar(arg.name) for arg in args[1:]]
+            elif name == "sample":
+                self.fail("expected `sample(m, X, x, Y, y)`, with names", self.since(token))
+            return self.build(token, name, *args)
+        if name in PRODUCTS or name == EVAL:
+            args = self.listed()
+            if len(args) != PRODUCTS.get(name, max(2, len(args))):
+                self.fail("%s has the wrong number of arguments", self.since(token))
+            return self.build(token, "call", *args, name=name)
+        if name in PROPERTIES:
+            return self.shape(token)
+        if name not in self.scope.members:
+            return None
+        if self.holds_sum():
+            advice = f"write `{name}*(...)` for a product, or `{EVAL}({name}, ...)` for a function's value"
+            self.fail("%s may be a factor or a function", token, help=advice)
+        return self.build(token, "call", self.variable(token), *self.listed(), name=EVAL)
+
+    def shape(self, token: Token) -> Term:
+        """`convex(f)` or `lipschitz(f, L)`, as the statement that it stands for."""
+        state, count = PROPERTIES[token.value]
+        opening, name = self.advance(), self.expect("name", "the name of a function")
+        constants: list[Term] = []
+        for _ in range(count):
+            self.expect(",", "`,` and a constant")
+            constants += self.build(token, "abs", self.sum()).args  # refused unless it is a number
+        self.close(opening)
+        stem, _, index = name.value.partition("_")
+        family = self.subscripted(name, stem, index) if index in self.bound else None
+        head, leading = (name.value, ()) if family is None else (stem, family.args)
+        return self.checked(state(lambda x: Term("call", (*leading, x), head), *constants), token)
+
+    def subscripted(self, token: Token, stem: str, index: str) -> Term | None:
+        """`a_i` as a term of a sequence, and `f_i(x)` as a value of one of a sequence of functions."""
+        indices = index.split("_")
+        if not index or not all(part.isdigit() or words.is_letter(part) for part in indices):
+            return None
+        varies = any(part in self.bound for part in indices)
+        held = stem in self.bound or stem in self.scope.sequences or (varies and stem in self.scope.random)
+        if not (held or varies or stem in self.scope.functions):
+            return None
+        places = (token._replace(value=part) for part in indices)
+        args = [self.literal(at) if at.value.isdigit() else self.variable(at) for at in places]
+        if held:
+            self.scope.indexed.update({stem} & self.scope.random)
+            term = self.variable(token._replace(value=stem))
+            for arg in args:
+                term = self.build(token, "entry", term, arg)
+            return term
+        self.scope.indexed.add(stem)
+        self.scope.averaged.update([stem] if self.averaging else [])
+        if self.next.kind == "(" and self.holds_sum() and r"\," not in self.text[token.end : self.next.start]:
+            advice = (
+                f"write `{token.value}*(...)` for a product, or `{stem}({index}, ...)` for a function's value"
+            )
+            self.fail("%s may be a factor or a function", token, help=advice)
+        applied = self.next.kind == "(" and not self.holds_sum()
+        return self.build(token, "call", *args, *(self.listed() if applied else ()), name=stem)
 
     def unknown_function(self, token: Token) -> ParseError:
         return self.error("%s is not a known function", token, help=self.advice_on_call(token.value))
@@ -564,10 +668,22 @@ class Parser(Cursor):
         args.append(self.formula())
         if not counted:
             args = [*args, self.formula()] if self.accept(",") else [TRUE, *args]
+            args = self.ranged(token, bound, [*args, self.formula()] if self.accept(",") else args)
         self.bound.pop()
         self.close(opening)
         self.barred = barred
         return self.build(token, token.kind, bound, *args)
+
+    def ranged(self, token: Token, bound: Term, args: list[Term]) -> list[Term]:
+        """`forall(i, 1, n, body)` runs over integers, and `Esign(s, m, body)` over m signs."""
+        *limits, body = args
+        if len(limits) == 1 and (token.kind != "Esign" or limits[0].is_formula):
+            return args
+        if any(limit.is_formula or bound in limit.free for limit in limits):
+            self.fail(f"the limits of {bound} must be numbers that do not depend on it", self.since(token))
+        if token.kind == "Esign":
+            return [self.build(token, "signs", bound, *limits), body]
+        return [index_range(bound, *limits), body]
 
     def typeset_binder(self, token: Token) -> Term:
         r"""`\sum_{i=1}^n body`, `\sup_{x > 0} body` or `\forall x > 0: body`."""

@@ -1,7 +1,8 @@
 """Reads formulas and whole problems, and checks that their names make sense together."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from derivations.errors import InputError
@@ -10,8 +11,11 @@ from derivations.syntax.errors import ParseError, quoted
 from derivations.syntax.grammar import Parser
 from derivations.syntax.scope import Scope
 from derivations.syntax.tokens import is_latex, suggest, tokenize
+from derivations.syntax.vectors import Coordinates, evident_vectors
 from derivations.terms import TRUE, Problem, Term, apply, rvar, var
 from derivations.terms.names import LETTERS
+from derivations.terms.properties import PROPERTIES
+from derivations.terms.sequences import DIMENSION
 
 _INDEXED = re.compile(r"[A-Za-z]_?[0-9]+")
 
@@ -19,7 +23,7 @@ _INDEXED = re.compile(r"[A-Za-z]_?[0-9]+")
 Names: TypeAlias = str | Iterable[str]
 
 
-def parse(text: str, *, random: Names = (), functions: Names = ()) -> Term:
+def parse(text: str, *, random: Names = (), functions: Names = (), vectors: Names = ()) -> Term:
     """An expression or a formula, from plain text or LaTeX.
 
     With no `random`, the capital letters inside E, P and Var are random, and each of these needs one.
@@ -28,7 +32,7 @@ def parse(text: str, *, random: Names = (), functions: Names = ()) -> Term:
     (term,), scope = _read([text], declared, read_names(functions, "functions"))
     if not declared:
         _check_moments(scope)
-    return term
+    return in_coordinates([term], read_names(vectors, "vectors"))[0]
 
 
 def read_problem(
@@ -38,6 +42,7 @@ def read_problem(
     random: Names = (),
     *,
     functions: Names = (),
+    vectors: Names = (),
 ) -> Problem:
     """A claim with its hypotheses. Each integer variable n becomes a leading hypothesis `integer(n)`."""
     texts = [claim, *_items(given, "given")]
@@ -57,7 +62,19 @@ def read_problem(
     _check_moments(scope)
     _check_spelling(scope, declared={*integers, *randoms})
     whole = [apply("integer", rvar(name) if name in scope.random else var(name)) for name in integers]
+    arrows, before = read_names(vectors, "vectors"), terms
+    for name in arrows:
+        if not any(part.data == name for term in terms for part in term.walk()):
+            raise InputError(f"{quoted(name)} is declared a vector, but does not occur in the problem")
+    terms = in_coordinates(terms, arrows)
+    if terms != before:
+        whole += [apply("integer", DIMENSION), DIMENSION >= 1]
     return Problem(terms[0], (*whole, *(term for term in terms[1:] if term is not TRUE)))
+
+
+def in_coordinates(terms: Sequence[Term], vectors: Iterable[str]) -> list[Term]:
+    """The terms with their norms and inner products as sums. What stands alone in one is a vector too."""
+    return list(map(Coordinates({*vectors, *evident_vectors(terms)}, terms).scalar, terms))
 
 
 def read_names(names: Names, option: str) -> list[str]:
@@ -86,20 +103,46 @@ def _items(value: object, option: str) -> list[str]:
     return list(map(str, items))
 
 
+def announced(texts: Sequence[str], declared: Collection[str]) -> tuple[set[str], set[str]]:
+    """The names that are given a property, as in `convex(f)`; and those put in a set, as in `h in H`."""
+    functions, members = set(), set()
+    for tokens in (tokenize(text, declared) for text in texts):
+        for first, second, third in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            if first.kind == third.kind == "name" and second.kind == "in":
+                members.add(first.value)
+            elif first.value in PROPERTIES and second.kind == "(" and third.kind == "name":
+                functions.add(third.value)
+    return functions, members
+
+
 def _read(texts: Sequence[str], random: Iterable[str], functions: Iterable[str]) -> tuple[list[Term], Scope]:
     if not isinstance(texts[0], str):
         raise InputError(f"a formula must be text, not {type(texts[0]).__name__}")
-    scope = Scope(frozenset(random), frozenset(functions))
+    return read_together(texts, Scope(frozenset(random), frozenset(functions)))
+
+
+def read_together(texts: Sequence[str], known: Scope) -> tuple[list[Term], Scope]:
+    """The texts are read again for as long as they show more about their names than is known."""
+    described, members = announced(texts, known.random | known.functions)
+    functions = known.functions | {name for name in described if "_" not in name}
+    scope = Scope(
+        known.random, functions, known.members | members, sequences=known.sequences, plain={*known.plain}
+    )
     if both := sorted(scope.random & scope.functions):
         raise InputError(f"{quoted(both[0])} is declared both a random variable and a function")
     terms = [Parser(text, scope).whole() for text in texts]
     if not scope.random and (evident := scope.evidently_random()):
-        return _read(texts, evident, functions)
+        return read_together(texts, replace(known, random=evident))
+    if indexed := scope.indexed - functions - known.sequences:
+        sequences = known.sequences | (indexed & known.random)
+        return read_together(
+            texts, replace(known, functions=functions | (indexed - sequences), sequences=sequences)
+        )
     for name, doubt in scope.doubts.items():
         if name not in scope.plain:
             raise doubt()
     for name in sorted((scope.labelled - scope.random) & scope.seen.keys()):
-        raise _at(scope, name, "is in a `label`, but is not random", "add it to `--random`")
+        raise _at(scope, name, "is in a `label` or a `sample`, but is not random", "add it to `--random`")
     return terms, scope
 
 

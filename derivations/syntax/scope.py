@@ -17,6 +17,12 @@ class Scope:
 
     random: frozenset[str]
     functions: frozenset[str]
+    #: The names that are said to be in a set, as in `h in H`. Each may be applied to a point.
+    members: frozenset[str] = frozenset()
+    #: The stems of the names whose subscript is a bound variable, and which are not yet known as functions.
+    indexed: set[str] = field(default_factory=set)
+    #: The variables that stand for sequences, so that `s_i` is an entry.
+    sequences: frozenset[str] = frozenset()
     #: Each name that stands as a free variable, with its first place.
     seen: dict[str, tuple[str, Token]] = field(default_factory=dict)
     #: The names that occur other than in front of a bracket, and so are no functions.

@@ -25,6 +25,7 @@ _TEXT_SUBSCRIPT = re.compile(r"[0-9]*(?:_[A-Za-z0-9α-ωΑ-Ω]+)*")
 _LATEX_SUBSCRIPT = re.compile(r"\s*_\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+\{[^{}]*\}|\\[A-Za-z]+|[0-9]+|\w)")
 _WRAPPERS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 _SIGNS = ("+", "-", "*", "/", "in")
+_DELIMITERS = r"( ) [ ] \{ \} | \lvert \rvert \| \lVert \rVert \langle \rangle /".split()  # noqa: SIM905
 _JOINTS = (*COMPARISONS, "and", "or", "implies", "with", "if", "otherwise", "a.s.", ",", ":", "end")
 
 
@@ -179,9 +180,10 @@ class _Scanner:
         found = self.take(_SIGN)
         sign = found[0] if found else ""
         kind = words.SIGNS.get(sign)
-        if kind not in ("(", ")", "[", "]", r"\{", r"\}", "|", r"\lvert", r"\rvert", "/"):
+        if kind is None or kind not in _DELIMITERS:
             self.fail("cannot read %s", words.ADVICE.get(sign))
-        self.emit(rf"\{side}vert" if kind == "|" and side else kind, sign)
+        sided = {"|": rf"\{side}vert", r"\|": rf"\{side}Vert"} if side else {}
+        self.emit(sided.get(kind, kind), sign)
 
     def sign(self, sign: str) -> None:
         if sign in ("π", r"\pi") and self.text.startswith("_", self.at):

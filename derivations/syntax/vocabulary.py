@@ -39,6 +39,11 @@ SIGNS = {sign: sign for sign in "+()[]{},_|&"} | _spellings(
         r"\lvert": r"\lvert",
         r"\rvert": r"\rvert",
         r"\\": r"\\",
+        r"\|": r"\| ‖ \Vert",
+        r"\lVert": r"\lVert",
+        r"\rVert": r"\rVert",
+        r"\langle": r"\langle ⟨",
+        r"\rangle": r"\rangle ⟩",
         "gap": r"\quad \qquad",
         "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac",
         "root": r"\sqrt",
@@ -63,6 +68,8 @@ SIGNS = {sign: sign for sign in "+()[]{},_|&"} | _spellings(
 ELEMENTARY = (*FUNCTIONS, "log10")
 #: Operators written `name(arguments)`.
 CALLED = ("min", "max", "ind", "piecewise", "integer", "surely", "finite", "label")
+#: Operators too, but only in front of a bracket: elsewhere these are names.
+APPLIED = ("entry", "vector", "set", "member", "signs", "sample")
 #: Words that are not names. `E` and `P` are names unless something follows for them to apply to.
 WORDS = {
     word: word
@@ -124,7 +131,6 @@ _UNSUPPORTED = f"the functions are {', '.join(FUNCTIONS)}, min and max"
 #: What to say about notation that is well known but not read.
 ADVICE = _spellings(
     {
-        "norms are not read: write `|x|` for an absolute value": r"\| ‖ \Vert \lVert \rVert",
         "factorials are not read; for `not equal` write `!=`": "!",
         "write `>=`, or `implies`": "=>",
         "write `<=`": "=<",

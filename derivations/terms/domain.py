@@ -67,7 +67,7 @@ def _conditions(term: Term) -> list[Term]:
         case Term("sum" | "prod", (index, first, last, body)):
             whole = [apply("integer", limit) for limit in (first, last)]
             return domain(first) + domain(last) + whole + _over_indices(index, first, last, body)
-        case Term("forall" | "exists", (bound, where, body)):
+        case Term("forall" | "exists" | "Esign", (bound, where, body)):
             return _for_all(bound, TRUE, where) + _for_all(bound, where, body)
         case Term("sup" | "inf" as op, (bound, where, body)):
             bounded = apply("forall", bound, where, body <= term if op == "sup" else term <= body)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from derivations.terms.build import EULER, ONE, TRUE, ZERO, apply, is_chain
 from derivations.terms.latex_names import braced, latex_name
 from derivations.terms.numerals import decimal, scientific
+from derivations.terms.sequences import EVAL, index_limits, sign_count, vectors_in
 from derivations.terms.text import Level
 from derivations.terms.tree import BINDERS, Term, lift
 from derivations.terms.width import latex_width
@@ -123,7 +124,7 @@ class Typesetter:
         else:
             text = _unbroken(box.text)
             left, right = (r"\left", r"\right") if box.tall else ("", "")
-        if opening == r"\lvert":
+        if opening in (r"\lvert", r"\lVert", r"\langle"):
             text = f" {text} "
         pair = f"{left}{opening}{text}{right}{closing}"
         return Box(head + (r"\!" if head and left == r"\left" else "") + pair, Level.ATOM, box.tall)
@@ -156,6 +157,15 @@ class Typesetter:
                 event = Box(rf"{self.write(y).text} = +1 \mid {self.write(x).text}")
                 chance = self.bracket(event, "[", "]", _BRACKETED["P"])
                 return _joined(Level.RELATION, chance, [(" = ", self.write(p))])
+            case Term("member", (member, collection)):
+                return _joined(Level.RELATION, self.write(member), [(r" \in ", self.write(collection))])
+            case Term("signs", (signs, count)):
+                cube = Box(rf"\{{\pm 1\}}^{braced(self.script(count))}")
+                return _joined(Level.RELATION, self.write(signs), [(r" \in ", cube)])
+            case Term("sample", (count, *names)):
+                xs, x, ys, y = (self.write(name).text for name in names)
+                drawn = rf"({{{xs}}}_i, {{{ys}}}_i)_{{i \le {self.script(count)}}}"
+                return Box(rf"{drawn} \text{{ i.i.d. as }} ({x}, {y})", Level.RELATION)
         bound, where, body = term.args
         scope, box = self.range(bound, where, r" \text{ with } "), self.write(body)
         text = rf"\{term.op} {scope.text} \colon{_mark(Level.QUANTIFIER)} {box.text}"
@@ -164,7 +174,10 @@ class Typesetter:
     def range(self, bound: Term, where: Term, joint: str) -> Box:
         if where is TRUE:
             return self.write(bound)
-        leading = where.op in (*_RELATIONS, "integer") and where.args[0] is bound
+        if limits := index_limits(bound, where):
+            first, last = (_unbroken(self.write(limit).text) for limit in limits)
+            return Box(rf"{self.write(bound).text} \in \{{{first}, \dots, {last}\}}", Level.RELATION)
+        leading = where.op in (*_RELATIONS, "integer", "member", "signs") and where.args[0] is bound
         middle = is_chain(where) and len(where.args) == 2 and where.args[0].args[1] is bound
         if leading or middle:
             return self.write(where)
@@ -193,6 +206,25 @@ class Typesetter:
                 return self.exponential(power) if base is EULER else self.power(base, power, closed)
             case Term("exp", (power,)):
                 return self.exponential(power)
+            case Term("sqrt", (inner,)) if (pair := vectors_in(inner)) and pair[0] is pair[1]:
+                return self.bracket(self.write(pair[0]), r"\lVert", r"\rVert")
+            case Term("sum") if pair := vectors_in(term):
+                if pair[0] is pair[1]:
+                    box = self.write(apply("sqrt", term))
+                    return Box(f"{box.text}^2", Level.POWER, box.tall)
+                return self.bracket(_commas([self.write(part) for part in pair]), r"\langle", r"\rangle")
+            case Term("entry", (sequence, index)):
+                box = self.at(Level.ATOM, sequence)
+                box = self.bracket(box) if "_" in box.text or sequence.op == "entry" else box
+                return Box(f"{box.text}_{braced(self.script(index))}", tall=box.tall)
+            case Term("vector" | "set" as op, args):
+                fences = ("(", ")") if op == "vector" else (r"\{", r"\}")
+                return self.bracket(_commas([self.write(arg) for arg in args]), *fences)
+            case Term("call", (Term("var") as member, *point)) if term.name == EVAL and point:
+                return self.bracket(_commas([self.write(x) for x in point]), head=self.write(member).text)
+            case Term("Esign", (bound, where, body)):
+                scope = self.script(where if sign_count(term) is None else bound)
+                return self.bracket(self.write(body), "[", "]", rf"\mathbb{{E}}_{{{scope}}}")
             case Term("sqrt", (inner,)):
                 box = self.write(inner)
                 if self.too_wide(box.text):

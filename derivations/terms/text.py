@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from derivations.terms.build import EULER, TRUE, is_chain
 from derivations.terms.numerals import MANY_ZEROS, decimal, scientific
+from derivations.terms.sequences import EVAL, index_limits, sign_count, vectors_in
 from derivations.terms.tree import MOMENTS, Term, lift
 
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
@@ -87,6 +88,24 @@ def _write(term: Term) -> tuple[str, Level]:
             return f"piecewise({', '.join(pieces)})", Level.ATOM
         case Term("sup" | "inf" | "forall" | "exists" as op, (bound, where, body)) if where is TRUE:
             return f"{op}({bound.name}, {to_text(body)})", Level.ATOM
+        case Term("sup" | "inf" | "forall" | "exists" as op, (bound, where, body)) if limits := index_limits(
+            bound, where
+        ):
+            return f"{op}({', '.join(map(to_text, (bound, *limits, body)))})", Level.ATOM
+        case Term("Esign", (bound, _, body)) if (count := sign_count(term)) is not None:
+            return f"Esign({', '.join(map(to_text, (bound, count, body)))})", Level.ATOM
+        case Term("member", (member, Term("var") as collection)):
+            return f"{to_text(member)} in {collection.name}", Level.RELATION
+        case Term("call", (Term("var") as member, Term("var" | "rvar" | "call" | "entry") as x)) if (
+            term.name == EVAL
+        ):
+            return f"{member.name}({to_text(x)})", Level.ATOM
+        case Term("sqrt", (square,)) if (pair := vectors_in(square)) and pair[0] is pair[1]:
+            return f"norm({to_text(pair[0])})", Level.ATOM
+        case Term("sum") if pair := vectors_in(term):
+            if pair[0] is pair[1]:
+                return f"norm({to_text(pair[0])})^2", Level.POWER
+            return f"inner({to_text(pair[0])}, {to_text(pair[1])})", Level.ATOM
     head = term.name if term.op == "call" else term.op
     return f"{head}({', '.join(map(to_text, term.args))})", Level.ATOM
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 FUNCTIONS = ("exp", "log", "log2", "sqrt", "abs", "sign", "cosh", "sinh", "tanh", "atan")
 COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 #: These bind their first argument in the last one; all but sums and products also in the middle one.
-BINDERS = ("sum", "prod", "sup", "inf", "forall", "exists")
+BINDERS = ("sum", "prod", "sup", "inf", "forall", "exists", "Esign")
 MOMENTS = ("E", "P", "Var")
 #: These speak of a distribution as a whole, so they bind every random variable.
-RANDOM_BINDERS = (*MOMENTS, "surely", "finite", "label")
+RANDOM_BINDERS = (*MOMENTS, "surely", "finite", "label", "sample")
 
 #: The sorts of each operator's arguments, then of its result: "n" is a number, "f" a formula, "v" a
 #: variable that is not random and "r" one that is. A leading "+" repeats the arguments, once or more.
@@ -36,6 +37,13 @@ SIGNATURES: dict[str, tuple[str, str]] = {
     "surely": ("f", "f"),  # the formula holds almost surely
     "finite": ("n", "f"),  # the expectation of its absolute value is finite
     "label": ("rnr", "f"),  # label(y, p, x): y is +1 or -1, and P(y = +1 | x) = p
+    "entry": ("nn", "n"),  # entry(s, i): term i of the sequence that s stands for; 0 unless i is an integer
+    "vector": ("+n", "n"),  # the sequence with these terms at 1, 2, ..., and 0 elsewhere
+    "signs": ("nn", "f"),  # signs(s, m): s has 1 or -1 at 1, ..., m, and 0 elsewhere
+    "Esign": ("vfn", "n"),  # s, signs(s, m), body: the mean over all those s
+    "member": ("nn", "f"),  # member(h, H): h is in the unknown set H
+    "set": ("+n", "n"),  # a finite set, as the value of an unknown one in a counterexample
+    "sample": ("nrrrr", "f"),  # sample(m, X, x, Y, y): the (X_i, Y_i) are m independent copies of (x, y)
 }
 
 Operand: TypeAlias = "Term | int | Fraction"
@@ -186,7 +194,12 @@ def lift(value: Operand) -> Term:
         return value
     if isinstance(value, bool) or not isinstance(value, int | Fraction):
         raise TypeError(f"expected a term or an exact number, got {value!r}")
-    return Term("num", (), Fraction(value))
+    return _number(value.numerator, value.denominator)
+
+
+@lru_cache(maxsize=4096)
+def _number(numerator: int, denominator: int) -> Term:
+    return Term("num", (), Fraction(numerator, denominator))
 
 
 def _literal(op: str, args: tuple[Term, ...]) -> Fraction | None:

@@ -18,7 +18,8 @@ from derivations.report.terminal import to_terminal
 from derivations.search.decide import decide
 from derivations.search.drafts import Draft, arith, step
 from derivations.syntax import parse, read_problem
-from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, derivative, exp, lift, rvar, var
+from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, derivative, eq, exp, lift, rvar, var
+from derivations.terms.sequences import entry, for_each, over_signs
 
 x, y, a, b, i, n = map(var, "xyabin")
 X, Y = rvar("X"), rvar("Y")
@@ -52,6 +53,8 @@ def nested(depth):
 LABEL, LEAST = parse("label(Y, 1/2, X)", random="X,Y"), apply("inf", y, TRUE, y**2)
 EVERY, SOME = apply("forall", y, y > 0, x <= y), apply("exists", y, y > 0, x > y)
 SUM = apply("sum", i, 1, n, call("h", i) ** 2)
+EMPTY, RENAMED = apply("sum", i, 1, 0, i), apply("forall", b, b > 0, x <= b)
+MEAN, SAMPLE = over_signs(y, 3, entry(y, 1) ** 2), apply("sample", n, rvar("S"), X, rvar("T"), Y)
 TANGENT = "1 + x <= exp(x)"
 TWO_SIDED = rule("cases", x >= 0, by=[rising(1), rising(-1)])
 
@@ -173,6 +176,33 @@ EXAMPLES = [
         "the label Y is 1 with probability 1/2",
     ),
     ("summation", [], SUM >= 0, rule("summation", a >= 0, (a,), (SUM,), i), "Term by term, h(i)^2 >= 0"),
+    ("rename", [EVERY], RENAMED, rule("rename", RENAMED), "This holds"),
+    (
+        "congruence",
+        [],
+        eq(apply("sum", i, 1, n, i + i), apply("sum", i, 1, n, 2 * i)),
+        rule("congruence", a),
+        "run over one range",
+    ),
+    ("induction", [], for_each(i, n, i > 0), rule("induction", a), "The step from a - 1 to a."),
+    ("last term", [], eq(EMPTY, 0), rule("last_term", EMPTY), "Split the last term off"),
+    (
+        "lemma",
+        [],
+        "1 + 2*y <= exp(2*y)",
+        rule("lemma", (), parse(TANGENT), (x,), (2 * y,), by=[TWO_SIDED, arith]),
+        "Put 2*y for x.",
+    ),
+    ("over signs", [], MEAN >= 0, rule("over_signs", a >= 0, (a,), (MEAN,), b), "For each choice of signs"),
+    ("one sign", [], x <= x + 1, rule("one_sign", MEAN, ONE), "Averaging over it first"),
+    (
+        "copies",
+        [SAMPLE],
+        x <= x + 1,
+        rule("copies", SAMPLE, X**2 >= 0, by=[outcome, arith]),
+        "Each point of the sample",
+    ),
+    ("cite", [], x <= x + 1, rule("cite", "hyperplanes", (a, X, lift(2))), "which we cite without proof"),
     ("deep", ["x >= 0"], TANGENT, nested(6), "Part 1.1."),
 ]
 

@@ -46,15 +46,15 @@ $loss$   ->   \mathrm{loss}
 |2|x| - 1|   ->   paired in two ways
 |2|x + 1| - 1|   ->   paired in two ways
 |a|b|c|   ->   paired in two ways
-||x||   ->   norms
-\|x\|   ->   norms
+||x||_1   ->   Euclidean
+\|x\|_1   ->   Euclidean
 P[X > 0 | Y > 0]   ->   conditional
 \mathbb{E}_X[X Y]   ->   subscript
 E_X[X - Y]   ->   subscript
 {a + b}^{2}   ->   braces do not show
 \frac{d}{dx} x^2   ->   derivatives
 \Delta x   ->   one name or a product
-\sum_{i=1}^n x_i   ->   would not vary
+\sum_{i=1}^n x_{ij}   ->   would not vary
 \sup_x x + x   ->   still bound
 \max_x x   ->   write `\sup`
 \sup_{0 < x} x   ->   which variable is bound

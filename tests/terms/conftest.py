@@ -18,8 +18,11 @@ LEAVES = {
     "v": [var("x"), var("i")],
     "r": RANDOM,
 }
+#: Their LaTeX is for readers only. `tests/syntax/test_structures.py` has them.
+SEQUENCES = ("entry", "vector", "signs", "Esign", "member", "set", "sample")
 OPERATORS = {
-    sort: [op for op, (args, result) in SIGNATURES.items() if args and result == sort] for sort in "nf"
+    sort: [op for op, (args, result) in SIGNATURES.items() if args and result == sort and op not in SEQUENCES]
+    for sort in "nf"
 }
 OPERATORS["n"] += ["add", "mul", "div", "neg", "pow"] * 5
 OPERATORS["f"] += ["chain"] * 2

@@ -24,7 +24,7 @@ from derivations.terms import domain
         ("Var[X]", ["finite(X)", "finite((X - E[X])^2)"]),
         (
             "sum(i, 1, n, 1/i)",
-            ["integer(1)", "integer(n)", "forall(i, integer(i) and 1 <= i and i <= n, i != 0)"],
+            ["integer(1)", "integer(n)", "forall(i, 1, n, i != 0)"],
         ),
         ("sup(x, x > a, -x)", ["exists(x, x > a, true)", "forall(x, x > a, -x <= sup(x, x > a, -x))"]),
     ],
@@ -35,4 +35,4 @@ def test_conditions_come_innermost_first_and_left_to_right(text, conditions):
 
 def test_an_index_does_not_capture_its_own_limit():
     *_, condition = domain(parse("sum(i, 1, i, 1/i)"))
-    assert str(condition) == "forall(i1, integer(i1) and 1 <= i1 and i1 <= i, i1 != 0)"
+    assert str(condition) == "forall(i1, 1, i, i1 != 0)"

@@ -28,7 +28,7 @@ def by_averaging(node: Node) -> Text:
     return ("since ", pointwise, " at each outcome")
 
 
-def _term_by_term(prose: Prose, each: Node, where: str, then: str, node: Node) -> Node:
+def term_by_term(prose: Prose, each: Node, where: str, then: str, node: Node) -> Node:
     """A relation between the terms, and the one that it gives between their means or sums."""
     rest = node.children[-1]
     if each.is_short:
@@ -51,7 +51,7 @@ def average(prose: Prose, node: Node) -> Node:
             prose.say("By linearity of the expectation,")
             prose.state(*map(neat, learnt))
     else:
-        _term_by_term(prose, pointwise, "at each outcome", "Taking expectations", node)
+        term_by_term(prose, pointwise, "at each outcome", "Taking expectations", node)
     _finite(prose, means)
     return rest
 
@@ -88,7 +88,7 @@ def condition(prose: Prose, node: Node) -> Node:
 
 
 def summation(prose: Prose, node: Node) -> Node:
-    return _term_by_term(prose, node.children[0], "term by term", "Summing", node)
+    return term_by_term(prose, node.children[0], "term by term", "Summing", node)
 
 
 WORDINGS: dict[str, Wording] = {

@@ -23,6 +23,7 @@ _FACTS = {
     "atan_reciprocal": "the arctangents of a positive number and of its reciprocal add up to a right angle",
     "negative_base": "the size of an integer power is that power of the size",
     "square_root": "a non-negative number is the square root of its square",
+    "sign_entry": "each sign is 1 or -1",
     "integer_gap": "distinct integers differ by at least 1",
     "irrational_root": "a root of an integer is an integer or irrational",
 }
@@ -61,7 +62,7 @@ class Node:
     def skipped_to(self) -> Node | None:
         """The next step, if this one can go unsaid: it keeps the claim, and adds nothing worth reading."""
         match self.rule:
-            case "keep":
+            case "keep" | "rename":
                 return self.children[0]
             case "have":
                 lemma, rest = self.children

@@ -123,7 +123,9 @@ class Unfolding:
                     raise Unsupported
                 parts = [self._unfold(body, {**at, index: lift(k)}) for k in indices]
                 return total(parts) if op == "sum" else product(parts)
-            case Term("sup" | "inf" | "forall" | "exists"):
+            case Term(
+                "sup" | "inf" | "forall" | "exists" | "Esign" | "entry" | "member" | "signs" | "sample"
+            ):
                 raise Unsupported
         return term.rebuild(*(self._unfold(arg, at) for arg in term.args))
 
@@ -165,7 +167,7 @@ class Unfolding:
         functions = []
         for (name, arity), table in self._calls.items():
             rows = {tuple(map(value, args)): value(v) for args, v in reversed(table.items())}
-            functions.append(_function(name, arity, dict(reversed(rows.items()))))
+            functions.append(tabulated(name, arity, dict(reversed(rows.items()))))
         constants = (v for v in variables(self.problem.claim, *self.problem.given) if v.op == "var")
         return Model(
             tuple((v, tidy(value(self._limits.get(v, v)))) for v in constants),
@@ -174,7 +176,7 @@ class Unfolding:
         )
 
 
-def _function(name: str, arity: int, rows: Mapping[tuple[Term, ...], Term]) -> tuple[Term, Term]:
+def tabulated(name: str, arity: int, rows: Mapping[tuple[Term, ...], Term]) -> tuple[Term, Term]:
     """A function with the given values, and the last of them everywhere else."""
     parameters = (var("x"),) if arity == 1 else tuple(var(f"x{k + 1}") for k in range(arity))
     default = list(rows.values())[-1]

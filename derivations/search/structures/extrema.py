@@ -1,0 +1,126 @@
+"""Suprema and infima: to bound one, bound each value; to use one, know that it is finite."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Draft, Stuck, Tactic, step
+from derivations.search.structures.atoms import (
+    EXTREMA,
+    atoms,
+    by_algebra,
+    is_evident,
+    linear_in,
+    new,
+    ring_of,
+    weak_gap,
+)
+from derivations.search.structures.instances import TRIGGERS, match, members, universals
+from derivations.terms import ZERO, Term, apply, eq, lift, product, substitute, total
+from derivations.terms.sequences import body_at, range_at
+
+#: The bound that is tried for an explicit formula.
+_LARGE = lift(1000)
+
+
+def inhabitant(goal: Goal, binder: Term) -> Term:
+    """A value in the binder's range, or else the vector 0."""
+    return next(members(goal, *binder.args[:2]), apply("vector", 0))
+
+
+def _extremum(draft: Draft, term: Term, bound: Term, onward: Tactic) -> Draft:
+    if term.args[0] in bound.free:
+        index = new(term.args[0].name, draft.goal, bound)
+        renamed = term.rebuild(index, range_at(term, index), body_at(term, index))
+        draft, term = draft.then("rename", eq(term, renamed)), renamed
+    return draft.then("extremum", term, bound, inhabitant(draft.goal, term), by=onward)
+
+
+def isolate(goal: Goal, onward: Tactic) -> Proof:
+    """A supremum on the small side is at most the rest if each of its values is; likewise for an infimum."""
+    relation, f = weak_gap(goal)
+    for term in atoms(EXTREMA, goal.claim) if relation == "le" else ():
+        if (found := linear_in(goal, f, [term])) is None:
+            continue
+        constant, (weight,) = found
+        small, flat = (weight < 0, weight <= 0) if term.op == "sup" else (weight > 0, weight >= 0)
+
+        def bounded(case: Goal, term: Term = term, bound: Term = -constant / weight) -> Proof:
+            sides = case.claim.args
+            plain = sides[sides[0] is term] if term in sides else ring_of(case).simplify(bound)
+            return _extremum(Draft(case), term, plain, onward).by(by_algebra)
+
+        if is_evident(goal, small):
+            return bounded(goal)
+        if weight.free and is_evident(goal, flat):
+            without = partial(_without, weight=weight, claim=constant >= 0, onward=onward)
+            return step(goal, "cases", small, by=[bounded, without])
+    raise Stuck(goal)
+
+
+def _without(goal: Goal, weight: Term, claim: Term, onward: Tactic) -> Proof:
+    return Draft(goal).have(eq(weight, 0)).have(claim, onward).by(by_algebra)
+
+
+def _stated(goal: Goal, term: Term, index: Term, side: int) -> Iterator[Term]:
+    """The bounds, free of the index, that universal hypotheses put on a term: above if side = 1."""
+    for universal in universals(goal):
+        for part in universal.body.args if universal.body.op == "and" else (universal.body,):
+            if part.op not in ("le", "lt", "ge", "gt"):
+                continue
+            low, high = part.args if part.op in ("le", "lt") else part.args[::-1]
+            options = [(low, high) if side > 0 else (high, low)]
+            options += [(low.args[0], high if side > 0 else -high)] if low.op == "abs" else []
+            for pattern, limit in options:
+                if (found := match(pattern, term, {})) is not None and index in pattern.free | term.free:
+                    bound = substitute(limit, found)
+                    if index not in bound.free and bound.free.isdisjoint(universal.holes):
+                        yield bound
+
+
+def limit_of(goal: Goal, term: Term, index: Term, side: int) -> Term | None:
+    """A proposal for a bound on the term that does not depend on the index: above it if side = 1."""
+    if index not in term.free:
+        return term
+    if (stated := next(_stated(goal, term, index, side), None)) is not None:
+        return stated
+    varying = [arg for arg in term.args if index in arg.free]
+    if term.op in ("add", "neg"):
+        parts = [limit_of(goal, arg, index, side if term.op == "add" else -side) for arg in term.args]
+        return None if None in parts else term.rebuild(*(part for part in parts if part is not None))
+    if term.op == "mul" and len(varying) == 1:
+        weight = product(arg for arg in term.args if arg is not varying[0])
+        same, other = (limit_of(goal, varying[0], index, way) for way in (side, -side))
+        if same is not None and is_evident(goal, weight >= 0):
+            return weight * same
+        if same is not None and other is not None:
+            return apply("max" if side > 0 else "min", weight * same, weight * other)
+    if term.op == "sum" and varying == [term.args[3]]:
+        inner = new(term.args[0].name, goal, term)
+        each = limit_of(goal.assuming(range_at(term, inner)), body_at(term, inner), index, side)
+        return None if each is None else term.rebuild(inner, *term.args[1:3], each)
+    return None if atoms(TRIGGERS, term) else total((ZERO, _LARGE if side > 0 else -_LARGE))
+
+
+def _is_known_finite(goal: Goal, term: Term) -> bool:
+    sides = (
+        side
+        for universal in universals(goal)
+        if universal.body.op in ("le", "ge")
+        for side in universal.body.args
+    )
+    return any(side.op == term.op and match(side, term, {}) is not None for side in sides)
+
+
+def with_finiteness(draft: Draft, onward: Tactic) -> Draft:
+    """Show that the claim's extrema are finite, so that each is known to bound its values."""
+    for term in atoms(EXTREMA, draft.goal.claim):
+        index = new(term.args[0].name, draft.goal)
+        if not _is_known_finite(draft.goal, term):
+            inside = draft.goal.assuming(range_at(term, index))
+            bound = limit_of(inside, body_at(term, index), index, 1 if term.op == "sup" else -1)
+            if bound is not None:
+                with suppress(Stuck):
+                    draft = _extremum(draft, term, bound, onward)
+    return draft

@@ -1,0 +1,79 @@
+"""Jensen's inequality: put for the function, inside the mean, the line that touches it at the mean."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Draft, Stuck, Tactic
+from derivations.search.structures import library
+from derivations.search.structures.atoms import LINEAR, atoms, evident, exposed, new, replaced
+from derivations.search.structures.instances import instance_of, specialise
+from derivations.terms import Term, apply, derivative, substitute
+from derivations.terms.properties import concave, convex
+
+_MEANS = (*LINEAR, "E")
+_CURVED = ("call", "exp", "log", "sqrt", "pow")
+
+
+def _pairs(goal: Goal) -> Iterator[tuple[Term, int, Term, Term]]:
+    """A function of a mean, the place of that argument, a mean of the same function, and the function there."""
+    for outer in atoms(_CURVED, goal.claim):
+        place = 0 if outer.op == "pow" else len(outer.args) - 1
+        for mean in atoms(_MEANS, goal.claim) if atoms(_MEANS, outer.args[place]) else ():
+            for inner in exposed(mean.args[-1]):
+                others = [arg for k, arg in enumerate(inner.args) if k != place]
+                same = (inner.op, inner.data) == (outer.op, outer.data)
+                if same and others == [arg for k, arg in enumerate(outer.args) if k != place]:
+                    yield outer, place, mean, inner
+
+
+def _lines(goal: Goal, outer: Term, place: int) -> Iterator[tuple[Draft, Term, str]]:
+    """The slope of a line that touches the function, and whether the line is below it."""
+    x = new("x", goal)
+
+    def f(at: Term) -> Term:
+        return outer.rebuild(*outer.args[:place], at, *outer.args[place + 1 :])
+
+    if outer.op != "call":
+        slope = substitute(derivative(f(x), x), {x: outer.args[place]})
+        yield from ((Draft(goal), slope, relation) for relation in ("le", "ge"))
+        return
+    for shape, relation, value in ((convex(f), "le", f(x)), (concave(f), "ge", -f(x))):
+        with suppress(Stuck):
+            evident(goal.showing(shape))
+            values = library.as_function("f", value, x) | {library.a: outer.args[place]}
+            draft = library.supporting_line().use(Draft(goal), values, _same_shape)
+            slope = new("slope", draft.goal)
+            yield (
+                draft.then("obtain", draft.goal.hypotheses[-1], slope),
+                slope if relation == "le" else -slope,
+                relation,
+            )
+
+
+def _same_shape(goal: Goal) -> Proof:
+    """Convexity of f from itself, or of -f from the concavity of f."""
+    with suppress(Stuck):
+        return evident(goal)
+    draft, values = Draft(goal), []
+    while draft.goal.claim.op == "forall":
+        values.append(new("v", draft.goal, *values))
+        draft = draft.then("fix", values[-1])
+    for shape in (h for h in goal.hypotheses if h.op == "forall"):
+        with suppress(Stuck):
+            return draft.have(
+                instance_of(shape, tuple(values)), lambda g, s=shape: specialise(g, s, tuple(values))
+            ).by()
+    raise Stuck(goal)
+
+
+def jensen(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
+    for outer, place, mean, inner in _pairs(goal):
+        for draft, slope, relation in _lines(goal, outer, place):
+            line = outer + slope * (inner.args[place] - outer.args[place])
+            if mean.op != "E" and mean.args[0] in (outer.free | slope.free):
+                continue
+            flat = mean.rebuild(*mean.args[:-1], replaced(mean.args[-1], {inner: line}))
+            with suppress(Stuck):
+                return draft.have(apply(relation, flat, mean), onward).by(closing)
+    raise Stuck(goal)

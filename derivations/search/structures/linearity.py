@@ -1,0 +1,62 @@
+"""The two steps that every argument about sums is made of: summing a relation, and taking off a term."""
+
+from collections.abc import Callable, Sequence
+
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Draft, Stuck, Tactic, step
+from derivations.search.structures.atoms import by_algebra, evident, is_evident, new, put, ring_of
+from derivations.terms import Term, apply, eq, lift
+from derivations.terms.sequences import body_at, sign_count
+
+
+def span(binder: Term) -> tuple[Term | None, ...]:
+    """What sums, or means over signs, must share to be taken term by term together."""
+    return binder.args[1:3] if binder.op in ("sum", "prod") else (sign_count(binder),)
+
+
+def with_body(binder: Term, index: Term, body: Term) -> Term:
+    """The sum or mean of another body, over the same range."""
+    if binder.op == "Esign":
+        return binder.rebuild(index, apply("signs", index, binder.args[1].args[1]), body)
+    return binder.rebuild(index, *binder.args[1:3], body)
+
+
+def averaged(
+    draft: Draft, parts: Sequence[Term], relation: Callable[..., Term], by: Tactic, index: Term | None = None
+) -> Draft:
+    """Prove a linear relation of the parts' bodies, and go on knowing it of the parts."""
+    slots: list[Term] = []
+    stated = relation(*parts)
+    for _ in parts:
+        slots.append(new("slot", draft.goal, stated, *slots))
+    index = new(parts[0].args[0].name, draft.goal, stated, *parts) if index is None else index
+    rule = "summation" if parts[0].op == "sum" else "over_signs"
+    return draft.then(rule, relation(*slots), tuple(slots), tuple(parts), index, by=by)
+
+
+def peeled(draft: Draft, term: Term) -> Draft:
+    """Write a sum or a product as a shorter one and its last term, or as what it is when it is empty."""
+    index, first, last, body = term.args
+    if is_evident(draft.goal, last < first):
+        value = lift(1 if term.op == "prod" else 0)
+        return put(
+            draft.have(eq(term, value), lambda goal: step(goal, "last_term", term, by=evident)), term, value
+        )
+    if not is_evident(draft.goal, first <= last):
+        raise Stuck(draft.goal)
+    shorter, tidy = (
+        term.rebuild(index, first, end, body) for end in (last - 1, ring_of(draft.goal).simplify(last - 1))
+    )
+    if tidy.args[2].size >= shorter.args[2].size:
+        tidy = shorter
+    value = apply("add" if term.op == "sum" else "mul", tidy, body_at(term, last))
+
+    def by_definition(goal: Goal) -> Proof:
+        inner = Draft(goal).then("last_term", term, by=evident)
+        if tidy is not shorter:
+            inner = inner.have(
+                eq(shorter, tidy), lambda same: step(same, "congruence", new("i", same), by=evident)
+            )
+        return inner.by(by_algebra)
+
+    return put(draft.have(eq(term, value), by_definition), term, value)

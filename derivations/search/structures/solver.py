@@ -1,0 +1,200 @@
+"""The order in which the strategies for sums, extrema and quantifiers are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from derivations.kernel import Goal, Proof
+from derivations.kernel.polynomials import TooLarge
+from derivations.search import expectation
+from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
+from derivations.search.expectation.averaging import linear
+from derivations.search.expectation.closing import scalar
+from derivations.search.structures import equations, expansion, extrema, sums
+from derivations.search.structures.atoms import (
+    QUANTIFIERS,
+    atoms,
+    by_algebra,
+    evident,
+    new,
+    one_name_each,
+)
+from derivations.search.structures.instances import instantiated, members, with_discrete_facts
+from derivations.search.structures.jensen import jensen
+from derivations.terms import BINDERS, MOMENTS, Term
+
+if TYPE_CHECKING:
+    from derivations.search.prover import Prover
+
+DEPTH = 7
+
+
+def applies(goal: Goal) -> bool:
+    """Whether the goal has anything for these strategies to work on."""
+    return any(
+        part.op in (*BINDERS, "signs")
+        for formula in (goal.claim, *goal.hypotheses)
+        for part in formula.walk()
+    )
+
+
+def solve(prover: Prover, goal: Goal) -> Proof:
+    """First with Z3 alone at the leaves, and then with the whole search for scalar proofs."""
+    with suppress(Stuck):
+        return Solver(prover, thorough=False).solve(goal)
+    return Solver(prover, thorough=True).solve(goal)
+
+
+class Solver:
+    def __init__(self, prover: Prover, *, thorough: bool) -> None:
+        self._prover, self._thorough = prover, thorough
+        self._failed: dict[Goal, int] = {}
+        self._busy: set[str] = set()
+
+    def solve(self, goal: Goal, depth: int = DEPTH) -> Proof:
+        self._spend(goal, 1)
+        if depth <= self._failed.get(goal, -1):
+            raise Stuck(goal)
+        try:
+            return self._logically(goal, depth)
+        except (Stuck, TooLarge):
+            self._failed[goal] = depth
+            raise Stuck(goal) from None
+
+    def _spend(self, goal: Goal, work: float) -> None:
+        self._prover.work -= work
+        if self._prover.work < 0:
+            raise Stuck(goal)
+
+    def _logically(self, goal: Goal, depth: int) -> Proof:
+        claim, again = goal.claim, partial(self.solve, depth=depth)
+        if claim.op == "and":
+            return step(goal, "split", by=again)
+        with suppress(Stuck):
+            return evident(goal)
+        if claim.op == "forall":
+            return step(goal, "fix", new(claim.args[0].name, goal), by=again)
+        if claim.op == "surely":
+            return step(goal, "outcome", by=again)
+        if claim.op == "finite":
+            return self._finite(goal, again)
+        if (provided := next((h for h in goal.hypotheses if h.op == "exists"), None)) is not None:
+            draft = Draft(goal).then("obtain", provided, new(provided.args[0].name, goal))
+            return draft.keep(h for h in draft.goal.hypotheses if h is not provided).by(again)
+        if claim.op == "exists":
+            return self._witnessed(goal, again)
+        if claim.op == "or" and atoms(BINDERS, claim):
+            return self._alternatives(goal, again)
+        return one_name_each(Draft(goal)).by(partial(self._strategically, depth=depth))
+
+    def _finite(self, goal: Goal, onward: Tactic) -> Proof:
+        for hypothesis in goal.hypotheses:
+            match hypothesis:
+                case Term("surely", (Term("le", (Term("abs"), bound)),)) if not bound.is_random:
+                    with suppress(Stuck):
+                        return step(goal, "dominated", bound, (), (), by=onward)
+        return expectation.solve(self._prover, goal)
+
+    def _witnessed(self, goal: Goal, onward: Tactic) -> Proof:
+        for value in (*members(goal, *goal.claim.args[:2]), extrema.inhabitant(goal, goal.claim)):
+            with suppress(Stuck):
+                return step(goal, "witness", value, by=onward)
+        raise Stuck(goal)
+
+    def _alternatives(self, goal: Goal, onward: Tactic) -> Proof:
+        """Prove one part of an `or` where the others that have no quantifier fail."""
+        for wanted in reversed(goal.claim.args):
+            draft = Draft(goal)
+            for other in goal.claim.args:
+                if other is not wanted and not atoms(QUANTIFIERS, other):
+                    draft = draft.then("cases", other, by=evident)
+            with suppress(Stuck):
+                return draft.have(wanted, onward).by(evident)
+        raise Stuck(goal)
+
+    def _strategically(self, goal: Goal, depth: int) -> Proof:
+        for plan in self._plans(depth):
+            self._spend(goal, 1 / 4)
+            with suppress(Stuck, TooLarge):
+                return plan(goal)
+        raise Stuck(goal)
+
+    def _plans(self, depth: int) -> Iterator[Tactic]:
+        onward, brief = partial(self.solve, depth=depth - 1), partial(self._briefly, depth=depth - 1)
+        yield lambda goal: arith(goal, 1, (True,))
+        if depth > 0:
+            yield partial(equations.congruent, onward=onward)
+            yield partial(extrema.isolate, onward=onward)
+        yield partial(self._informed, onward=onward, closing=by_algebra)
+        if depth > 0:
+            yield partial(sums.shorten, onward=onward)
+            yield partial(equations.descend, onward=onward, closing=self._closing)
+            yield partial(equations.identify, onward=onward, brief=brief)
+            yield partial(self._moments, onward=onward)
+            yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=False))
+            yield partial(sums.termwise, onward=onward)
+            yield partial(self._once, "sign", partial(sums.by_one_sign, onward=onward))
+            yield partial(equations.two_sided, onward=onward)
+            yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=True))
+            yield partial(self._once, "jensen", partial(jensen, onward=onward, closing=self._expanded))
+            yield partial(self._once, "expand", self._expanded)
+        if depth >= DEPTH - 1 and not self._busy:
+            yield partial(self._once, "induct", partial(sums.induct, onward=onward))
+        if self._thorough:
+            yield partial(self._informed, onward=onward, closing=self._closing)
+
+    def _once(self, name: str, plan: Tactic, goal: Goal) -> Proof:
+        """A costly strategy is not tried again inside itself."""
+        if name in self._busy:
+            raise Stuck(goal)
+        self._busy.add(name)
+        try:
+            return plan(goal)
+        finally:
+            self._busy.discard(name)
+
+    def _briefly(self, goal: Goal, depth: int) -> Proof:
+        """An equation, by comparing its sides part by part and no more."""
+        self._spend(goal, 1)
+        again = partial(self._briefly, depth=depth - 1)
+        plans: list[Tactic] = [partial(equations.congruent, onward=again)] if depth > 0 else []
+        plans.append(partial(self._informed, onward=evident, closing=by_algebra))
+        plans += [partial(equations.identify, onward=by_algebra, brief=again)] if depth > 0 else []
+        draft = one_name_each(Draft(goal))
+        for plan in (evident, *plans):
+            with suppress(Stuck, TooLarge):
+                return draft.by(plan)
+        raise Stuck(goal)
+
+    def _informed(self, goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
+        """With the instances of the hypotheses that bear on the claim, and then with those that bear on these."""
+        self._spend(goal, 1 + len(goal.hypotheses) / 4)
+        draft = with_discrete_facts(instantiated(extrema.with_finiteness(Draft(goal), onward)))
+        draft = one_name_each(draft)
+        with suppress(Stuck):
+            return draft.by(closing)
+        wider = one_name_each(instantiated(draft, widely=True))
+        if wider.goal == draft.goal:
+            raise Stuck(goal)
+        return wider.by(closing)
+
+    def _expanded(self, goal: Goal) -> Proof:
+        if atoms(MOMENTS, goal.claim):
+            return self._closing(goal)
+        draft = one_name_each(instantiated(Draft(goal)))
+        return draft.by(partial(expansion.expand, closing=self._closing, spend=partial(self._spend, goal)))
+
+    def _moments(self, goal: Goal, onward: Tactic) -> Proof:
+        return linear(goal, onward)
+
+    def _closing(self, goal: Goal) -> Proof:
+        with suppress(Stuck):
+            return by_algebra(goal)
+        moments = bool(atoms(MOMENTS, goal.claim))
+        if not (self._thorough or moments):
+            raise Stuck(goal)
+        draft = Draft(goal).keep(h for h in goal.hypotheses if h.op not in QUANTIFIERS)
+        return draft.by(partial(expectation.solve, self._prover) if moments else scalar(self._prover))

@@ -1,0 +1,201 @@
+"""Sums and means over signs: term by term, by taking off terms, by changing their order, and by induction."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import permutations
+
+from derivations.kernel import Goal, Proof
+from derivations.kernel.analysis import bounds
+from derivations.search.drafts import Draft, Stuck, Tactic, step
+from derivations.search.structures import library
+from derivations.search.structures.atoms import (
+    LINEAR,
+    atoms,
+    by_algebra,
+    evident,
+    ground,
+    is_evident,
+    linear_in,
+    new,
+    one_name_each,
+    put,
+    replaced,
+    ring_of,
+    weak_gap,
+)
+from derivations.search.structures.instances import specialise
+from derivations.search.structures.linearity import averaged, peeled, span, with_body
+from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, product, substitute, total, variables
+from derivations.terms.sequences import DIMENSION, body_at
+
+#: The most terms that are taken off sums, one by one.
+MAX_PEELED = 24
+
+
+def _groups(claim: Term) -> list[list[Term]]:
+    """The claim's sums and means, by their range."""
+    groups: dict[tuple[Term | None, ...], list[Term]] = {}
+    for term in atoms(LINEAR, claim):
+        groups.setdefault(span(term), []).append(term)
+    return list(groups.values())
+
+
+def termwise(goal: Goal, onward: Tactic) -> Proof:
+    """A claim that is linear in sums over one range holds if it holds term by term.
+
+    What stands outside the sums is spread evenly over the terms, or is all put with one of them.
+    """
+    relation, f = weak_gap(goal)
+    for parts in _groups(goal.claim):
+        if (found := linear_in(goal, f, parts)) is None:
+            continue
+        constant, weights = found
+
+        def combined(*slots: Term, weights: tuple[Term, ...] = tuple(weights), rest: Term = ZERO) -> Term:
+            terms = (product((weight, slot)) for weight, slot in zip(weights, slots, strict=True))
+            return apply(relation, ZERO, total((*terms, rest)))
+
+        if all(side in (*parts, ZERO) for side in goal.claim.args):
+            with suppress(Stuck):
+                as_stated = lambda *slots: replaced(goal.claim, dict(zip(parts, slots, strict=True)))  # noqa: B023, E731
+                return averaged(Draft(goal), parts, as_stated, onward).by(evident)
+        elif constant is ZERO or parts[0].op == "Esign":
+            with suppress(Stuck):
+                return averaged(Draft(goal), parts, partial(combined, rest=constant), onward).by(by_algebra)
+        else:
+            for draft, carrier, share in _carriers(goal, parts[0], constant):
+                with suppress(Stuck):
+                    spread = partial(combined, weights=(*weights, share))
+                    return averaged(draft, [*parts, carrier], spread, onward).by(by_algebra)
+    raise Stuck(goal)
+
+
+def _carriers(goal: Goal, like: Term, constant: Term) -> Iterator[tuple[Draft, Term, Term]]:
+    """Sums over the same range whose value is known, each with the factor that makes it the constant."""
+    (first, last), index = like.args[1:3], new("i", goal)
+    places = dict.fromkeys(arg for term in atoms(("call", "entry"), constant) for arg in term.args)
+    for place in (place for place in places if is_evident(goal, index_range(place, first, last))):
+        with suppress(Stuck):
+            draft = library.one_index().use(
+                Draft(goal), library.limits(like, library.a, library.b) | {library.k: place}
+            )
+            yield draft, draft.goal.hypotheses[-1].args[0], constant
+    ring, count = ring_of(goal), last - first + 1
+    # Dividing as if there were a term is right for none too, if the constant is a multiple of their number.
+    share = ring_of(goal.assuming(first <= last)).simplify(constant / count)
+    if ring.equal(share * count, constant):
+        yield Draft(goal), with_body(like, index, ONE), share
+
+
+def _excess(goal: Goal, a: Term, b: Term) -> int:
+    """By how much a plainly exceeds b, if that is a small whole number."""
+    difference = ring_of(goal).simplify(a - b)
+    plain = (
+        difference.op == "num" and difference.value.denominator == 1 and 0 < difference.value <= MAX_PEELED
+    )
+    return int(difference.value) if plain else 0
+
+
+def _too_long(goal: Goal) -> Iterator[Term]:
+    """The sums and products that are empty or short, or that go a little further than another."""
+    own = atoms(("sum", "prod"), goal.claim)
+    ends = [term.args[2] for term in atoms(("sum", "prod"), goal.claim, *ground(goal))]
+    for term in own:
+        first, last = term.args[1:3]
+        if any(_excess(goal, last, end) for end in (first - 1, *ends)) or is_evident(goal, last < first):
+            yield term
+
+
+def shorten(goal: Goal, onward: Tactic) -> Proof:
+    """Take terms off the ends of sums, until these are gone or end alike."""
+    draft = Draft(goal)
+    for _ in range(4 * MAX_PEELED):
+        before = draft
+        for term in _too_long(draft.goal):
+            with suppress(Stuck):
+                draft = peeled(draft, term)
+                break
+        if draft is before:
+            break
+    if not draft.steps:
+        raise Stuck(goal)
+    return draft.by(onward)
+
+
+def reorder(goal: Goal, onward: Tactic, *, alike: bool) -> Proof:
+    """Where the claim also has a sum over the inner range of a double sum, bring that range to the outside.
+
+    `alike` says whether the two ranges are to be the same.
+    """
+    for outer, other in permutations(atoms(LINEAR, goal.claim), 2):
+        if (span(outer) == span(other)) != alike:
+            continue
+        j = new("j", goal)
+        body = body_at(outer, j)
+        inner = [term for term in atoms(LINEAR, body) if span(term) == span(other) and j in term.free]
+        found = linear_in(goal, body, inner) if len(inner) == 1 and outer.op == "sum" else None
+        if (
+            found is None
+            or found[0] is not ZERO
+            or any(j in end.free for end in span(other) if end is not None)
+        ):
+            continue
+        i = new("i", goal, j)
+        term = product((found[1][0], body_at(inner[0], i)))
+        values = library.limits(outer, library.a, library.b) | library.limits(other, library.c, library.d)
+        with suppress(Stuck):
+            draft = library.exchange(other.op).use(Draft(goal), values | library.as_function("f", term, j, i))
+            exchanged, nested = draft.goal.hypotheses[-1].args
+            draft = draft.have(eq(outer, nested), lambda same: termwise(same, onward))
+            return put(draft, outer, exchanged).by(lambda left: termwise(left, onward))
+    raise Stuck(goal)
+
+
+def on_sign(goal: Goal, position: Term, onward: Tactic) -> Proof:
+    """Average over one sign first, in the first mean that has it on its face, or else in the first."""
+    means = atoms(["Esign"], goal.claim)
+    if not means:
+        raise Stuck(goal)
+    mean = next((mean for mean in means if position in _positions(mean)), means[0])
+    draft = Draft(goal).then("one_sign", mean, position, by=by_algebra)
+    return put(draft, mean, draft.goal.hypotheses[-1].args[1]).by(onward)
+
+
+def _positions(mean: Term) -> list[Term]:
+    """The signs that a mean singles out."""
+    entries = (part for part in mean.walk() if part.op == "entry" and part.args[0] is mean.args[0])
+    return [entry.args[1] for entry in entries if entry.args[1].free <= mean.free]
+
+
+def by_one_sign(goal: Goal, onward: Tactic) -> Proof:
+    for position in (position for mean in atoms(["Esign"], goal.claim) for position in _positions(mean)):
+        return on_sign(goal, position, onward)
+    raise Stuck(goal)
+
+
+def induct(goal: Goal, onward: Tactic) -> Proof:
+    """Induction on an integer that ends a sum or indexes a sequence, from its least value."""
+    ends = [term.args[2] for term in atoms(("sum", "prod"), goal.claim)]
+    ends += [arg for term in atoms(["call"], goal.claim) for arg in term.args]
+    for n in variables(*ends):
+        if apply("integer", n) not in goal.hypotheses or n is DIMENSION:
+            continue
+        k = new("k", goal)
+        for start in (
+            end.value + 1 if end.strict else end.value for end in bounds(goal.hypotheses, n) if end.side < 0
+        ):
+            start = ring_of(goal).simplify(start)
+            statement = apply("forall", k, index_range(k, start, n), substitute(goal.claim, {n: k}))
+            with suppress(Stuck):
+                draft = Draft(goal).then("fact", "integer_gap", (start, n)).have(start <= n, by_algebra)
+                draft = draft.have(statement, partial(by_induction, index=k, onward=onward))
+                return draft.by(partial(specialise, formula=statement, values=(n,)))
+    raise Stuck(goal)
+
+
+def by_induction(goal: Goal, index: Term, onward: Tactic) -> Proof:
+    def case(left: Goal) -> Proof:
+        return one_name_each(Draft(left)).by(onward)
+
+    return step(goal, "induction", index, by=[evident, case, case])
