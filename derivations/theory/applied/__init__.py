@@ -1,0 +1,1 @@
+"""The generalisation bounds as numbers, for one score on one sample."""
