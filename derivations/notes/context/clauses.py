@@ -94,6 +94,8 @@ class Clause:
             if word == "so" and between[:1] == ["that"]:
                 chosen = not {"choose", "pick", "find", "select", "chosen"}.isdisjoint(words[:k])
                 return "assert" if k and not chosen and words[k - 1][0] in ",#" else "so that"
+            if word == "recall" and k and between[:1] != ["that"]:
+                continue
             if word in _ASSERT and not self._is_supposed(k):
                 return "assert"
             if word == "let" and between[:1] in (["us"], ["me"]):
@@ -103,6 +105,12 @@ class Clause:
                 continue
             if word == "if" and words[max(0, k - 3) : k] == ["if", "and", "only"]:
                 return "assert" if not simple else "local"
+            if cue == "local" and "," in between and not simple and not self._goes_on(at):
+                tail = between[len(between) - between[::-1].index(",") :]
+                if any(w not in _FILLERS and w[0] != "#" for w in tail):
+                    continue  # "If it is fair, the mean is ...": the condition ended at the comma
+            if word == "write" and words[max(0, k - 1)] in ("can", "may") and not simple:
+                return "assert"
             main = concludes and ("," in between[-1:] or ":" in between or "we" in between)
             if main and (cue not in ("let", "assume") or word in _WEAK) and not (defines and word == "defined"):
                 if any(w[0] == "#" for w in between) or word in _WEAK:
@@ -141,7 +149,8 @@ class Clause:
             return not others and "," not in between and (_WEAK[word] != "local" or not between)
         if simple:
             return "we" not in between and len(others) <= 8
-        return not others or (_WEAK[word] in ("where", "since") and "," not in between and "we" not in between)
+        explains = _WEAK[word] == "since" or word == "where" or (_WEAK[word] == "where" and defines)
+        return not others or (explains and "," not in between and "we" not in between)
 
 
 def clauses(tokens: tuple[Token, ...]) -> Iterator[Clause]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property, Sort
-from derivations.notes.context.names import Head, head, is_constant, listed, names_in, plain_name, reference
+from derivations.notes.context.names import Head, head, is_constant, letter, listed, names_in, plain_name, reference
 from derivations.notes.context.phrases import NONNEGATIVE, ONE, POSITIVE, SIGN, SLOT, ZERO, relation
 from derivations.notes.formulas.tree import (
     Add,
@@ -201,6 +201,9 @@ def defined(subject: Head, body: Node, text: str) -> Fact:
     if (pair := _posterior(body)) is not None and subject.parameters == pair[1:]:
         return _having(subject, text, "posterior", *pair)
     if any(isinstance(part, Unreadable) for part in walk(body)):
+        return Doubt(names=(subject.name,), text=text)
+    barred = plain_name(body.items[0]) if isinstance(body, Bracket) and body.shape == "||" and body.items else None
+    if barred and letter(barred).isupper() and subject.name in "nmkdNK":  # the size of a set
         return Doubt(names=(subject.name,), text=text)
     name, subscripts, parameters = subject
     return Definition(names=(name,), text=text, name=name, subscripts=subscripts, parameters=parameters, body=body)

@@ -20,6 +20,7 @@ _VERBS = frozenset(
     """fix take consider choose pick define put write set assume suppose given use using adding taking have get
     is are be that and or call denote recall note here to by see""".split()
 )
+_PARAMETERS = ("mean", "variance", "deviation", "parameter", "constant", "expectation")
 _NEGATIONS = frozenset("not no never non nor or either almost nearly except unless neither".split())
 
 
@@ -139,6 +140,12 @@ class Reader:
             if word == "and" and not (ahead and ahead[0][0] == "#" and "between" in self.words[start:k]):
                 break
             if isinstance(token, Math) and (token.source.display or isinstance(_body(token), Chain)):
+                if not token.source.display and self.words[k - 1] in _PARAMETERS and "with" in self.words[start:k]:
+                    places.append(k)
+                    continue
+                if not token.source.display and places:  # the last noun phrase is that formula's own
+                    own = self._before(k)
+                    places = [place for place in places if place not in own]
                 break
             places.append(k)
         said = [self.words[k] for k in places]
@@ -171,7 +178,9 @@ class Reader:
         self.explained |= set(places) - set(rest)
         for phrase, arguments in matched:
             self.arguments |= set(arguments)
-            nodes = [_body(self._math(k)) or SLOT for k in arguments]
+            bodies = [_body(self._math(k)) or SLOT for k in arguments]
+            self.arguments -= {k for k, body in zip(arguments, bodies, strict=True) if isinstance(body, Chain)}
+            nodes = [body.members[0] if isinstance(body, Chain) else body for body in bodies]
             for subject in own.subjects:
                 own.facts += self._facts(subject, phrase, tuple(nodes), sure=sure)
         words = [word for word in nearby if word not in vocabulary.GRAMMAR and word.isalpha()]

@@ -81,12 +81,15 @@ class Doubt(Fact):
     """Something that may be a hypothesis and was not understood. With no names, it bears on every symbol."""
 
     #: If set, it bears only on steps with an unknown "function", something "random", an "array", a symbol
-    #: that could have the wrong "sign", or one that is "undeclared". A doubt about "kind" stops proofs too.
+    #: that could have the wrong "sign", one that is "undeclared", or inequalities and "lopsided" equations,
+    #: whose sides have different symbols. A doubt about "kind" stops proofs too.
     topic: str = ""
     #: It only recalls this property, and so is no doubt where the property is known.
     unless: str = ""
     #: It describes its symbols, so it cannot change what a defined one is.
     verbal: bool = False
+    #: The words may well be mere comment. They do not excuse a step that is one slip away from an identity.
+    faint: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from derivations.notes.context import vocabulary
-from derivations.notes.context.clauses import Clause
+from derivations.notes.context.clauses import Clause, is_simple
 from derivations.notes.context.declarations import COMPARISONS, defined, supposed
 from derivations.notes.context.descriptions import Description, Reader, doubts, loaded, subjects
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property
-from derivations.notes.context.names import INDEX_LETTERS, Head, head, is_constant, listed, names_in, references
+from derivations.notes.context.names import Head, head, is_constant, listed, names_in, references
 from derivations.notes.context.passages import Passages
 from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Entry, Frame, Freshness, Scope
@@ -25,11 +25,23 @@ _GIVES_A_REASON = re.compile(
     r"|\b(since|because|as) (the|all|each|every|both|it|they|our|these|its)\b[^#]* (is|are|has|have|lies?|sums?|adds?)\b"
     r"|\b(always|wlog|generality)\b(?! (have|has|holds|#))"
 )
+_CONDITION_IN_WORDS = re.compile(
+    r"(?<!only )\b(if|when|whenever|provided|assuming|suppose|assume|as long as|in the (\w+ )?case (of|where|that))"
+    r" (?!we (?!assume|have|are|know)|you |#)[^#,]*(,|\.|then|$)"
+)
+_PRONOUN = re.compile(r"(they|both|all of them|each of them|it (is|has|lies|takes)|these are)\b(?! (is )?(easy|also|now|useful|convenient|clear|helpful|enough))[^#:]*(\.|so|therefore|hence|thus)")
+_TRAILS = re.compile(r"#\d+ [^#]*, [^#]+\.$")
+#: The words that say why a claim holds.
+_GROUNDS = re.compile(
+    r"[^,#]*\b(gives?|yields?|impl(y|ies)|shows?|means?|tells?|forces?|makes?|leads?|so|hence|thus|therefore)\b"
+    r"|\b(by|from|using|thanks|owing|due|because|since|as|under|for|in)\b[^,#]*,"
+)
 _ANNOUNCES = re.compile(r"\b(show|shows|prove|proves|see|check|verify|why|how|whether)\b")
 
 
 def letters_in(latex: str) -> tuple[str, ...]:
     """The names that a formula which could not be read may hold."""
+    latex = re.sub(r"\\(begin|end|text\w*|mathbb)\s*\{[^{}]*\}", " ", latex)
     plain = {(command or letter).removeprefix("var") for command, letter in _LETTERS.findall(latex)}
     styles = [style for style, sign in (("bold", "\\b"), ("bold", "bf"), ("cal", "cal"), ("hat", "hat")) if sign in latex]
     return tuple(sorted(plain | {f"{style} {name}" for style in styles for name in plain if len(name) < 8}))
@@ -38,6 +50,10 @@ def letters_in(latex: str) -> tuple[str, ...]:
 class Ledger:
     def __init__(self) -> None:
         self.scope, self.passages = Scope(), Passages()
+        #: The symbols of the last clause, which a pronoun may stand for.
+        self._named: tuple[str, ...] = ()
+        #: What a comment to the checker lays down holds from there on.
+        self.in_comment = False
 
     def enter(self, fact: Fact, frame: Frame, position: Position, chain: object = None) -> None:
         """A hypothesis on a defined symbol bears on the symbols of its definition too."""
@@ -63,6 +79,8 @@ class Ledger:
     def frame_for(self, cue: str, clause: Frame) -> Frame:
         if cue in ("local", "every", "since"):
             return clause
+        if self.in_comment:
+            return self.passages.document
         return self.passages.assumed if cue in ("assume", "where") else self.passages.declared
 
     # Words
@@ -70,7 +88,7 @@ class Ledger:
     def describe(self, clause: Clause, said: list[Saying], frame: Frame, *, tentatively: bool = False) -> Reader:
         reader = Reader(clause)
         descriptions = reader.descriptions()
-        defining = {name for s in said if (name := self._kept_by(s, said))}
+        defining = {subject.name for s in said if self._kept_by(s, said) for subject in subjects_of(s.body)}
         if not tentatively:
             for saying in said:
                 if saying.place not in reader.arguments:
@@ -92,8 +110,12 @@ class Ledger:
         own = subjects_of(saying.body)
         for other in said:
             subject = head(other.body.members[0]) if isinstance(other.body, Chain) else None
-            if subject and other is not saying and other.cue == "let" and not other.is_simple and len(own) == 1:
-                if own[0].name in set(names_in(other.body)) - set(names_in(*subject.parameters or ())):
+            if subject and other is not saying and isinstance(other.body, Chain) and not other.is_simple and own:
+                kind = other.body.relations[0].kind
+                defines = kind == "define" or (kind == "eq" and other.cue in ("let", "neutral"))
+                outside = own[0].name not in names_in(*subject.parameters or ())
+                leading = saying.cue == "local" and (saying.place < other.place or other.place > 1 and saying.closes)
+                if defines and own[0].name in names_in(other.body) and (outside or leading) and "if" not in saying.opener:
                     return own[0].name
         return None
 
@@ -121,7 +143,7 @@ class Ledger:
             home = frame if cue in ("local", "every") else self.passages.declared
             level = Freshness.CONDITION if counted else freshness
             self.scope.introduce(subject.name, level, home, indexed=bool(subject.subscripts))
-            if not counted and (cue == "every" or subject.name in INDEX_LETTERS):
+            if not counted and (cue == "every" or subject.name in ("i", "j")):
                 word = "every" if cue == "every" else "fixed"
                 fact = Property(names=(subject.name,), text="", name=subject.name, word=word)
                 self.enter(fact, home, saying.math.source.position)
@@ -137,6 +159,7 @@ class Ledger:
             self.enter(Doubt(names=(), text=text), passages.declared, position)
             return
         found = loaded(words, reader.explained)
+        claims = any(not is_simple(math) and clause.cue(k) in ("assert", "neutral", "since") for k, math in clause.formulas)
         assuming = not vocabulary.ASSUMING.isdisjoint(words)
         if assuming and not clause.formulas:
             lasting = not {"throughout", "always", "henceforth", "convention"}.isdisjoint(words)
@@ -146,26 +169,49 @@ class Ledger:
             self.enter(Doubt(names=(), text=text), passages.declared, position)
         elif names:
             for doubt in doubts(found, names, text):
-                self.enter(doubt, passages.declared, position)
+                self.enter(replace(doubt, faint=claims and not assuming), passages.declared, position)
         states = bool(_PREDICATES.search(clause.text)) and not _ANNOUNCES.search(clause.text)
         for doubt in doubts(found, (), text):
             if states and not names:
-                self.enter(doubt, passages.declared, position)
+                self.enter(replace(doubt, faint=claims), passages.declared, position)
             elif clause.formulas:
-                self.enter(doubt, frame, position)
+                self.enter(replace(doubt, faint=not assuming), frame, position)
             else:
                 self.enter(replace(doubt, topic=doubt.topic or "undeclared"), passages.paragraph, position)
         unexplained = " ".join(word for k, word in enumerate(words) if k not in reader.explained)
         if _GIVES_A_REASON.search(unexplained):
-            self.enter(Doubt(names=(), text=text, topic="" if assuming else "undeclared"), frame, position)
-        if not all(map(vocabulary.is_plain, unexplained.split())) or (states and not clause.formulas):
+            reason = re.split(r"\b(?:so|hence|thus|therefore|which)\b", unexplained)[0].split()
+            odd = "#" not in " ".join(reason) and not all(map(vocabulary.is_plain, reason))
+            self.enter(Doubt(names=(), text=text, topic="undeclared"), frame, position)
+            if assuming or odd:
+                self.enter(Doubt(names=(), text=text, verbal=True, faint=not assuming), frame, position)
+        strange = not all(map(vocabulary.is_plain, unexplained.split()))
+        grounds = [word for found in _GROUNDS.finditer(unexplained) for word in found[0].split()]
+        if _CONDITION_IN_WORDS.search(clause.text) or vocabulary.HINTING.search(clause.text):
+            hint = Doubt(names=(), text=text, faint=True, verbal=True)
+            self.enter(hint, frame if clause.formulas else passages.paragraph, position)
+        elif (claims and not all(map(vocabulary.is_plain, grounds))) or (
+            strange and not claims and ((states and not clause.formulas) or _TRAILS.search(unexplained))
+        ):
+            self.enter(Doubt(names=(), text=text, faint=True), frame if claims else passages.paragraph, position)
+        if _PRONOUN.match(clause.text) and self._named:
+            self.enter(Doubt(names=self._named, text=text, verbal=True), passages.declared, position)
+        self._named = names if not any(math.source.display for _, math in clause.formulas) else ()
+        if strange or (states and not clause.formulas):
             home = frame if clause.formulas else passages.paragraph
             self.enter(Doubt(names=(), text=text, topic="undeclared"), home, position)
-        for _, math in clause.formulas:
+        for place, math in clause.formulas:
             if any(isinstance(part, Unreadable) for part in _members(math.tree.statements)):
                 names = letters_in(math.source.latex)
                 shown = " ".join(math.source.latex.split())[:60]
-                self.enter(Doubt(names=names, text=f"${shown}$"), passages.paragraph, math.source.position, math)
+                doubt = Doubt(names=names, text=f"${shown}$")
+                if math.source.display and clause.cue(place) in ("assert", "neutral"):
+                    # A claim lays nothing down, unless it defines its first symbol.
+                    first = letters_in(re.split(r"[=(<>]|\\[lg]eq?\b", math.source.latex)[0])
+                    new = tuple(n for n in first if not any(isinstance(f, Definition) for f in self.scope.facts(n)))
+                    self.enter(replace(doubt, names=new or ("",)), passages.paragraph, math.source.position, math)
+                    doubt = replace(doubt, topic="undeclared")
+                self.enter(doubt, passages.paragraph, math.source.position, math)
 
     # Formulas
 
@@ -183,6 +229,9 @@ class Ledger:
             fact = replace(fact, conditions=conditions)
         if saying.cue in ("local", "every", "since"):
             home = frame
+        elif self.in_comment:
+            home = self.passages.document
+            self.scope.introduce(subject.name, Freshness.NEW, home, indexed=bool(subject.subscripts))
         elif is_constant(body) and not subject.subscripts:
             home = self.passages.assumed if saying.cue in ("let", "assume") else self.passages.paragraph
         else:

@@ -12,7 +12,7 @@ from derivations.notes.context.descriptions import doubts, loaded
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Role
 from derivations.notes.context.ledger import Ledger
 from derivations.notes.context.names import Head, head, is_constant, names_in, offset, references
-from derivations.notes.context.phrases import relation
+from derivations.notes.context.phrases import ZERO, relation
 from derivations.notes.context.sayings import Saying, sayings
 from derivations.notes.context.scope import Frame
 from derivations.notes.context.sentences import CITATION, Math, Sentence, events, tokens_of, words_of
@@ -20,7 +20,13 @@ from derivations.notes.documents import model
 from derivations.notes.formulas import show
 from derivations.notes.formulas.tree import (
     Add,
+    Big,
     Binary,
+    Derivative,
+    Gradient,
+    Integral,
+    Script,
+    Statistic,
     Chain,
     Listing,
     Mark,
@@ -36,6 +42,7 @@ _DEFINING = ("define", "defines", "gets", "equiv")
 _RELIES = re.compile(r"\b(use[sd]?|using|because|since|holds?|rel(y|ies)|follows from|valid|needs?|requires?)\b")
 _RENAMES = re.compile(r"\b(defined?|definition|denot\w+|given by|redefin\w+|instead|now|new|modif\w+|replac\w+)\b")
 _LISTS_HYPOTHESES = re.compile(r"\b(assum\w+|suppos\w+|conditions?|propert\w+|axioms?|satisf\w+|if|such that|called)\b")
+_DERIVES = re.compile(r"^(\w+ing|by|for (all|any|every|each))\b|\b(also|written|rewrit\w+|equals?|equivalent\w*|satisf\w+|closed form|value)\b")
 _EQUIVALENT = re.compile(r"\b(equivalent(ly)?|rearrang\w+|iff|if and only if|solv\w+ for|invert\w+)\b")
 
 
@@ -80,7 +87,8 @@ class _Walk:
                     self.passages.end()
                     del self._lists[len(self._lists) - (kind == "list") :]
                 case model.Directive("assume" | "define" as verb, position, content):
-                    self._directive(Clause((verb, *tokens_of(content))), position)
+                    tokens = tokens_of(content)
+                    self._directive(Clause(("let" if "arbitrary" in tokens else verb, *tokens)), position)
                 case model.Problem(message, position, True):
                     self.ledger.enter(Doubt(names=(), text=message), self.passages.document, position)
         return self.links
@@ -88,7 +96,9 @@ class _Walk:
     def _directive(self, clause: Clause, position: model.Position) -> None:
         """What a comment says is laid down, and is no step."""
         count = len(self.links)
-        self._clause(clause, position, None, forced=True)
+        self.ledger.in_comment = True
+        self._clause(clause, position, None)
+        self.ledger.in_comment = False
         del self.links[count:]
 
     def _sentence(self, sentence: Sentence, following: Sentence | None) -> None:
@@ -101,10 +111,10 @@ class _Walk:
         for clause in parts:
             self._clause(clause, sentence.position, following if clause is parts[-1] else None)
 
-    def _clause(self, clause: Clause, position: model.Position, following: Sentence | None, *, forced: bool = False) -> None:
+    def _clause(self, clause: Clause, position: model.Position, following: Sentence | None) -> None:
         frame, said, ledger = Frame(local=True), list(sayings(clause)), self.ledger
         for saying in said:
-            if forced and saying.cue in ("neutral", "assert"):
+            if ledger.in_comment and saying.cue in ("neutral", "assert"):
                 saying.cue = "let"
             elif saying.cue in ("let", "neutral") and re.search(r"\b(for (example|instance)|eg|say)\b", clause.text):
                 saying.cue = "local" if saying.is_simple else saying.cue
@@ -124,8 +134,9 @@ class _Walk:
         if re.search(r"\b(exists?|for some|there (is|are))\b", clause.text) and clause.formulas:
             names = names_in(*(math.tree for _, math in clause.formulas), subscripts=False)
             ledger.enter(Doubt(names=names, text=clause.quoted()), self.passages.declared, position)
+        ahead = Frame(local=True, lingers=False)
         if claims and following is not None:
-            self._look_ahead(following, frame)
+            self._look_ahead(following, ahead)
         for saying in sorted(said, key=lambda saying: saying.cue != "since"):
             if saying in claims and not touching:
                 self._claim(saying, said, frame, clause)
@@ -135,7 +146,7 @@ class _Walk:
             elif not saying.aside and saying.cue != "since" and saying not in claims:
                 last = saying.body.members[-1] if isinstance(saying.body, Chain) else saying.body
                 self._ends(saying, last, saying)
-        frame.alive = False
+        frame.alive = ahead.alive = False
 
     def _ends(self, saying: Saying, last: Node, chain: object) -> None:
         if saying.math.source.display:
@@ -157,6 +168,8 @@ class _Walk:
         reader = self.ledger.describe(clause, said, frame, tentatively=True)
         for doubt in doubts(loaded(clause.spoken, reader.explained), (), clause.quoted()):
             self.ledger.enter(doubt, frame, following.position)
+        if relies and not clause.formulas and not all(map(vocabulary.is_plain, clause.spoken)):
+            self.ledger.enter(Doubt(names=(), text=clause.quoted(), faint=True), frame, following.position)
         for saying in said:
             if relies or saying.is_simple:
                 for fact in supposed(saying.body, show(saying.body)):
@@ -226,6 +239,8 @@ class _Walk:
         same = [f for f in known if isinstance(f, Definition) and _covers(f, subject)]
         if saying.supposes:
             return None if same and saying.cue != "where" or (saying.cue != "where" and subject.parameters) and saying.cue != "assume" else subject
+        if same and any(e.fact in same and e.position == saying.math.source.position for e in self.scope.about(subject.name)):
+            return subject  # the formula gives two forms, and the text goes on with the last
         if same:
             renamed = _RENAMES.search(clause.text) and "by definition" not in clause.text and saying.cue != "assert"
             entries = [e for e in self.scope.about(subject.name) if e.fact in same]
@@ -248,7 +263,8 @@ class _Walk:
             self._continue(saying, chain, role, frame, clause)
             return
         subject = self._definiendum(saying, clause)
-        if subject is not None and (role in ("asserted", "cited", "sought") or chain.relations[0].kind != "eq") and not saying.hedged:
+        plain = role in ("asserted", "cited", "sought") or (role == "discussed" and _leads_on(saying) and not self._lists)
+        if subject is not None and (plain or chain.relations[0].kind != "eq") and not saying.hedged:
             self._define(saying, subject, said, frame, clause)
             start = 1
         elif chain.relations[0].kind in _DEFINING[:3]:
@@ -259,7 +275,8 @@ class _Walk:
 
     def _continue(self, saying: Saying, chain: Chain, role: Role, frame: Frame, clause: Clause) -> None:
         """A formula that starts with a relation or an operator goes on from the one before."""
-        sure = self._last is not None and self._last[2]
+        adjacent = saying.place > 0 and isinstance(clause.tokens[saying.place - 1], Math)
+        sure = self._last is not None and (self._last[2] or adjacent)
         before = self._last[:2] if self._last is not None and (sure or not saying.math.source.display) else self._displayed
         last, identity = before or (Unreadable("it goes on from nothing"), saying)
         first = _put(chain.members[0], last)
@@ -273,7 +290,9 @@ class _Walk:
     def _role(self, saying: Saying, said: list[Saying], clause: Clause) -> Role:
         notes = " ".join(word for note in saying.notes for word in words_of(note.text))
         text = f"{self._lead} {notes}"
-        if vocabulary.ON_AN_EVENT.search(text):
+        chances = [m for k, m in clause.formulas if clause.spoken[max(0, k - 1)] in ("probability", "wp")]
+        likely = any(re.match(r"\s*(1\s*(-|$)|>|\\ge|p\s*$)|.*delta", m.source.latex) for m in chances)
+        if likely or vocabulary.ON_AN_EVENT.search(text):
             return "event"
         if saying.hedged or vocabulary.DISOWNING.search(re.sub(r"not (necessarily|hard|difficult|only)|need not|(does|do) not depend", "", text)):
             return "discussed"
@@ -298,7 +317,7 @@ class _Walk:
     def _check(
         self, saying: Saying, chain: Chain, start: int, role: Role, frame: Frame, clause: Clause, identity: object = None
     ) -> None:
-        source, identity = saying.math.source, identity or saying
+        source, identity, stated = saying.math.source, identity or saying, role
         directions = {sign.kind[0] for sign in chain.relations if sign.kind in ("lt", "le", "gt", "ge")}
         for k in range(start, len(chain.relations)):
             left, sign, right = chain.members[k], chain.relations[k], chain.members[k + 1]
@@ -306,13 +325,15 @@ class _Walk:
                 self._name_midway(saying, left, sign, right, frame)
                 continue
             excused = True
+            role = stated
+            if role == "sought" and len(chain.relations) > 1 and not any(is_constant(s) or head(s) for s in (left, right)):
+                role = "asserted"  # one side of the equation is being worked out
             if sign.kind in COMPARISONS and (role == "sought" or sign.note.strip() in ("!", "\\text{set}")):
                 self.links.append(Link(source, sign, left, right, "sought"))
             else:
                 facts = self.scope.relevant(names_in(left, right), {identity, saying.math})
                 extra = list(self._hesitations(saying, chain, k, clause, mixed=len(directions) > 1))
-                excused = any(isinstance(f, Doubt) and not f.topic for f in (*extra, *(f for f, _ in facts)))
-                excused |= any(doubt.topic == "condition" for doubt in extra)
+                excused = any(isinstance(f, Doubt) and not f.topic and not f.faint for f in (*extra, *(f for f, _ in facts)))
                 own = "discussed" if "?" in sign.note else role
                 self.links.append(Link(source, sign, left, right, own, (*facts, *((d, source.position) for d in extra))))
             text = show(link := Chain((left, right), (sign,)))
@@ -343,14 +364,33 @@ class _Walk:
             strange = [w for w in words if len(w) > 2 and w.isalpha() and not vocabulary.is_plain(w)]
             if "$" in note and re.search(r"[=<>]|\\(le|ge|in)", note) or (note is sign.note and words == ["d"]):
                 strange.append("=")
-            yield from doubts(strange, (), note.strip())
+            yield from (replace(doubt, faint="=" not in strange) for doubt in doubts(strange, (), note.strip()))
+            if not {"since", "because", "if", "when", "as", "for"}.isdisjoint(words):
+                yield Doubt(names=(), text=note.strip(), faint=True, verbal=True)
+        subject = head(left) if sign.kind == "eq" and not k else None
+        defined = subject is not None and any(isinstance(f, Definition) for f in self.scope.facts(subject.name))
+        if subject is not None and not defined and subject.parameters is None and subject[:2] in references(right):
+            yield Doubt(names=(), text="it may be an assignment, or an equation for a fixed point")
+        if defined and saying.cue != "assert" and len(chain.relations) == 1 and not _DERIVES.search(self._lead):
+            yield Doubt(names=(), text="it may be a new definition")
         if mixed and sign.kind != "eq":
             yield Doubt(names=(), text="a chain that runs both ways")
         names = names_in(left, right)
         plain = not any(isinstance(f, Definition) for name in names for f in self.scope.facts(name))
-        general = not EVERY.isdisjoint(clause.spoken) or "identity" in clause.spoken or (saying.cue == "assert" and sign.kind != "eq")
-        if names and plain and not general and len(chain.relations) == 1 and (is_constant(left) or is_constant(right)):
-            yield Doubt(names=(), text="it may be a condition on its symbols", topic="condition")
+        parts = [*walk(left), *walk(right)]
+        vanishes = sign.kind == "eq" and ZERO in (left, right)
+        slopes = any(isinstance(p, Derivative | Gradient) or (isinstance(p, Script) and p.primes) for p in parts)
+        computed = any(isinstance(p, Statistic | Integral) or (isinstance(p, Big) and p.kind == "lim") for p in parts)
+        if not names or not {*EVERY, "identity", "always"}.isdisjoint(clause.spoken) or not (is_constant(left) or is_constant(right)):
+            return
+        if sign.kind != "eq":
+            stated = saying.cue == "assert" or saying.math.source.display or len(chain.relations) > 1
+            condition = plain and not computed and not stated and saying.opener[-1:] not in ((",",), (":",))
+        else:
+            summed = any(isinstance(p, Big) for p in parts)
+            condition = (vanishes and (slopes or not (computed or summed))) or (plain and not computed and not slopes)
+        if condition:
+            yield Doubt(names=(), text="it may be a condition on its symbols", faint=not vanishes, verbal=True)
 
 
 def _covers(definition: Definition, subject: Head) -> bool:

@@ -199,7 +199,7 @@ def is_range(chain: Chain) -> bool:
     def bare(member: Node) -> bool:
         return all(map(reference, listed(member)))
 
-    return any(map(bare, chain.members)) and all(
+    return any(bare(member) and not is_constant(member) for member in chain.members) and all(
         bare(member) or is_constant(member) or (at > 0 and chain.relations[at - 1].kind in ("in", "sim"))
         for at, member in enumerate(chain.members)
     )

@@ -125,10 +125,20 @@ TOPICS = (
     (re.compile(r"(un)?correlat.*|unbiased|(sub)?gaussian.*|normal|bernoulli|martingale|iid|stochastic"), "random", ""),
     (re.compile(r"ortho.*|eigen.*|singular|(semi)?definite|psd|diagonal|invertib.*|project.*|triangular"), "array", ""),
     (re.compile(r"positiv.*|nonnegativ.*|nonzero"), "sign", ""),
+    (re.compile(r"normali[sz].*|unit|simplex|sphere|ball|hot|sorted|ordered"), "array", ""),
+    (
+        re.compile(
+            r"(minimi[sz]|maximi[sz]|optim[au]|stationar|converge|constrain|misclassif|separab|attain|achiev).*"
+            r"|best|worst|smallest|largest|closest|nearest|solution|solves|tight|dual|correctly|critical"
+            r"|greater|smaller|larger|bigger|exceeds?|never|bounded|conditional"
+        ),
+        "lopsided",
+        "",
+    ),
 )
 #: Loaded words that are harmless in these phrases.
 IDIOMS = re.compile(
-    r"negative (log|gradient|of|entropy|sign)|(minus|plus|the|a|its) signs?\b|signs? (flips?|changes?)|triangle"
+    r"negative (log|gradient|of|entropy|sign)|(minus|plus|the|a|its) signs?\b|signs? (flips?|changes?)|triangle|(one|a|per|each|the) unit(?! (int|var|vec|nor|len|sph|ball|circ))"
     r"|(positive|negative) (class|label|example)s?|binary (classif\w+|cross|entropy|logistic)|base case|hidden units?"
     r"|maximum likelihood|gaussian (kernel|density|integral|tails?)|(any|every|all) (real )?base"
     r"|(two|these|both|three) (assumptions|conditions|hypotheses)"

@@ -35,6 +35,10 @@ class Saying:
     #: It is a side condition, or has one that says "there exists" or was not read.
     aside: bool = False
     hedged: bool = False
+    #: The few words before the formula.
+    opener: tuple[str, ...] = ()
+    #: It stands in the formula that ends the sentence.
+    closes: bool = False
 
     @property
     def is_simple(self) -> bool:
@@ -91,6 +95,8 @@ def sayings(clause: Clause) -> Iterator[Saying]:
         varied = len({s.conditions for s in statements if s.conditions}) > 1 and len(own) > 1
         for saying in own:
             saying.hedged |= varied
+            saying.closes = clause.spoken[place + 1 :] == ["."] or math.tree.punctuation == "."
+            saying.opener = tuple(clause.spoken[max(0, place - 3) : place])
             yield saying
 
 

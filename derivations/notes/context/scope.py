@@ -22,6 +22,7 @@ class Frame:
     #: A clause or a block is local. What is said in it does not outlast it.
     local: bool
     alive: bool = True
+    lingers: bool = True
 
 
 class Freshness(IntEnum):
@@ -93,7 +94,7 @@ class Scope:
                 cuts.append(entry)
                 continue
             effects = {self._effect(cut, entry, name) for cut in cuts}
-            if "hidden" in effects:
+            if "hidden" in effects or not (entry.frame.alive or entry.frame.lingers):
                 continue
             if isinstance(fact := entry.fact, Definition):
                 if (form := (fact.subscripts, fact.parameters is None)) in defined:

@@ -60,12 +60,36 @@ PLAIN = _words(
     decomposition decompose recursion unroll telescope telescoping closed tangent chord hyperbolic binomial
     numerically stable stability overflow twice half times plus minus equal equivalently consequently altogether
     overall putting getting letting summing dropping setting plugging cancelling case part thing reason answer
-    1 2 3 4 0"""
+    1 2 3 4 0
+    integration integral parts average mean maximum minimum max min supremum infimum density distribution covariance
+    trace determinant inverse transpose jacobian divergence information likelihood posterior prior estimator
+    deviation spread bias tradeoff generating perceptron boosting adaboost bagging dropout attention convolution
+    backpropagation backward forward pass propagate autoencoder principal pca svm lasso newton adam sgd online
+    bandit weak strong vote majority ensemble tree neighbour neighbor nearest centroid centre center cosine
+    similarity harmonic precision coin toss flip die dice fair head pinsker hölder holder minkowski cantelli
+    mcdiarmid talagrand massart sauer stirling pascal euler frobenius pythagoras fubini lagrange lagrangian
+    multiplier hôpital leibniz fenchel bregman kullback leibler kl am gm concentration bounding upshot earlier
+    gives gave known familiar famous well textbook routine immediate trivial quickly easy easier easiest hard
+    neat nice cheap costly compact alternative alternatively equivalent twice again once back front top bottom
+    inside outside outer middle end beginning front remain remaining leave left keep kept turn turned become
+    became come came think regard view treat rely plus extra additional common shared several various different
+    own itself themselves two three four five ten per amount measure control capture encode summarise summarize
+    absorb isolate unfold fold raise exponentiating squaring scaling shifting rescale rescaled invariant linear affine
+    linearly nonlinear log logs subadditive sandwich dominate dominates indicator penalty regularised regularized
+    effective final initial intermediate overall net expected empirical population true generalisation generalization
+    excess complexity capacity growth shatter dimension vc pac learn learning train fit fitted fitting predict
+    classify classification supervised unsupervised practice theory course student reader today week recap review
+    background notation preliminary introduction goal aim purpose question problem setting setup situation picture
+    figure table plot code implement implementation compute computing efficient stable unstable waiting arrival
+    return payoff value state policy discounted episode sequence element scalar gain grow shrink decay decrease
+    increase rise fall drop stay behave act send map mapping transform transformation operation formula formulae
+    rearranging rearrangement manipulation bookkeeping consequence conclusion statement assertion version variant
+    instance special familiar useful use used usage need needed obtain obtained hold held twice thrice sum summed"""
 )
 
 #: Words that state a property or single out a special object. Unless a pattern explains one, it raises a doubt.
 _LOADED = re.compile(
-    r"""(minimi[sz]|maximi[sz]|optim[au]|stationar|orthogonal|orthonormal|perpendicular|eigen|singular|normali[sz]
+    r"""(minimi[sz]|maximi[sz]|optim[au]|stationar|orthogonal|orthonormal|perpendicular|eigen|singular|normali[sz](?!er|ing)
     |standardi[sz]|whiten|cent(e?red|ering|ring)|symmetr|definite|semidefinite|idempoten|project|unitar|rotation
     |permutation|stochastic|convex|concav|lipschitz|monoton|increasing|decreasing|nonincreas|nondecreas|independen
     |uncorrelat|correlated|unbiased|separab|realizab|realisab|misclassif|correctly|incorrectly|feasib|converge[sd]
@@ -96,22 +120,29 @@ ASSUMING = _words(
 )
 #: The sentence does not vouch for its formulas.
 DISOWNING = re.compile(
-    r"\b(false|wrong|incorrect\w*|erroneous\w*|mistaken\w*|fallac\w+|tempt\w+|naive\w*|fail\w{0,3}|cannot|can't|not"
-    r"|\w+n't|never(?! leaves| exceeds)|no longer|disprove|counterexample|whether|conjectur\w+|would|might|hope\w*|wish\w*|pretend\w*"
-    r"|(common|a|the|this|classic|typical) (mistake|slip|misconception|pitfall)|typo|misprint|bug|absurd|impossible"
+    r"\b(false|wrong|incorrect\w*|erroneous\w*|mistaken\w*|fallac\w+|tempt\w+|naive\w*|fail(s|ed)?|cannot|can't|nor"
+    r"|(not|\w+n't|never) (\w+ ){0,2}(true|holds?|valid|correct|right|the case|equal|general|always|follow|have|imply"
+    r"|write|say|conclude|expect|claim|get|mean|guarantee\w*|#\d+)|#\d+ (\w+ )?(not|\w+n't)|no longer|disprove|counterexample|whether|conjectur\w+|would|might|hope\w*|wish\w*|pretend\w*"
+    r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall|typo|misprint|bug|absurd|impossible"
     r"|contradict\w*|unless|sometimes|usually|typically|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
-    r"|rarely|only (if|when|for)|either|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
+    r"|rarely|only (if|when|for)|either #\d+ or|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
 )
 ON_AN_EVENT = re.compile(
-    r"\b(with (\w+ )?probability|wp|whp|(on|under|in|outside) (this|that|the|an?) (\w+ ){0,2}event|in expectation"
+    r"\b(with \w+ probability|with probability (?!#)|wp|whp|(on|under|in|outside) (this|that|the|an?) (\w+ ){0,2}event|in expectation"
     r"|on average|with confidence|in probability|in distribution|in the limit|eventually|infinitely often)\b"
 )
 SEEKING = re.compile(
-    r"\b(solv(e|es|ing)|solutions?|roots? of|to (zero|0)|equat(e|ing)|want|wants|(we|you) need(?! only)|requir\w+"
-    r"|suffic\w+|enough|ensur\w+|guarantee|in order|goal|seek\w*|(first order|optimality|stationarity|kkt) conditions?"
-    r"|stationary|critical|fixed point|vanish\w*|balanc\w+|constraints?|subject to|boundary|hyperplane|must"
-    r"|(the|an?|normal|characteristic|following) equations?|system|find (the|an?|all|#\d+)|(the|this) condition"
-    r"|criterion|until|check (if|whether)|test (if|whether)|called|said to|we say|means that)\b"
+    r"\b(solv(e|es|ing)|to (zero|0)|equat(e|ing)|want|wants|(we|you) need(?! only)|requir\w+|suffic\w+|ensur\w+"
+    r"|in order|goal|seek\w*|(first order|optimality|stationarity|kkt) conditions?|constraints?|subject to"
+    r"|(the|this) condition|criterion|until|(check|test) (if|whether)|said to|we say|roots? of|find (the|an?|all) \w+ #\d+)\b"
+)
+#: Words that often come with an equation which holds only somewhere, or only roughly.
+HINTING = re.compile(
+    r"\b(solutions?|enough|guarantee|stationary|critical|fixed points?|vanish\w*|balanc\w+|boundary|hyperplane|must"
+    r"|equations?|system|called|means that|curve|surface|level|up to|order|(cross|meet|intersect|agree|coincide)s?"
+    r" (where|when|at)|drop\w*|case)\b"
+    r"|^(on|at|in|under|near|for|after|upon|once|during) (?!particular|general|fact|turn|short|total|summary|addition|words"
+    r"|other words|example|instance|the other hand|the same way|the one hand|this way|all|any|every|each)[^#,]+ ,"
 )
 #: Openings after which the suppositions so far may no longer hold.
 TURNING = re.compile(
@@ -141,7 +172,7 @@ def is_loaded(word: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def is_plain(word: str) -> bool:
-    if word in GRAMMAR or not word[0].isalnum():
+    if word in GRAMMAR or not word[0].isalpha() or len(word) == 1 and word.isascii():
         return not is_loaded(word)
     return not is_loaded(word) and not _stems(word).isdisjoint(PLAIN)
 

@@ -183,7 +183,7 @@ def _members(tr: Translator, op: str, name: str, space: str, body: Body, env: En
         if size not in tr.sizes:
             raise NeedsSize(size, index=False)
         stem = letter(space).lower() if " of " not in space else name
-        return combine(op, [body(env.binding(name, Alias(f"{stem}_{k + 1}"))) for k in range(tr.sizes[size])])
+        return combine(op, [body(env.binding(name, Alias(f"{stem}_{k + 1}", lift(k + 1)))) for k in range(tr.sizes[size])])
     if op in ("sum", "prod"):
         return tr.over(op, ONE, var(f"|{space}|"), lambda k: body(env.binding(name, Alias(name + "_", call(space, k)))))
     member = tr.fresh(letter(name))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derivations.notes.context.names import letter, plain_name, split_power
+from derivations.notes.context.names import letter, names_in, plain_name, split_power
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.setting import distribution_of, drawn_by
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, either, mapped, scalar
@@ -51,6 +51,10 @@ def statistic(tr: Translator, node: t.Statistic, env: Env) -> Value:
         tr.unsure.append("expectations over different things")
     if drawn and distribution_of(node) and not distribution_of(node).replace(" ", "").isalpha():
         tr.unsure.append("an expectation under a distribution that is described")
+    for name in set(names_in(*node.under)) - set(drawn):
+        tr.distributions.add(name)
+        if setting.definitions.get(name):
+            tr.unsure.append("an expectation under a distribution that is described")
     tag = distribution_of(node) if len(laws - {""}) > 1 else ""
     bound = {name: value for name, value in env.bound.items() if name not in drawn}
     inner = replace(env, bound=bound, drawn={**env.drawn, **dict.fromkeys(drawn, tag)}, averaged=True)

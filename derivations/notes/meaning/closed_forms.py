@@ -10,7 +10,7 @@ from derivations.notes.meaning.slopes import slope
 from derivations.notes.meaning.values import Unsupported, add, folded
 from derivations.search.drafts import Stuck
 from derivations.search.prover import Prover
-from derivations.terms import FALSE, ONE, TRUE, ZERO, Term, all_of, apply, continuous, domain, smooth, substitute
+from derivations.terms import FALSE, ONE, TRUE, ZERO, Term, all_of, apply, continuous, domain, exp, log, smooth, substitute
 
 MAX_ORDER, MAX_SIZE = 4, 80
 _WORK = 150
@@ -28,7 +28,12 @@ def _holds(known: Known, claim: Term) -> bool:
 
 def limit(body: Term, x: Term, end: Term | None, sides: tuple[int, ...], known: Known) -> tuple[Term, list[Term]] | None:
     """A finite limit from each of the sides, and the conditions under which it is one."""
+    if body.op == "pow" and x in body.args[1].free:
+        inner = limit(log(body.args[0]) / (1 / body.args[1]), x, end, sides, known)
+        return None if inner is None else (exp(inner[0]), inner[1])
     with suppress(TooLarge, Unsupported):
+        if end is None and sides == (-1,) and (found := _by_derivatives(_inverted(body, x), x, ZERO, known)):
+            return found
         if end is not None and (found := _by_derivatives(body, x, end, known)) is not None:
             return found
     with suppress(RuleError, TooLarge):
@@ -37,6 +42,13 @@ def limit(body: Term, x: Term, end: Term | None, sides: tuple[int, ...], known: 
         if algebra(known).equal(values[0], values[-1]):
             return values[0], []
     return None
+
+
+def _inverted(term: Term, x: Term) -> Term:
+    """The term at 1/x, with a/x written as a x."""
+    if term.op == "div" and term.args[1] is x:
+        return _inverted(term.args[0], x) * x
+    return 1 / x if term is x else term.rebuild(*(_inverted(arg, x) for arg in term.args))
 
 
 def _by_derivatives(body: Term, x: Term, end: Term, known: Known) -> tuple[Term, list[Term]] | None:

@@ -149,8 +149,8 @@ def _applied(tr: Translator, node: t.Apply, env: Env) -> Value:
     if name in (*CIRCULAR, "tan"):
         angle = scalar(first)
         sine, cosine = call("sin", angle), call("cos", angle)
-        tr.given.append(tr.closed(eq(sine**2 + cosine**2, 1), tuple(tr.binders)) if not env.nudges else TRUE)
-        tr.unsure.append("the reader cannot work out sines and cosines")
+        if not tr.concrete:
+            tr.given.append(tr.closed(eq(sine**2 + cosine**2, 1), tuple(tr.binders)))
         return {"sin": sine, "cos": cosine, "tan": sine / cosine}[name]
     return tr.opaque(node, env, f"`{name}`")
 

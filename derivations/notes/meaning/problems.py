@@ -1,6 +1,6 @@
 """A question as a problem for the kernel: in general, for a proof, or in a small instance, to refute it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product as tuples
 
@@ -9,13 +9,14 @@ from derivations.notes.context.facts import Fact, Hypothesis, Property
 from derivations.notes.context.names import INDEX_LETTERS, Reference, letter, names_in, offset, plain_name, references
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import conditions, laws, properties, symbols
+from derivations.notes.meaning.functions import CIRCULAR
 from derivations.notes.meaning.laws import Law
 from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.shapes import Shapes
 from derivations.notes.meaning.translator import Translator
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, compare, folded, whole, zipped
 from derivations.notes.meaning.workspace import Env, NeedsSize
-from derivations.terms import FALSE, ONE, TRUE, ZERO, Problem, Term, apply, conjuncts, index_range, lift, negate, var
+from derivations.terms import FALSE, ONE, PI, TRUE, ZERO, Problem, Term, apply, conjuncts, eq, sqrt, index_range, lift, negate, var
 
 #: The number for a size or an index, given whether it is an index and how many of its sort have one already.
 Plan = Callable[[bool, int], int]
@@ -49,12 +50,32 @@ def general(setting: Setting, shapes: Shapes) -> Translation:
     return found
 
 
+def at_sizes(setting: Setting, shapes: Shapes, sizes: Mapping[str, int], reading: int = 0) -> Translation:
+    found = _translate(Translator(setting, shapes, sizes, reading))
+    found.claim = _with_known_angles(found.claim)
+    found.sides = [*map(_with_known_angles, found.sides[0])], [*map(_with_known_angles, found.sides[1])]
+    found.given = [(_with_known_angles(formula), fact) for formula, fact in found.given]
+    return found
+
+
+def _with_known_angles(term: Term) -> Term:
+    """The kernel has no sine or cosine, so in an instance they are defined at a few angles only."""
+    if term.op == "call" and term.name in CIRCULAR:
+        angle, root = _with_known_angles(term.args[0]), sqrt(2) / 2
+        values = (ZERO, root, ONE) if term.name == "sin" else (ONE, root, ZERO)
+        cases = zip(values, (eq(angle, at) for at in (ZERO, PI / 4, PI / 2)), strict=True)
+        return apply("piecewise", *(part for case in cases for part in case))
+    if not any(part.op == "call" and part.name in CIRCULAR for part in term.walk()):
+        return term
+    return term.rebuild(*map(_with_known_angles, term.args))
+
+
 def instance(setting: Setting, shapes: Shapes, plan: Plan, reading: int = 0) -> Translation:
     sizes: dict[str, int] = {}
     indices: list[str] = []
     while True:
         try:
-            return _translate(Translator(setting, shapes, sizes, reading))
+            return at_sizes(setting, shapes, sizes, reading)
         except NeedsSize as need:
             if len(sizes) >= MAX_SIZES:
                 raise Unsupported("too large to write out") from None
@@ -113,6 +134,7 @@ def _add_facts(found: Translation) -> None:
             if tr.concrete and len(tr.unsure) > marks[1]:
                 raise Unsupported(tr.unsure[-1])
             found.given += [(formula, fact) for formula in made]
+            del tr.unsure[marks[1] :]
         except (Unsupported, TooLarge):
             found.left_out.append(fact)
             del tr.guards[marks[0] :], tr.unsure[marks[1] :], tr.unprovable[marks[2] :]

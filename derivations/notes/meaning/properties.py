@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 
-from derivations.notes.context.facts import Fact, Kind, Property
+from derivations.notes.context.facts import Doubt, Fact, Kind, Property
 from derivations.notes.context.names import plain_name
 from derivations.notes.context.phrases import SIGN, SLOT, relation
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import conditions
 from derivations.notes.meaning.laws import Law
+from derivations.notes.meaning.setting import distribution_of, drawn_by
 from derivations.notes.meaning.templates import SHAPES
 from derivations.notes.meaning.translator import Translator
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, compare, delta, determinant, mapped, scalar, transposed, whole, zipped
@@ -38,8 +39,21 @@ def facts_on(tr: Translator, use: Use) -> Iterator[Fact]:
     kind = tr.setting.kinds.get((use.name, len(use.indices)))
     if kind is not None and kind.sort == "integer" and (kind.firm or tr.concrete):
         yield kind
+    if not facts and use.indices and use.name in ("sigma", "epsilon") and _is_sign(tr, use.name):
+        for word, arguments in (("each", (SIGN,)), ("rademacher", ())):
+            text = f"the {use.name}_i are Rademacher signs"
+            yield Property(names=(use.name,), text=text, name=use.name, word=word, arguments=arguments)
     if not any(fact.word == "each" for fact in facts) and _is_label(tr, use):
         yield Property(names=(use.name,), text=f"{use.name} is a label, -1 or +1", name=use.name, word="each", arguments=(SIGN,))
+
+
+def _is_sign(tr: Translator, name: str) -> bool:
+    """The field's standing notation: E_sigma, or E_epsilon of a supremum, is a mean over Rademacher signs."""
+    setting = tr.setting
+    means = [s for s in setting.statistics if drawn_by(s) == [name] and not distribution_of(s)]
+    extreme = any(isinstance(part, t.Big) and part.kind in ("sup", "max") for part in setting.parts)
+    described = any(name in fact.names for fact in setting.question.facts if isinstance(fact, Doubt | Kind))
+    return bool(means) and not described and (name == "sigma" or extreme)
 
 
 def _is_label(tr: Translator, use: Use) -> bool:
@@ -70,7 +84,7 @@ def formulas(tr: Translator, fact: Fact, use: Use, laws: dict[Term, Law]) -> Ite
     else:
         assert isinstance(fact, Property)
         found = list(_formulas(tr, fact, use, laws))
-    return (tr.closed(formula, use.binders) for formula in found)
+    yield from (tr.closed(formula, use.binders) for formula in found)
 
 
 def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -> Iterator[Term]:
@@ -127,9 +141,12 @@ def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -
                 spread = argument("deviation") ** 2 if has(use.name, "deviation") else ONE if has(use.name, "unit variance") else argument("variance")
                 law = Law("gaussian", (ZERO if has(use.name, "centred") else argument("mean"), spread))
                 yield spread > 0 if tr.concrete else spread >= 0
-            if x.op != "rvar":
+            if x.op == "rvar":
+                laws[x] = law
+            elif word == "rademacher" and not tr.concrete and x.is_random:
+                yield eq(apply("E", x), 0)
+            else:
                 raise Unsupported("a distribution of something that is not a variable")
-            laws[x] = law
     else:
         raise Unsupported("a property of another kind of thing")
 

@@ -13,7 +13,7 @@ from derivations.notes.formulas.tree import Node, Number, Symbol
 from derivations.notes.meaning import templates
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, add, delta, times, whole
 from derivations.notes.meaning.workspace import Alias, Atom, Env, Use
-from derivations.terms import EULER, ONE, PI, ZERO, Term, call, lift, rvar, var
+from derivations.terms import EULER, ONE, PI, ZERO, Term, call, index_range, lift, rvar, var
 from derivations.terms.sequences import entry, value_at
 
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ MAX_UNFOLDING = 12
 def _is_index(tr: Translator, node: Node, env: Env) -> bool:
     """Whether a subscript counts, as in x_i, or is a label, as in sigma_X."""
     name = plain_name(node)
+    if name is not None and isinstance(alias := env.bound.get(name), Alias) and alias.member is None:
+        return letter(alias.name) in INDEX_LETTERS
     if name is None:
         return isinstance(node, Number) or offset(node) is not None or any(
             used in env.bound or letter(used) in INDEX_LETTERS for used in names_in(node)
@@ -37,8 +39,8 @@ def _is_index(tr: Translator, node: Node, env: Env) -> bool:
 
 def _index(tr: Translator, node: Node, env: Env) -> Term:
     name = plain_name(node)
-    if name is not None and isinstance(alias := env.bound.get(name), Alias):
-        return alias.member if alias.member is not None else lift(int(alias.name.rpartition("_")[2]))
+    if name is not None and isinstance(alias := env.bound.get(name), Alias) and alias.member is not None:
+        return alias.member
     with tr.as_limit():
         value = tr.argument(node, env)[0]
     return value if value.is_random or not tr.concrete else tr.size(value, index=True)
@@ -50,7 +52,7 @@ def evaluate(tr: Translator, named: Reference, env: Env, arguments: tuple[Node, 
         if tr.shapes.of(name, 0) == 2:
             subscripts = tuple(Number(lift(int(digit)).value) for digit in str(subscripts[0].value))
     bound = env.bound.get(name)
-    if isinstance(bound, Alias) and bound.member is None and "_" not in bound.name:
+    if isinstance(bound, Alias) and bound.member is None:
         return evaluate(tr, Reference(bound.name, subscripts), replace(env, bound={k: v for k, v in env.bound.items() if k != name}), arguments)
     if bound is not None and not isinstance(bound, Alias) and (not subscripts or isinstance(bound, Tensor)):
         if arguments is not None:
@@ -81,6 +83,8 @@ def select(tr: Translator, value: Value, subscripts: tuple[Node, ...], env: Env)
         k, n = whole(index), whole(size)
         if k is not None and (k < 1 or (n is not None and k > n)):
             raise Unsupported("an index out of range")
+        if index.op == "var" and "#" not in index.name and size is not None:
+            tr.given.append(index_range(index, ONE, size))
     return value.entry(*at)
 
 
@@ -101,7 +105,8 @@ def _nudged(value: Value, name: str, indices: tuple[Term, ...], env: Env) -> Val
 
 def split_subscripts(tr: Translator, name: str, subscripts: tuple[Node, ...], env: Env) -> tuple[str, tuple[Term, ...]]:
     """The name with its labels, and the values of its indices."""
-    labels = [show(s) for s in subscripts if not _is_index(tr, s, env)]
+    passed = {Symbol(own): Symbol(alias.name) for own, alias in env.bound.items() if isinstance(alias, Alias)}
+    labels = [show(passed.get(s, s) if isinstance(s, Symbol) else s) for s in subscripts if not _is_index(tr, s, env)]
     return "_".join((name, *labels)), tuple(_index(tr, s, env) for s in subscripts if _is_index(tr, s, env))
 
 
@@ -207,7 +212,7 @@ def definition_for(tr: Translator, name: str, subscripts: tuple[Node, ...], argu
 
 
 def body_of(tr: Translator, definition: Definition, env: Env) -> Value:
-    if len(env.unfolding) > MAX_UNFOLDING:
+    if len(env.unfolding) > MAX_UNFOLDING or (definition.name in env.unfolding and not (definition.subscripts or definition.parameters)):
         raise Unsupported("definitions that go round in a circle")
     inner = replace(env, unfolding=(*env.unfolding, definition.name))
     tr.used.append(definition)
@@ -236,7 +241,19 @@ def _unfold(tr: Translator, name: str, subscripts: tuple[Node, ...], arguments: 
     definition, inner = found
     if arguments is None and definition.parameters is not None and not env.nudges:
         tr.unsure.append(f"{name} stands without its arguments")
-    value = body_of(tr, definition, inner)
+    marks = len(tr.unsure), len(tr.guards), len(tr.uses)
+    depends = not {*env.bound, *env.nudges}.isdisjoint(set(tr.setting.unfolded(definition.body)) - set(names_in(*definition.subscripts, *definition.parameters or ())))
+    try:
+        value = body_of(tr, definition, inner)
+        if isinstance(value, Term) and value.size <= 2 and tr.vague.get(value, "").lower().startswith("opaque") and not depends:
+            raise Unsupported("a definition that is not understood")
+    except Unsupported:
+        if depends or env.unfolding or env.averaged or tr.concrete:
+            raise
+        # The symbol stays an unknown, which is enough for many a proof.
+        del tr.unsure[marks[0] :], tr.guards[marks[1] :], tr.uses[marks[2] :]
+        tr.unsure.append(f"the reader cannot work out {definition.text[:60]}")
+        return None
     own, indices = split_subscripts(tr, name, subscripts, env)
     tr.uses.append(Use(name, indices, value, tuple(tr.binders)))
     return _nudged(value, own, indices, env)
@@ -272,7 +289,7 @@ def _unknown(tr: Translator, name: str, subscripts: tuple[Node, ...], arguments:
         tr.note(name)
         tr.uses.append(Use(name, (), lift(tr.sizes[name]), ()))
         return lift(tr.sizes[name])
-    member = alias.member if isinstance(alias, Alias) else None
+    member = alias.member if isinstance(alias, Alias) and not tr.concrete else None
     label = alias.name + own.removeprefix(name) if isinstance(alias, Alias) else own
     if alias is None or not isinstance(alias, Alias):
         tr.note(name)

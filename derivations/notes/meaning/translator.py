@@ -79,11 +79,8 @@ class Translator(Workspace):
         alias = env.bound.get(name or "")
         if isinstance(alias, Alias) and name is not None and name not in self.shapes.ranks and not self.shapes.of(name, 0):
             if alias.member is not None:
-                return [alias.member]
-            if "_" in alias.name and self.concrete:
-                if name in self.setting.bare - self.passed:
-                    return [scalar(self.value(node, env))]
-                return [lift(int(alias.name.rpartition("_")[2]))]
+                is_number = self.concrete and name in self.setting.bare - self.passed
+                return [self.number(node, env) if is_number else alias.member]
             name = alias.name if self.setting.is_function(alias.name) else name
         if name is not None and name not in env.bound and self.setting.is_function(name):
             self.note(name)

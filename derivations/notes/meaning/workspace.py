@@ -34,7 +34,7 @@ class Alias(NamedTuple):
     """A bound letter that stands for another symbol, or for a member of a set, of whatever kind."""
 
     name: str
-    #: The variable that ranges over the set, in a general translation.
+    #: The variable that ranges over the set; in an instance, the number of the member.
     member: Term | None = None
 
 
@@ -95,6 +95,8 @@ class Workspace:
         self.met: set[str] = set()
         self.functions: set[str] = set()
         self.limits: set[str] = set()
+        self.distributions: set[str] = set()
+        #: The variables of derivatives.
         self.varied: set[str] = set()
         #: The terms whose kind is a guess, each with its symbol.
         self.vague: dict[Term, str] = {}

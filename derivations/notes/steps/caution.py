@@ -24,12 +24,17 @@ _SMALL = frozenset(("p", "q", "delta", "epsilon", "eta"))
 
 def is_declared(found: Translation, name: str) -> bool:
     """Whether this section introduces the symbol with its range."""
-    for fact in found.translator.setting.question.facts:
-        if fact.distant:
+    setting = found.translator.setting
+    if name in setting.drawn and (name in "xzXYZS" or any(fact and name in fact.names for _, fact in found.given)):
+        return True
+    for fact in setting.question.facts:
+        if fact.distant and name not in setting.drawn:
             continue
         if isinstance(fact, Kind) and fact.name == name and (fact.sort != "function" or found.translator.setting.has(name, "real", "arbitrary", "every") or not found.translator.setting.has(name, "role")):
             return True
         if isinstance(fact, Property) and fact.name == name and (fact.word in _DECLARING or fact.word == "each"):
+            return True
+        if isinstance(fact, Property) and fact.word in _LAWS and name in names_in(*fact.arguments):
             return True
         if isinstance(fact, Hypothesis) and not fact.claimed and name in names_in(fact.formula):
             if fact.firm or (isinstance(fact.formula, t.Chain) and is_range(fact.formula)):
@@ -41,6 +46,8 @@ def _is_tied(found: Translation, name: str) -> bool:
     """Whether an understood hypothesis says how the symbol stands to others."""
     tr = found.translator
     for _, fact in found.given:
+        if isinstance(fact, Property) and fact.word in _LAWS and name in names_in(*fact.arguments):
+            return True
         if isinstance(fact, Hypothesis) and not fact.claimed and name in fact.names:
             if len(fact.names) > 1 or not (isinstance(fact.formula, t.Chain) and is_range(fact.formula)):
                 return True
@@ -63,17 +70,27 @@ def objections(found: Translation) -> Iterator[str]:
     if question.relation == "ne":
         yield "an inequation may mean that the sides can differ"
     yield from _about_symbols(found)
-    yield from (f"this was not understood: {doubt.text}" for doubt in question.facts if isinstance(doubt, Doubt) and _matters(found, doubt))
+    yield from (f"this was not understood: {doubt.text}" for doubt in question.facts if isinstance(doubt, Doubt) and not doubt.faint and _matters(found, doubt))
     yield from (f"this could not be used: {fact.text}" for fact in found.left_out if not (isinstance(fact, Hypothesis) and fact.claimed))
     yield from tr.unsure
     if found.claim.is_random and not all(tr.setting.has(name, "random") for name in tr.owners.values()):
         yield "a random variable stands outside every expectation"
 
 
+def hints(found: Translation) -> Iterator[str]:
+    """Words that were not understood, and that may or may not be a hypothesis."""
+    setting = found.translator.setting
+    names = (found.names[0] | found.names[1]) - found.translator.limits
+    universal = all(setting.has(name, "every", "arbitrary", firmly=True) for name in names)
+    for doubt in setting.question.facts:
+        if isinstance(doubt, Doubt) and doubt.faint and _matters(found, doubt) and not (universal and not doubt.verbal):
+            yield f"this was not understood: {doubt.text}"
+
+
 def _matters(found: Translation, doubt: Doubt) -> bool:
     tr = found.translator
     setting = tr.setting
-    touched = tr.met | tr.limits | set(tr.sizes or ())
+    touched = tr.met | tr.limits | tr.distributions | set(tr.sizes or ())
     if not doubt.verbal:
         touched |= {fact.name for fact in tr.used if isinstance(fact, Definition)} | {"e"}
     if doubt.names and touched.isdisjoint(doubt.names):
@@ -82,15 +99,17 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
         return False
     match doubt.topic:
         case "function":
-            return bool(tr.functions)
+            return any(not setting.has(name, "arbitrary", "posterior") for name in tr.functions)
         case "random":
             return bool(setting.statistics)
         case "array":
             return any(atom.shape for atom in tr.atoms.values()) or any(use.indices for use in tr.uses)
         case "undeclared":
             return bool(undeclared(found))
-        case "condition":
-            return not (setting.statistics or setting.differentiates or any(isinstance(p, t.Integral) for p in setting.parts)) or bool(tr.varied and not tr.setting.question.facts[1:])
+        case "lopsided":
+            odd = (found.names[0] ^ found.names[1]) - tr.limits
+            slopes = bool(tr.varied) and found.names[1] <= found.names[0] and found.names[1]
+            return setting.question.relation != "eq" or bool(odd and not slopes) or bool(undeclared(found))
     return doubt.topic != "sign"
 
 
@@ -105,7 +124,7 @@ def _about_symbols(found: Translation) -> Iterator[str]:
         if lopsided and name in loose:
             yield f"{name} stands on one side only, and its range is not given"
         elif lopsided and not tied and not free:
-            if setting.has(name, "role", "derived", "member") and (inequality or left.isdisjoint(right)):
+            if name not in setting.drawn and setting.has(name, "role", "derived", "member") and (inequality or left.isdisjoint(right)):
                 yield f"{name} may depend on the other symbols"
             elif setting.has(name, "constant") and (inequality or name in right):
                 yield f"{name} may be a particular constant"

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
-from derivations.kernel import Refutation, RuleError
+from derivations.kernel import Evaluator, Refutation, RuleError
 from derivations.kernel.polynomials import TooLarge
-from derivations.notes.context.facts import Hypothesis
-from derivations.notes.meaning.problems import Plan, Translation, instance
+from derivations.notes.context.facts import Hypothesis, Question
+from derivations.notes.meaning.problems import Plan, Translation, at_sizes, instance
 from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.shapes import Shapes
 from derivations.notes.meaning.values import Unsupported
 from derivations.notes.steps import caution
+from derivations.notes.meaning.workspace import NeedsSize
+from derivations.notes.steps.near_misses import near_misses
 from derivations.search.refute import find_counterexample
-from derivations.terms import Problem, Term, all_of, apply, conjuncts, lift
+from derivations.terms import Problem, Term, all_of, apply, conjuncts, lift, surely
 
-MAX_SIZE, MAX_READINGS = 2500, 9
+MAX_SIZE, MAX_READINGS, MAX_EDITS = 2500, 9, 400
 #: The sizes in order of appearance, then the free indices. The last number of each repeats.
 _PLANS = (((1,), (1,)), ((2,), (1, 2)), ((2,), (2, 1)), ((2,), (1,)), ((1, 2), (1,)), ((2, 1), (1,)), ((3,), (2, 3, 1)), ((3, 2), (3, 1)))
 
@@ -138,9 +141,27 @@ def refute(instances: Instances, *, thorough: bool, most: int = len(_PLANS)) -> 
             break
         failure = _failure(found, thorough=thorough)
         if failure is not None and failure.objection is None:
+            hint = next(caution.hints(found), None)
+            if hint is not None and not _is_slip(instances.setting.question, failure):
+                return replace(failure, objection=hint)
             return _in_every_reading(instances, failure)
         first = first or failure
     return first
+
+
+def _is_slip(question: Question, failure: Failure) -> bool:
+    """Whether one small edit leaves the step with no counterexample."""
+    tr, evaluator = failure.translation.translator, Evaluator(failure.refutation.model)
+    for edited in islice(near_misses(question), MAX_EDITS):
+        setting = Setting(edited)
+        with suppress(Unsupported, NeedsSize, TooLarge, ArithmeticError):
+            found = at_sizes(setting, tr.shapes, tr.sizes or {})
+            trivial = found.sides[0] == found.sides[1] and not (setting.differentiates or tr.used or tr.sizes)
+            if not trivial and evaluator.holds(surely(found.claim), evaluator.constants):
+                others = islice(Instances(setting, tr.shapes), 4)
+                if all(_counterexample(other.problem(), thorough=False) is None for other in others):
+                    return True
+    return False
 
 
 def _in_every_reading(instances: Instances, failure: Failure) -> Failure:

@@ -2,24 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 from derivations.notes.documents.model import Document, Formula, Heading, Position
-from derivations.notes.formulas import read_formula
-from derivations.notes.formulas.tree import Chain, Mark, Node, walk
+from derivations.notes.formulas import read_formula, show
+from derivations.notes.formulas.tree import Chain, Mark, Node, Relation, Unreadable, walk
 
 #: What lays a display out. Within a matrix or cases, `&` and `\\` are kept.
 _LAYOUT = re.compile(r"\\(begin|end)\{(\w+)\*?\}|\\\\(?:\[[^\]]*\])?|\\.|&", re.DOTALL)
 _ALIGNING = ("aligned", "alignedat", "split", "gathered", "multlined")
 
 
-class Written(NamedTuple):
-    """Pieces of LaTeX, with the author's macros expanded. The sides are empty if they were not found."""
+class Piece(NamedTuple):
+    #: With the author's macros expanded. It is None if it cannot be cut out of its formula.
+    latex: str | None
+    #: What to show if that cannot be typeset.
+    text: str
 
-    left: str
-    sign: str
-    right: str
+
+class Written(NamedTuple):
+    left: Piece
+    sign: Piece
+    right: Piece
     #: Whether the left side is the right side of the step before.
     continues: bool
     #: The heading that it stands under.
@@ -40,17 +45,26 @@ def written_steps(document: Document) -> dict[Position, Written]:
 
 
 def _signs(formula: Formula, heading: str) -> Iterator[tuple[Position, Written]]:
-    def piece(node: Node) -> str:
-        text = _unaligned(formula.latex[node.start : node.end])
-        return rf"\cdots {text}" if Mark("previous") in walk(node) else text
-
     for chain in walk(read_formula(formula.latex, formula.environment)):
         if isinstance(chain, Chain):
-            for k, ((left, right), sign) in enumerate(
-                zip(pairwise(chain.members), chain.relations, strict=True)
-            ):
-                written = Written(piece(left), piece(sign), piece(right), k > 0, heading)
+            sides = [_piece(formula, member) for member in chain.members]
+            for k, sign in enumerate(chain.relations):
+                written = Written(sides[k], _piece(formula, sign), sides[k + 1], k > 0, heading)
                 yield formula.locate(sign.start), written
+
+
+def _piece(formula: Formula, node: Node) -> Piece:
+    """A cut through a group can change the sense, so what is cut out must read as the node did."""
+    typed = _unaligned(formula.latex[node.start : node.end])
+    steps = ({"{": 1, "}": -1}.get(token, 0) for token in re.findall(r"\\.|[{}]", typed))
+    depths = list(accumulate(steps, initial=0))
+    latex = "{" * -min(depths) + typed + "}" * (depths[-1] - min(depths))
+    if isinstance(node, Relation | Unreadable):
+        return Piece(latex if latex == typed else None, typed)
+    if Mark("previous") in walk(node):
+        return Piece(rf"\cdots {latex}", show(node))
+    same = latex == typed or [each.body for each in read_formula(latex).statements] == [node]
+    return Piece(latex if same else None, show(node))
 
 
 def _unaligned(latex: str) -> str:
