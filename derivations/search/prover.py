@@ -25,6 +25,7 @@ from derivations.search.scalar import (
     sides,
     substitutions,
     tangents,
+    taylor,
     termwise,
 )
 from derivations.search.scalar.preparation import prepare
@@ -59,8 +60,10 @@ STRATEGIES: tuple[tuple[Strategy, tuple[bool, ...]], ...] = (
     (enclosures.few_boxes, BOTH),
     (in_several_variables(termwise.termwise), CAME),
     (in_several_variables(tangents.tangents), CAME),
+    (taylor.tangled_contacts, CAME),
     (anchors.slopes, REDUCED),
     (localisation.localise, REDUCED),
+    (taylor.contacts, CAME),
     (enclosures.many_boxes, BOTH),
     (in_one_variable(termwise.termwise), CAME),
     (in_one_variable(tangents.tangents), CAME),

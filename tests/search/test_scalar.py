@@ -27,6 +27,18 @@ TWINS = [
     ("slope_from_limit", "pi/2 - atan(x) < 1/x", "pi/2 - atan(x) < 0.999/x", "x > 0"),
     ("concave", "exp(t*x) <= 1 - x + x*exp(t)", "exp(t*x) <= x + (1 - x)*exp(t)", "0 <= x <= 1"),
     ("boxes", "exp(x) - log(x) > 2.33", "exp(x) - log(x) > 2.331", "1/10 <= x <= 3"),
+    (
+        "boxes",
+        "exp(exp(u)) + exp(exp(-u)) - 2*e <= (exp(exp(u)) - exp(exp(-u)))^2/(2*e)",
+        "exp(exp(u)) + exp(exp(-u)) - 2*e <= (exp(exp(u)) - exp(exp(-u)))^2/5.44",
+        "0 < u < 1/2",
+    ),
+    (
+        "cases",
+        "q*exp(-h) + (1 - q)*exp(h) >= 1",
+        "q*exp(h) + (1 - q)*exp(-h) >= 1",
+        "0 <= q <= 1; h*(2*q - 1) <= 0",
+    ),
     ("transform", "(1 - 1/x)^x <= 1/e", "(1 - 1/x)^x <= 0.3678", "x > 1"),
     ("let", "exp(a*x) <= 1 + a*x + (a*x)^2", "exp(a*x) <= 1 + a*x + (a*x)^2/2", "abs(a*x) <= 1"),
     ("rewrite", "exp(y) <= 1 - x", "exp(y) < 1 - x", "x < 1; (x - 1)*y = x"),

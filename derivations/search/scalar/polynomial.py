@@ -30,7 +30,7 @@ def _load(goal: Goal) -> int:
     parts = {part for formula in formulas for part in formula.walk()}
     roots = frozenset().union(*map(radicals, formulas))
     constants = {part for part in parts if not part.free and part.op in ("pi", "e", "log", "exp", "atan")}
-    irrational = len(roots) + bool(constants) + any(map(transcendental, formulas))
+    irrational = len(roots) + min(len(constants), 2) + any(map(transcendental, formulas))
     highest = max(map(degree, formulas))
     return highest * 2**irrational + (goal.claim.size // 4 if irrational > 1 else 0) if highest > 1 else 1
 
@@ -63,7 +63,8 @@ def _plans(task: Task, effort: int) -> Iterator[Plan]:
 def light_arithmetic(task: Task) -> Iterator[Plan]:
     if not task.f.free or _load(task.goal) <= MAX_DEGREE:
         linked = any(map(transcendental, task.goal.hypotheses))
-        yield from _plans(task, 4 + min(task.slack, 2) if task.difficulty < 1 else 2 if linked else 1)
+        more = 0 if opaque_parts(task.f) else min(task.slack, 2)
+        yield from _plans(task, 4 + more if task.difficulty < 1 else 2 if linked else 1)
 
 
 def heavy_arithmetic(task: Task) -> Iterator[Plan]:
