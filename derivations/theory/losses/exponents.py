@@ -24,7 +24,7 @@ from derivations.theory.losses.estimates import close, decimal, grid
 from derivations.theory.losses.extremes import Reached, limit, lowest, summit
 from derivations.theory.losses.findings import Constant, Phi, eta, u
 from derivations.theory.losses.ledger import FULL, Ledger
-from derivations.theory.losses.surrogate import Cell, Surrogate, at, inside
+from derivations.theory.losses.surrogate import Cell, Surrogate, at, clutter, inside
 from derivations.theory.procedures.constants import root_of
 from derivations.theory.procedures.gaps import power
 from derivations.theory.procedures.symbolic import Underivable
@@ -227,8 +227,7 @@ def _root(loss: Surrogate, base: Term, degree: Fraction) -> Term:
     space = loss.space
     base = loss.tidy(base)
     root = root_of(space, space.expr(base), space.expr(lift(degree)))
-    other = loss.tidy(root)
-    return other if other.size < root.size - 1 else root
+    return min(root, loss.tidy(root), key=clutter)
 
 
 def _needs_at_least(loss: Surrogate, ledger: Ledger, worst: Demand, s: Fraction, c: Fraction) -> None:

@@ -15,6 +15,7 @@ from derivations.theory.losses.estimates import close, decimal
 from derivations.theory.losses.findings import Derivation, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Surrogate, at, inside
+from derivations.theory.procedures.gaps import power
 from derivations.theory.procedures.pieces import Piece
 from derivations.theory.procedures.symbolic import Underivable
 from derivations.theory.writing import StepError
@@ -111,12 +112,24 @@ def _proposed(loss: Surrogate, piece: Piece, side: int, number: float) -> Term:
 
 def _grows(loss: Surrogate, ledger: Ledger, piece: Piece, side: int, sign: int) -> None:
     signed, large = piece.value if sign > 0 else -piece.value, _tail(piece, side, 1)[1]
-    # Its ratio to a quantity that tends to infinity has a positive limit, or its reciprocal tends to 0.
+    for degree in (1, 2, 3, 4):
+        rate = _by_leading_terms(loss, piece, signed / large**degree, side)
+        if rate is not None and loss.estimate.number(rate) > 0 and ledger.proves(loss.simplify(rate) > 0):
+            ledger.say(
+                "By its leading terms, ",
+                signed / power(large, lift(degree)),
+                " tends to ",
+                loss.tidy(rate),
+                ".",
+            )
+            return
     reciprocal = _by_leading_terms(loss, piece, 1 / piece.value, side)
     vanishes = reciprocal is not None and loss.simplify(reciprocal) is ZERO
-    for far in (1, 100):
+    for far in (1, 100, 10_000):
         claim = signed > 0 if vanishes else signed >= log(large) / 100
         if ledger.proves(claim, inside(piece), _tail(piece, side, far)[0]):
+            if vanishes:
+                ledger.say("By its leading terms, the reciprocal tends to 0.")
             return
     raise StepError(f"{piece.value} was not shown to be unbounded")
 

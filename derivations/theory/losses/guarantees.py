@@ -27,8 +27,7 @@ def bounds(loss: Surrogate, known: Findings) -> Iterator[Bound]:
     ledger = loss.ledger()
 
     def short(term: Term) -> Term:
-        tidied = loss.tidy(term)
-        return tidied if ledger.proves(eq(term, tidied), work=BRIEF / 5) else term
+        return ledger.respelt(term, loss.tidy(term))
 
     def root(base: Term, degree: Term) -> Term:
         return (
@@ -112,7 +111,7 @@ def _short(loss: Surrogate, ledger: Ledger, term: Term, cell: Cell) -> Term:
     guesses = [apply("tanh", u), apply("tanh", u / 2), apply("sinh", u), apply("cosh", u) - 1]
     spellings = [*(g for g in guesses if number(at(g - term, sample)) == 0), loss.tidy(term, cell.where)]
     short = min(spellings, key=lambda spelling: spelling.size)
-    return short if short is not term and ledger.proves(eq(term, short), cell.where, work=BRIEF / 3) else term
+    return ledger.respelt(term, short, cell.where)
 
 
 def _if_convex(

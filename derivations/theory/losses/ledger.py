@@ -6,20 +6,24 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from derivations.kernel import Goal, Proof, Theorem, obligations
+from derivations.kernel.algebra import algebra
+from derivations.kernel.polynomials import TooLarge
 from derivations.report import document as doc
 from derivations.search.drafts import Stuck, arith, step
 from derivations.search.prover import Prover
-from derivations.terms import TRUE, Problem, Term, all_of, conjuncts
+from derivations.terms import TRUE, Problem, Term, all_of, conjuncts, eq
+from derivations.theory.losses.contacts import by_taylor
 from derivations.theory.losses.findings import Checked, Cited, Derivation
 from derivations.theory.writing import StepError
 
 #: Budgets of work: for a claim that decides a field, and for one that has an alternative.
 FULL, BRIEF = 900, 150
+_FIRST = 75
 
 
 @lru_cache(maxsize=1024)
 def _checked(problem: Problem, work: float) -> Checked | None:
-    prover = Prover(work)
+    prover = Prover(min(work, _FIRST))
 
     def tactic(goal: Goal) -> Proof:
         if goal.claim.op == "and":
@@ -27,6 +31,14 @@ def _checked(problem: Problem, work: float) -> Checked | None:
         if goal.claim.op == "eq":
             with suppress(Stuck):
                 return arith(goal, 1, (True,))
+        try:
+            return prover.solve(goal)
+        except Stuck:
+            if work <= _FIRST:
+                raise
+        with suppress(Stuck):
+            return by_taylor(Prover(BRIEF).solve, goal)
+        prover.resume(work)
         return prover.solve(goal)
 
     conditions, main = obligations(problem)
@@ -71,6 +83,18 @@ class Ledger:
             self.prove(claim, *where, work=work)
             return True
         return False
+
+    def respelt(self, term: Term, spelling: Term, *where: Term) -> Term:
+        """The other spelling if the kernel's normal forms show that it is equal, and else the term."""
+        ring = algebra((*self._given, *conjuncts(all_of(where))))
+        with suppress(TooLarge):
+            if (
+                spelling is not term
+                and ring.equal(term, spelling)
+                and self.proves(eq(term, spelling), *where, work=_FIRST)
+            ):
+                return spelling
+        return term
 
     @contextmanager
     def attempt(self) -> Iterator[None]:

@@ -5,10 +5,12 @@ serves an interval of eta, a kink serves the interval that eta(u) jumps over, an
 constant is a tie. For any other loss, estimates say where the least risk lies and the kernel checks it.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import tee
 
 import numpy as np
 
@@ -17,6 +19,8 @@ from derivations.kernel.polynomials import TooLarge
 from derivations.search.scalar.roots import roots
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, fresh, product, substitute
 from derivations.theory.losses.calibrated import risk, slopes_at_zero
+from derivations.theory.losses.estimates import close
+from derivations.theory.losses.exponents import BETWEEN
 from derivations.theory.losses.extremes import limit, lowest
 from derivations.theory.losses.findings import Optimum, eta, theta, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
@@ -28,7 +32,7 @@ from derivations.theory.procedures.symbolic import Underivable, Workspace
 from derivations.theory.writing import StepError
 
 HALF = ONE / 2
-_LONGEST = 130  # a closed form with more nodes than this is of no use to a reader
+_LONGEST = 90  # a closed form with more nodes than this is of no use to a reader
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,10 @@ def convex_stretches(loss: Surrogate, ledger: Ledger) -> list[Stretch]:
         ledger.prove(all_of((left <= 0, right >= 0)))
         return [Stretch(HALF, ONE, ZERO, loss.value(ledger, loss(0)))]
     ledger.prove(left > 0)
+    ledger.say(
+        "The risk is convex in the score, so a score is best where the slope of the risk changes sign."
+    )
+    ledger.cite(BETWEEN)
 
     def balance(cell: Cell, side: int) -> Term:
         if side > 0 and cell.high is None:
@@ -117,9 +125,8 @@ def _stationary(loss: Surrogate, ledger: Ledger, cell: Cell, low: Term, high: Te
             _prove_stationary(loss, ledger, cell, stretch, score, least)
             return replace(stretch, score=score, risk=least)
     chance = up / (up + down)
-    short = loss.tidy(chance, cell.where)
     return replace(
-        stretch, condition=short if ledger.proves(eq(chance, short), cell.where, down > 0) else chance
+        stretch, condition=ledger.respelt(chance, loss.tidy(chance, cell.where), cell.where, down > 0)
     )
 
 
@@ -142,31 +149,29 @@ def _prove_stationary(
 
 
 def _solutions(loss: Surrogate, cell: Cell, sample: Term) -> Iterator[tuple[Term, Term]]:
-    """Proposals for the root of eta*Phi'(-u) = (1 - eta)*Phi'(u) in the cell, each with its risk."""
+    """A proposal for the root of eta*Phi'(-u) = (1 - eta)*Phi'(u) in the cell, with its risk."""
     p, q = (fresh(name, loss.formula, *loss.given) for name in "pq")
-    given = (*loss.given, p > 0, q > 0)
-    ring, space = algebra((*given, *conjuncts(cell.where))), Workspace(given)
+    number, space = loss.estimate.number, Workspace((*loss.given, p > 0, q > 0))
+    ring = algebra((*space.given, *conjuncts(cell.where)))
     up, down = (slope.value for slope in loss.slopes(cell))
-    (low, high), setting = loss.ends(cell), {p: sample, q: 1 - sample}
+    best = float(Risks(loss).least(np.array([number(sample)])).score[0])
     with suppress(TooLarge, Underivable):
         # A power on both sides is undone first: ((1 + u)/(1 - u))^4 = p/q.
-        scale, factors = ring.factors(ring.normal(up / down))
-        powers = [abs(Fraction(e)) for f, e in factors.items() if u in f.free]
+        ratio = ring.normal(up), ring.normal(down)
+        (a, above), (b, below) = map(ring.factors, ratio)
+        factors = {f: Fraction(above.get(f, 0) - below.get(f, 0)) for f in above | below}
+        powers = {abs(e) for f, e in factors.items() if u in f.free and e}
         equations = [p * down - q * up]
-        if powers and len(set(powers)) == 1 and powers[0] != 1:
-            signed = {
-                f if loss.estimate.number(at(f, cell.of(u).inner_point())) > 0 else -f: e
-                for f, e in factors.items()
-            }
-            base = product(f ** (e / powers[0]) for f, e in signed.items())
-            equations.insert(0, base - (p / (abs(scale) * q)) ** (1 / powers[0]))
+        if len(powers) == 1 and (n := powers.pop()) != 1 and a and b and math.isfinite(best):
+            signed = ((f if number(f, Fraction(best)) > 0 else -f, e / n) for f, e in factors.items() if e)
+            top, bottom = (
+                product(f ** abs(e) for f, e in side if e * sign > 0)
+                for side, sign in zip(tee(signed), (1, -1), strict=True)
+            )
+            equations.insert(0, top * (abs(a / b) * q) ** (1 / n) - bottom * p ** (1 / n))
         for root in (root for equation in equations for root in roots(ring, equation, u)):
-            here = substitute(root, setting)
-            balance = substitute(p * down - q * up, {**setting, u: here})
-            if (
-                root.size < _LONGEST
-                and low < loss.estimate.number(here) < high
-                and loss.estimate.number(balance) == 0
+            if root.size < _LONGEST and close(
+                number(substitute(root, {p: sample, q: 1 - sample})), best, 1e-5
             ):
                 value = at(p * cell.left + q * cell.right, root)
                 if value.size < 6 * _LONGEST:
@@ -274,8 +279,7 @@ def whole_H(loss: Surrogate, ledger: Ledger, stretches: Sequence[Stretch], least
         inner = all_of((1 - high < eta, eta < 1 - low))
         if loss.estimate.number(at_eta(mirrored - piece.value, (2 * low + high) / 3)) == 0:
             short = piece.value
-        if short is not mirrored and not ledger.proves(eq(mirrored, short), inner, work=BRIEF / 5):
-            short = mirrored
+        short = ledger.respelt(mirrored, short, inner)
         parts = [(short, eta <= loss.simplify(1 - low)), *parts, (piece.value, eta <= high)]
     return _cases(loss, parts, eta, (ZERO, ONE), least)
 
@@ -308,10 +312,7 @@ def psi_pieces(loss: Surrogate, ledger: Ledger, stretches: Sequence[Stretch], wr
         normal = algebra((*loss.given, theta > 0, theta < 1)).simplify(plain)
         spellings = [normal, substitute(halves, {p: 1 + theta, q: 1 - theta}), plain]
         short = _shortest(loss, spellings, theta > 0, theta < 1)
-        same = short.size < plain.size and ledger.proves(
-            eq(plain, short), low < theta, theta < high, work=BRIEF / 5
-        )
-        found.append(Piece(low, high, short if same else plain, False, True))
+        found.append(Piece(low, high, ledger.respelt(plain, short, low < theta, theta < high), False, True))
     return found
 
 

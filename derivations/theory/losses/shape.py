@@ -12,11 +12,23 @@ import numpy as np
 
 from derivations.kernel import Model, Refutation, RuleError
 from derivations.search.refute import find_counterexample
-from derivations.terms import ONE, ZERO, Problem, Term, apply, derivative, eq, fresh, lift, substitute
+from derivations.terms import (
+    ONE,
+    ZERO,
+    Problem,
+    Term,
+    apply,
+    derivative,
+    eq,
+    fresh,
+    lift,
+    product,
+    substitute,
+)
 from derivations.theory.losses.estimates import decimal, grid
 from derivations.theory.losses.extremes import INFINITY, compare, limit, lowest, prove_continuous
 from derivations.theory.losses.findings import Formula, Phi, Property, u
-from derivations.theory.losses.ledger import Ledger
+from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Surrogate, inside
 from derivations.theory.procedures.pieces import Piece
 from derivations.theory.procedures.symbolic import Underivable
@@ -124,13 +136,19 @@ def nondecreasing(loss: Surrogate) -> Property:
     return _settle(loss, definition, Phi(a) <= Phi(b), _pairs(loss, a, b, 1), argue)
 
 
-def _above_the_step(loss: Surrogate, ledger: Ledger, scaled: Term, rising: bool) -> None:
-    ledger.prove(scaled >= 0, *(() if rising else (u < 0,)))
+def _above_the_step(loss: Surrogate, ledger: Ledger, factor: Term, rising: bool) -> None:
+    """The loss, times a positive factor, is at least the 0-1 loss."""
     if rising:
-        ledger.say("The loss is non-decreasing, so on the right it is enough to look at 0.")
-        ledger.prove(substitute(scaled, {u: ZERO}) >= 1)
-    else:
-        ledger.prove(scaled >= 1, u >= 0)
+        with ledger.attempt():
+            ledger.say("The loss is non-decreasing, so it is enough to look at 0 and far to the left.")
+            ledger.prove(limit(loss, loss.arcs[0], -1).proved(ledger) >= 0, work=BRIEF)
+            ledger.prove(product((factor, loss(0))) >= 1)
+            return
+    for piece in loss.pieces if loss.exact else [Piece(None, None, loss.formula)]:
+        if piece.low is None or not loss.space.holds(piece.low >= 0):
+            ledger.prove(piece.value >= 0, piece.holds_at(u), u < 0)
+        if piece.high is None or not loss.space.holds(piece.high < 0):
+            ledger.prove(product((factor, piece.value)) >= 1, piece.holds_at(u), u >= 0)
 
 
 def dominates(loss: Surrogate, rising: bool) -> Property:
@@ -138,7 +156,7 @@ def dominates(loss: Surrogate, rising: bool) -> Property:
     guesses = ({u: lift(k)} for k in (0, 1, -1, -2, 2, -5, 5, -100))
     definition = Problem(step <= loss.formula, loss.given)
     return _settle(
-        loss, definition, step <= Phi(u), guesses, lambda to: _above_the_step(loss, to, loss.formula, rising)
+        loss, definition, step <= Phi(u), guesses, lambda to: _above_the_step(loss, to, ONE, rising)
     )
 
 
@@ -153,7 +171,7 @@ def rescaling(loss: Surrogate, rising: bool) -> Formula | None:
         if loss.estimate.number(least) > 0 and not lowest(loss).number > 0:
             factor = loss.tidy(1 / least)
             ledger.prove(factor > 0)
-            _above_the_step(loss, ledger, factor * loss.formula, rising)
+            _above_the_step(loss, ledger, factor, rising)
             return Formula(factor, ledger.lines)
     return None
 

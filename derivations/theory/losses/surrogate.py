@@ -53,6 +53,13 @@ def inside(piece: Piece) -> Term:
     return Piece(piece.low, piece.high, piece.value).holds_at(u)
 
 
+def clutter(term: Term) -> int:
+    """The size, with a penalty for each (-1/2)/x and x^(1/2)."""
+    tops = (part.args[0] for part in term.walk() if part.op == "div" and part.args[0].op == "num")
+    halves = sum(part.op == "pow" and part.args[1] is lift(Fraction(1, 2)) for part in term.walk())
+    return term.size + 2 * halves + 3 * sum(top.value < 0 or top.value.denominator > 1 for top in tops)
+
+
 @dataclass(frozen=True)
 class Cell:
     """An open interval of u > 0 on which Phi(u) and Phi(-u) are both smooth."""
@@ -98,9 +105,9 @@ class Surrogate:
     def tidy(self, term: Term, *where: Term) -> Term:
         """A short spelling to show. It is a proposal."""
         term = self.simplify(term, *where)
-        if term.size > 2 and term.size < 200:
+        if 2 < term.size < 200:
             with suppress(Underivable):
-                term = min(self.space.tidy(term), term, key=lambda spelling: spelling.size)
+                term = min(self.space.tidy(term), term, key=clutter)
         return term
 
     def value(self, ledger: Ledger, term: Term) -> Term:
@@ -179,8 +186,10 @@ class Surrogate:
         candidates = [simple] if not self.given and self.estimate.number(at(piece.value, simple)) == 0 else []
         with suppress(TooLarge):
             if not candidates and piece.value.size < 150:
-                candidates = roots(algebra((*self.given, *conjuncts(inside(piece)))), piece.value, u)
-        near = (r for r in candidates if abs(self.estimate.number(r) - place) <= 1e-5 * (1e-3 + abs(place)))
+                side = u if place >= 0 else -u  # roots of negative numbers are avoided
+                ring = algebra((*self.given, *conjuncts(at(inside(piece), side))))
+                candidates = [at(side, root) for root in roots(ring, at(piece.value, side), u)]
+        near = (r for r in candidates if abs(self.estimate.number(r) - place) <= 1e-5 * (0.1 + abs(place)))
         return next(map(self.tidy, near), None)
 
 
