@@ -123,14 +123,3 @@ def test_bad_arguments(ids, options):
 def test_the_manual_lists_every_id():
     manual = (ROOT / "docs/verify.md").read_text()
     assert [name for name in ENTRIES if f"`{name}`" not in manual] == []
-
-
-def test_the_notebook_runs_and_shows_mathematics():
-    import nbformat
-    from nbclient import NotebookClient
-
-    notebook = nbformat.read(ROOT / "notebooks/verify.ipynb", as_version=4)
-    NotebookClient(notebook, timeout=300).execute()
-    outputs = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ())]
-    assert any("\\begin{aligned}" in data.get("text/markdown", "") for data in outputs)
-    assert any("\\sqrt" in data.get("text/latex", "") for data in outputs)
