@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 import derivations.notes.steps.judging  # noqa: F401  Loaded now, it is not charged to the first step.
-from derivations.api.claim_checks import confirm, sample
+from derivations.theory.claim_checks import confirm, sample
 from derivations.kernel import Refutation, Theorem
 from derivations.notes.steps import Step, judge
 

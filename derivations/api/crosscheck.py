@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from derivations.api.claim_checks import _nested
+from derivations.theory.claim_checks import _nested
 from derivations.api.claims import Claim, as_tuple
 from derivations.errors import InputError
 from derivations.syntax import parse

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 import numeric
-from derivations.api.claim_checks import confirm
 from derivations.kernel import Model, Refutation
 from derivations.report.losses.values import Attained
 from derivations.terms import Term, lift, substitute
+from derivations.theory.claim_checks import confirm
 from derivations.theory.losses.estimates import Estimator
 from derivations.theory.losses.findings import TENTHS, Findings, Formula, Table, eta, theta, u
 from derivations.theory.losses.guarantees import Delta

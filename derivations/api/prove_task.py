@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import cache
 
-from derivations.api.claim_checks import confirm, sample
+from derivations.theory.claim_checks import confirm, sample
 from derivations.api.replay_task import Report, verdict_of, write_out
 from derivations.kernel import Refutation, Theorem
 from derivations.kernel.certificates import require_plain_names, to_certificate

@@ -24,7 +24,7 @@ def replay(report: Report, certificate: str | bytes, explain: bool) -> None:
 
 def verdict_of(found: Theorem | Refutation) -> dict[str, Any]:
     if isinstance(found, Theorem):
-        return {"verdict": "proved", "assumes": found.assumes}
+        return {"verdict": "proved", "assumes": found.assumes, "cites": found.cites}
     return {"verdict": "refuted", "counterexample": counterexample(found)}
 
 

@@ -5,21 +5,20 @@ from itertools import islice
 from typing import Any
 
 from derivations.kernel import Model, Refutation
-from derivations.report.repeat import SEED
 from derivations.search.refute.unfolding import Unsupported
 from derivations.search.structures import finite
 from derivations.terms import Problem, Term
-from numeric import CrossCheck, check_claim, check_counterexample
+from numeric import DEFAULT_SAMPLES, CrossCheck, check_claim, check_counterexample
 
-#: How many finite cases of a general claim are sampled, and how often each.
-_SETTINGS, _FEWER = 8, 60
+#: How many finite cases of a general claim are sampled, and how many samples one draw of each counts as.
+_SETTINGS, _COST = 8, 160
 
 
-def sample(problem: Problem) -> CrossCheck:
+def sample(problem: Problem, *, samples: int = DEFAULT_SAMPLES, seed: int = 0) -> CrossCheck:
     """Whether the claim holds at sampled points, or on sampled distributions, that meet the hypotheses."""
     if not finite.needs_writing_out(problem):
-        return _sample(problem)
-    checks = [_sample(setting.written, _FEWER) for setting in islice(finite.settings(problem), _SETTINGS)]
+        return _sample(problem, 300, seed)
+    checks = [_sample(setting.written, 1 + samples // _COST, seed) for setting in islice(finite.settings(problem), _SETTINGS)]
     if not (usable := [check for check in checks if check.agrees is not None]):
         return not_checked("no case with short sums, small sets and particular functions could be sampled")
     return _written_out(CrossCheck.combine(usable))
@@ -29,9 +28,9 @@ def _written_out(check: CrossCheck) -> CrossCheck:
     return replace(check, method=f"{check.method}, with sums, sets, vectors and functions written out")
 
 
-def _sample(problem: Problem, samples: int = 300) -> CrossCheck:
+def _sample(problem: Problem, samples: int, seed: int) -> CrossCheck:
     try:
-        return check_claim(_nested(problem.claim), map(_nested, problem.given), samples=samples, seed=SEED)
+        return check_claim(_nested(problem.claim), map(_nested, problem.given), samples=samples, seed=seed)
     except ValueError as error:
         return not_checked(f"the sampler does not cover this claim: {error}")
 
