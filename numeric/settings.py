@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from numbers import Integral
 
 DEFAULT_SAMPLES = 10_000
+FIXED_SEED = 0  # For the checks that have no option for a seed, and so are the same in every run.
 CHUNK = 5_000  # Draws held in memory at once. The default fills it, so more samples take no more memory.
 
 

@@ -76,7 +76,7 @@ def _sections(shown: Sequence[Shown], strict: bool, *, several: bool) -> Iterato
         for number, each in run:
             if each.written and each.written.heading not in ("", heading):
                 heading = each.written.heading
-                yield f"<h3>{_titled(heading)}</h3>"
+                yield f"<h3>{plain(heading)}</h3>"
             step = each.step
             yield f'<details class="step {step.verdict}" id="step-{number}"><summary>{_badge(step.verdict)}'
             yield f'<span class="formula">{_formula(each)}</span><span class="place">{_line(step)}</span>'
@@ -91,11 +91,6 @@ def _line(where: Located) -> str:
     return f"line {where.line}" if where.cell is None else f"cell {where.cell}, line {where.line}"
 
 
-def _titled(heading: str) -> str:
-    parts = enumerate(heading.split("$") if heading.count("$") % 2 == 0 else [heading])
-    return "".join((to_mathml(part) or code(part)) if k % 2 else plain(part) for k, part in parts)
-
-
 def _marked(message: str) -> str:
     parts = enumerate(message.split("`") if message.count("`") % 2 == 0 else [message])
     return "".join(code(part) if k % 2 else plain(part) for k, part in parts)
@@ -105,7 +100,9 @@ def _formula(shown: Shown) -> str:
     """What cannot be typeset is shown as it was typed."""
     if (written := shown.written) is None:
         return code(shown.step.read_as or shown.step.source.strip())
-    left, sign, right = (to_mathml(piece, display=True) or code(piece) for piece in written[:3])
+    left, sign, right = (
+        (latex is not None and to_mathml(latex, display=True)) or code(text) for latex, text in written[:3]
+    )
     carried = ' class="carried"' if written.continues else ""
     return f'<span{carried}>{left}</span><span><span class="sign">{sign}</span>{right}</span>'
 
@@ -123,7 +120,7 @@ def _grounds(shown: Shown, strict: bool) -> Iterator[str]:
     alert = alert_of(step, strict=strict)
     if alert:
         yield f"<p><strong>{plain(alert.headline.capitalize())}.</strong></p>"
-    values = [f"{code(name)} = {_value(value)}" for name, value in (step.counterexample or {}).items()]
+    values = [f"{_value(name)} = {_value(value)}" for name, value in (step.counterexample or {}).items()]
     rows = [("Counterexample", ",&ensp; ".join(values))] if values else []
     rows += zip(("Left side", "Right side"), map(_value, step.sides or ()), strict=False)
     rows += [("Reason", _marked(step.reason))] if step.reason else []

@@ -11,6 +11,7 @@ from derivations.notes.formulas.tree import Chain, Mark, Node, Relation, Unreada
 
 #: What lays a display out. Within a matrix or cases, `&` and `\\` are kept.
 _LAYOUT = re.compile(r"\\(begin|end)\{(\w+)\*?\}|\\\\(?:\[[^\]]*\])?|\\.|&", re.DOTALL)
+_OPENER = re.compile(r"\\(underbrace|overbrace|underset\{\w*\}|textcolor\{\w+\})\s*\{\s*$")
 _ALIGNING = ("aligned", "alignedat", "split", "gathered", "multlined")
 
 
@@ -58,7 +59,13 @@ def _piece(formula: Formula, node: Node) -> Piece:
     typed = _unaligned(formula.latex[node.start : node.end])
     steps = ({"{": 1, "}": -1}.get(token, 0) for token in re.findall(r"\\.|[{}]", typed))
     depths = list(accumulate(steps, initial=0))
-    latex = "{" * -min(depths) + typed + "}" * (depths[-1] - min(depths))
+    opened = _OPENER.search(formula.latex, max(0, node.start - 40), node.start) if min(depths) < 0 else None
+    latex = (
+        (opened[0] if opened else "")
+        + "{" * (-min(depths) - bool(opened))
+        + typed
+        + "}" * (depths[-1] - min(depths))
+    )
     if isinstance(node, Relation | Unreadable):
         return Piece(latex if latex == typed else None, typed)
     if Mark("previous") in walk(node):

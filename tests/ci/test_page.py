@@ -1,0 +1,118 @@
+"""`check --html`, as a browser shows it."""
+
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from derivations.notes.documents import read_document
+from derivations.notes.steps.written import written_steps
+from derivations.report.mathml import to_mathml
+
+MARKUP = r"""\section{<img src=x> & <script>1</script>}
+Let $a = \text{<script>document.title = 1</script>}$, $b = \href{a}{c}$ and $\style{color:red}{d} = 1$.
+For all real $x$, $x + 1 = x$. </code><img src=x> $y = \text{&#x3C;img src=x&#x3E;}$
+\input{<img src=x>}
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *quiet])
+
+
+@pytest.fixture
+def show(browser, run):
+    context = browser.new_context(offline=True, viewport={"width": 400, "height": 800})
+
+    def show(*paths):
+        run("check", *paths, "--html", "out.html", "--jobs", "1")
+        page, seen = context.new_page(), []
+        page.on("request", lambda request: seen.append(request.url))
+        page.on("console", lambda message: seen.append(message.text))
+        page.goto(address := Path("out.html").resolve().as_uri())
+        assert seen == [address]
+        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+        return page
+
+    yield show
+    context.close()
+
+
+def test_a_verdict_has_a_colour_a_word_and_a_rule_of_its_own(show, write):
+    page = show("slip.tex", "open.tex", write("odd.tex", r"Then $\odd{x} = 1$."))
+    looks = []
+    for verdict in ("proved", "refuted", "unknown", "assumed", "skipped"):
+        step = page.locator(f".step.{verdict}")
+        assert step.locator(".badge").inner_text().endswith(verdict)
+        looks.append(
+            step.evaluate("e => { s = getComputedStyle(e); return [s.borderLeftColor, s.borderLeftStyle] }")
+        )
+    assert [len(set(each)) for each in zip(*looks, strict=True)] == [5, 5]
+
+
+def test_the_grounds_are_a_click_away(show):
+    page = show("slip.tex")
+    for verdict, words in (("refuted", "Counterexample"), ("proved", "Proof")):
+        grounds = page.locator(f".step.{verdict}").get_by_text(words, exact=True)
+        assert not grounds.is_visible()
+        page.click(f".step.{verdict} > summary")
+        assert grounds.is_visible()
+    page.uncheck("#show-proved")
+    assert not page.is_visible(".step.proved") and page.is_visible(".step.refuted")
+    page.click("text=slip.tex:4:14")
+    assert page.locator(".step.refuted:target").count() == 1
+
+
+def test_steps_are_typeset(show, write):
+    page = show(write("a.tex", r"\newcommand{\half}[1]{\frac{#1}{2}} For all real $x$, $\half{x} \le |x|$."))
+    top, bottom = (part.bounding_box() for part in page.locator("summary mfrac > *").all())
+    assert top["y"] + top["height"] <= bottom["y"] and page.locator("summary code").count() == 0
+
+
+def test_the_notes_stay_text(show, write):
+    page = show(write("<i>.tex", MARKUP))
+    assert page.locator("body :is(script, img, i, [href]:not([href^='#step-']), [style])").count() == 0
+    assert page.title() == "Check of <i>.tex" and "</code><img src=x>" in page.text_content("main")
+
+
+def test_a_second_run_gives_the_same_page(run):
+    for name in ("first.html", "second.html"):
+        assert run("check", "fixed.tex", "--html", name)[0] == 0
+    page = Path("first.html").read_text(encoding="utf-8")
+    assert page == Path("second.html").read_text(encoding="utf-8") and page.count("<h4>Proof</h4>") == 2
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        (r"\mathbbm{1} \bm{\theta} \mathbb E", "𝟙𝜽𝔼"),
+        (r"\norm{\abs{x}} := a", "‖|x|‖≔a"),
+        (r"\text{<b>&amp;}", "<b>&amp;"),
+        (r"\unknown x", None),
+        (r"\left( x", None),
+        (r"\def\a{\a\a}\a", None),
+    ],
+)
+def test_mathml_is_whole_or_refused(latex, text):
+    mathml = to_mathml(latex)
+    assert (mathml and "".join(ElementTree.fromstring(mathml).itertext())) == text
+
+
+def test_the_sides_are_cut_from_the_authors_display():
+    source = (
+        r"\begin{align} a &= \underbrace{b}_{c} + d \\ &\quad + e \\ &\le \exp{(f)} \end{align} \[ = g \]"
+    )
+    steps = written_steps(read_document("a.tex", source)).values()
+    assert [[" ".join(piece.latex.split()) for piece in step[:3]] for step in steps] == [
+        ["a", "=", r"\underbrace{b}_{c} + d \quad + e"],
+        [r"\underbrace{b}_{c} + d \quad + e", r"\le", r"\exp{(f)}"],
+        [r"\cdots", "=", "g"],
+    ]
