@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from numeric.rademacher import Average, rademacher_finite, rademacher_kernel, rademacher_linear
     from numeric.risks import check_bayes_optimal, check_refutation, check_risk
     from numeric.settings import DEFAULT_SAMPLES
-    from numeric.transforms import check_excess_bound, check_transform
     from numeric.surrogate_risks import check_margin_risk, check_surrogate_bound, check_surrogate_risk
+    from numeric.transforms import check_excess_bound, check_transform
 
 __all__ = [
     "DEFAULT_SAMPLES",
@@ -42,9 +42,9 @@ __all__ = [
     "check_counterexample",
     "check_coverage",
     "check_empirical_margin_loss",
+    "check_excess_bound",
     "check_label_absorption",
     "check_linear_class",
-    "check_excess_bound",
     "check_lipschitz",
     "check_margin_risk",
     "check_minimiser",
@@ -58,6 +58,7 @@ __all__ = [
     "check_slack",
     "check_surrogate_bound",
     "check_surrogate_risk",
+    "check_transform",
     "definitions",
     "rademacher_finite",
     "rademacher_kernel",

@@ -17,6 +17,7 @@ _SETTINGS = 5  # Values tried for the parameters.
 _NOISE = 1e-13  # The relative error allowed in an argument or a value.
 _SLACK = 0.01  # A least constant must be approached this closely.
 _UNBOUNDED = 1e9  # A chord this steep stands for "steeper than any constant".
+_GROWTH = 1.5  # So does this much growth from the square root of the range searched to all of it.
 
 
 @dataclass(frozen=True, order=True)
@@ -65,7 +66,7 @@ def check_lipschitz(
 def _judge(
     f: Callable[[Floats], Floats], bound: float, least: bool, grids: Iterator[Floats], place: str
 ) -> CrossCheck:
-    used, best, modest = 0, _Chord(-math.inf, math.nan, math.nan), 0.0
+    used, best, modest, central = 0, _Chord(-math.inf, math.nan, math.nan), 0.0, 0.0
     for x in grids:
         values = f(x)
         x, values = x[np.isfinite(values)], values[np.isfinite(values)]
@@ -74,6 +75,8 @@ def _judge(
             slopes = _slopes(x, values)
             best = max(best, _zoom(f, _steepest(x, slopes)))
             modest = max(modest, slopes[(np.abs(x[1:]) < 1e6) & (np.diff(x) > 1e-6)].max(initial=0))
+            nearer = (np.abs(x[1:]) < 1 + np.abs(x).clip(1)[[0, -1]].min() ** 0.5) & (np.diff(x) > 1e-6)
+            central = max(central, slopes[nearer].max(initial=0))
     if not used:
         return CrossCheck(None, 0, _METHOD, f"the function is undefined at the sampled points{place}")
     seen = f"slope {max(best.slope, 0):.6g} between {best.a:.9g} and {best.b:.9g}{place}"
@@ -81,6 +84,8 @@ def _judge(
         return CrossCheck(False, used, _METHOD, f"{bound:.6g} is too small: there is a chord of {seen}")
     if not least or max(best.slope, 0) >= (_UNBOUNDED if math.isinf(bound) else bound * (1 - _SLACK)):
         return CrossCheck(True, used, _METHOD, f"the steepest chord has {seen}")
+    if math.isinf(bound) and best.slope > _GROWTH * central > 0:
+        return CrossCheck(True, used, _METHOD, f"chords steepen as far as the search goes: {seen}")
     if best.slope > modest * (1 + _SLACK):
         return CrossCheck(None, used, _METHOD, f"chords still steepen at the limits of the search: {seen}")
     return CrossCheck(False, used, _METHOD, f"{bound:.6g} is not the least: the steepest chord has {seen}")

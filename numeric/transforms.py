@@ -82,7 +82,7 @@ def check_transform(
     *,
     bound: float = math.inf,
 ) -> CrossCheck:
-    """Check values of H(eta), of a minimiser of L(eta, ·), or of psi(theta), at points strictly inside (0, 1).
+    """Check values of H(eta), of a minimiser of L(eta, ·), or of psi(theta), at points inside (0, 1).
 
     With the scores limited to [-bound, bound], psi is the convex hull of the H-consistency transform.
     """
@@ -145,7 +145,7 @@ def sample_excess(loss: Formula, count: int, *, margin: float = 0.0, seed: int =
 
 
 def tightest(loss: Formula, bound: Formula) -> tuple[Excess, float]:
-    """The point mass and score that come nearest to R(h) - R* = bound(L(h) - L*), and the ratio of the two."""
+    """The point mass that comes nearest to R(h) - R* = bound(L(h) - L*), and the ratio of the two."""
     phi, eta = vectorise(loss, (None,)), 0.5 - np.concatenate([np.arange(100, 0, -1) / 200, [1e-3]])[:, None]
     least = least_risk(phi, eta[:, 0], -math.inf, math.inf)[1][:, None]
     found = _excess(phi, np.ones_like(eta), eta, np.zeros_like(eta), least)

@@ -20,7 +20,7 @@ _SHARE = 0.4
 
 
 @overload
-def loss(phi: list[Any] | tuple[Any, ...], given: object = (), **options: Any) -> LossComparison: ...  # type: ignore[overload-overlap]
+def loss(phi: list[Any] | tuple[Any, ...], given: object = (), **options: Any) -> LossComparison: ...
 @overload
 def loss(phi: object, given: object = (), **options: Any) -> LossResult: ...
 def loss(  # type: ignore[misc]

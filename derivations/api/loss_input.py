@@ -79,7 +79,7 @@ def _is_sympy(value: object) -> bool:
 def _term(value: object, role: str) -> Term:
     if isinstance(value, str):
         term = parse(value)
-    elif isinstance(value, int | float | Fraction) and not isinstance(value, bool) and abs(value) < 1e300:
+    elif isinstance(value, int | float | Fraction) and not isinstance(value, bool) and -1e300 < value < 1e300:
         term = lift(Fraction(str(value)))
     elif _is_sympy(value):
         from derivations.search.sympy_bridge import from_sympy

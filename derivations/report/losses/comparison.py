@@ -24,7 +24,13 @@ def label(found: Findings, number: int) -> doc.Inline:
 
 
 def comparison(analyses: Sequence[Analysis]) -> doc.Document:
-    header = (("loss",), *((words,) for words in _COLUMNS.values()), ("Lipschitz",), (var("s"),), (var("c"),))
+    header: tuple[doc.Text, ...] = (
+        ("loss",),
+        *((words,) for words in _COLUMNS.values()),
+        ("Lipschitz",),
+        (var("s"),),
+        (var("c"),),
+    )
     rows, notes = [], list[doc.Item]()
     for number, analysis in enumerate(analyses, 1):
         found, name = analysis.found, label(analysis.found, number)
@@ -40,7 +46,7 @@ def comparison(analyses: Sequence[Analysis]) -> doc.Document:
         if not analysis.crosscheck:
             remarks.append((f"the cross-check does not confirm it: {analysis.crosscheck.detail}",))
         notes += [doc.Item((name, ": ", *remark, ".")) for remark in remarks]
-    key = "A dash is a constant that does not exist or was not found. All else is proved, unless marked as an estimate."
+    key = "A dash is a constant that does not exist or was not found. What is not proved is marked."
     return doc.Document(
         "",
         (doc.Table(header, tuple(rows)), doc.paragraph(key), *([doc.Items(tuple(notes))] if notes else [])),

@@ -2,30 +2,43 @@
 
 import pickle
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from derivations.report import document as doc
 from derivations.report.explain import explain_theorem
 from derivations.report.losses import summary
 from derivations.report.losses.values import PROPERTIES, PSI, Analysis
 from derivations.terms import Problem, Term, all_of, apply, call, conjuncts, eq, is_chain, lift, var
-from derivations.theory.losses.findings import Checked, Cited, Derivation, Findings, L, Phi, eta, theta, u
+from derivations.theory.losses.findings import (
+    Checked,
+    Cited,
+    Derivation,
+    Findings,
+    L,
+    Phi,
+    eta,
+    theta,
+    u,
+    with_symbols,
+)
 
 _S, _D, _s, _c = call("S", u), call("D", u), var("s"), var("c")
+_CHECKED = doc.Math("(checked)", r"\checkmark")
 
 
 def derivation(analysis: Analysis) -> doc.Document:
     found = analysis.found
     writer = _Writer(found)
     sections = (
-        ("The loss", (*summary.opening(found), *_notation(), *writer.argued(found.pieces))),
+        ("The loss", (*summary.opening(found), *_notation())),
         ("Its shape", writer.shape()),
-        ("The best score, H and psi", writer.minimum()),
-        ("The least (s, c)", writer.constants()),
+        ("The least conditional risk", writer.minimum()),
+        ("The least exponent and constant", writer.constants()),
         ("Bounds on the excess risk", writer.bounds(analysis)),
     )
     body = [doc.Section(title, blocks) for title, parts in sections if (blocks := tuple(parts))]
     title = f"Calibration of the {found.request.name} loss" if found.request.name else "Calibration of a loss"
-    return doc.Document(title, (*body, summary.crosscheck(analysis)), summary.NOTATION)
+    return doc.Document(title, (*map(_typeset, body), summary.crosscheck(analysis)), summary.NOTATION)
 
 
 def _notation() -> Iterator[doc.Block]:
@@ -36,9 +49,9 @@ def _notation() -> Iterator[doc.Block]:
     yield doc.display(all_of((eq(L(eta, u), risk), eq(risk, Phi(0) + _S - theta * _D))), end=",")
     yield doc.display(eq(_S, (Phi(u) + Phi(-u)) / 2 - Phi(0)), eq(_D, (Phi(u) - Phi(-u)) / 2), end=".")
     yield doc.paragraph(
-        "Its infimum over ", u, " is ", call("H", eta), ". The function ", PSI, " is the convex hull, in ", theta,
-        ", of the infimum over the scores of the wrong sign less ", call("H", eta), ". Every claim that is marked ",
-        doc.Math("(checked)", r"\checkmark"), " below was proved by the kernel.",
+        "Its infimum over ", u, " is ", call("H", eta), ". The function ", PSI, " is the convex hull, in ",
+        theta, ", of the infimum over the scores of the wrong sign less ", call("H", eta), ". The kernel has "
+        "proved the pieces, each claim that is marked ", _CHECKED, ", and the arithmetic that is left out.",
     )  # fmt: skip
 
 
@@ -62,17 +75,19 @@ class _Writer:
             yield doc.Argument(tuple(blocks))
 
     def _claim(self, checked: Checked) -> list[doc.Item]:
-        problem = checked.problem
+        """A claim that the reader has met is not repeated."""
+        problem, shown = checked.problem, checked.shown
+        if shown is None or problem in self._seen:
+            return []
+        self._seen.add(problem)
         known = {part for h in self.found.request.given for part in conjuncts(h)}
         where = [h for h in problem.given if h not in known]
-        claims = [problem.claim] if is_chain(problem.claim) else conjuncts(problem.claim)
+        claims = map(_flat, [shown] if is_chain(shown) else conjuncts(shown))
         scope: doc.Text = ("For ", *_ranges(where), ", ") if where else ()
-        lead = (*scope, *doc.listing(claims), ". ", doc.Math("(checked)", r"\checkmark"))
-        if problem in self._seen or not problem.claim.free or problem.claim.op == "eq":
-            return [doc.Item(lead)]
-        self._seen.add(problem)
+        lead = (*scope, *doc.listing(list(claims)), ". ", _CHECKED)
         theorem = pickle.loads(checked.theorem)
-        return [doc.Item(lead, explain_theorem(theorem) if theorem.proof.premises else ())]
+        plain = not problem.claim.free or problem.claim.op == "eq" or not theorem.proof.premises
+        return [doc.Item(lead, () if plain else explain_theorem(theorem))]
 
     def _result(
         self, title: str, text: doc.Text, result: object, label: str = "Proposition"
@@ -143,7 +158,7 @@ class _Writer:
                     theta**_s >= var("gamma") ** (_s - 1) * theta,
                     ". Under Tsybakov's, apply Jensen's inequality on the set where the sign is wrong.",
                 )  # fmt: skip
-            yield doc.Argument((doc.Paragraph(words),))
+            yield doc.Argument((doc.Paragraph(with_symbols(*words)),))
         yield from summary.transform(self.found)
         yield from self.argued(self.found.transform)
 
@@ -167,3 +182,23 @@ def _ranges(hypotheses: Iterable[Term]) -> doc.Text:
         else:
             parts.append(hypothesis)
     return doc.listing(parts)
+
+
+def _flat(term: Term) -> Term:
+    """(a/b)/c as a/(b*c)."""
+    match term.rebuild(*map(_flat, term.args)):
+        case Term("div", (Term("div", (a, b)), c)):
+            return a / (b * c)
+        case other:
+            return other
+
+
+def _typeset(block: doc.Block) -> doc.Block:
+    match block:
+        case summary.Cases():
+            return block.equation
+        case doc.Paragraph(text):
+            return doc.Paragraph(tuple(_flat(part) if isinstance(part, Term) else part for part in text))
+        case doc.Statement() | doc.Argument() | doc.Section():
+            return replace(block, body=tuple(map(_typeset, block.body)))
+    return block

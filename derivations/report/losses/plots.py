@@ -34,15 +34,15 @@ def figure(analyses: Sequence[Analysis]) -> Figure:
         levels += [v for v in (*values[400:701], np.nanmin(values[:601], initial=0)) if np.isfinite(v)]
         steps = np.abs(np.diff(values))
         values[2:-1][steps[1:-1] > 20 * (steps[:-2] + steps[2:]) + 0.02] = np.nan  # no line across a jump
-        left.plot(_SCORES, values, label=r"$\Phi(u)$" if alone else _name(found), **line)  # type: ignore[arg-type]
+        left.plot(_SCORES, values, label=r"$\Phi(u)$" if alone else _name(found), **line)
         if found.curves is not None:
             thetas, H = np.array(found.curves.thetas), np.array(found.curves.H)
             middle.plot(
                 np.concatenate([1 - thetas[::-1], 1 + thetas]) / 2, np.concatenate([H[::-1], H]), **line
-            )  # type: ignore[arg-type]
+            )
             right.plot(
                 thetas, found.curves.psi, label=r"$\psi$" + _mark(found.psi) if alone else None, **line
-            )  # type: ignore[arg-type]
+            )
             if alone:
                 _evidence(right, found, phi)
         elif alone:

@@ -1,6 +1,7 @@
 """The results for one loss, without their proofs. The parts also head the full derivation."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from derivations.report import document as doc
 from derivations.report.losses.values import (
@@ -24,6 +25,7 @@ from derivations.theory.losses.findings import (
     eta,
     theta,
     u,
+    with_symbols,
 )
 
 MIRRORED = {
@@ -52,12 +54,21 @@ def summary(analysis: Analysis) -> doc.Document:
     return doc.Document("", body, NOTATION)
 
 
+@dataclass(frozen=True)
+class Cases(doc.Table):
+    """A formula with cases as a table, which reads better in a terminal than the equation does."""
+
+    equation: doc.Display
+
+
 def cases(head: Term, value: Term, end: str = ".") -> doc.Block:
     """An equation, or a table if it has several cases."""
     if value.op != "piecewise":
         return doc.display(eq(head, value), end=end)
     rows = (((v,), _condition(test)) for v, test in zip(value.args[::2], value.args[1::2], strict=True))
-    return doc.Table(((head,), ("in the first case that holds",)), tuple(rows))
+    return Cases(
+        ((head,), ("in the first case that holds",)), tuple(rows), doc.display(eq(head, value), end=end)
+    )
 
 
 def _condition(test: Term) -> doc.Text:
@@ -102,7 +113,7 @@ def value_of(found: Findings, name: str) -> doc.Text:
         place = (
             "as eta nears 1/2" if worst == 0.5 else "at eta = 1" if worst == 1 else f"near eta = {worst:.4f}"
         )
-        return (*text, f", needed {place}")
+        return (*text, *with_symbols(f", needed {place}"))
     return text
 
 
@@ -155,8 +166,8 @@ def functions(found: Findings) -> Iterator[doc.Block]:
         yield cases(call("psi", theta), found.psi.exact)
     if found.H_at is None and found.bounded_below.holds is False:
         yield doc.paragraph(
-            "As the loss is not bounded below, scores that run off to infinity can make the risk as low as they "
-            "like. So H is not finite, and there is no ",
+            "As the loss is not bounded below, scores that run off to infinity can make the risk as low "
+            "as they like. So H is not finite, and there is no ",
             PSI,
             " and no bound on the excess risk.",
         )
@@ -231,7 +242,7 @@ def crosscheck(analysis: Analysis) -> doc.Note:
         text += (", for ", *doc.listing([eq(x, value) for x, value in example]))
     if best is not None:
         text += (
-            f". With all mass at eta = {best.eta:.4g} and the score 0, the excess risk is {best.excess_risk:.4g}, "
-            f"which is {best.ratio:.1%} of its bound",
+            f". With all mass at eta = {best.eta:.4g} and the score 0, the excess risk is "
+            f"{best.excess_risk:.4g}, which is {best.ratio:.1%} of its bound",
         )
     return doc.Note("Cross-check", (*text, "."))

@@ -1,4 +1,4 @@
-"""Whether a loss is calibrated: whether, for each eta > 1/2, the scores u <= 0 fall short of the least risk."""
+"""Whether a loss is calibrated: for each eta > 1/2, the scores u <= 0 fall short of the least risk."""
 
 import math
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from derivations.report import document as doc
 from derivations.terms import ONE, ZERO, Term, all_of, eq, lift, substitute
 from derivations.theory.losses.estimates import decimal, grid
 from derivations.theory.losses.extremes import Reached, limit, prove_continuous
@@ -50,6 +51,7 @@ def calibrated(loss: Surrogate, known: Findings) -> Property:
 
 
 def _fails(chance: Term, score: Term, ledger: Ledger) -> Property:
+    remark: doc.Text
     if u in score.free:
         remark = ("at ", eq(eta, chance), ", ", L(chance, -u) <= L(chance, u), " for every ", u > 0)
         return Property(False, ((eta, chance), (u, -ONE)), remark, ledger.lines)
@@ -93,8 +95,8 @@ def _wrong_side_loses(loss: Surrogate, ledger: Ledger, rising: bool) -> None:
     """L(eta, -u) - L(eta, u) is 2*theta*D(u). So wrong scores can only come near the least risk where D
     is near 0, and each such place is dealt with: near 0, in between, and far out."""
     ledger.say(
-        "For u > 0, the score -u has more risk than u, by a multiple of D(u). So wrong scores lose by a margin "
-        "wherever D stays away from 0, and wherever S is no smaller than at some score with D > 0."
+        "A negative score has more risk than its opposite, by a multiple of D. So wrong scores lose by a "
+        "margin wherever D stays away from 0, and wherever S is no smaller than at some score with D > 0."
     )
     S, D = (loss.formula + loss(-u)) / 2 - loss.at_zero, (loss.formula - loss(-u)) / 2
     first = loss.cells[0]

@@ -18,11 +18,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derivations.terms import ONE, ZERO, Term, all_of, call, eq, lift, product, var
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, call, eq, lift, product, var
 from derivations.theory.losses.calibrated import slopes_at_zero
 from derivations.theory.losses.estimates import close, decimal, grid
 from derivations.theory.losses.extremes import Reached, limit, lowest, summit
-from derivations.theory.losses.findings import Constant, Phi, eta, u
+from derivations.theory.losses.findings import Constant, D, Phi, S, eta, u
 from derivations.theory.losses.ledger import FULL, Ledger
 from derivations.theory.losses.surrogate import Cell, Surrogate, at, clutter, inside
 from derivations.theory.procedures.constants import root_of
@@ -31,7 +31,6 @@ from derivations.theory.procedures.symbolic import Underivable
 from derivations.theory.writing import StepError
 
 YOUNG, BETWEEN, HOSPITAL = "Young's inequality", "the intermediate value theorem", "l'Hôpital's rule"
-S, D = call("S", u), call("D", u)
 
 
 class Best(NamedTuple):
@@ -81,7 +80,7 @@ def least_pair(loss: Surrogate, rising: bool) -> Iterator[Best]:
 
 
 def _small(loss: Surrogate, digits: int) -> Fraction:
-    return min(Fraction(1), Fraction(min(loss.ends(loss.cells[0])[1], 1))) / 10**digits
+    return Fraction(min(loss.ends(loss.cells[0])[1], 1)) * Fraction(1, 10**digits)
 
 
 def _linear(loss: Surrogate, ledger: Ledger) -> Iterator[Best]:
@@ -135,7 +134,7 @@ class Demand(NamedTuple):
 
 
 def _from_ratio(ratio: float, s: Fraction) -> float:
-    return float(s / 2) * (max(ratio, 0) / float(s - 1)) ** float(1 - 1 / s)
+    return float(s / 2) * math.pow(max(ratio, 0) / (s - 1), 1 - 1 / s)
 
 
 def _at_the_origin(loss: Surrogate, q: Fraction) -> Demand:
@@ -155,6 +154,11 @@ def _at_the_origin(loss: Surrogate, q: Fraction) -> Demand:
         ledger.cite(HOSPITAL)
         for end in ends:
             ledger.prove(eq(end.proved(ledger), 0))
+        ledger.say(
+            "The derivatives of S vanish at 0 below the order ", lift(steps), ". Then ",
+            product((power(u, lift(steps - q)) if q != steps else ONE, call("S" + "'" * steps, u))),
+            " tends to ", lead.proved(ledger), ", and ", eq(call("D'", 0), slope.proved(ledger)), ".",
+        )  # fmt: skip
         exact = loss.value(ledger, lead.proved(ledger) / (scale * slope.proved(ledger) ** q))
         ledger.say("So ", S / D**q, " tends to ", exact, " as ", u, " falls to 0.")
         reached = replace(reached, exact=exact, derivation=ledger.lines)
@@ -198,7 +202,8 @@ def _rates(loss: Surrogate, cell: Cell, reached: Reached) -> list[float]:
 
 def _is_best_somewhere(loss: Surrogate, ledger: Ledger, cell: Cell, reached: Reached) -> None:
     down = loss.slopes(cell)[1]
-    if reached.side > 0:
+    if reached.side > 0 and cell.high is not None:
+        ledger.say("The score ", cell.high, " is best for some eta.")
         ledger.prove(limit(loss, down, 1).proved(ledger) >= 0)
     elif reached.side == 0 and reached.place is not None:
         ledger.say(
@@ -217,6 +222,8 @@ def _needed(loss: Surrogate, ledger: Ledger, worst: Demand, s: Fraction, value: 
         ledger.prove(all_of((c > 0, eq((2 * c) ** s * (loss.at_zero + value), 1))))
     else:
         _is_best_somewhere(loss, ledger, worst.cell, worst.reached)
+        if worst.eta != 0.5:
+            ledger.say("There ", eq(S / D**q, value), ".")
         c = _root(loss, lift(s / 2) ** q * value / (s - 1), q)
         ledger.prove(all_of((c > 0, eq(product((lift(s - 1), (lift(2 / s) * c) ** q)), value))))
     ledger.say("So no constant below ", c, " will do.")
@@ -239,7 +246,10 @@ def _needs_at_least(loss: Surrogate, ledger: Ledger, worst: Demand, s: Fraction,
         _is_best_somewhere(loss, ledger, worst.cell, reached)
         place = None if reached.side else reached.place
         value = reached.proved(ledger) if place is None else at(reached.piece.value, place)
-        ledger.prove(value >= (s - 1) * lift(2 * c / s) ** (s / (s - 1)))
+        needed = product((lift(s - 1), lift(2 * c / s) ** (s / (s - 1))))
+        ledger.prove(
+            value >= needed, shown=None if place is None else at(S / D ** (s / (s - 1)), place) >= needed
+        )
     ledger.say("So no constant below ", lift(c), " will do.")
 
 
@@ -269,13 +279,16 @@ def prove_valid(loss: Surrogate, ledger: Ledger, s: Fraction, c: Term, rising: b
                 ledger.say(
                     "These scores serve every eta, or else the last of them serves those that are left."
                 )
-                ledger.prove(all_of((end > 0, enough)))
+                ledger.prove(end > 0)
+                ledger.prove(enough[0], shown=enough[1])
             return
     ledger.lines = before
     raise StepError(f"the (s, c) inequality was not proved for s = {s}, c = {c}")
 
 
-def _ranges(loss: Surrogate, s: Fraction, K: Term, rising: bool) -> Iterator[tuple[Term | None, Term]]:
+def _ranges(
+    loss: Surrogate, s: Fraction, K: Term, rising: bool
+) -> Iterator[tuple[Term | None, tuple[Term, Term]]]:
     """Scores up to which it is enough to go, each with the inequality that says so. None is infinity."""
     number, bottom, last = loss.estimate.number, lowest(loss).place, _useful(loss)
     ends = [*(cell.low for cell in loss.cells[1:]), *([] if bottom is None else [loss.tidy(-bottom)])]
@@ -283,9 +296,10 @@ def _ranges(loss: Surrogate, s: Fraction, K: Term, rising: bool) -> Iterator[tup
         ends += [lift(Fraction(2) ** k) for k in range(-12, 20)]
     for end in sorted(ends, key=number):
         odd, drop = (loss(end) - loss(-end)) / 2, loss.at_zero - loss(-end)
-        reasons = [big >= small for big, small in ((drop, K), (odd, s * K)) if number(big - small) >= 0]
+        ways = ((drop, Phi(0) - Phi(-end), K), (odd, call("D", end), s * K))
+        reasons = [(big >= small, name >= small) for big, name, small in ways if number(big - small) >= 0]
         if reasons and 0 < number(end) <= last * (1 + 1e-6):
             yield end, reasons[0]
             break
     if rising or loss.given:
-        yield None, ONE > 0
+        yield None, (TRUE, TRUE)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 
 from derivations.kernel import RuleError, goal_of, limits
 from derivations.kernel.polynomials import TooLarge
@@ -185,8 +186,8 @@ def value_at(loss: Surrogate, place: Term) -> Reached:
 
 
 def prove_continuous(loss: Surrogate, ledger: Ledger, arcs: Sequence[Piece], relation: str = "eq") -> None:
-    """At each joint the limit from the left, the value and the limit from the right stand in this relation."""
-    for left, right in zip(arcs, arcs[1:], strict=False):
+    """At each joint, the left limit, the value and the right limit stand in this relation."""
+    for left, right in pairwise(arcs):
         if left.high is not None:
             middle = value_at(loss, left.high)
             compare(ledger, relation, limit(loss, left, 1), middle)

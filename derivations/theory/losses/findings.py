@@ -1,5 +1,6 @@
 """What is asked about a loss, and what is found out. Plain data, which travels between processes."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
@@ -38,6 +39,17 @@ def L(chance: Operand, score: Operand) -> Term:
     return call("L", chance, score)
 
 
+S, D = call("S", u), call("D", u)
+
+
+def with_symbols(*words: doc.Inline) -> doc.Text:
+    """Our own prose, with the names of the theory set as mathematics."""
+    split = (
+        re.split(r"\b(eta|theta|psi|[SDHTscu])\b(?<!'s)", w) if isinstance(w, str) else [w] for w in words
+    )
+    return tuple(var(str(part)) if k % 2 else part for parts in split for k, part in enumerate(parts))
+
+
 @dataclass(frozen=True)
 class Request:
     """A loss as a formula in u = -y*h(x), the hypotheses on its parameters, and any further questions."""
@@ -60,6 +72,8 @@ class Checked:
 
     problem: Problem
     theorem: bytes
+    #: The claim as a reader sees it, with names for its long parts. Routine ones are not shown.
+    shown: Term | None = None
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,9 @@ def bounds(loss: Surrogate, known: Findings) -> Iterator[Bound]:
             base if degree is ONE else sqrt(base) if degree is lift(2) else base ** loss.simplify(1 / degree)
         )
 
-    yield Bound("excess_risk", product((short(2 * c), root(Delta, s))))
     scale, less = short(power(2 * c, s)), lift(s.value - 1)
+    ways = product((short(2 * c), root(Delta, s))), root(product((scale, Delta)), s)
+    yield Bound("excess_risk", min(ways, key=lambda way: way.size))
     gamma, alpha, C = (fresh(name, loss.formula, *loss.given) for name in ("gamma", "alpha", "C"))
     gamma = gamma if request.massart is None else request.massart
     alpha = alpha if request.tsybakov is None else request.tsybakov
@@ -64,8 +65,8 @@ def transform(loss: Surrogate, known: Findings, psi: Sequence[Piece], B: Term) -
     cells = [c for c in loss.cells if B.op == "var" or _holds_B(loss, c, B)]
     if known.convex.holds and known.calibrated.holds:
         ledger.say(
-            "The risk is convex and falls at 0. So the best wrong scores are those next to 0, and the best score "
-            "is the unconstrained one if that is at most ",
+            "The risk is convex and falls at 0. So the best wrong scores are those next to 0, and the "
+            "best score is the unconstrained one if that is at most ",
             B,
             ", and otherwise ",
             B,
@@ -80,7 +81,7 @@ def transform(loss: Surrogate, known: Findings, psi: Sequence[Piece], B: Term) -
             ledger.say("The loss is constant on the right, so the best scores of each sign are the largest.")
         else:
             ledger.say(
-                "S vanishes and D rises, so the best score is the largest and the best wrong ones are next to 0."
+                "S vanishes and D rises, so the best score is the largest, and the best wrong ones are by 0."
             )
             ledger.prove(eq(loss.formula + loss(-u), 2 * loss.at_zero), work=BRIEF)
         cases = []

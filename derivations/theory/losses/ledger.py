@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import lru_cache
 
 from derivations.kernel import Goal, Proof, Theorem, obligations
@@ -13,7 +14,7 @@ from derivations.search.drafts import Stuck, arith, step
 from derivations.search.prover import Prover
 from derivations.terms import TRUE, Problem, Term, all_of, conjuncts, eq
 from derivations.theory.losses.contacts import by_taylor
-from derivations.theory.losses.findings import Checked, Cited, Derivation
+from derivations.theory.losses.findings import Checked, Cited, Derivation, eta, theta, u, with_symbols
 from derivations.theory.writing import StepError
 
 #: Budgets of work: for a claim that decides a field, and for one that has an alternative.
@@ -56,7 +57,7 @@ class Ledger:
         self.lines: Derivation = ()
 
     def say(self, *words: doc.Inline) -> None:
-        self.lines += (doc.Paragraph(words),)
+        self.lines += (doc.Paragraph(with_symbols(*words)),)
 
     def cite(self, *names: str) -> None:
         self.lines += tuple(map(Cited, names))
@@ -67,7 +68,7 @@ class Ledger:
             raise StepError("a limit could not be proved")
         self.lines += tuple(line for line in lines if line not in self.lines)
 
-    def prove(self, claim: Term, *where: Term, work: float = FULL) -> None:
+    def prove(self, claim: Term, *where: Term, work: float = FULL, shown: Term | None = None) -> None:
         """Raises StepError if no proof is found."""
         if claim is TRUE or (claim.op in ("eq", "le", "ge") and _is_trivial(claim)):
             return
@@ -76,7 +77,8 @@ class Ledger:
         if found is None:
             place = f" for {all_of(where)}" if all_of(where) is not TRUE else ""
             raise StepError(f"no proof was found of {claim}{place}")
-        self.include((found,))
+        routine = claim.op == "eq" or not claim.free & {u, eta, theta}
+        self.include((replace(found, shown=shown if shown is not None or routine else claim),))
 
     def proves(self, claim: Term, *where: Term, work: float = BRIEF) -> bool:
         with suppress(StepError):

@@ -17,12 +17,25 @@ import numpy as np
 from derivations.kernel.algebra import algebra
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.scalar.roots import roots
-from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, fresh, product, substitute
+from derivations.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    apply,
+    call,
+    conjuncts,
+    eq,
+    fresh,
+    product,
+    substitute,
+)
 from derivations.theory.losses.calibrated import risk, slopes_at_zero
 from derivations.theory.losses.estimates import close
 from derivations.theory.losses.exponents import BETWEEN
 from derivations.theory.losses.extremes import limit, lowest
-from derivations.theory.losses.findings import Optimum, eta, theta, u
+from derivations.theory.losses.findings import L, Optimum, eta, theta, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Cell, Surrogate, at
 from derivations.theory.losses.tables import Risks, Source
@@ -137,8 +150,9 @@ def _prove_stationary(
     value = eta * cell.left + (1 - eta) * cell.right
     with ledger.attempt():
         claims = (eq(eta * down, (1 - eta) * up), eq(value, least), cell.where)
-        for claim in claims:
-            ledger.prove(at(claim, score), stretch.where, work=BRIEF / 3)
+        names = (eq(eta * call("Phi'", -u), (1 - eta) * call("Phi'", u)), eq(L(eta, u), least), cell.where)
+        for claim, name in zip(claims, names, strict=True):
+            ledger.prove(at(claim, score), stretch.where, work=BRIEF / 3, shown=at(name, score))
         return
     chance = loss.simplify(up / (up + down), cell.where)
     ledger.say(
@@ -270,7 +284,7 @@ def rows(
 def whole_H(loss: Surrogate, ledger: Ledger, stretches: Sequence[Stretch], least: Term) -> Term:
     """H on [0, 1]. It is continuous inside, being concave, and symmetric about 1/2."""
     upper = [Piece(s.low, s.high, s.risk, False, True) for s in stretches if s.risk is not None]
-    parts = []
+    parts: list[tuple[Term, Term]] = []
     for piece in upper:
         mirrored = at_eta(substitute(piece.value, {1 - eta: theta}), 1 - eta)
         mirrored = substitute(mirrored, {theta: eta})

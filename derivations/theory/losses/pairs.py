@@ -37,9 +37,9 @@ def _compared(loss: Surrogate, known: Findings, s: Term, c: Term) -> Pair | None
     ledger, exponent, exact = loss.ledger(), known.s.exact, known.c.exact
     ceiling = exact if exact is not None else lift(known.c.enclosure[1]) if known.c.enclosure else ONE
     number = loss.estimate.number
-    if exact is not None and number(s - exponent) == number(c - exact) == 0:
-        if ledger.proves(all_of((eq(s, exponent), eq(c, exact)))):
-            return Pair("least", derivation=ledger.lines)
+    alike = exact is not None and number(s - exponent) == number(c - ceiling) == 0
+    if alike and ledger.proves(all_of((eq(s, exponent), eq(c, ceiling)))):
+        return Pair("least", derivation=ledger.lines)
     larger = power(2 * c, s), power(2 * ceiling, exponent)
     if number(s - exponent) >= 0 and number(larger[0] - larger[1]) >= 0:
         ledger.say("It asks for less than the least pair does.")

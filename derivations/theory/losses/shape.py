@@ -17,7 +17,9 @@ from derivations.terms import (
     ZERO,
     Problem,
     Term,
+    all_of,
     apply,
+    call,
     derivative,
     eq,
     fresh,
@@ -26,7 +28,7 @@ from derivations.terms import (
     substitute,
 )
 from derivations.theory.losses.estimates import decimal, grid
-from derivations.theory.losses.extremes import INFINITY, compare, limit, lowest, prove_continuous
+from derivations.theory.losses.extremes import INFINITY, limit, lowest, prove_continuous
 from derivations.theory.losses.findings import Formula, Phi, Property, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Surrogate, inside
@@ -101,6 +103,12 @@ def _pairs(loss: Surrogate, a: Term, b: Term, order: int) -> Iterator[dict[Term,
                 yield {a: loss.simplify(centre + low * width), b: loss.simplify(centre + high * width)}
 
 
+def _not_negative(ledger: Ledger, name: str, piece: Piece) -> None:
+    named = eq(call(name, u), piece.value)
+    shown = named if piece.value is ZERO else all_of((named, piece.value >= 0))
+    ledger.prove(piece.value >= 0, inside(piece), shown=shown)
+
+
 def convex(loss: Surrogate) -> Property:
     a, b = (fresh(name, loss.formula, *loss.given) for name in "ab")
 
@@ -109,12 +117,22 @@ def convex(loss: Surrogate) -> Property:
         ledger.say("The second derivative is not negative inside any piece.")
         slopes = [loss.slope(arc) for arc in loss.arcs]
         for slope in slopes:
-            ledger.prove(loss.slope(slope).value >= 0, inside(slope))
+            _not_negative(ledger, "Phi''", loss.slope(slope))
         if len(slopes) > 1:
             ledger.say("At each joint the loss is continuous, and its slope does not fall.")
         prove_continuous(loss, ledger, loss.arcs)
         for left, right in pairwise(slopes):
-            compare(ledger, "le", limit(loss, left, 1), limit(loss, right, -1))
+            before, after = limit(loss, left, 1).proved(ledger), limit(loss, right, -1).proved(ledger)
+            ledger.prove(before <= after)
+            ledger.say(
+                "At ",
+                all_of([eq(u, j) for j in [left.high] if j is not None]),
+                " it goes from ",
+                before,
+                " to ",
+                after,
+                ".",
+            )
         ledger.cite(MEAN_VALUE)
 
     definition = Problem(loss((a + b) / 2) <= (loss(a) + loss(b)) / 2, loss.given)
@@ -128,7 +146,7 @@ def nondecreasing(loss: Surrogate) -> Property:
         _require_pieces(loss)
         ledger.say("The slope is not negative inside any piece, and the loss does not fall at any joint.")
         for arc in loss.arcs:
-            ledger.prove(loss.slope(arc).value >= 0, inside(arc))
+            _not_negative(ledger, "Phi'", loss.slope(arc))
         prove_continuous(loss, ledger, loss.arcs, "le")
         ledger.cite(MEAN_VALUE)
 
@@ -142,7 +160,7 @@ def _above_the_step(loss: Surrogate, ledger: Ledger, factor: Term, rising: bool)
         with ledger.attempt():
             ledger.say("The loss is non-decreasing, so it is enough to look at 0 and far to the left.")
             ledger.prove(limit(loss, loss.arcs[0], -1).proved(ledger) >= 0, work=BRIEF)
-            ledger.prove(product((factor, loss(0))) >= 1)
+            ledger.prove(product((factor, loss(0))) >= 1, shown=product((factor, Phi(0))) >= 1)
             return
     for piece in loss.pieces if loss.exact else [Piece(None, None, loss.formula)]:
         if piece.low is None or not loss.space.holds(piece.low >= 0):

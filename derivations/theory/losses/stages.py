@@ -133,10 +133,10 @@ def _optima(loss: Surrogate, known: Findings) -> Changes:
         return
     found = _closed_forms(loss, convex)[0]
     yield found
-    tabled = known.H_at, known.psi_at, known.minimiser_at
-    if "H" not in found and convex and known.calibrated.holds and not loss.given:
-        if tabled[0] is not None and tabled[1] is not None and tabled[2] is not None:
-            yield dict(zip(("H_at", "psi_at", "minimiser_at"), tables.enclosures(loss, *tabled), strict=True))
+    H, psi, best = known.H_at, known.psi_at, known.minimiser_at
+    if H and psi and best and "H" not in found and convex and known.calibrated.holds and not loss.given:
+        H, psi, best = tables.enclosures(loss, H, psi, best)
+        yield {"H_at": H, "psi_at": psi, "minimiser_at": best}
 
 
 def _mirrored(loss: Surrogate) -> Changes:

@@ -36,7 +36,7 @@ from derivations.terms import (
 )
 from derivations.terms.tree import Operand
 from derivations.theory.losses.estimates import Estimator, close, grid
-from derivations.theory.losses.findings import Formula, Values, u
+from derivations.theory.losses.findings import D, Formula, Phi, S, Values, u
 from derivations.theory.losses.ledger import Ledger
 from derivations.theory.procedures.pieces import Piece, pieces, piecewise
 from derivations.theory.procedures.symbolic import Underivable, Workspace
@@ -163,8 +163,8 @@ class Surrogate:
             middle = Piece(low, high, u).inner_point()
             right, left = self.arc_at(middle).value, at(self.arc_at(-middle).value, -u)
             where = inside(Piece(low, high, u))
-            S, D = (right + left) / 2 - self.at_zero, (right - left) / 2
-            found.append(Cell(low, high, right, left, self.simplify(S, where), self.simplify(D, where)))
+            even, odd = (right + left) / 2 - self.at_zero, (right - left) / 2
+            found.append(Cell(low, high, right, left, self.simplify(even, where), self.simplify(odd, where)))
         return found
 
     def slopes(self, cell: Cell) -> tuple[Piece, Piece]:
@@ -176,9 +176,8 @@ class Surrogate:
         self.value(ledger, self(0))
         for cell in self.cells:
             even, odd = (cell.right + cell.left) / 2 - self.at_zero, (cell.right - cell.left) / 2
-            for long, short in ((even, cell.S), (odd, cell.D)):
-                if long is not short:
-                    ledger.prove(eq(long, short), cell.where)
+            for name, long, short in ((S, even, cell.S), (D, odd, cell.D)):
+                ledger.prove(eq(long, short), cell.where, shown=eq(name, short))
 
     def zero_near(self, piece: Piece, place: float) -> Term | None:
         """A closed form for the zero of the piece's formula that lies at about this place."""
@@ -271,7 +270,7 @@ def prove_pieces(loss: Surrogate) -> Formula:
     ledger = loss.ledger()
     ledger.say("On each interval the loss has one formula, which is smooth inside it.")
     for piece in loss.pieces:
-        ledger.prove(eq(loss.formula, piece.value), piece.holds_at(u))
+        ledger.prove(eq(loss.formula, piece.value), piece.holds_at(u), shown=eq(Phi(u), piece.value))
         if not piece.is_point:
             ledger.prove(all_of(smooth(piece.value, u)), inside(piece))
     for low, high in pairwise(arc.high for arc in loss.arcs if arc.high is not None):

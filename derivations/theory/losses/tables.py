@@ -113,7 +113,7 @@ class Risks:
         gaps = np.where(thetas > 0, self.gap(thetas, without_zero=without_zero), 0.0)
         for _ in range(8):
             corners = _lower_hull(thetas, gaps)
-            after = np.searchsorted(thetas[corners], targets)
+            after: Array = np.searchsorted(thetas[corners], targets)
             off = after[
                 np.interp(targets, thetas[corners], gaps[corners]) < np.interp(targets, thetas, gaps) - 1e-12
             ]
@@ -218,7 +218,7 @@ def enclosures(loss: Surrogate, H: Table, psi: Table, best: Table) -> tuple[Tabl
     """The tables of a convex, calibrated loss, with proved enclosures."""
     ledger, found = loss.ledger(), {}
     ledger.say(
-        "For each eta in the tables, the slope of the convex function L(eta, u) changes sign between two scores. "
+        "For each eta in the tables, the slope of the risk changes sign between two scores. "
         "H lies between the risk at the first and the value of its tangent at the second."
     )
     chances = [Fraction(k, 20) for k in range(10, 20)]
