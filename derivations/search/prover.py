@@ -148,6 +148,9 @@ class Prover:
             return proof
         if goal.claim.op == "and":
             return step(goal, "split", by=onward)
+        with suppress(Stuck):
+            if (general := substitutions.generalise(goal)) is not None:
+                return general.by(onward)
         draft = prepare(goal)
         return draft.by(partial(self._prepared, depth=depth, slack=slack))
 

@@ -1,5 +1,6 @@
 """Fewer variables: name a product, a ratio or a difference, or keep only the range of those that matter."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -9,12 +10,13 @@ from itertools import permutations
 from derivations.kernel import Goal, Proof
 from derivations.kernel.algebra import algebra
 from derivations.kernel.bounds import bounds
+from derivations.kernel.context import follows
 from derivations.kernel.intervals import fraction
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.scalar.forms import transcendental
 from derivations.search.scalar.roots import linear
 from derivations.search.scalar.task import Plan, Task, by_cases, plausible, split_for_sign
-from derivations.terms import Term, eq, fresh, lift, ne, substitute, variables
+from derivations.terms import Term, all_of, eq, fresh, lift, ne, substitute, variables
 
 MAX_CANDIDATES = 8
 
@@ -65,6 +67,25 @@ def _named(goal: Goal, t: Term, u: Term, x: Term, value: Term, tactic: Tactic) -
     draft = Draft(goal).then("let", t, u).then("rewrite", x, value)
     definition = substitute(eq(t, u), {x: value})
     return draft.keep(h for h in draft.goal.hypotheses if h is not definition).by(tactic)
+
+
+def generalise(goal: Goal) -> Draft | None:
+    """Name a repeated subterm, where the claim mentions its variables nowhere else."""
+    if not transcendental(goal.claim):
+        return None
+    t = fresh("t", goal.claim, *goal.hypotheses)
+    uses = Counter(arg for part in goal.claim.walk() for arg in part.args if arg.free and arg.size > 2)
+    for u in sorted(
+        (u for u, count in uses.items() if count > 1 and not u.is_formula), key=lambda u: -u.size
+    ):
+        if not u.is_random and substitute(goal.claim, {u: t}).free.isdisjoint(u.free):
+            signs = [sign for sign in (u > 0, u >= 0, u < 0, u <= 0) if follows(goal.hypotheses, sign)]
+            draft = Draft(goal).have(all_of(signs[:1])).then("let", t, u).then("rewrite", u, t)
+            draft = draft.keep(
+                h for h in draft.goal.hypotheses if h.free.isdisjoint(u.free) and h is not eq(t, t)
+            )
+            return draft if plausible(draft.goal) else None
+    return None
 
 
 def spectators(task: Task) -> Iterator[Plan]:
