@@ -20,6 +20,7 @@ WHOLE_LINE = (-np.inf, np.inf)
 #: The columns that a built-in family of labelled points draws, with their ranges.
 LABELLED = {"x1": WHOLE_LINE, "x2": WHOLE_LINE, "eta": (0.0, 1.0), "y": (-1.0, 1.0)}
 _TRIAL = 500
+_MOST_ATOMS = 10_000  # To find a quantile, SciPy may add up every atom before it.
 
 
 @dataclass(frozen=True)
@@ -115,11 +116,8 @@ def _from_scipy(source: Any) -> Law:
 
     def quantiles(p: Floats) -> tuple[Floats, Floats]:
         below, above = (source.ppf, source.isf) if classic else (source.icdf, source.iccdf)
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                return below(p), above(p)
-            except (ArithmeticError, RuntimeError, ValueError):  # Its root finder gave up this far out.
-                return p * np.nan, p * np.nan
+        discrete = not hasattr(source, "pdf") or (not classic and bool(source.pmf(source.median()) > 0))
+        return -_follow(lambda q: -below(q), p, discrete), _follow(above, p, discrete)
 
     family = getattr(getattr(source, "dist", source), "name", None) or type(source).__name__
     law = _tried(Law(f"the {family.removesuffix('_frozen')} distribution", draw))
@@ -127,6 +125,26 @@ def _from_scipy(source: Any) -> Law:
         return law
     low, high = source.support()
     return Law(law.name, draw, (float(low), float(high)), quantiles)
+
+
+def _follow(quantile: Callable[[float], Any], chances: Floats, discrete: bool) -> Floats:
+    """Upper quantiles as far out as SciPy can be believed, and infinity from there on."""
+    found: list[float] = []
+    with warnings.catch_warnings(action="ignore"):
+        for p in chances:
+            try:
+                value = float(quantile(p))
+            except (ArithmeticError, RuntimeError, ValueError):  # Its root finder gave up.
+                break
+            if not np.isfinite(value) or (found and not discrete and value <= found[-1]):
+                break
+            found.append(value)
+            if discrete and value - found[0] > _MOST_ATOMS:
+                break
+    # Once 1 - p rounds to 1, the quantiles stand still, which would pass for the end of the tail.
+    while len(found) > 1 and found[-1] == found[-2]:
+        found.pop()
+    return np.array(found + [np.inf] * (len(chances) - len(found)))
 
 
 def _tried(law: Law) -> Law:

@@ -173,7 +173,7 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / f".{name}"))
-    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setenv("COLUMNS", "110")
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     # Several examples settle the same lemmas, and once is enough.
     monkeypatch.setattr("derivations.api.verify.settle", settle_once)

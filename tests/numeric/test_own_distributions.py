@@ -49,6 +49,7 @@ CORRELATED = {"X,Y": stats.multivariate_normal([0, 0], [[1, 0.5], [0.5, 1]])}
         ("E[-log(X)]", "1", "uniform", ()),
         ("E[cosh(X)]", "cosh(1)", "rademacher", "E[X^2] <= 2"),
         ("Var[X]", "3", stats.poisson(3), ()),
+        ("E[X]", "3", stats.binom(10, 0.3), ()),
         ("E[(X - E[X])^2]", "1/12", stats.uniform(), ()),
         ("E[X^3]", "1/4", unit, "0 <= X <= 1"),
         ("E[X^2]", "1/3", unit, "abs(X) <= 1"),
@@ -74,6 +75,8 @@ def test_a_true_value_agrees_and_a_slip_either_way_disagrees(side, value, distri
         ("E[X^2] = 1", gaussian, (), "unbounded"),
         ("E[X] = 0", stats.cauchy(), (), "heavy-tailed"),
         ("E[X] <= 1000", stats.pareto(1), (), "heavy-tailed"),
+        ("E[X] >= 1", stats.alpha(3.6), (), "heavy-tailed"),  # Its mean is infinite.
+        ("E[X] <= 100", stats.zipf(2), (), "heavy-tailed"),
         ("E[exp(X^2)] <= 10^6", "normal", (), "heavy-tailed"),
         ("E[exp(8*X)] = exp(32)", "normal", (), "too few"),
         ("E[X] = 101", stats.pareto(1.01), (), "heavy-tailed"),
