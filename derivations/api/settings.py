@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from derivations.api.batch_files import decode
 from derivations.api.prove import DEFAULT_TIMEOUT, MAX_TIMEOUT
 from derivations.errors import InputError
 
@@ -55,7 +54,7 @@ def read_settings(start: str | os.PathLike[str] = ".") -> Settings:
         if os.path.isfile(file := folder / "pyproject.toml"):
             name = os.path.relpath(file)
             try:
-                if (table := _table(decode(file.read_bytes()))) is not None:
+                if (table := _table(file.read_bytes())) is not None:
                     return Settings(**{key: _value(key, value) for key, value in table.items()}, file=name)
             except OSError as error:
                 raise InputError(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
@@ -66,14 +65,19 @@ def read_settings(start: str | os.PathLike[str] = ".") -> Settings:
     return Settings()
 
 
-def _table(text: str) -> dict[str, Any] | None:
+def _table(data: bytes) -> dict[str, Any] | None:
     """A file that is broken, but has nothing for us, is another tool's to complain of."""
+    if b"derivation" not in data.replace(b"\0", b"").lower():
+        return None
     import tomllib
 
+    from derivations.notes.documents.files import decode
+
+    text = decode(data)
     try:
-        project = tomllib.loads(re.sub(r"\r+\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a\0"))
+        project = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        if _HEADER.search(text.replace("\r", "\n")):
+        if _HEADER.search(text):
             raise InputError(f"this is not TOML: {str(error)[:1].lower()}{str(error)[1:]}") from None
         return None
     tools = project["tool"] if isinstance(project.get("tool"), dict) else {}

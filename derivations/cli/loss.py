@@ -92,6 +92,7 @@ def loss(
     from derivations.api.loss_result import analyses_of
     from derivations.report.losses.comparison import comparison
     from derivations.report.losses.summary import MIRRORED, summary
+    from derivations.report.repeat import to_repeat
     from derivations.report.terminal import to_terminal
 
     options = {"pair": pair, "scores": scores, "bound": bound, "massart": massart, "tsybakov": tsybakov}
@@ -110,6 +111,11 @@ def loss(
             f"error: sampling contradicts a result, which is a bug in derivations: {wrong[0]}",
             file=sys.stderr,
         )
+        flags = [
+            f"--{'range' if key == 'scores' else key}={x}" for key, x in options.items() if x is not None
+        ]
+        flags += [*(f"--given={hypothesis}" for hypothesis in given or ()), *(["--margin"] if margin else [])]
+        print(to_repeat(["loss", *losses, *flags]), file=sys.stderr)
         return 4
     if typeset:
         typeset.write(result.to_latex(fragment=fragment))

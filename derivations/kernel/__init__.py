@@ -8,7 +8,7 @@ the rules.
 from derivations.kernel.goals import Goal, Proof, RuleError, gap, goal_of
 from derivations.kernel.models import Evaluator, Model, Undecided, Undefined
 from derivations.kernel.replay import check, subgoals
-from derivations.kernel.verdicts import Refutation, Theorem, obligations
+from derivations.kernel.verdicts import Refutation, Theorem, obligations, suppositions
 
 __all__ = [
     "Evaluator",
@@ -25,4 +25,5 @@ __all__ = [
     "goal_of",
     "obligations",
     "subgoals",
+    "suppositions",
 ]

@@ -286,7 +286,9 @@ class Evaluator:
         for (name, _), (parameters, body) in self._functions.items():
             values[Term("call", parameters, name)] = body
         closed = instantiate(formula, values)
-        for claim in (*domain(closed), closed):
+        # A function may ignore its argument, which must be defined all the same.
+        as_typed = (instantiate(condition, values) for condition in domain(formula))
+        for claim in dict.fromkeys((*as_typed, *domain(closed), closed)):
             guards: list[Term] = []
             while claim.op == "forall":
                 variable = fresh("v", claim, *guards)

@@ -79,11 +79,22 @@ def subgoals(goal: Goal, rule: str, *args: Any) -> list[Goal]:
         raise RuleError(f"{rule}: {error}") from None
 
 
+#: Whole proofs that have checked, with their goals, so that a theorem is not replayed at each use of it.
+#: Holding the proof keeps its `id` from going to another object.
+_replayed: dict[int, tuple[Goal, Proof]] = {}
+_REMEMBERED = 1024
+
+
 def check(goal: Goal, proof: Proof) -> None:
     """Replay a proof. Raises RuleError unless it shows that the goal is valid."""
-    pending = [(goal, proof)]
+    whole, pending = (goal, proof), [(goal, proof)]
     while pending:
         goal, proof = pending.pop()
+        if _replayed.get(id(proof), (None,))[0] == goal:
+            continue
         left = subgoals(goal, proof.rule, *proof.args)
         require(len(left) == len(proof.premises), f"{proof.rule}: it leaves {len(left)} goals to prove")
         pending += zip(left, proof.premises, strict=True)
+    if len(_replayed) >= _REMEMBERED:
+        _replayed.clear()
+    _replayed[id(whole[1])] = whole

@@ -1,5 +1,6 @@
 """The only two places where a problem becomes proved or refuted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from derivations.kernel.citations import cited
@@ -9,17 +10,39 @@ from derivations.kernel.replay import check
 from derivations.terms import TRUE, Problem, Term, conjuncts, domain, surely
 
 
-def obligations(problem: Problem) -> tuple[list[Goal], Goal]:
-    """The goals of a problem: the claim's own conditions for being defined, in order, and the claim.
+def _as_hypotheses(formulas: Iterable[Term]) -> list[Term]:
+    return [surely(part) for formula in formulas for part in conjuncts(formula)]
 
-    A hypothesis that is met is defined, so its conditions are hypotheses too. Each of the claim's
-    conditions is a hypothesis of the later goals.
+
+def suppositions(problem: Problem) -> tuple[list[Goal], Goal]:
+    """The hypotheses' conditions that are to be proved or listed, in order, and a goal with every hypothesis.
+
+    A hypothesis that is met is defined, so its conditions are hypotheses too. But `exists(x, log(x) = 0)`
+    is not meant to say that every x is positive. So a condition from under a quantifier or an extremum
+    is a goal, and neither its hypothesis nor a later one of that kind may help to prove it.
     """
     require(all(f.is_formula for f in (problem.claim, *problem.given)), "a problem is made of statements")
-    given = [
-        surely(part) for h in problem.given for formula in (*domain(h), h) for part in conjuncts(formula)
-    ]
-    goal, conditions = goal_of(given, TRUE), []
+    goal, conditions, waiting = goal_of((), TRUE), [], []
+    for h in problem.given:
+        parts = _as_hypotheses((*domain(h), h))
+        granted = set(_as_hypotheses((*domain(h, quantified=False), h)))
+        if granted.issuperset(parts):
+            goal = goal.assuming(*parts)
+        else:
+            waiting += [(part, part in granted) for part in parts]
+    for part, is_granted in waiting:
+        if not is_granted and part not in goal.hypotheses:
+            conditions.append(goal.showing(part))
+        goal = goal.assuming(part)
+    return conditions, goal
+
+
+def obligations(problem: Problem) -> tuple[list[Goal], Goal]:
+    """The goals of a problem: its conditions for being defined, in order, and the claim.
+
+    Those of `suppositions` come first, then the claim's own. Each is a hypothesis of the later goals.
+    """
+    conditions, goal = suppositions(problem)
     for condition in map(surely, domain(problem.claim)):
         if condition not in goal.hypotheses:
             conditions.append(goal.showing(condition))
@@ -33,7 +56,7 @@ class Theorem:
 
     problem: Problem
     proof: Proof
-    #: For each of the claim's conditions for being defined, its proof, or None to assume it.
+    #: For each of the problem's conditions for being defined, its proof, or None to assume it.
     conditions: tuple[Proof | None, ...]
 
     def __post_init__(self) -> None:

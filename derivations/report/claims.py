@@ -31,6 +31,8 @@ def claim_blocks(findings: Findings, name: str = "") -> tuple[Block, ...]:
     problem, verdict = findings.problem, findings.verdict
     body = statement(problem, findings.assumes) if problem else (paragraph("It could not be read."),)
     blocks: list[Block] = [doc.Statement("Claim", body, f"{name}: {verdict}" if name else verdict)]
+    if findings.cites:
+        blocks.append(paragraph("The proof takes on trust ", *listing(findings.cites), "."))
     if verdict == "proved":
         unwritten = (paragraph("The kernel has checked the proof, but it was not written out in time."),)
         blocks.append(doc.Argument(findings.proof or unwritten))

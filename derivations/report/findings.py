@@ -47,6 +47,8 @@ class Findings:
     problem: Problem | None = None
     reason: str | None = None
     assumes: tuple[Term, ...] = ()
+    #: The theorems that the proof takes on trust.
+    cites: tuple[str, ...] = ()
     counterexample: Counterexample | None = None
     repair: Mended | None = None
     left_open: Problem | None = None
@@ -84,6 +86,7 @@ def as_json(findings: Findings) -> dict[str, object]:
         "random": _texts(random_variables(problem) if problem else ()),
         "held_constant": _texts(held_constant(problem) if problem else ()),
         "assumes": _texts(findings.assumes),
+        "cites": list(findings.cites),
         "counterexample": example and counterexample_json(example),
         "sides": [{"side": to_text(s.term), "exact": to_text(s.value), "decimal": s.decimal} for s in sides],
         "repair": repair

@@ -3,11 +3,10 @@
 import shlex
 from collections.abc import Iterable
 
-#: Of the cross-checks of `prove` and `check`, which are the same in every run.
-SEED = 0
+from numeric.settings import FIXED_SEED
 
 
-def to_repeat(arguments: Iterable[object], seed: int = SEED) -> str:
+def to_repeat(arguments: Iterable[object], seed: int = FIXED_SEED) -> str:
     """A line whose end can be pasted into a POSIX shell."""
     command = shlex.join(["derivations", *map(str, arguments)])
     shown = "".join(c if c.isprintable() else " " for c in command)

@@ -8,7 +8,7 @@ from derivations.syntax.errors import quoted
 from derivations.syntax.reader import Names, in_coordinates, read_names, read_together
 from derivations.syntax.scope import Scope
 from derivations.syntax.vectors import evident_vectors
-from derivations.terms import Term
+from derivations.terms import Term, substitute
 from derivations.terms.sequences import EVAL
 
 _HEAD = re.compile(r"\s*([^\s(),=]+)\s*(?:\(([^()]*)\))?\s*")
@@ -24,6 +24,8 @@ class Context:
         self._members: set[str] = set()
         self._sequences: set[str] = set()
         self._plain: set[str] = set()
+        #: Names for what cannot be typed.
+        self.aliases: dict[Term, Term] = {}
 
     def learn(self, *terms: Term) -> None:
         for part in (part for term in terms for part in term.walk()):
@@ -48,7 +50,7 @@ class Context:
         self._vectors |= evident_vectors(terms)
         terms = in_coordinates(terms, self._vectors)
         self.learn(*terms)
-        found = iter(terms)
+        found = (substitute(term, self.aliases) if term.free & self.aliases.keys() else term for term in terms)
         return [formula if isinstance(formula, Term) else next(found) for formula in formulas]
 
     def declare(self, heads: Iterable[str]) -> None:

@@ -1,5 +1,7 @@
 """The conditions under which a term, as written, is defined."""
 
+from functools import partial
+
 from derivations.terms.build import (
     TRUE,
     ZERO,
@@ -17,13 +19,14 @@ from derivations.terms.substitution import substitute
 from derivations.terms.tree import Term
 
 
-def domain(term: Term) -> list[Term]:
+def domain(term: Term, *, quantified: bool = True) -> list[Term]:
     """Formulas that all hold exactly where the term is defined, innermost first.
 
     Each is itself defined wherever the earlier ones hold. `and`, `or` and `piecewise` are read left
     to right. Under a binder the conditions hold for every bound value, and almost surely under E.
+    Without `quantified`, those of the range and the body of a `forall`, `exists`, `sup` or `inf` are left out.
     """
-    return list(dict.fromkeys(_conditions(term)))
+    return list(dict.fromkeys(_conditions(term, quantified)))
 
 
 def integrand(moment: Term) -> Term:
@@ -48,33 +51,44 @@ def index_range(index: Term, first: Term, last: Term) -> Term:
     return all_of((apply("integer", index), first <= index, index <= last))
 
 
-def _conditions(term: Term) -> list[Term]:
+def _conditions(term: Term, quantified: bool) -> list[Term]:
+    inner = partial(domain, quantified=quantified)
     match term:
         case Term("and" | "or" as op, parts):
             going_on = [part if op == "and" else negate(part) for part in parts]
-            return [c for k, part in enumerate(parts) for c in _when(going_on[:k], part)]
+            return [c for k, part in enumerate(parts) for c in _when(going_on[:k], inner(part))]
         case Term("piecewise", args):
             values, tests = args[::2], args[1::2]
             failed = [negate(test) for test in tests]
-            found = [c for k, test in enumerate(tests) for c in _when(failed[:k], test)]
+            found = [c for k, test in enumerate(tests) for c in _when(failed[:k], inner(test))]
             found += [] if TRUE in tests else [any_of(tests)]
-            return found + [c for k, v in enumerate(values) for c in _when([*failed[:k], tests[k]], v)]
+            return found + [c for k, v in enumerate(values) for c in _when([*failed[:k], tests[k]], inner(v))]
         case Term("P" | "surely" | "finite", (body,)) | Term("label", (_, body, _)):
-            return [surely(condition) for condition in domain(body)]
+            return [surely(condition) for condition in inner(body)]
         case Term("E" | "Var", (body,)):
             moments = [apply("finite", body), apply("finite", integrand(term))]
-            return [*map(surely, domain(body)), *moments]
+            return [*map(surely, inner(body)), *moments]
         case Term("sum" | "prod", (index, first, last, body)):
             whole = [apply("integer", limit) for limit in (first, last)]
-            return domain(first) + domain(last) + whole + _over_indices(index, first, last, body)
-        case Term("forall" | "exists" | "Esign", (bound, where, body)):
-            return _for_all(bound, TRUE, where) + _for_all(bound, where, body)
-        case Term("sup" | "inf" as op, (bound, where, body)):
-            bounded = apply("forall", bound, where, body <= term if op == "sup" else term <= body)
-            inhabited = [] if where is TRUE else [apply("exists", bound, where, TRUE)]
-            return [*_for_all(bound, TRUE, where), *_for_all(bound, where, body), *inhabited, bounded]
+            if index in first.free | last.free:
+                renamed = fresh(index.name, first, last, body)
+                index, body = renamed, substitute(body, {index: renamed})
+            each = _for_all(index, index_range(index, first, last), inner(body))
+            return inner(first) + inner(last) + whole + each
+        case Term("forall" | "exists" | "Esign" | "sup" | "inf" as op, (bound, where, body)):
+            each = _for_all(bound, TRUE, inner(where)) + _for_all(bound, where, inner(body))
+            return (each if quantified or op == "Esign" else []) + _has_value(term)
     own = [condition for condition in _own(term) if not _plain(condition)]
-    return [condition for arg in term.args for condition in domain(arg)] + own
+    return [condition for arg in term.args for condition in inner(arg)] + own
+
+
+def _has_value(binder: Term) -> list[Term]:
+    """A supremum or an infimum is of a family that is bounded and not empty."""
+    if binder.op not in ("sup", "inf"):
+        return []
+    bound, where, body = binder.args
+    inhabited = [] if where is TRUE else [apply("exists", bound, where, TRUE)]
+    return [*inhabited, *_for_all(bound, where, [body <= binder if binder.op == "sup" else binder <= body])]
 
 
 def _own(term: Term) -> list[Term]:
@@ -103,17 +117,10 @@ def _plain(condition: Term) -> bool:
     return False
 
 
-def _when(guards: list[Term], term: Term) -> list[Term]:
+def _when(guards: list[Term], conditions: list[Term]) -> list[Term]:
     guard = all_of(part for formula in guards for part in conjuncts(formula))
-    return [implies(guard, condition) for condition in domain(term)]
+    return [implies(guard, condition) for condition in conditions]
 
 
-def _for_all(bound: Term, where: Term, term: Term) -> list[Term]:
-    return [apply("forall", bound, where, condition) for condition in domain(term)]
-
-
-def _over_indices(index: Term, first: Term, last: Term, body: Term) -> list[Term]:
-    if index in first.free | last.free:
-        renamed = fresh(index.name, first, last, body)
-        index, body = renamed, substitute(body, {index: renamed})
-    return _for_all(index, index_range(index, first, last), body)
+def _for_all(bound: Term, where: Term, conditions: list[Term]) -> list[Term]:
+    return [apply("forall", bound, where, condition) for condition in conditions]

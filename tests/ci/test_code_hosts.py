@@ -68,7 +68,7 @@ def test_paths_start_at_the_repository_and_are_escaped(run, write, monkeypatch, 
 @pytest.mark.parametrize("indent", [1, None])
 @pytest.mark.parametrize("split", [True, False])
 def test_a_notebook_is_marked_on_the_line_of_its_json(run, write, indent, split):
-    text = 'A "source": [\n\nFor all real $x$,\n$$x + 1 = x$$\nand so on.'
+    text = '`"source": [`\n\nFor all real $x$,\n$$x + 1 = x$$\nand so on.'
     cells = [
         {"cell_type": "code", "metadata": {"source": ["a\n"]}, "source": ["1\n", "2"]},
         {"cell_type": "markdown", "source": text.splitlines(keepends=True) if split else text},

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -58,3 +59,15 @@ def test_check(run, write, contradicted):
     assert command(out, 0) == ["check", name, "--no-cache"] == command(run("check", name, "--json")[2], 0)
     assert status == 4 and run(*command(out, 0))[:2] == (4, out)
     assert "to repeat the cross-check" in Path("out.sarif").read_text()
+
+
+def test_loss(run, monkeypatch):
+    from derivations.api import loss_result
+
+    found = loss_result.analyses_of
+    wrong = CrossCheck(False, 1, "made up", "it fails")
+    monkeypatch.setattr(
+        loss_result, "analyses_of", lambda r: [replace(a, crosscheck=wrong) for a in found(r)]
+    )
+    status, _, err = run("loss", "max(0, 1 - u)", "--margin", "--range=-1,1", "--json")
+    assert (status, command(err, 0)) == (4, ["loss", "max(0, 1 - u)", "--range=-1,1", "--margin"])

@@ -32,7 +32,7 @@ def test_the_nearest_table_of_the_repository_counts(write, monkeypatch):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_however_it_was_saved(write, encoding, end):
-    write("pyproject.toml", TABLE.replace("\n", end).encode(encoding))
+    write("pyproject.toml", TABLE.replace("\n", end).replace("= ", "=\u00a0").encode(encoding))
     assert read_settings() == Settings(("open.tex", "fix*.tex"), (), True, 20.0)
 
 

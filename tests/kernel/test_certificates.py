@@ -9,7 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.kernel import Model, Proof, Refutation, RuleError, Theorem
-from derivations.kernel.certificates import CertificateError, from_certificate, to_certificate
+from derivations.kernel.certificates import (
+    CertificateError,
+    from_certificate,
+    require_plain_names,
+    to_certificate,
+)
 from derivations.kernel.replay import RULES
 from derivations.syntax import parse, read_problem
 from derivations.terms import TRUE, ZERO, Problem, call, lift, rvar, var
@@ -33,6 +38,11 @@ COIN = Refutation(
 )
 FUNCTION = Refutation(Problem(call("h", 1) < 0), Model(functions=((call("h", x), x**2),)))
 HUGE = Refutation(Problem(x < 0), Model(((x, lift(10**6000 + 1)),)))
+LEMMA = Theorem(
+    Problem(x**2 >= 0),
+    Proof("lemma", ((), var("y") ** 2 >= 0, (var("y"),), (x,)), (ARITH, ARITH)),
+    (),
+)
 
 #: Written by version 1, and never to be edited: every release must open these.
 STORED = {
@@ -51,7 +61,7 @@ STORED_RULES = """
     concave:nnnbb boxes:Fi outcome: average:fNN dominated:nNN condition:fn summation:fNNn"""
 
 
-@pytest.mark.parametrize("verdict", [TANGENT, LOGARITHM, COIN, FUNCTION, HUGE], ids=lambda _: "")
+@pytest.mark.parametrize("verdict", [TANGENT, LOGARITHM, LEMMA, COIN, FUNCTION, HUGE], ids=lambda _: "")
 def test_a_verdict_comes_back_as_it_went(verdict):
     text = to_certificate(verdict)
     assert from_certificate(text) == verdict
@@ -137,6 +147,11 @@ def test_no_name_can_make_the_claim_print_as_another(name):
 def test_a_constant_cannot_pass_for_a_random_variable():
     with pytest.raises(CertificateError, match="both"):
         from_certificate(to_certificate(COIN).replace('"t"', '"X"'))
+
+
+def test_a_function_cannot_pass_for_a_member_of_a_family():
+    with pytest.raises(CertificateError, match="both"):
+        require_plain_names(call("h", x) <= call("eval", var("h"), x))
 
 
 def paths(proof):

@@ -7,8 +7,8 @@ import pytest
 from derivations.cli import main
 
 KEYS = [
-    *("id", "verdict", "read_as", "given", "random", "held_constant", "assumes", "counterexample", "sides"),
-    *("repair", "reason", "left_open", "crosscheck", "seconds"),
+    *("id", "verdict", "read_as", "given", "random", "held_constant", "assumes", "cites"),
+    *("counterexample", "sides", "repair", "reason", "left_open", "crosscheck", "seconds"),
 ]
 
 

@@ -8,32 +8,58 @@ from typing import Literal, TypeAlias
 
 from derivations.notes.context.names import head, is_range
 from derivations.notes.context.sentences import Math, Token
+from derivations.notes.context.vocabulary import word_set
 from derivations.notes.formulas.tree import Chain, Logic, Node
 
 #: "let" and "assume" last; "local" and "every" end with the clause; "where" and "since" explain a claim.
 Cue: TypeAlias = Literal["assert", "neutral", "let", "assume", "local", "every", "where", "since", "so that"]
 
-_ASSERT = frozenset(
-    """then so thus hence therefore gives give giving yields yield yielding get gets obtain obtains follows implies
-    imply implying note notice observe recall conclude deduce shows show prove see becomes leads consequently whence
-    equivalently ie have find reads simplifies reduces arrive leaves verify claim iff equivalent""".split()
+_ASSERT = word_set(
+    """then so thus hence therefore gives give giving yields yield yielding get gets obtain obtains
+    follows implies imply implying note notice observe recall conclude deduce shows show prove see
+    becomes leads consequently whence equivalently ie have find reads simplifies reduces arrive leaves
+    verify claim iff equivalent"""
 )
 _STRONG: dict[str, Cue] = {
-    **dict.fromkeys("let define defining denote denoting fix sei seien soit soient sea sean sia".split(), "let"),
+    **dict.fromkeys(
+        word_set("let define defining denote denoting fix sei seien soit soient sea sean sia"), "let"
+    ),
     **dict.fromkeys(("assume", "assumes", "suppose", "assumed"), "assume"),
-    **dict.fromkeys("if when whenever provided assuming supposing unless wenn falls si".split(), "local"),
+    **dict.fromkeys(word_set("if when whenever provided assuming supposing unless wenn falls si"), "local"),
     **dict.fromkeys(("satisfying", "st", "such"), "where"),
 }
 _WEAK: dict[str, Cue] = {
-    **dict.fromkeys("put write writing set take choose pick consider given here defined call".split(), "let"),
-    **dict.fromkeys("for at on over under case setting taking choosing letting picking putting".split(), "local"),
-    **dict.fromkeys("plugging substituting inserting für pour para per long soon once".split(), "local"),
-    **dict.fromkeys("where with having wobei mit où avec donde con".split(), "where"),
+    **dict.fromkeys(
+        word_set("put write writing set take choose pick consider given here defined call"), "let"
+    ),
+    **dict.fromkeys(
+        word_set("for at on over under case setting taking choosing letting picking putting"), "local"
+    ),
+    **dict.fromkeys(word_set("plugging substituting inserting für pour para per long soon once"), "local"),
+    **dict.fromkeys(word_set("where with having wobei mit où avec donde con"), "where"),
     **dict.fromkeys(("since", "because", "using", "as"), "since"),
 }
-EVERY = frozenset("all any every each arbitrary alle jedes jede tout tous toute todo cada ogni".split())
-_FILLERS = EVERY | {"and", ",", "that", "a", "an", "the", "some", "also", "as", "by", "(", "to", "be", "und", "et"}
-_BREAK = re.compile(r"; |but |while |whereas |otherwise |(with |and )?equality |and (if|when) |, and (for|let) ")
+EVERY = word_set("""all any every each arbitrary alle jedes jede tout tous toute todo cada ogni""")
+_FILLERS = EVERY | {
+    "and",
+    ",",
+    "that",
+    "a",
+    "an",
+    "the",
+    "some",
+    "also",
+    "as",
+    "by",
+    "(",
+    "to",
+    "be",
+    "und",
+    "et",
+}
+_BREAK = re.compile(
+    r"; |but |while |whereas |otherwise |(with |and )?equality |and (if|when) |, and (for|let) "
+)
 
 
 def is_simple(math: Math) -> bool:
@@ -73,10 +99,15 @@ class Clause:
     def formulas(self) -> list[tuple[int, Math]]:
         return [(k, token) for k, token in enumerate(self.tokens) if isinstance(token, Math)]
 
+    @cached_property
     def quoted(self) -> str:
         """The words with their inline formulas, cut short, for a message."""
         shown = [
-            token if isinstance(token, str) else "…" if token.source.display else f"${token.source.latex.strip()}$"
+            token
+            if isinstance(token, str)
+            else "…"
+            if token.source.display
+            else f"${token.source.latex.strip()}$"
             for token in self.tokens
         ]
         text = re.sub(r" ([.,;:?!)])", r"\1", " ".join(" ".join(shown).split())).rstrip(".,;: …")
@@ -112,9 +143,13 @@ class Clause:
             if word == "write" and words[max(0, k - 1)] in ("can", "may") and not simple:
                 return "assert"
             main = concludes and ("," in between[-1:] or ":" in between or "we" in between)
-            if main and (cue not in ("let", "assume") or word in _WEAK) and not (defines and word == "defined"):
-                if any(w[0] == "#" for w in between) or word in _WEAK:
-                    continue
+            if (
+                main
+                and (cue not in ("let", "assume") or word in _WEAK)
+                and not (defines and word == "defined")
+                and (any(w[0] == "#" for w in between) or word in _WEAK)
+            ):
+                continue
             if word in _WEAK and not self._reaches(word, between, math, simple=simple, defines=defines):
                 continue
             universal = cue == "local" and not EVERY.isdisjoint(between[:2])
@@ -128,7 +163,9 @@ class Clause:
 
     def _is_supposed(self, k: int) -> bool:
         """As in "suppose that we have"."""
-        earlier = [word for word in self.spoken[max(0, k - 4) : k] if word not in ("we", "that", "you", "also")]
+        earlier = [
+            word for word in self.spoken[max(0, k - 4) : k] if word not in ("we", "that", "you", "also")
+        ]
         return self.spoken[k] in ("have", "get", "obtain", "observe", "see", "find") and (
             bool(earlier) and earlier[-1] in _STRONG
         )
@@ -150,7 +187,7 @@ class Clause:
         if simple:
             return "we" not in between and len(others) <= 8
         explains = _WEAK[word] == "since" or word == "where" or (_WEAK[word] == "where" and defines)
-        return not others or (explains and "," not in between and "we" not in between)
+        return not others or (explains and {",", "we", "is", "are"}.isdisjoint(between))
 
 
 def clauses(tokens: tuple[Token, ...]) -> Iterator[Clause]:
@@ -158,7 +195,17 @@ def clauses(tokens: tuple[Token, ...]) -> Iterator[Clause]:
     whole = Clause(tokens)
     start, claimed, conditioned = 0, False, False
     for k, token in enumerate(tokens):
-        cut = claimed and token in ("let", "define", "set", "put", "assume", "suppose", "taking", "setting", "choosing")
+        cut = claimed and token in (
+            "let",
+            "define",
+            "set",
+            "put",
+            "assume",
+            "suppose",
+            "taking",
+            "setting",
+            "choosing",
+        )
         if isinstance(token, str):
             cut |= claimed and _BREAK.match(" ".join(whole.spoken[k : k + 3]) + " ") is not None
             cut |= claimed and token in ("so", "hence", "thus", "therefore", "which") and conditioned

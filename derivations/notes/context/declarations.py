@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property, Sort
-from derivations.notes.context.names import Head, head, is_constant, letter, listed, names_in, plain_name, reference
+from derivations.notes.context.names import (
+    Head,
+    head,
+    is_constant,
+    letter,
+    listed,
+    names_in,
+    plain_name,
+    reference,
+)
 from derivations.notes.context.phrases import NONNEGATIVE, ONE, POSITIVE, SIGN, SLOT, ZERO, relation
 from derivations.notes.formulas.tree import (
     Add,
@@ -35,7 +44,9 @@ _LAWS = {
 
 def _having(subject: Head, text: str, word: str, *arguments: Node, firm: bool = True) -> Property:
     name, count = subject.name, len(subject.subscripts)
-    return Property(names=(name,), text=text, firm=firm, name=name, word=word, indices=count, arguments=arguments)
+    return Property(
+        names=(name,), text=text, firm=firm, name=name, word=word, indices=count, arguments=arguments
+    )
 
 
 def _kind(subject: Head, text: str, sort: Sort, *dimensions: Node | None) -> Kind:
@@ -56,7 +67,8 @@ def _numbers(entries: Node) -> tuple[Sort, Node | None] | None:
     """The sort of the members of a set of numbers, and what else holds of each."""
     marks: tuple[Node, ...] = ()
     if isinstance(entries, Script):
-        entries, marks = entries.base, (*entries.sub, *([entries.sup] if entries.sup else []))
+        marks = (*entries.sub, *([entries.sup] if entries.sup else []))
+        entries = entries.base
     if isinstance(entries, Symbol) and entries.font in ("bb", "bold") and entries.name in "RZN":
         sort: Sort = "scalar" if entries.name == "R" else "integer"
         if not marks:
@@ -202,11 +214,15 @@ def defined(subject: Head, body: Node, text: str) -> Fact:
         return _having(subject, text, "posterior", *pair)
     if any(isinstance(part, Unreadable) for part in walk(body)):
         return Doubt(names=(subject.name,), text=text)
-    barred = plain_name(body.items[0]) if isinstance(body, Bracket) and body.shape == "||" and body.items else None
+    barred = (
+        plain_name(body.items[0]) if isinstance(body, Bracket) and body.shape == "||" and body.items else None
+    )
     if barred and letter(barred).isupper() and subject.name in "nmkdNK":  # the size of a set
         return Doubt(names=(subject.name,), text=text)
     name, subscripts, parameters = subject
-    return Definition(names=(name,), text=text, name=name, subscripts=subscripts, parameters=parameters, body=body)
+    return Definition(
+        names=(name,), text=text, name=name, subscripts=subscripts, parameters=parameters, body=body
+    )
 
 
 def _posterior(body: Node) -> tuple[Node, Node] | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derivations.notes.context import phrases, vocabulary
 from derivations.notes.context.clauses import Clause
@@ -11,17 +11,24 @@ from derivations.notes.context.facts import Doubt, Fact, Kind, Property, Sort
 from derivations.notes.context.names import Head, head, listed, names_in
 from derivations.notes.context.phrases import SLOT, Phrase, relation
 from derivations.notes.context.sentences import Math
+from derivations.notes.context.vocabulary import word_set
 from derivations.notes.formulas.tree import Binary, Bracket, Chain, Node
 
-_STOPS = frozenset(".,;:?!()") | frozenset(
-    "then so thus hence therefore we let where if when since because but such satisfying gives yields".split()
+_STOPS = frozenset(".,;:?!()") | word_set(
+    """then so thus hence therefore we let where if when since because but such satisfying gives yields"""
 )
-_VERBS = frozenset(
-    """fix take consider choose pick define put write set assume suppose given use using adding taking have get
-    is are be that and or call denote recall note here to by see""".split()
+_VERBS = word_set(
+    """fix take consider choose pick define put write set assume suppose given use using adding taking
+    have get is are be that and or call denote recall note here to by see"""
 )
 _PARAMETERS = ("mean", "variance", "deviation", "parameter", "constant", "expectation")
-_NEGATIONS = frozenset("not no never non nor or either almost nearly except unless neither".split())
+_OPENINGS = vocabulary.COPULAS | word_set(
+    "a an the in with never lies lie to iid independent between which that of"
+)
+_POSSESSED = re.compile(
+    r"ha\w+ (a |an |the )?(common |finite |zero |unit )?(mean|variance|expect|standard|norm|length|values)"
+)
+_NEGATIONS = word_set("not no never non nor or either almost nearly except unless neither")
 
 
 @dataclass
@@ -61,12 +68,15 @@ class Reader:
         self.explained: set[int] = set()
         #: Formulas that are arguments of a phrase, such as the L of "L-Lipschitz".
         self.arguments: set[int] = set()
-        self._quoted = clause.quoted()
+        self._quoted = clause.quoted
 
     def descriptions(self) -> dict[int, Description]:
         found: dict[int, Description] = {}
         for group in self._groups():
-            if group[0] in self.arguments or self.words[group[-1] + 1 : group[-1] + 2] in (["lipschitz"], ["smooth"]):
+            if group[0] in self.arguments or self.words[group[-1] + 1 : group[-1] + 2] in (
+                ["lipschitz"],
+                ["smooth"],
+            ):
                 continue
             before, after = self._before(group[0]), self._after(group[-1])
             for at in group:
@@ -105,12 +115,19 @@ class Reader:
         places: list[int] = []
         for k in range(at - 1, -1, -1):
             word = self.words[k]
-            if word[0] == "#" and self.words[k + 1] in ("lipschitz", "smooth", "strongly", "matrix", "dimensional"):
+            if word[0] == "#" and self.words[k + 1] in (
+                "lipschitz",
+                "smooth",
+                "strongly",
+                "matrix",
+                "dimensional",
+            ):
                 places.append(k)
                 continue
-            if word in _STOPS or word in _VERBS or word in vocabulary.PREPOSITIONS or word[0] == "#":
-                if not (word == "set" and k and self.words[k - 1] not in _STOPS | {"and", "we"}):
-                    break
+            if (
+                word in _STOPS or word in _VERBS or word in vocabulary.PREPOSITIONS or word[0] == "#"
+            ) and not (word == "set" and k and self.words[k - 1] not in _STOPS | {"and", "we"}):
+                break
             if word in vocabulary.GRAMMAR and word not in vocabulary.DETERMINERS | {"final", "next", "other"}:
                 break
             places.append(k)
@@ -133,14 +150,27 @@ class Reader:
             if word in (",", "and") and ahead and self._continues(ahead[0]):
                 places.append(k)
                 continue
-            if k == start and word.endswith("s") and vocabulary.is_plain(word) and word not in vocabulary.GRAMMAR and len(ahead) > 1 and ahead[0] == "in":
+            if (
+                k == start
+                and word.endswith("s")
+                and vocabulary.is_plain(word)
+                and word not in vocabulary.GRAMMAR
+                and len(ahead) > 1
+                and ahead[0] == "in"
+            ):
                 return []  # "k successes in n trials"
-            if word in _STOPS or word in ("for", "put", "set", "define", "write") and self.words[k - 1][0] == "#":
+            if word in _STOPS or (
+                word in ("for", "put", "set", "define", "write") and self.words[k - 1][0] == "#"
+            ):
                 break
             if word == "and" and not (ahead and ahead[0][0] == "#" and "between" in self.words[start:k]):
                 break
             if isinstance(token, Math) and (token.source.display or isinstance(_body(token), Chain)):
-                if not token.source.display and self.words[k - 1] in _PARAMETERS and "with" in self.words[start:k]:
+                if (
+                    not token.source.display
+                    and self.words[k - 1] in _PARAMETERS
+                    and "with" in self.words[start:k]
+                ):
                     places.append(k)
                     continue
                 if not token.source.display and places:  # the last noun phrase is that formula's own
@@ -155,14 +185,31 @@ class Reader:
 
     @staticmethod
     def _continues(word: str) -> bool:
-        more = ("variance", "mean", "non", "standard", "has", "have", "twice", "differentiable", "real", "finite")
+        more = (
+            "variance",
+            "mean",
+            "non",
+            "standard",
+            "has",
+            "have",
+            "twice",
+            "differentiable",
+            "real",
+            "finite",
+        )
         return vocabulary.is_loaded(word) or word in more
 
-    def _describe(self, own: Description, math: Math, places: list[int], *, sure: bool, predicate: bool) -> None:
+    def _describe(
+        self, own: Description, math: Math, places: list[int], *, sure: bool, predicate: bool
+    ) -> None:
         text = " ".join(self.words[k] for k in places)
         starts = {found.start(): k for found, k in zip(re.finditer(r"\S+", text), places, strict=True)}
         # Past a preposition the words describe something else: "a function of positive numbers".
-        tail = re.search(r" (of|for|on|from|over|at|to|by|whose|in(?= (the|a|this) (?!unit|simplex|probab))|with(?! (mean|var|unit|zero|val)))\b", text)
+        tail = re.search(
+            r" (of|for|on|from|over|at|to|by|whose|in(?= (the|a|this) (?!unit|simplex|probab))"
+            r"|with(?! (mean|var|unit|zero|val)))\b",
+            text,
+        )
         end = tail.start() if tail else len(text)
         left, matched = text, []
         for pattern, phrase in phrases.COMPILED:
@@ -175,11 +222,20 @@ class Reader:
         negated = not _NEGATIONS.isdisjoint(rest.values())
         if not own.subjects or (negated and matched):
             return
+        # "m events have probability at most p" and "f is convex if ..." say nothing of m or of f.
+        opening, closing = text.split()[0], self.words[places[-1] + 1 : places[-1] + 2]
+        direct = not predicate or opening in _OPENINGS or opening[0] == "#"
+        if predicate and (not direct or (opening in ("has", "have") and not _POSSESSED.match(text))):
+            matched, rest = [], {k: self.words[k] for k in places}
+        sure &= not (predicate and closing in (["if"], ["iff"], ["when"], ["whenever"]) and opening == "is")
+        sure &= not any(map(vocabulary.is_loaded, nearby))
         self.explained |= set(places) - set(rest)
         for phrase, arguments in matched:
             self.arguments |= set(arguments)
             bodies = [_body(self._math(k)) or SLOT for k in arguments]
-            self.arguments -= {k for k, body in zip(arguments, bodies, strict=True) if isinstance(body, Chain)}
+            self.arguments -= {
+                k for k, body in zip(arguments, bodies, strict=True) if isinstance(body, Chain)
+            }
             nodes = [body.members[0] if isinstance(body, Chain) else body for body in bodies]
             for subject in own.subjects:
                 own.facts += self._facts(subject, phrase, tuple(nodes), sure=sure)
@@ -194,13 +250,23 @@ class Reader:
 
         def having(word: str, *arguments: Node, firm: bool = sure) -> Property:
             return Property(
-                names=(name,), text=self._quoted, firm=firm, name=name, word=word, indices=count, arguments=arguments
+                names=(name,),
+                text=self._quoted,
+                firm=firm,
+                name=name,
+                word=word,
+                indices=count,
+                arguments=arguments,
             )
 
-        sort: Sort | None = "function" if subject.parameters is not None and phrase.sort == "scalar" else phrase.sort
+        sort: Sort | None = (
+            "function" if subject.parameters is not None and phrase.sort == "scalar" else phrase.sort
+        )
         if sort is not None and sure:
             sizes = _sizes(nodes[0]) if "shaped" in phrase.words else ()
-            yield Kind(names=(name,), text=self._quoted, name=name, indices=count, sort=sort, dimensions=sizes)
+            yield Kind(
+                names=(name,), text=self._quoted, name=name, indices=count, sort=sort, dimensions=sizes
+            )
         if phrase.each is not None:
             yield having("each", phrase.each)
         if phrase.usually is not None:
@@ -208,7 +274,8 @@ class Reader:
         for word in phrase.words:
             match word:
                 case "within":
-                    yield from membership(subject, nodes[0], self._quoted)
+                    found = membership(subject, nodes[0], self._quoted)
+                    yield from (fact if sure else replace(fact, firm=False) for fact in found)
                 case "between":
                     yield having("each", relation(SLOT, "in", Bracket("[]", nodes)))
                     yield having("each", relation(SLOT, "in", Bracket("()", nodes)), firm=False)
@@ -222,7 +289,14 @@ class Reader:
                     yield having(word, *nodes)
 
     def _remainder(
-        self, subject: Head, math: Math, rest: dict[int, str], nearby: list[str], *, predicate: bool, copula: bool
+        self,
+        subject: Head,
+        math: Math,
+        rest: dict[int, str],
+        nearby: list[str],
+        *,
+        predicate: bool,
+        copula: bool,
     ) -> Iterator[Fact]:
         """The words that no phrase explains give a symbol a role, or raise a doubt."""
         body = _body(math)
@@ -235,7 +309,9 @@ class Reader:
         strange = [word for word in words if not vocabulary.is_plain(word)]
         naming = not predicate or "the" in nearby
         derived = copula and any(map(vocabulary.is_derived, nearby))
-        if (strange and not (ranged and naming)) or (copula and others and "function" not in self.clause.text):
+        if (strange and not (ranged and naming)) or (
+            copula and others and "function" not in self.clause.text
+        ):
             related = names_in(*(m.tree for m in others), subscripts=False)
             yield Doubt(names=tuple(sorted({name, *related})), text=self._quoted, verbal=True)
         elif derived:
@@ -258,7 +334,10 @@ def loaded(words: list[str], explained: set[int]) -> list[str]:
 def doubts(words: list[str], names: tuple[str, ...], text: str, otherwise: str = "") -> Iterator[Doubt]:
     """One doubt for each topic of the loaded words."""
     topics = (
-        next(((topic, unless) for pattern, topic, unless in phrases.TOPICS if pattern.fullmatch(word)), (otherwise, ""))
+        next(
+            ((topic, unless) for pattern, topic, unless in phrases.TOPICS if pattern.fullmatch(word)),
+            (otherwise, ""),
+        )
         for word in words
     )
     for topic, unless in dict.fromkeys(topics):

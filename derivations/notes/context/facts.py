@@ -82,7 +82,8 @@ class Doubt(Fact):
 
     #: If set, it bears only on steps with an unknown "function", something "random", an "array", a symbol
     #: that could have the wrong "sign", one that is "undeclared", or inequalities and "lopsided" equations,
-    #: whose sides have different symbols. A doubt about "kind" stops proofs too.
+    #: whose sides have different symbols. A doubt about the "base" bears even on plain
+    #: numbers, and one about "kind" stops proofs too.
     topic: str = ""
     #: It only recalls this property, and so is no doubt where the property is known.
     unless: str = ""

@@ -1,13 +1,10 @@
 """Entering what a clause lays down into the scope: introductions, descriptions, definitions, hypotheses."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import replace
 
-from derivations.notes.context import vocabulary
-from derivations.notes.context.clauses import Clause, is_simple
+from derivations.notes.context.clauses import Clause
 from derivations.notes.context.declarations import COMPARISONS, defined, supposed
-from derivations.notes.context.descriptions import Description, Reader, doubts, loaded, subjects
+from derivations.notes.context.descriptions import Description, Reader
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property
 from derivations.notes.context.names import Head, head, is_constant, listed, names_in, references
 from derivations.notes.context.passages import Passages
@@ -15,43 +12,12 @@ from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Entry, Frame, Freshness, Scope
 from derivations.notes.documents.model import Position
 from derivations.notes.formulas import show
-from derivations.notes.formulas.tree import Bracket, Chain, Listing, Mark, Node, Number, Unreadable
-
-_LETTERS = re.compile(r"\\([a-zA-Z]+)|([a-zA-Z])")
-#: "The data are centred" lays something down, and "we show that it is convex" does not.
-_PREDICATES = re.compile(r"\b(is|are|been|be|were|was|lies?|has|have|satisf\w+|takes?|keeps?|stays?|we \w+)\b")
-_GIVES_A_REASON = re.compile(
-    r"(?<!#\d)(?<!#\d\d) (is|are|has|have been|lies?|takes?|sums?|adds?) [^#]+ (so|hence|thus|therefore|which)\b"
-    r"|\b(since|because|as) (the|all|each|every|both|it|they|our|these|its)\b[^#]* (is|are|has|have|lies?|sums?|adds?)\b"
-    r"|\b(always|wlog|generality)\b(?! (have|has|holds|#))"
-)
-_CONDITION_IN_WORDS = re.compile(
-    r"(?<!only )\b(if|when|whenever|provided|assuming|suppose|assume|as long as|in the (\w+ )?case (of|where|that))"
-    r" (?!we (?!assume|have|are|know)|you |#)[^#,]*(,|\.|then|$)"
-)
-_PRONOUN = re.compile(r"(they|both|all of them|each of them|it (is|has|lies|takes)|these are)\b(?! (is )?(easy|also|now|useful|convenient|clear|helpful|enough))[^#:]*(\.|so|therefore|hence|thus)")
-_TRAILS = re.compile(r"#\d+ [^#]*, [^#]+\.$")
-#: The words that say why a claim holds.
-_GROUNDS = re.compile(
-    r"[^,#]*\b(gives?|yields?|impl(y|ies)|shows?|means?|tells?|forces?|makes?|leads?|so|hence|thus|therefore)\b"
-    r"|\b(by|from|using|thanks|owing|due|because|since|as|under|for|in)\b[^,#]*,"
-)
-_ANNOUNCES = re.compile(r"\b(show|shows|prove|proves|see|check|verify|why|how|whether)\b")
-
-
-def letters_in(latex: str) -> tuple[str, ...]:
-    """The names that a formula which could not be read may hold."""
-    latex = re.sub(r"\\(begin|end|text\w*|mathbb)\s*\{[^{}]*\}", " ", latex)
-    plain = {(command or letter).removeprefix("var") for command, letter in _LETTERS.findall(latex)}
-    styles = [style for style, sign in (("bold", "\\b"), ("bold", "bf"), ("cal", "cal"), ("hat", "hat")) if sign in latex]
-    return tuple(sorted(plain | {f"{style} {name}" for style in styles for name in plain if len(name) < 8}))
+from derivations.notes.formulas.tree import Bracket, Chain, Listing, Mark, Node, Number
 
 
 class Ledger:
     def __init__(self) -> None:
         self.scope, self.passages = Scope(), Passages()
-        #: The symbols of the last clause, which a pronoun may stand for.
-        self._named: tuple[str, ...] = ()
         #: What a comment to the checker lays down holds from there on.
         self.in_comment = False
 
@@ -68,7 +34,7 @@ class Ledger:
         describes = isinstance(fact, Property) and fact.word in ("role", "derived", "real", "label")
         if not (isinstance(fact, Kind | Definition) or describes):
             fact = replace(fact, names=self.scope.unfolded(fact.names))
-            if len(fact.names) > 1 and not self.scope.about("e"):
+            if len(fact.names) > 1 and "e" in fact.names and not self.scope.is_defined("e"):
                 fact = replace(fact, names=tuple(name for name in fact.names if name != "e"))
             indexed |= {name for name in fact.names if isinstance(fact, Doubt) and self._is_family(name)}
         self.scope.add(Entry(fact, frame, position, self.scope.section, frozenset(indexed), chain))
@@ -85,7 +51,9 @@ class Ledger:
 
     # Words
 
-    def describe(self, clause: Clause, said: list[Saying], frame: Frame, *, tentatively: bool = False) -> Reader:
+    def describe(
+        self, clause: Clause, said: list[Saying], frame: Frame, *, tentatively: bool = False
+    ) -> Reader:
         reader = Reader(clause)
         descriptions = reader.descriptions()
         defining = {subject.name for s in said if self._kept_by(s, said) for subject in subjects_of(s.body)}
@@ -106,16 +74,29 @@ class Ledger:
 
     @staticmethod
     def _kept_by(saying: Saying, said: list[Saying]) -> str | None:
-        """The symbol of a condition that outlasts its clause, as rho does in "for rho > 0 let f(t) = t/rho"."""
+        """The symbol of a condition that outlasts its clause, as in "for r > 0 let f(t) = t/r"."""
         own = subjects_of(saying.body)
         for other in said:
             subject = head(other.body.members[0]) if isinstance(other.body, Chain) else None
-            if subject and other is not saying and isinstance(other.body, Chain) and not other.is_simple and own:
+            if (
+                subject
+                and other is not saying
+                and isinstance(other.body, Chain)
+                and not other.is_simple
+                and own
+            ):
                 kind = other.body.relations[0].kind
                 defines = kind == "define" or (kind == "eq" and other.cue in ("let", "neutral"))
                 outside = own[0].name not in names_in(*subject.parameters or ())
-                leading = saying.cue == "local" and (saying.place < other.place or other.place > 1 and saying.closes)
-                if defines and own[0].name in names_in(other.body) and (outside or leading) and "if" not in saying.opener:
+                leading = saying.cue == "local" and (
+                    saying.place < other.place or (other.place > 1 and saying.closes)
+                )
+                if (
+                    defines
+                    and own[0].name in names_in(other.body)
+                    and (outside or leading)
+                    and "if" not in saying.opener
+                ):
                     return own[0].name
         return None
 
@@ -148,71 +129,6 @@ class Ledger:
                 fact = Property(names=(subject.name,), text="", name=subject.name, word=word)
                 self.enter(fact, home, saying.math.source.position)
 
-    def doubt(self, clause: Clause, reader: Reader, frame: Frame, position: Position) -> None:
-        """Enter a doubt for whatever in the words may be a hypothesis that was not understood."""
-        words, text = clause.spoken, clause.quoted()
-        inline = [math for _, math in clause.formulas if not math.source.display]
-        names = tuple(sorted({subject.name for math in inline for subject in subjects(math)}))
-        names = names or names_in(*(math.tree for math in inline), subscripts=False)
-        passages = self.passages
-        if vocabulary.is_foreign(words):
-            self.enter(Doubt(names=(), text=text), passages.declared, position)
-            return
-        found = loaded(words, reader.explained)
-        claims = any(not is_simple(math) and clause.cue(k) in ("assert", "neutral", "since") for k, math in clause.formulas)
-        assuming = not vocabulary.ASSUMING.isdisjoint(words)
-        if assuming and not clause.formulas:
-            lasting = not {"throughout", "always", "henceforth", "convention"}.isdisjoint(words)
-            for doubt in doubts(found or [""], (), text):
-                self.enter(doubt, passages.document if lasting else passages.declared, position)
-        elif assuming and not inline and any(not vocabulary.is_plain(w) for w in words if w[0] != "#"):
-            self.enter(Doubt(names=(), text=text), passages.declared, position)
-        elif names:
-            for doubt in doubts(found, names, text):
-                self.enter(replace(doubt, faint=claims and not assuming), passages.declared, position)
-        states = bool(_PREDICATES.search(clause.text)) and not _ANNOUNCES.search(clause.text)
-        for doubt in doubts(found, (), text):
-            if states and not names:
-                self.enter(replace(doubt, faint=claims), passages.declared, position)
-            elif clause.formulas:
-                self.enter(replace(doubt, faint=not assuming), frame, position)
-            else:
-                self.enter(replace(doubt, topic=doubt.topic or "undeclared"), passages.paragraph, position)
-        unexplained = " ".join(word for k, word in enumerate(words) if k not in reader.explained)
-        if _GIVES_A_REASON.search(unexplained):
-            reason = re.split(r"\b(?:so|hence|thus|therefore|which)\b", unexplained)[0].split()
-            odd = "#" not in " ".join(reason) and not all(map(vocabulary.is_plain, reason))
-            self.enter(Doubt(names=(), text=text, topic="undeclared"), frame, position)
-            if assuming or odd:
-                self.enter(Doubt(names=(), text=text, verbal=True, faint=not assuming), frame, position)
-        strange = not all(map(vocabulary.is_plain, unexplained.split()))
-        grounds = [word for found in _GROUNDS.finditer(unexplained) for word in found[0].split()]
-        if _CONDITION_IN_WORDS.search(clause.text) or vocabulary.HINTING.search(clause.text):
-            hint = Doubt(names=(), text=text, faint=True, verbal=True)
-            self.enter(hint, frame if clause.formulas else passages.paragraph, position)
-        elif (claims and not all(map(vocabulary.is_plain, grounds))) or (
-            strange and not claims and ((states and not clause.formulas) or _TRAILS.search(unexplained))
-        ):
-            self.enter(Doubt(names=(), text=text, faint=True), frame if claims else passages.paragraph, position)
-        if _PRONOUN.match(clause.text) and self._named:
-            self.enter(Doubt(names=self._named, text=text, verbal=True), passages.declared, position)
-        self._named = names if not any(math.source.display for _, math in clause.formulas) else ()
-        if strange or (states and not clause.formulas):
-            home = frame if clause.formulas else passages.paragraph
-            self.enter(Doubt(names=(), text=text, topic="undeclared"), home, position)
-        for place, math in clause.formulas:
-            if any(isinstance(part, Unreadable) for part in _members(math.tree.statements)):
-                names = letters_in(math.source.latex)
-                shown = " ".join(math.source.latex.split())[:60]
-                doubt = Doubt(names=names, text=f"${shown}$")
-                if math.source.display and clause.cue(place) in ("assert", "neutral"):
-                    # A claim lays nothing down, unless it defines its first symbol.
-                    first = letters_in(re.split(r"[=(<>]|\\[lg]eq?\b", math.source.latex)[0])
-                    new = tuple(n for n in first if not any(isinstance(f, Definition) for f in self.scope.facts(n)))
-                    self.enter(replace(doubt, names=new or ("",)), passages.paragraph, math.source.position, math)
-                    doubt = replace(doubt, topic="undeclared")
-                self.enter(doubt, passages.paragraph, math.source.position, math)
-
     # Formulas
 
     def define(self, saying: Saying, subject: Head, body: Node, said: list[Saying], frame: Frame) -> None:
@@ -222,8 +138,12 @@ class Ledger:
             conditions = tuple(
                 other.body
                 for other in said
-                if other is not saying and other.is_simple and other.supposes and other.cue in ("local", "every")
-                if isinstance(other.body, Chain) and not own.isdisjoint(names_in(other.body.members[0], *other.body.members[:2]))
+                if other is not saying
+                and other.is_simple
+                and other.supposes
+                and other.cue in ("local", "every")
+                if isinstance(other.body, Chain)
+                and not own.isdisjoint(names_in(other.body.members[0], *other.body.members[:2]))
                 if _restricts(other.body)
             )
             fact = replace(fact, conditions=conditions)
@@ -238,21 +158,28 @@ class Ledger:
             home = self.passages.defined
         indexed = bool(subject.subscripts)
         earlier = [e for e in self.scope.about(subject.name) if e.section < self.scope.section]
-        if earlier and not indexed and home is not frame:
-            # The letter is used anew, unless this section has already spoken of it.
-            if len(earlier) == len(self.scope.about(subject.name)):
-                self.scope.introduce(subject.name, Freshness.NEW, home, indexed=indexed)
+        if (
+            earlier
+            and not indexed
+            and home is not frame
+            and len(earlier) == len(self.scope.about(subject.name))
+        ):
+            self.scope.introduce(subject.name, Freshness.NEW, home, indexed=indexed)
         self.enter(fact, home, saying.math.source.position)
 
     def suppose(self, saying: Saying, said: list[Saying], frame: Frame, *, firm: bool = True) -> None:
         lasting = saying.cue in ("local", "every") and self._kept_by(saying, said) is not None
         home = self.passages.declared if lasting else self.frame_for(saying.cue, frame)
-        if saying.cue == "where" and any(s.cue in ("local", "every") and s.place < saying.place for s in said):
+        if saying.cue == "where" and any(
+            s.cue in ("local", "every") and s.place < saying.place for s in said
+        ):
             home = frame
         every = self._universal(saying, said)
         for fact in supposed(saying.body, show(saying.body)):
             if isinstance(fact, Hypothesis) and every:
-                names = tuple(sorted({subject.name for other in every for subject in subjects_of(other.body)}))
+                names = tuple(
+                    sorted({subject.name for other in every for subject in subjects_of(other.body)})
+                )
                 ranges = tuple(other.body for other in every if isinstance(other.body, Chain))
                 free = tuple(name for name in fact.names if name not in names)
                 fact = replace(fact, every=names, ranges=ranges, names=free or fact.names)
@@ -289,7 +216,9 @@ def _left(saying: Saying) -> Node:
 
 def _is_space(body: Node) -> bool:
     """Whether a membership is in a set of numbers, which says all about the member."""
-    return isinstance(body, Chain) and (isinstance(body.members[1], Bracket) or "R" in show(body.members[1]) or "ℝ" in show(body.members[1]))
+    return isinstance(body, Chain) and (
+        isinstance(body.members[1], Bracket) or "R" in show(body.members[1]) or "ℝ" in show(body.members[1])
+    )
 
 
 def _restricts(chain: Chain) -> bool:
@@ -298,9 +227,3 @@ def _restricts(chain: Chain) -> bool:
     if chain.relations[0].kind == "in":
         return isinstance(last, Bracket) and len(last.items) == 2 and Mark("dots") not in last.items
     return all(sign.kind in COMPARISONS for sign in chain.relations) and not isinstance(last, Listing)
-
-
-def _members(statements: Iterable[object]) -> Iterable[Node]:
-    for statement in statements:
-        body = getattr(statement, "body")
-        yield from body.members if isinstance(body, Chain) else (body,)

@@ -6,29 +6,25 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from derivations.notes.context import vocabulary
-from derivations.notes.context.clauses import EVERY, Clause, clauses
+from derivations.notes.context.clauses import Clause, clauses
 from derivations.notes.context.declarations import COMPARISONS, supposed
+from derivations.notes.context.defining import DEFINING, definiendum
 from derivations.notes.context.descriptions import doubts, loaded
-from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Role
+from derivations.notes.context.facts import Doubt, Fact, Hypothesis, Role
 from derivations.notes.context.ledger import Ledger
-from derivations.notes.context.names import Head, head, is_constant, names_in, offset, references
-from derivations.notes.context.phrases import ZERO, relation
+from derivations.notes.context.names import Head, head, is_constant, names_in, references
+from derivations.notes.context.phrases import relation
+from derivations.notes.context.roles import hesitations, leads_on, role_of
 from derivations.notes.context.sayings import Saying, sayings
 from derivations.notes.context.scope import Frame
-from derivations.notes.context.sentences import CITATION, Math, Sentence, events, tokens_of, words_of
+from derivations.notes.context.sentences import Math, Sentence, events, tokens_of
+from derivations.notes.context.suspicions import Suspicions
 from derivations.notes.documents import model
 from derivations.notes.formulas import show
 from derivations.notes.formulas.tree import (
     Add,
-    Big,
     Binary,
-    Derivative,
-    Gradient,
-    Integral,
-    Script,
-    Statistic,
     Chain,
-    Listing,
     Mark,
     Node,
     Relation,
@@ -38,12 +34,12 @@ from derivations.notes.formulas.tree import (
 )
 
 PREVIOUS = Mark("previous")
-_DEFINING = ("define", "defines", "gets", "equiv")
-_RELIES = re.compile(r"\b(use[sd]?|using|because|since|holds?|rel(y|ies)|follows from|valid|needs?|requires?)\b")
-_RENAMES = re.compile(r"\b(defined?|definition|denot\w+|given by|redefin\w+|instead|now|new|modif\w+|replac\w+)\b")
-_LISTS_HYPOTHESES = re.compile(r"\b(assum\w+|suppos\w+|conditions?|propert\w+|axioms?|satisf\w+|if|such that|called)\b")
-_DERIVES = re.compile(r"^(\w+ing|by|for (all|any|every|each))\b|\b(also|written|rewrit\w+|equals?|equivalent\w*|satisf\w+|closed form|value)\b")
-_EQUIVALENT = re.compile(r"\b(equivalent(ly)?|rearrang\w+|iff|if and only if|solv\w+ for|invert\w+)\b")
+_RELIES = re.compile(
+    r"\b(use[sd]?|using|because|since|holds?|rel(y|ies)|follows from|valid|needs?|requires?)\b"
+)
+_LISTS_HYPOTHESES = re.compile(
+    r"\b(assum\w+|suppos\w+|conditions?|propert\w+|axioms?|satisf\w+|if|such that|called)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +59,7 @@ class _Walk:
         self.ledger = Ledger()
         self.scope, self.passages = self.ledger.scope, self.ledger.passages
         self.links: list[Link] = []
+        self._suspicions = Suspicions(self.ledger)
         #: The last member of the last display and of the last formula, each with the chain that it ends.
         self._displayed: tuple[Node, object] | None = None
         self._last: tuple[Node, object, bool] | None = None
@@ -116,13 +113,17 @@ class _Walk:
         for saying in said:
             if ledger.in_comment and saying.cue in ("neutral", "assert"):
                 saying.cue = "let"
-            elif saying.cue in ("let", "neutral") and re.search(r"\b(for (example|instance)|eg|say)\b", clause.text):
+            elif saying.cue in ("let", "neutral") and re.search(
+                r"\b(for (example|instance)|eg|say)\b", clause.text
+            ):
                 saying.cue = "local" if saying.is_simple else saying.cue
             elif saying.cue == "neutral" and self.passages.within("assumption", surely=True):
                 saying.cue = "assume"
         reader = ledger.describe(clause, said, frame)
         claims = [s for s in said if isinstance(s.body, Chain) and not s.supposes]
-        doubtful = any(s.hedged for s in said) or bool(re.search(r"\b(exists?|some|#\d+ or #\d+)\b", clause.text))
+        doubtful = any(s.hedged for s in said) or bool(
+            re.search(r"\b(exists?|some|#\d+ or #\d+)\b", clause.text)
+        )
         touching = re.match(r"(with |and )?equality", clause.text) is not None
         for saying in said:
             if touching and isinstance(saying.body, Chain):
@@ -130,10 +131,10 @@ class _Walk:
             elif saying.supposes:
                 self._lay_down(saying, said, frame, clause, firm=not doubtful)
         if not touching:
-            ledger.doubt(clause, reader, frame, position)
+            self._suspicions.read(clause, reader, frame, position)
         if re.search(r"\b(exists?|for some|there (is|are))\b", clause.text) and clause.formulas:
             names = names_in(*(math.tree for _, math in clause.formulas), subscripts=False)
-            ledger.enter(Doubt(names=names, text=clause.quoted()), self.passages.declared, position)
+            ledger.enter(Doubt(names=names, text=clause.quoted), self.passages.declared, position)
         ahead = Frame(local=True, lingers=False)
         if claims and following is not None:
             self._look_ahead(following, ahead)
@@ -157,19 +158,25 @@ class _Walk:
     def _look_ahead(self, following: Sentence, frame: Frame) -> None:
         """The next sentence may give the reason for a step. It binds counterexamples, but serves no proof."""
         clause = Clause(following.tokens)
-        if not vocabulary.LOOKING_BACK.search(clause.text) or any(m.source.display for _, m in clause.formulas):
+        if not vocabulary.LOOKING_BACK.search(clause.text) or any(
+            m.source.display for _, m in clause.formulas
+        ):
             return
         relies = _RELIES.search(clause.text) is not None
-        if relies and vocabulary.DISOWNING.search(clause.text) or re.search(r"\b(false|wrong|incorrect|mistake|fallacy|not (true|correct|right|valid))\b", clause.text):
-            self.ledger.enter(Doubt(names=(), text=clause.quoted()), frame, following.position)
-        if (not relies or re.search(r"\b(to show|will|later|next|below)\b", clause.text)) and not re.match(r"note|recall|\(", clause.text):
+        if (relies and vocabulary.DISOWNING.search(clause.text)) or re.search(
+            r"\b(false|wrong|incorrect|mistake|fallacy|not (true|correct|right|valid))\b", clause.text
+        ):
+            self.ledger.enter(Doubt(names=(), text=clause.quoted), frame, following.position)
+        if (not relies or re.search(r"\b(to show|will|later|next|below)\b", clause.text)) and not re.match(
+            r"note|recall|\(", clause.text
+        ):
             return
         said = list(sayings(clause))
         reader = self.ledger.describe(clause, said, frame, tentatively=True)
-        for doubt in doubts(loaded(clause.spoken, reader.explained), (), clause.quoted()):
+        for doubt in doubts(loaded(clause.spoken, reader.explained), (), clause.quoted):
             self.ledger.enter(doubt, frame, following.position)
         if relies and not clause.formulas and not all(map(vocabulary.is_plain, clause.spoken)):
-            self.ledger.enter(Doubt(names=(), text=clause.quoted(), faint=True), frame, following.position)
+            self.ledger.enter(Doubt(names=(), text=clause.quoted, faint=True), frame, following.position)
         for saying in said:
             if relies or saying.is_simple:
                 for fact in supposed(saying.body, show(saying.body)):
@@ -178,24 +185,41 @@ class _Walk:
 
     # What is laid down
 
-    def _lay_down(self, saying: Saying, said: list[Saying], frame: Frame, clause: Clause, *, firm: bool) -> None:
+    def _lay_down(
+        self, saying: Saying, said: list[Saying], frame: Frame, clause: Clause, *, firm: bool
+    ) -> None:
         chain = saying.body
         subject = self._definiendum(saying, clause) if isinstance(chain, Chain) else None
         if subject is not None and isinstance(chain, Chain) and firm:
             self._define(saying, subject, said, frame, clause)
             if len(chain.relations) > 1:
-                self._check(saying, chain, 1, "asserted" if saying.cue != "assume" else "discussed", frame, clause)
+                self._check(
+                    saying, chain, 1, "asserted" if saying.cue != "assume" else "discussed", frame, clause
+                )
             return
         self.ledger.suppose(saying, said, frame, firm=firm)
+        first = (
+            head(chain.members[0]) if isinstance(chain, Chain) and chain.relations[0].kind == "eq" else None
+        )
+        if (
+            first is not None
+            and first.parameters
+            and isinstance(chain, Chain)
+            and not is_constant(chain.members[1])
+        ):
+            doubt = Doubt(names=(first.name,), text=show(chain))  # it may be meant for all arguments
+            self.ledger.enter(doubt, self.passages.declared, saying.math.source.position)
         if isinstance(chain, Chain) and not saying.aside:
             self._report(saying, chain, "supposed")
 
     def _report(self, saying: Saying, chain: Chain, role: Role, count: int | None = None) -> None:
         for (left, right), sign in list(zip(pairwise(chain.members), chain.relations, strict=True))[:count]:
-            if sign.kind in (*COMPARISONS, *_DEFINING):
+            if sign.kind in (*COMPARISONS, *DEFINING):
                 self.links.append(Link(saying.math.source, sign, left, right, role))
 
-    def _define(self, saying: Saying, subject: Head, said: list[Saying], frame: Frame, clause: Clause) -> None:
+    def _define(
+        self, saying: Saying, subject: Head, said: list[Saying], frame: Frame, clause: Clause
+    ) -> None:
         chain = saying.body
         assert isinstance(chain, Chain)
         body = chain.members[chain.relations[0].kind != "defines"]
@@ -203,72 +227,39 @@ class _Walk:
         if chain.relations[0].kind == "gets" or (subject.name, subject.subscripts) in references(body):
             fact = Doubt(names=(subject.name,), text=show(chain))  # an assignment
             self.ledger.enter(fact, self.passages.declared, saying.math.source.position)
-        elif clause.spoken[saying.place - 1] == "at" and not any(isinstance(s.body, Chain) and not s.supposes for s in said):
+        elif clause.spoken[saying.place - 1] == "at" and not any(
+            isinstance(s.body, Chain) and not s.supposes for s in said
+        ):
             return
         else:
             self.ledger.define(saying, subject, body, said, frame)
 
     def _definiendum(self, saying: Saying, clause: Clause) -> Head | None:
-        """The symbol that the first link of a chain defines. Most definitions are written with a plain `=`."""
-        chain = saying.body
-        assert isinstance(chain, Chain)
-        kind = chain.relations[0].kind
-        subject, body = head(chain.members[kind == "defines"]), chain.members[kind != "defines"]
-        if subject is None or kind not in ("eq", *_DEFINING) or isinstance(body, Listing):
-            return None
-        if isinstance(body, Add) and body.signs == ("pm",):
-            return None
-        if kind != "eq" and kind != "equiv":
-            return subject
-        known = self.scope.facts(subject.name)
-        if "'" in subject.name and subject.parameters is not None:
-            return None
-        if subject.parameters is not None and any(
-            (isinstance(f, Kind) and f.sort != "function" and f.indices == len(subject.subscripts))
-            or (isinstance(f, Definition) and f.parameters is None)
-            for f in known
-        ) and saying.cue != "let":
-            return None
-        if (subject.name, subject.subscripts) in references(body):
-            return subject if saying.cue in ("let", "neutral") and subject.parameters is None and "updat" in clause.text else None
-        used = [name for name in names_in(body) if name != subject.name]
-        if subject.name in self.scope.unfolded(used) and not subject.subscripts:
-            return None
-        if saying.cue == "let":
-            return subject
-        same = [f for f in known if isinstance(f, Definition) and _covers(f, subject)]
-        if saying.supposes:
-            return None if same and saying.cue != "where" or (saying.cue != "where" and subject.parameters) and saying.cue != "assume" else subject
-        if same and any(e.fact in same and e.position == saying.math.source.position for e in self.scope.about(subject.name)):
-            return subject  # the formula gives two forms, and the text goes on with the last
-        if same:
-            renamed = _RENAMES.search(clause.text) and "by definition" not in clause.text and saying.cue != "assert"
-            entries = [e for e in self.scope.about(subject.name) if e.fact in same]
-            elsewhere = all(entry.section < self.scope.section for entry in entries) and saying.cue != "assert"
-            foreign = not set(self.scope.unfolded(names_in(body))) <= {*self.scope.unfolded([subject.name]), *names_in(chain.members[0]), "e", "pi"}
-            return subject if renamed or (elsewhere and foreign and len(chain.relations) == 1) else None
-        tied = any(isinstance(f, Hypothesis) and (len(f.names) > 1 or _is_equation(f)) for f in known)
-        if saying.cue == "assert" and (tied or self.passages.within("theorem", surely=True)):
-            return None
-        return subject
+        return definiendum(
+            self.scope, saying, clause, in_theorem=self.passages.within("theorem", surely=True)
+        )
 
     # What is claimed
 
     def _claim(self, saying: Saying, said: list[Saying], frame: Frame, clause: Clause) -> None:
         chain, identity = saying.body, saying
         assert isinstance(chain, Chain)
-        role = self._role(saying, said, clause)
+        role = "discussed" if any(self._lists) else role_of(self.passages, self._lead, saying, said, clause)
         start = 0
         if PREVIOUS in walk(chain.members[0]):
             self._continue(saying, chain, role, frame, clause)
             return
         subject = self._definiendum(saying, clause)
-        plain = role in ("asserted", "cited", "sought") or (role == "discussed" and _leads_on(saying) and not self._lists)
+        plain = role in ("asserted", "cited", "sought") or (
+            role == "discussed" and leads_on(saying) and not any(self._lists)
+        )
         if subject is not None and (plain or chain.relations[0].kind != "eq") and not saying.hedged:
             self._define(saying, subject, said, frame, clause)
             start = 1
-        elif chain.relations[0].kind in _DEFINING[:3]:
-            self.ledger.suppose(replace(saying, body=relation(chain.members[0], "eq", chain.members[1])), said, frame)
+        elif chain.relations[0].kind in DEFINING[:3]:
+            self.ledger.suppose(
+                replace(saying, body=relation(chain.members[0], "eq", chain.members[1])), said, frame
+            )
             self._report(saying, chain, "defined", 1)
             start = 1
         self._check(identity, chain, start, role, frame, clause)
@@ -277,7 +268,11 @@ class _Walk:
         """A formula that starts with a relation or an operator goes on from the one before."""
         adjacent = saying.place > 0 and isinstance(clause.tokens[saying.place - 1], Math)
         sure = self._last is not None and (self._last[2] or adjacent)
-        before = self._last[:2] if self._last is not None and (sure or not saying.math.source.display) else self._displayed
+        before = (
+            self._last[:2]
+            if self._last is not None and (sure or not saying.math.source.display)
+            else self._displayed
+        )
         last, identity = before or (Unreadable("it goes on from nothing"), saying)
         first = _put(chain.members[0], last)
         if chain.members[0] != PREVIOUS and self.links and self.links[-1].right == last:
@@ -287,138 +282,79 @@ class _Walk:
         chain = replace(chain, members=(first, *chain.members[1:]))
         self._check(saying, chain, 0, role if sure else "discussed", frame, clause, identity)
 
-    def _role(self, saying: Saying, said: list[Saying], clause: Clause) -> Role:
-        notes = " ".join(word for note in saying.notes for word in words_of(note.text))
-        text = f"{self._lead} {notes}"
-        chances = [m for k, m in clause.formulas if clause.spoken[max(0, k - 1)] in ("probability", "wp")]
-        likely = any(re.match(r"\s*(1\s*(-|$)|>|\\ge|p\s*$)|.*delta", m.source.latex) for m in chances)
-        if likely or vocabulary.ON_AN_EVENT.search(text):
-            return "event"
-        if saying.hedged or vocabulary.DISOWNING.search(re.sub(r"not (necessarily|hard|difficult|only)|need not|(does|do) not depend", "", text)):
-            return "discussed"
-        earlier = any(isinstance(s.body, Chain) and not s.is_simple and s.place < saying.place for s in said)
-        derived = saying.link in ("implies", "iff") or (saying.cue == "assert" and earlier)
-        if saying.cue == "so that" or (vocabulary.SEEKING.search(text) and not (derived and _EQUIVALENT.search(text) or saying.link == "iff")):
-            if not (derived and _is_solution(saying.body)) and not re.search(r"\bsolv\w+ for #\d+", text):
-                return "sought"
-        if _leads_on(saying) and saying.link not in ("implies", "iff"):
-            return "discussed"
-        later = " ".join(clause.spoken[saying.place + 1 : saying.place + 6])
-        if re.match(r"(, )?(iff|if and only if|implies|is equivalent|means|holds exactly|becomes|reads|exactly when|precisely when)", later):
-            return "discussed"
-        if any(self._lists) or self.passages.within("algorithm", "table", "figure", "assumption"):
-            return "discussed"
-        if self.passages.within("definition", surely=True) and saying.cue != "assert":
-            return "discussed"
-        if self.passages.within("exercise") and not re.search(r"\b(show|prove|verify|deduce|conclude) that\b", text):
-            return "discussed"
-        return "cited" if CITATION in clause.spoken else "asserted"
-
     def _check(
-        self, saying: Saying, chain: Chain, start: int, role: Role, frame: Frame, clause: Clause, identity: object = None
+        self,
+        saying: Saying,
+        chain: Chain,
+        start: int,
+        role: Role,
+        frame: Frame,
+        clause: Clause,
+        identity: object = None,
     ) -> None:
         source, identity, stated = saying.math.source, identity or saying, role
         directions = {sign.kind[0] for sign in chain.relations if sign.kind in ("lt", "le", "gt", "ge")}
         for k in range(start, len(chain.relations)):
             left, sign, right = chain.members[k], chain.relations[k], chain.members[k + 1]
-            if sign.kind in _DEFINING[:3]:
+            if sign.kind in DEFINING[:3]:
                 self._name_midway(saying, left, sign, right, frame)
                 continue
             excused = True
             role = stated
-            if role == "sought" and len(chain.relations) > 1 and not any(is_constant(s) or head(s) for s in (left, right)):
+            if (
+                role == "sought"
+                and len(chain.relations) > 1
+                and not any(is_constant(s) or head(s) for s in (left, right))
+            ):
                 role = "asserted"  # one side of the equation is being worked out
             if sign.kind in COMPARISONS and (role == "sought" or sign.note.strip() in ("!", "\\text{set}")):
                 self.links.append(Link(source, sign, left, right, "sought"))
             else:
                 facts = self.scope.relevant(names_in(left, right), {identity, saying.math})
-                extra = list(self._hesitations(saying, chain, k, clause, mixed=len(directions) > 1))
-                excused = any(isinstance(f, Doubt) and not f.topic and not f.faint for f in (*extra, *(f for f, _ in facts)))
+                extra = list(
+                    hesitations(self.scope, self._lead, saying, chain, k, clause, mixed=len(directions) > 1)
+                )
+                excused = any(
+                    isinstance(f, Doubt) and not f.topic and not f.faint
+                    for f in (*extra, *(f for f, _ in facts))
+                )
                 own = "discussed" if "?" in sign.note else role
-                self.links.append(Link(source, sign, left, right, own, (*facts, *((d, source.position) for d in extra))))
+                self.links.append(
+                    Link(source, sign, left, right, own, (*facts, *((d, source.position) for d in extra)))
+                )
             text = show(link := Chain((left, right), (sign,)))
             for fact in supposed(link, text):
                 if isinstance(fact, Hypothesis):
-                    premise = role == "sought" or (role == "discussed" and _leads_on(saying))
-                    fact = replace(fact, claimed=not premise, excused=excused or role == "discussed", sought=role == "sought")
+                    premise = role == "sought" or (role == "discussed" and leads_on(saying))
+                    fact = replace(
+                        fact,
+                        claimed=not premise,
+                        excused=excused or role == "discussed",
+                        sought=role == "sought",
+                    )
                     if role == "event":
-                        self.ledger.enter(Doubt(names=fact.names, text=clause.quoted()), self.passages.declared, source.position, identity)
-                self.ledger.enter(replace(fact, firm=False), self.passages.declared, source.position, identity)
+                        self.ledger.enter(
+                            Doubt(names=fact.names, text=clause.quoted),
+                            self.passages.declared,
+                            source.position,
+                            identity,
+                        )
+                self.ledger.enter(
+                    replace(fact, firm=False), self.passages.declared, source.position, identity
+                )
         self._ends(saying, chain.members[-1], identity)
 
     def _name_midway(self, saying: Saying, left: Node, sign: Relation, right: Node, frame: Frame) -> None:
         """`... = a + b =: c` names what has been reached."""
         self.links.append(Link(saying.math.source, sign, left, right, "defined"))
         subject = head(right)
-        if subject is not None and sign.kind != "gets" and subject.name not in self.scope.unfolded(names_in(left)):
+        if (
+            subject is not None
+            and sign.kind != "gets"
+            and subject.name not in self.scope.unfolded(names_in(left))
+        ):
             named = replace(saying, body=relation(right, "define", left), cue="let")
             self.ledger.define(named, subject, left, [], frame)
-
-    def _hesitations(self, saying: Saying, chain: Chain, k: int, clause: Clause, *, mixed: bool) -> Iterator[Doubt]:
-        """Doubts that belong to one link: its own reason, and its form."""
-        sign, (left, right) = chain.relations[k], chain.members[k : k + 2]
-        end = chain.relations[k + 1].start if k + 1 < len(chain.relations) else len(saying.math.source.latex)
-        notes = [note.text for note in saying.notes if sign.start <= note.start < end or note.start < chain.relations[0].start]
-        for note in (*notes, sign.note):
-            words = words_of(re.sub(r"\\(text\w*|math\w+|rm|star|ast|dagger|ref|eqref)\b", " ", note))
-            strange = [w for w in words if len(w) > 2 and w.isalpha() and not vocabulary.is_plain(w)]
-            if "$" in note and re.search(r"[=<>]|\\(le|ge|in)", note) or (note is sign.note and words == ["d"]):
-                strange.append("=")
-            yield from (replace(doubt, faint="=" not in strange) for doubt in doubts(strange, (), note.strip()))
-            if not {"since", "because", "if", "when", "as", "for"}.isdisjoint(words):
-                yield Doubt(names=(), text=note.strip(), faint=True, verbal=True)
-        subject = head(left) if sign.kind == "eq" and not k else None
-        defined = subject is not None and any(isinstance(f, Definition) for f in self.scope.facts(subject.name))
-        if subject is not None and not defined and subject.parameters is None and subject[:2] in references(right):
-            yield Doubt(names=(), text="it may be an assignment, or an equation for a fixed point")
-        if defined and saying.cue != "assert" and len(chain.relations) == 1 and not _DERIVES.search(self._lead):
-            yield Doubt(names=(), text="it may be a new definition")
-        if mixed and sign.kind != "eq":
-            yield Doubt(names=(), text="a chain that runs both ways")
-        names = names_in(left, right)
-        plain = not any(isinstance(f, Definition) for name in names for f in self.scope.facts(name))
-        parts = [*walk(left), *walk(right)]
-        vanishes = sign.kind == "eq" and ZERO in (left, right)
-        slopes = any(isinstance(p, Derivative | Gradient) or (isinstance(p, Script) and p.primes) for p in parts)
-        computed = any(isinstance(p, Statistic | Integral) or (isinstance(p, Big) and p.kind == "lim") for p in parts)
-        if not names or not {*EVERY, "identity", "always"}.isdisjoint(clause.spoken) or not (is_constant(left) or is_constant(right)):
-            return
-        if sign.kind != "eq":
-            stated = saying.cue == "assert" or saying.math.source.display or len(chain.relations) > 1
-            condition = plain and not computed and not stated and saying.opener[-1:] not in ((",",), (":",))
-        else:
-            summed = any(isinstance(p, Big) for p in parts)
-            condition = (vanishes and (slopes or not (computed or summed))) or (plain and not computed and not slopes)
-        if condition:
-            yield Doubt(names=(), text="it may be a condition on its symbols", faint=not vanishes, verbal=True)
-
-
-def _covers(definition: Definition, subject: Head) -> bool:
-    """Whether the definition already gives the subject a value."""
-    if len(definition.subscripts) != len(subject.subscripts):
-        return False
-    if (definition.parameters is None) != (subject.parameters is None):
-        return False
-    used = names_in(definition.body)
-    for pattern, index in zip(definition.subscripts, subject.subscripts, strict=True):
-        general = offset(pattern)
-        if pattern != index and (general is None or general[0] not in used):
-            return False
-        if offset(index) is None and definition.name in used:
-            return False  # the start of a recurrence
-    return True
-
-
-def _leads_on(saying: Saying) -> bool:
-    return any(statement.link in ("implies", "iff") for statement in saying.math.tree.statements)
-
-
-def _is_equation(fact: Hypothesis) -> bool:
-    return isinstance(fact.formula, Chain) and fact.formula.relations[0].kind == "eq"
-
-
-def _is_solution(body: Node) -> bool:
-    return isinstance(body, Chain) and body.relations[0].kind == "eq" and head(body.members[0]) is not None
 
 
 def _put(node: Node, last: Node) -> Node:

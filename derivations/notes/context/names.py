@@ -1,7 +1,6 @@
-"""Which symbol a piece of a formula stands for: hats, stars and primes are part of a name, indices are not."""
+"""The symbol that a piece of a formula stands for. Hats, stars and primes are part of its name."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -55,7 +54,11 @@ def indices(subscripts: tuple[Node, ...]) -> tuple[Node, ...]:
     found: list[Node] = []
     for subscript in subscripts:
         several = isinstance(subscript, Run) and isinstance(subscript.factors[0], Symbol | Script)
-        if isinstance(subscript, Run) and several and not any(isinstance(f, Bracket) for f in subscript.factors):
+        if (
+            isinstance(subscript, Run)
+            and several
+            and not any(isinstance(f, Bracket) for f in subscript.factors)
+        ):
             found += subscript.factors
         else:
             found.append(subscript)
@@ -146,7 +149,8 @@ def listed(node: Node) -> list[Node]:
         if not (isinstance(first, Script) and found and found.subscripts):
             return [item for item in items if item != Mark("dots")]
         index = Symbol("i")
-        family = replace(first, sub=(index,)) if first.sub else replace(first, sup=Bracket("()", (index,)))
+        raised = first.sup if first.sub else Bracket("()", (index,))
+        family = Script(first.base, (index,) if first.sub else (), raised, first.primes)
         items = [item for item in items[:at] + items[at + 1 :] if (reference(item) or ("",))[0] != found.name]
         items.append(family)
     return items
@@ -164,14 +168,18 @@ def _references(node: Node, bound: frozenset[str], subscripts: bool) -> Iterator
         if name not in bound and not name.startswith("bb R"):
             yield found[0]
         rest = [*(own if subscripts else ()), *(() if power in (None, Symbol("T")) else (power,))]
-        if power == Symbol("T") and subscripts and name in ("gamma", "beta", "rho", "lambda", "alpha", "q", "r"):
+        if (
+            power == Symbol("T")
+            and subscripts
+            and name in ("gamma", "beta", "rho", "lambda", "alpha", "q", "r")
+        ):
             yield Reference("T")
     elif isinstance(node, Either):
         rest = [node.readings[0]]
     else:
         rest = list(children(node))
         if isinstance(node, Big):
-            bound |= {name for variable in node.variables if (name := plain_name(variable))}
+            bound |= {own for variable in node.variables if (own := plain_name(variable))}
     for child in rest:
         if child is not None:
             yield from _references(child, bound, subscripts)
@@ -183,6 +191,7 @@ def references(node: Node, subscripts: bool = True) -> tuple[Reference, ...]:
     return tuple(dict.fromkeys(_references(node, frozenset(), subscripts)))
 
 
+@lru_cache(maxsize=20_000)
 def names_in(*nodes: Node, subscripts: bool = True) -> tuple[str, ...]:
     """The sorted free names. A primed name brings the plain one, of which it may be the derivative."""
     found = {name for node in nodes for name, _ in references(node, subscripts)}

@@ -56,7 +56,9 @@ class Passages:
         """An assumption in a list item may be one of several cases, so it ends with the item."""
         if self.within("assumption"):
             return self.declared
-        return next(p for p in reversed(self._stack) if p.kind == "item" or p.kind not in _TRANSPARENT).assumed
+        return next(
+            p for p in reversed(self._stack) if p.kind == "item" or p.kind not in _TRANSPARENT
+        ).assumed
 
     def within(self, *kinds: BlockKind, surely: bool = False) -> bool:
         return any(p.kind in kinds and not (surely and p.implicit) for p in self._stack)
@@ -85,7 +87,11 @@ class Passages:
 
     def begin(self, block: Begin) -> None:
         passage = Passage(block.kind, block.implicit)
-        if block.kind in ("proof", "solution") and self._theorem is not None and "of" not in block.title.split():
+        if (
+            block.kind in ("proof", "solution")
+            and self._theorem is not None
+            and "of" not in block.title.split()
+        ):
             passage.borrowed = (self._theorem.frame, self._theorem.assumed)
             for frame in passage.borrowed:
                 frame.alive = True

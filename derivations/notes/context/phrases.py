@@ -35,11 +35,16 @@ _RANDOM = r"(random (variables?|signs?|quantit\w+|numbers?)|rvs?|random|variable
 
 #: Longer phrases come first: each takes its words away from the later ones.
 PHRASES = (
-    Phrase(r"(not necessarily|possibly non|possibly|need not be) \w+( semi)?( ?definite)?( distributed)?", ("arbitrary",)),
+    Phrase(
+        r"(not necessarily|possibly non|possibly|need not be) \w+( semi)?( ?definite)?( distributed)?",
+        ("arbitrary",),
+    ),
     Phrase(r"arbitrary|any|general|generic", ("arbitrary",)),
     Phrase(r"negative log( likelihood)?|standard inner product|euclidean|mean squared|least squares"),
     Phrase(r"with (coordinates|entries|components|elements)( #| and| ,)*"),
-    Phrase(r"(with|taking|takes) finitely many values|finitely valued|discrete|(with|of) finite \w+( moments?)?"),
+    Phrase(
+        r"(with|taking|takes) finitely many values|finitely valued|discrete|(with|of) finite \w+( moments?)?"
+    ),
     Phrase(r"(symmetric )?(and )?positive semi ?definite|psd", ("symmetric", "semidefinite"), "matrix"),
     Phrase(r"(symmetric )?(and )?positive definite", ("symmetric", "definite"), "matrix"),
     Phrase(r"symmetric(?! (random|about|around|distribution|noise))", ("symmetric",)),
@@ -51,12 +56,20 @@ PHRASES = (
     Phrase(r"unit vectors?|(of |with )?unit (norm|length)", ("unit",), "vector"),
     Phrase(r"probability vectors?|(in )?the (probability )?simplex", ("simplex",), "vector", NONNEGATIVE),
     Phrase(r"(that |which |and )?(sum|sums|summing|add up|adding up) to (one|1)", ("simplex",)),
-    Phrase(rf"rademacher( signs?| {_RANDOM})?|(uniform(ly)? )?random signs?", ("random", "rademacher"), each=SIGN),
+    Phrase(
+        rf"rademacher( signs?| {_RANDOM})?|(uniform(ly)? )?random signs?", ("random", "rademacher"), each=SIGN
+    ),
     Phrase(r"standard (normal|gaussian)s?", ("random", "standard normal")),
     Phrase(r"(gaussian|normal)(ly distributed)?(?! (vector|equation))", ("random", "gaussian")),
-    Phrase(r"bernoulli( \w+){0,2} with (parameter|mean|success probability) #|bernoulli \( # \)", ("random", "bernoulli")),
+    Phrase(
+        r"bernoulli( \w+){0,2} with (parameter|mean|success probability) #|bernoulli \( # \)",
+        ("random", "bernoulli"),
+    ),
     Phrase(r"uniform(ly distributed)?( random variables?)? (on|in|over) #", ("random", "uniform")),
-    Phrase(r"iid|independent(ly)? (and |, )?identically distributed|independent copies", ("random", "independent", "identical")),
+    Phrase(
+        r"iid|independent(ly)? (and |, )?identically distributed|independent copies",
+        ("random", "independent", "identical"),
+    ),
     Phrase(r"(mutually )?independent(?! of)", ("random", "independent")),
     Phrase(r"uncorrelated(?! with)", ("random", "uncorrelated")),
     Phrase(r"(with |of )?(zero mean|mean zero|mean 0)|cent(e)?red", ("centred",)),
@@ -85,14 +98,28 @@ PHRASES = (
     Phrase(r"non ?negative", each=NONNEGATIVE),
     Phrase(r"non ?positive", each=relation(SLOT, "le", ZERO)),
     Phrase(r"non ?zero", ("nonzero",)),
-    Phrase(r"(strictly )?positive(?! (class|label|example|part|root|point))", each=POSITIVE),
-    Phrase(r"(strictly )?negative(?! (class|label|example|part|root|point))", each=relation(SLOT, "lt", ZERO)),
+    Phrase(r"(strictly )?positive(?! (class|label|example|part|root|point|rate))", each=POSITIVE),
+    Phrase(
+        r"(strictly )?negative(?= (numbers?|reals?|constants?|scalars?|integers?|and)|$)",
+        each=relation(SLOT, "lt", ZERO),
+    ),
     Phrase(r"natural numbers?", sort="integer", each=NONNEGATIVE, usually=POSITIVE),
     Phrase(r"integers?|whole numbers?", sort="integer"),
-    Phrase(r"numbers?(?= of)|(sample|batch|minibatch) size|horizon|dimension", ("role",), "integer", NONNEGATIVE, POSITIVE),
-    Phrase(r"probabilit(y|ies)(?! (dens|dist|meas|mass|space))", ("role",), each=UNIT_INTERVAL),
-    Phrase(r"standard deviation|variance(?! of)", ("role",), "scalar", NONNEGATIVE, POSITIVE),
-    Phrase(r"step ?size|learning rate|radius|temperature|bandwidth|tolerance|width|scale|rate|odds", ("role",), usually=POSITIVE),
+    Phrase(
+        r"(?<!average )(?<!expected )(?<!condition )numbers?(?= of)|(sample|batch|minibatch) size"
+        r"|(?<!effective )(horizon|dimension)",
+        ("role",),
+        "integer",
+        NONNEGATIVE,
+        POSITIVE,
+    ),
+    Phrase(r"(?<!log )probabilit(y|ies)(?= of| that|$)", ("role",), each=UNIT_INTERVAL),
+    Phrase(r"(?<!log )(standard deviation|variance)$", ("role",), "scalar", NONNEGATIVE, POSITIVE),
+    Phrase(
+        r"step ?size|learning rate|radius|temperature|bandwidth|tolerance|width|scale|rate|odds",
+        ("role",),
+        usually=POSITIVE,
+    ),
     Phrase(r"regulari[sz]ation( \w+)?|margin|distance|penalty", ("role",), usually=POSITIVE),
     Phrase(r"(binary |class )?labels?", ("label",)),
     Phrase(r"(real|scalar) valued|real(?= (\w+ )?(vector|matri|function|sequence|random))", ("real",)),
@@ -102,19 +129,25 @@ PHRASES = (
     Phrase(r"# dimensional( \w+)? vectors?", ("shaped",), "vector"),
     Phrase(r"matri(x|ces)", sort="matrix"),
     Phrase(r"(column )?vectors?", sort="vector"),
+    Phrase(r"indicators?( variables?)?|flags?|bits?", each=relation(SLOT, "in", Bracket("{}", (ZERO, ONE)))),
     Phrase(r"events?", ("event",)),
     Phrase(r"functions?|maps?|mappings?", sort="function"),
     Phrase(r"(hypothesis )?class(es)?|sets?|famil(y|ies)|collection", sort="set"),
-    Phrase(r"sequences?|finite|non ?empty|fixed|given|two|three|some|all|every|each|other|variables?|points?|both"),
+    Phrase(
+        r"sequences?|finite|non ?empty|fixed|given|two|three|some|all|every|each|other|variables?|points?"
+        r"|both"
+    ),
 )
 
 COMPILED = tuple(
-    (re.compile(r"(?<![\w#])(?:" + phrase.pattern.replace("#", r"#\d+") + r")(?!\w)"), phrase) for phrase in PHRASES
+    (re.compile(r"(?<![\w#])(?:" + phrase.pattern.replace("#", r"#\d+") + r")(?!\w)"), phrase)
+    for phrase in PHRASES
 )
 
 #: Loaded words that can matter only to some steps, and the property that each may merely recall.
 TOPICS = (
     (re.compile(r"complex|boolean|modul[ou].*|quaternion.*|operators|noncommut.*"), "kind", ""),
+    (re.compile(r"bits?|base|binary"), "base", ""),
     (re.compile(r"convex.*"), "function", "convex"),
     (re.compile(r"concav.*"), "function", "concave"),
     (re.compile(r"lipschitz.*"), "function", "lipschitz"),
@@ -122,13 +155,22 @@ TOPICS = (
     (re.compile(r"independen.*"), "random", "independent"),
     (re.compile(r"rademacher"), "random", "rademacher"),
     (re.compile(r"symmetry"), "array", "symmetric"),
-    (re.compile(r"(un)?correlat.*|unbiased|(sub)?gaussian.*|normal|bernoulli|martingale|iid|stochastic"), "random", ""),
-    (re.compile(r"ortho.*|eigen.*|singular|(semi)?definite|psd|diagonal|invertib.*|project.*|triangular"), "array", ""),
+    (
+        re.compile(r"(un)?correlat.*|unbiased|(sub)?gaussian.*|normal|bernoulli|martingale|iid|stochastic"),
+        "random",
+        "",
+    ),
+    (
+        re.compile(r"ortho.*|eigen.*|singular|(semi)?definite|psd|diagonal|invertib.*|project.*|triangular"),
+        "array",
+        "",
+    ),
     (re.compile(r"positiv.*|nonnegativ.*|nonzero"), "sign", ""),
     (re.compile(r"normali[sz].*|unit|simplex|sphere|ball|hot|sorted|ordered"), "array", ""),
     (
         re.compile(
-            r"(minimi[sz]|maximi[sz]|optim[au]|stationar|converge|constrain|misclassif|separab|attain|achiev).*"
+            r"(minimi[sz]|maximi[sz]|optim[au]|stationar|converge|constrain|misclassif|separab|attain"
+            r"|achiev).*"
             r"|best|worst|smallest|largest|closest|nearest|solution|solves|tight|dual|correctly|critical"
             r"|greater|smaller|larger|bigger|exceeds?|never|bounded|conditional"
         ),
@@ -138,8 +180,10 @@ TOPICS = (
 )
 #: Loaded words that are harmless in these phrases.
 IDIOMS = re.compile(
-    r"negative (log|gradient|of|entropy|sign)|(minus|plus|the|a|its) signs?\b|signs? (flips?|changes?)|triangle|(one|a|per|each|the) unit(?! (int|var|vec|nor|len|sph|ball|circ))"
-    r"|(positive|negative) (class|label|example)s?|binary (classif\w+|cross|entropy|logistic)|base case|hidden units?"
+    r"negative (log|gradient|of|entropy|sign)|(minus|plus|the|a|its) signs?\b|signs? (flips?|changes?)"
+    r"|triangle|(one|a|per|each|the) unit(?! (int|var|vec|nor|len|sph|ball|circ))"
+    r"|(positive|negative) (class|label|example)s?|binary (classif\w+|cross|entropy|logistic)|base case"
+    r"|hidden units?"
     r"|maximum likelihood|gaussian (kernel|density|integral|tails?)|(any|every|all) (real )?base"
     r"|(two|these|both|three) (assumptions|conditions|hypotheses)"
 )

@@ -72,7 +72,9 @@ def _conditions(math: Math, place: int, owner: Saying, conditions: tuple[Conditi
         elif isinstance(condition.body, Unreadable) or condition.kind in ("exists", "as"):
             owner.hedged = True
         else:
-            yield Saying(math, place, condition.body, _CONDITION_CUES.get(condition.kind, "local"), aside=True)
+            yield Saying(
+                math, place, condition.body, _CONDITION_CUES.get(condition.kind, "local"), aside=True
+            )
 
 
 def sayings(clause: Clause) -> Iterator[Saying]:
@@ -82,9 +84,13 @@ def sayings(clause: Clause) -> Iterator[Saying]:
         mixed = not all(saying.is_simple for saying in own)
         for k, (saying, statement) in enumerate(zip(own, statements, strict=True)):
             following = statements[k + 1].link if k + 1 < len(statements) else ""
-            if mixed and saying.is_simple and not _assigns(saying.body):
-                if statement.link in ("comma", "gap", "words") or following == "implies":
-                    saying.cue, saying.aside = "local", True
+            if (
+                mixed
+                and saying.is_simple
+                and not _assigns(saying.body)
+                and (statement.link in ("comma", "gap", "words") or following == "implies")
+            ):
+                saying.cue, saying.aside = "local", True
             if statement.link in ("implies", "iff") and (k or cue != "assume"):
                 saying.cue = "assert"
             if following == "implies" and saying.is_simple and statement.link not in ("implies", "iff"):

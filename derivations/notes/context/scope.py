@@ -74,6 +74,7 @@ class Scope:
         self.section = 0
         self._history: dict[str, list[Entry | _Introduction]] = defaultdict(list)
         self._ambient: list[Entry] = []
+        self._ever_defined: set[str] = set()
 
     def introduce(self, name: str, freshness: Freshness, frame: Frame, *, indexed: bool) -> None:
         self._history[name].append(_Introduction(freshness, frame, indexed, self.section))
@@ -81,19 +82,22 @@ class Scope:
     def add(self, entry: Entry) -> None:
         if not entry.fact.names:
             self._ambient = [*(e for e in self._ambient[-MAX_HISTORY:] if e.frame.alive), entry]
+        if isinstance(entry.fact, Definition):
+            self._ever_defined.add(entry.fact.name)
         for name in entry.fact.names:
             self._history[name].append(entry)
 
     def about(self, name: str) -> dict[Entry, bool]:
         """The entries that bear on a name, newest first, each with whether it is surely still in force."""
         found: dict[Entry, bool] = {}
-        cuts: list[_Introduction] = []
+        cuts: dict[tuple[object, ...], _Introduction] = {}
         defined = set()
         for entry in reversed(self._history.get(name, [])[-MAX_HISTORY:]):
             if isinstance(entry, _Introduction):
-                cuts.append(entry)
+                ended = entry.frame.local and not entry.frame.alive
+                cuts.setdefault((entry.freshness, entry.indexed, ended), entry)
                 continue
-            effects = {self._effect(cut, entry, name) for cut in cuts}
+            effects = {self._effect(cut, entry, name) for cut in cuts.values()} if cuts else ()
             if "hidden" in effects or not (entry.frame.alive or entry.frame.lingers):
                 continue
             if isinstance(fact := entry.fact, Definition):
@@ -119,14 +123,23 @@ class Scope:
     def facts(self, name: str) -> list[Fact]:
         return [entry.fact for entry, sure in self.about(name).items() if sure]
 
+    def definitions(self, name: str) -> list[Definition]:
+        known = self.facts(name) if name in self._ever_defined else ()
+        return [fact for fact in known if isinstance(fact, Definition)]
+
+    def is_defined(self, name: str) -> bool:
+        return bool(self.definitions(name))
+
     def unfolded(self, names: Iterable[str]) -> tuple[str, ...]:
         """The names, with those that their definitions use."""
         found, pending = set(), list(names)
         while pending:
             if (name := pending.pop()) not in found:
                 found.add(name)
-                definitions = (fact for fact in self.facts(name) if isinstance(fact, Definition))
-                pending += [used for fact in definitions for used in mentioned(fact) if used not in _own(fact)]
+                definitions = self.definitions(name)
+                pending += [
+                    used for fact in definitions for used in mentioned(fact) if used not in _own(fact)
+                ]
         return tuple(sorted(found))
 
     def relevant(self, names: Iterable[str], chains: set[object]) -> list[tuple[Fact, Position]]:
@@ -152,7 +165,11 @@ class Scope:
         fact = entry.fact
         if not isinstance(fact, Definition):
             distant = entry.section < self.section
-            return fact if sure and not distant or isinstance(fact, Doubt) else replace(fact, firm=fact.firm and sure, distant=distant)
+            return (
+                fact
+                if (sure and not distant) or isinstance(fact, Doubt)
+                else replace(fact, firm=fact.firm and sure, distant=distant)
+            )
         if not sure:
             return Doubt(names=fact.names, text=f"{fact.text}, which may no longer hold")
         return replace(fact, distant=True) if entry.section < self.section - 1 else fact

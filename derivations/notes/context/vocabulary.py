@@ -4,145 +4,173 @@ import re
 from functools import lru_cache
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-DETERMINERS = _words("a an the any each every all some its their our this these those two three both another")
-PREPOSITIONS = _words(
-    "of for in on at to with from by over under between among across along into onto per about after before"
-    " during through within without against around than via as"
+DETERMINERS = word_set(
+    """a an the any each every all some its their our this these those two three both another"""
 )
-COPULAS = _words("be is are being denote denotes represent represents stands has have having takes take taking")
+PREPOSITIONS = word_set(
+    """of for in on at to with from by over under between among across along into onto per about after
+    before during through within without against around than via as"""
+)
+COPULAS = word_set(
+    """be is are being denote denotes represent represents stands has have having takes take taking"""
+)
 
-GRAMMAR = DETERMINERS | PREPOSITIONS | COPULAS | _words(
-    """and or but so then thus hence therefore we us you it they one that which who whose what how why there here
-    now also too again just simply only still already always if when where while since because let can could may
-    might will would shall should must do does did done was were been had not no nor more most less other such
-    same very well out up down off together first second third last next final finally following above below
-    ie eg namely indeed moreover furthermore similarly likewise however instead yet once twice either both
-    them itself whenever provided given way much many few several further even else let's we'll we've it's"""
+GRAMMAR = (
+    DETERMINERS
+    | PREPOSITIONS
+    | COPULAS
+    | word_set(
+        """and or but so then thus hence therefore we us you it they one that which who whose what how why
+    there here now also too again just simply only still already always if when where while since
+    because let can could may might will would shall should must do does did done was were been had
+    not no nor more most less other such same very well out up down off together first second third
+    last next final finally following above below ie eg namely indeed moreover furthermore similarly
+    likewise however instead yet once twice either both them itself whenever provided given way much
+    many few several further even else let's we'll we've it's"""
+    )
 )
 
 #: Words that say what is being done, or name a quantity without constraining it.
-PLAIN = _words(
-    """add apply arrive become begin bound call carry cancel change check claim collect combine compare complete
-    compute calculate conclude consider contain continue define definition depend derive derivation describe
-    differentiate divide drop establish evaluate expand expansion exponentiate express expression factor find fix
-    follow form formula gather get give go group hold identity imply implies inequality inequalities insert
-    integrate introduce know lead lemma lie look make mean move multiply multiplies need note notice observe obtain
-    pick plug produce proof prove pull put read rearrange recall reduce regroup remember replace rest rewrite
-    rewritten run satisfy satisfies say see seen set show shown simplify simplifies simplified split start state
-    substitute substitution subtract suppose assume take taken tell theorem try turn use verify verifies work write
-    written yield choose chosen corollary proposition fact remark example result estimate rule chain product
-    quotient power square root logarithm log exponential exponent side left right hand line step term sum
-    difference ratio fraction numerator denominator bracket algebra calculation computation calculus elementary
-    basic simple useful standard usual familiar classical known easy easily direct directly quick short little
-    straightforward clearly obviously immediately exactly precisely explicit explicitly general generally
-    particular key main important handy convenient often later earlier repeatedly throughout tool trick analysis
-    argument method approach idea lecture section chapter course exercise equation equality relation property
-    properties upper lower derivative gradient hessian partial respect limit series geometric arithmetic taylor
-    cauchy schwarz jensen markov chebyshev chernoff hoeffding young triangle bernstein bayes linearity expectation
-    expected variance moment tail union number real scalar vector matrix matrices function variable value
-    constant parameter hyperparameter coefficient quantity quantities point pair element entry entries coordinate
-    component index indices dimension size length input output feature weight bias intercept slope offset shift
-    score logit margin target response prediction predicted predictor observation observed sample data dataset
-    training test instance loss losses cost objective error risk regret reward penalty regulariser regularizer
-    regularisation regularization strength rate learning temperature scale threshold tolerance accuracy confidence
-    level radius width horizon round iteration iterate epoch time trial success successes failure update mistake
-    count class classes hypothesis hypotheses model learner algorithm classifier comparator direction odds
-    likelihood activation layer network neuron hidden preactivation pre sigmoid logistic softmax softplus tanh relu
-    hinge ramp huber squared quadratic cubic polynomial cross entropy kernel distance inner dot norm regression
-    ridge least descent momentum decay discount design residual noise signal query key embedding token item
-    expert arm action vertex vertices node edge graph degree cluster plane space line curve curvature surrogate
-    multiplicative additive current new old initial previous single fixed arbitrary free generic whole total
-    finite finitely nonempty empty valued dimensional column row batch minibatch machine label probability
-    decomposition decompose recursion unroll telescope telescoping closed tangent chord hyperbolic binomial
-    numerically stable stability overflow twice half times plus minus equal equivalently consequently altogether
-    overall putting getting letting summing dropping setting plugging cancelling case part thing reason answer
-    1 2 3 4 0
-    integration integral parts average mean maximum minimum max min supremum infimum density distribution covariance
-    trace determinant inverse transpose jacobian divergence information likelihood posterior prior estimator
-    deviation spread bias tradeoff generating perceptron boosting adaboost bagging dropout attention convolution
-    backpropagation backward forward pass propagate autoencoder principal pca svm lasso newton adam sgd online
-    bandit weak strong vote majority ensemble tree neighbour neighbor nearest centroid centre center cosine
-    similarity harmonic precision coin toss flip die dice fair head pinsker hölder holder minkowski cantelli
-    mcdiarmid talagrand massart sauer stirling pascal euler frobenius pythagoras fubini lagrange lagrangian
-    multiplier hôpital leibniz fenchel bregman kullback leibler kl am gm concentration bounding upshot earlier
-    gives gave known familiar famous well textbook routine immediate trivial quickly easy easier easiest hard
-    neat nice cheap costly compact alternative alternatively equivalent twice again once back front top bottom
-    inside outside outer middle end beginning front remain remaining leave left keep kept turn turned become
-    became come came think regard view treat rely plus extra additional common shared several various different
-    own itself themselves two three four five ten per amount measure control capture encode summarise summarize
-    absorb isolate unfold fold raise exponentiating squaring scaling shifting rescale rescaled invariant linear affine
-    linearly nonlinear log logs subadditive sandwich dominate dominates indicator penalty regularised regularized
-    effective final initial intermediate overall net expected empirical population true generalisation generalization
-    excess complexity capacity growth shatter dimension vc pac learn learning train fit fitted fitting predict
-    classify classification supervised unsupervised practice theory course student reader today week recap review
-    background notation preliminary introduction goal aim purpose question problem setting setup situation picture
-    figure table plot code implement implementation compute computing efficient stable unstable waiting arrival
-    return payoff value state policy discounted episode sequence element scalar gain grow shrink decay decrease
-    increase rise fall drop stay behave act send map mapping transform transformation operation formula formulae
-    rearranging rearrangement manipulation bookkeeping consequence conclusion statement assertion version variant
-    instance special familiar useful use used usage need needed obtain obtained hold held twice thrice sum summed"""
+PLAIN = word_set(
+    """absorb accuracy act action activation adaboost adam add additional additive affine again aim
+    algebra algorithm alternative alternatively altogether am amount analysis answer apply approach
+    arbitrary argument arithmetic arm arrival arrive assertion assume attention autoencoder average
+    back background backpropagation backward bagging bandit basic batch bayes became become begin
+    beginning behave bernstein bias binomial bookkeeping boosting bottom bound bounding bracket
+    bregman calculate calculation calculus call came cancel cancelling cantelli capacity capture carry
+    case cauchy center centre centroid chain change chapter cheap chebyshev check chernoff choose
+    chord chosen claim class classes classical classification classifier classify clearly closed
+    cluster code coefficient coin collect column combine come common compact comparator compare
+    complete complexity component computation compute computing concentration conclude conclusion
+    confidence consequence consequently consider constant contain continue control convenient
+    convolution coordinate corollary cosine cost costly count course covariance cross cubic current
+    curvature curve data dataset decay decompose decomposition decrease define definition degree
+    denominator density depend derivation derivative derive descent describe design determinant
+    deviation dice die difference different differentiate dimension dimensional direct direction
+    directly discount discounted distance distribution divergence divide dominate dominates dot drop
+    dropout dropping earlier easier easiest easily easy edge effective efficient element elementary
+    embedding empirical empty encode end ensemble entries entropy entry episode epoch equal equality
+    equation equivalent equivalently error establish estimate estimator euler evaluate exactly example
+    excess exercise expand expansion expectation expected expert explicit explicitly exponent
+    exponential exponentiate exponentiating express expression extra fact factor failure fair fall
+    familiar famous feature fenchel figure final find finite finitely fit fitted fitting five fix
+    fixed flip fold follow form formula formulae forward four fraction free frobenius front fubini
+    function gain gather gave general generalisation generalization generally generating generic
+    geometric get getting give gives gm go goal gradient graph group grow growth half hand handy hard
+    harmonic head held hessian hidden hinge hoeffding hold holder horizon huber hyperbolic
+    hyperparameter hypotheses hypothesis hôpital hölder idea identity immediate immediately implement
+    implementation implies imply important increase index indicator indices inequalities inequality
+    infimum information initial inner input insert inside instance integral integrate integration
+    intercept intermediate introduce introduction invariant inverse isolate item iterate iteration
+    itself jacobian jensen keep kept kernel key kl know known kullback label lagrange lagrangian lasso
+    later layer lead learn learner learning least leave lecture left leibler leibniz lemma length
+    letting level lie likelihood limit line linear linearity linearly little log logarithm logistic
+    logit logs look loss losses lower machine main majority make manipulation map mapping margin
+    markov massart matrices matrix max maximum mcdiarmid mean measure method middle min minibatch
+    minimum minkowski minus mistake model moment momentum move multiplicative multiplier multiplies
+    multiply nearest neat need needed neighbor neighbour net network neuron new newton nice node noise
+    nonempty nonlinear norm notation note notice number numerator numerically objective observation
+    observe observed obtain obtained obviously odds offset often old once online operation outer
+    output outside overall overflow own pac pair parameter part partial particular parts pascal pass
+    payoff pca penalty per perceptron pick picture pinsker plane plot plug plugging plus point policy
+    polynomial population posterior power practice pre preactivation precisely precision predict
+    predicted prediction predictor preliminary previous principal prior probability problem produce
+    product proof propagate properties property proposition prove pull purpose put putting pythagoras
+    quadratic quantities quantity query question quick quickly quotient radius raise ramp rate ratio
+    read reader real rearrange rearrangement rearranging reason recall recap recursion reduce regard
+    regression regret regroup regularisation regularised regulariser regularization regularized
+    regularizer relation relu rely remain remaining remark remember repeatedly replace rescale
+    rescaled residual respect response rest result return review reward rewrite rewritten ridge right
+    rise risk root round routine row rule run sample sandwich satisfies satisfy sauer say scalar scale
+    scaling schwarz score section see seen send sequence series set setting setup several sgd shared
+    shatter shift shifting short show shown shrink side sigmoid signal similarity simple simplified
+    simplifies simplify single situation size slope softmax softplus space special split spread square
+    squared squaring stability stable standard start state statement stay step stirling
+    straightforward strength strong student subadditive substitute substitution subtract success
+    successes sum summarise summarize summed summing supervised suppose supremum surrogate svm table
+    tail take taken talagrand tangent tanh target taylor telescope telescoping tell temperature ten
+    term test textbook themselves theorem theory thing think three threshold thrice throughout time
+    times today token tolerance tool top toss total trace tradeoff train training transform
+    transformation transpose treat tree trial triangle trick trivial true try turn turned twice two
+    unfold union unroll unstable unsupervised update upper upshot usage use used useful usual value
+    valued variable variance variant various vc vector verifies verify version vertex vertices view
+    vote waiting weak week weight well whole width work write written yield young"""
 )
 
-#: Words that state a property or single out a special object. Unless a pattern explains one, it raises a doubt.
+#: Words that state a property or single out a special object. Unless a pattern explains one, it raises a
+#: doubt.
 _LOADED = re.compile(
-    r"""(minimi[sz]|maximi[sz]|optim[au]|stationar|orthogonal|orthonormal|perpendicular|eigen|singular|normali[sz](?!er|ing)
-    |standardi[sz]|whiten|cent(e?red|ering|ring)|symmetr|definite|semidefinite|idempoten|project|unitar|rotation
-    |permutation|stochastic|convex|concav|lipschitz|monoton|increasing|decreasing|nonincreas|nondecreas|independen
-    |uncorrelat|correlated|unbiased|separab|realizab|realisab|misclassif|correctly|incorrectly|feasib|converge[sd]
-    |sufficiently|approximat|asymptotic|neglig|neglect|ignor|roughly|sorted|ordered|distinct|disjoint|exclusive
-    |positiv|negativ|nonnegativ|nonzero|invertib|diagonal|triangular|gaussian|subgaussian|bernoulli|rademacher
-    |uniform|isotropic|martingale|constrain|restrict|initiali[sz]|smallest|largest|closest|nearest|boolean|modul[ou]
-    |quaternion|noncommut|homogene|periodic|conjugate|equilibri|interpolat|saddle|critical|vanish|balanced|clipp|truncat|rescal).*
-    |best|worst|unit|zero|zeros|binary|bit|bits|base|iid|psd|wlog|generality|normal|smooth|small|large|tiny|close
-    |enough|odd|prime|complex|integer|integers|hot|simplex|sphere|ball|interval|solution|solves|sign|signs|dual
-    |assumption|assumptions|condition|conditions|conditioned|conditional|convention|regime|exceed|exceeds|greater
-    |smaller|larger|bigger|never|bounded|equally|identical|identically|contradiction|parallel|opposite|tight
-    |attained|achieved|attains|achieves|median|wrongly""",
+    r"""(minimi[sz]|maximi[sz]|optim[au]|stationar|orthogonal|orthonormal|perpendicular|eigen|singular
+    |normali[sz](?!er|ing)|standardi[sz]|whiten|cent(e?red|ering|ring)|symmetr|definite|semidefinite
+    |idempoten|project|unitar|rotation|permutation|stochastic|convex|concav|lipschitz|monoton
+    |increasing|decreasing|nonincreas|nondecreas|independen|uncorrelat|correlated|unbiased|separab
+    |realizab|realisab|misclassif|correctly|incorrectly|feasib|converge[sd]|sufficiently|approximat
+    |asymptotic|neglig|neglect|ignor|roughly|sorted|ordered|distinct|disjoint|exclusive|positiv
+    |negativ|nonnegativ|nonzero|invertib|diagonal|triangular|gaussian|subgaussian|bernoulli
+    |rademacher|uniform|isotropic|martingale|constrain|restrict|initiali[sz]|smallest|largest
+    |closest|nearest|boolean|modul[ou]|quaternion|noncommut|homogene|periodic|conjugate|equilibri
+    |interpolat|saddle|critical|vanish|balanced|clipp|truncat|rescal).*|best|worst|unit|zero|zeros
+    |binary|bit|bits|base|iid|psd|wlog|generality|normal|smooth|small|large|tiny|close|enough|odd
+    |prime|complex|integer|integers|hot|simplex|sphere|ball|interval|solution|solves|sign|signs|dual
+    |assumption|assumptions|condition|conditions|conditioned|conditional|convention|regime|exceed
+    |exceeds|greater|smaller|larger|bigger|never|bounded|equally|identical|identically|contradiction
+    |parallel|opposite|tight|attained|achieved|attains|achieves|median|wrongly""",
     re.VERBOSE,
 )
 #: In a description these tie a symbol to others: "its mean", "the gradient". Elsewhere they are harmless.
-DERIVED = _words(
-    """mean average sum product difference ratio quotient derivative gradient subgradient hessian jacobian norm length
-    distance maximum minimum max min supremum infimum inverse transpose root square logarithm log expectation
-    expected limit bound upper lower residual total centroid centre center midpoint complement remainder trace
-    determinant rank covariance gram laplacian density distribution copy same equal its their corresponding
-    resulting iterate estimate estimator kernel entropy divergence sigmoid softmax relu linear affine quadratic
-    even next new updated result angle"""
+DERIVED = word_set(
+    """mean average sum product difference ratio quotient derivative gradient subgradient hessian
+    jacobian norm length distance maximum minimum max min supremum infimum inverse transpose root
+    square logarithm log expectation expected limit bound upper lower residual total centroid centre
+    center midpoint complement remainder trace determinant rank covariance gram laplacian density
+    distribution copy same equal its their corresponding resulting iterate estimate estimator kernel
+    entropy divergence sigmoid softmax relu linear affine quadratic even next new updated result angle"""
 )
 #: A sentence with one of these may lay down a hypothesis without naming a symbol.
-ASSUMING = _words(
-    "assume assumes assumed assuming suppose supposing wlog generality always throughout henceforth restrict"
-    " convention require requires required"
+SUPPOSING = word_set(
+    """assume assumes assumed assuming suppose supposing wlog generality henceforth restrict"""
 )
+ASSUMING = SUPPOSING | word_set("always throughout convention require requires required")
 #: The sentence does not vouch for its formulas.
 DISOWNING = re.compile(
-    r"\b(false|wrong|incorrect\w*|erroneous\w*|mistaken\w*|fallac\w+|tempt\w+|naive\w*|fail(s|ed)?|cannot|can't|nor"
-    r"|(not|\w+n't|never) (\w+ ){0,2}(true|holds?|valid|correct|right|the case|equal|general|always|follow|have|imply"
-    r"|write|say|conclude|expect|claim|get|mean|guarantee\w*|#\d+)|#\d+ (\w+ )?(not|\w+n't)|no longer|disprove|counterexample|whether|conjectur\w+|would|might|hope\w*|wish\w*|pretend\w*"
-    r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall|typo|misprint|bug|absurd|impossible"
+    r"\b(false|wrong|incorrect\w*|erroneous\w*|mistaken\w*|fallac\w+|tempt\w+|naive\w*|fail(s|ed)?|cannot"
+    r"|can't|nor"
+    r"|(not|\w+n't|never) (\w+ ){0,2}(true|holds?|valid|correct|right|the case|equal|general|always"
+    r"|follow|have|imply"
+    r"|write|say|conclude|expect|claim|get|mean|guarantee\w*|#\d+)|#\d+ (\w+ )?(not|\w+n't)|no longer"
+    r"|disprove|counterexample|whether|conjectur\w+|would|might|hope\w*|wish\w*|pretend\w*"
+    r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall"
+    r"|typo|misprint|bug|absurd|impossible"
     r"|contradict\w*|unless|sometimes|usually|typically|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
     r"|rarely|only (if|when|for)|either #\d+ or|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
 )
 ON_AN_EVENT = re.compile(
-    r"\b(with \w+ probability|with probability (?!#)|wp|whp|(on|under|in|outside) (this|that|the|an?) (\w+ ){0,2}event|in expectation"
+    r"\b(with \w+ probability|with probability (?!#|at most|less|no more|smaller)|wp|whp|(on|under|in"
+    r"|outside) (this|that|the|an?) (\w+ ){0,2}event|in expectation"
     r"|on average|with confidence|in probability|in distribution|in the limit|eventually|infinitely often)\b"
 )
 SEEKING = re.compile(
-    r"\b(solv(e|es|ing)|to (zero|0)|equat(e|ing)|want|wants|(we|you) need(?! only)|requir\w+|suffic\w+|ensur\w+"
+    r"\b(solv(e|es|ing)|to (zero|0)|equat(e|ing)|want|wants|(we|you) need(?! only)|requir\w+|suffic\w+"
+    r"|ensur\w+"
     r"|in order|goal|seek\w*|(first order|optimality|stationarity|kkt) conditions?|constraints?|subject to"
-    r"|(the|this) condition|criterion|until|(check|test) (if|whether)|said to|we say|roots? of|find (the|an?|all) \w+ #\d+)\b"
+    r"|(the|this) condition|criterion|until|(check|test) (if|whether)|said to|we say|roots? of|find (the"
+    r"|an?|all) \w+ #\d+)\b"
 )
 #: Words that often come with an equation which holds only somewhere, or only roughly.
 HINTING = re.compile(
-    r"\b(solutions?|enough|guarantee|stationary|critical|fixed points?|vanish\w*|balanc\w+|boundary|hyperplane|must"
-    r"|equations?|system|called|means that|curve|surface|level|up to|order|(cross|meet|intersect|agree|coincide)s?"
+    r"\b(solutions?|enough|guarantee|stationary|critical|fixed points?|vanish\w*|balanc\w+|boundary"
+    r"|hyperplane|must"
+    r"|equations?|system|called|means that|curve|surface|level|up to|order|(cross|meet|intersect|agree"
+    r"|coincide)s?"
     r" (where|when|at)|drop\w*|case)\b"
-    r"|^(on|at|in|under|near|for|after|upon|once|during) (?!particular|general|fact|turn|short|total|summary|addition|words"
-    r"|other words|example|instance|the other hand|the same way|the one hand|this way|all|any|every|each)[^#,]+ ,"
+    r"|^(on|at|in|under|near|for|after|upon|once|during) (?!particular|general|fact|turn|short|total"
+    r"|summary|addition|words"
+    r"|other words|example|instance|the other hand|the same way|the one hand|this way|all|any|every"
+    r"|each)[^#,]+ ,"
 )
 #: Openings after which the suppositions so far may no longer hold.
 TURNING = re.compile(
@@ -172,7 +200,7 @@ def is_loaded(word: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def is_plain(word: str) -> bool:
-    if word in GRAMMAR or not word[0].isalpha() or len(word) == 1 and word.isascii():
+    if word in GRAMMAR or not word[0].isalpha() or (len(word) == 1 and word.isascii()):
         return not is_loaded(word)
     return not is_loaded(word) and not _stems(word).isdisjoint(PLAIN)
 

@@ -11,6 +11,7 @@ from derivations.notes.meaning import closed_forms, symbols
 from derivations.notes.meaning.conditions import INFINITIES
 from derivations.notes.meaning.setting import arguments_of
 from derivations.notes.meaning.slopes import slope
+from derivations.notes.meaning.subscripts import split_subscripts
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, add, delta, folded, mapped, times
 from derivations.notes.meaning.workspace import Env, Nudge
 from derivations.terms import TRUE, ZERO, Term, call
@@ -54,11 +55,15 @@ def _in_symbol(tr: Translator, variable: t.Node, body: Callable[[Env], Value], e
     named = reference(variable)
     if named is None:
         raise Unsupported("a derivative in something that is no variable")
-    name, indices = symbols.split_subscripts(tr, named.name, named.subscripts, env)
+    name, indices = split_subscripts(tr, named.name, named.subscripts, env)
     tr.varied.add(named.name)
     if tr.setting.definitions.get(named.name) and named.name not in env.bound:
         tr.unsure.append(f"a derivative in {name}, which depends on other symbols")
-    return _along(tr, tr.value(variable, env), lambda at, amount: body(env.nudging(name, Nudge((*indices, *at), amount))))
+    return _along(
+        tr,
+        tr.value(variable, env),
+        lambda at, amount: body(env.nudging(name, Nudge((*indices, *at), amount))),
+    )
 
 
 def _at_point(tr: Translator, point: Value, order: int, function: Callable[[Env], Value], env: Env) -> Value:
@@ -77,20 +82,25 @@ def _at_point(tr: Translator, point: Value, order: int, function: Callable[[Env]
 
 def primed(tr: Translator, named: Reference, arguments: tuple[t.Node, ...], env: Env) -> Value:
     base = named.name.rstrip("'")
-    if not tr.setting.is_function(base):
-        if base not in names_in(*tr.setting.sides) or base in tr.setting.bare:
-            tr.unsure.append(f"{named.name} may be a derivative or another function")
+    if not tr.setting.is_function(base) and (
+        base not in names_in(*tr.setting.sides) or base in tr.setting.bare
+    ):
+        tr.unsure.append(f"{named.name} may be a derivative or another function")
     if len(arguments) != 1:
         raise Unsupported("a prime on a function of several variables")
     point = tr.number(arguments[0], env)
     tr.varied.update(names_in(arguments[0]))
     plain = Reference(base, named.subscripts)
-    return _at_point(tr, point, len(named.name) - len(base), lambda at: symbols.evaluate(tr, plain, at, (_POINT,)), env)
+    return _at_point(
+        tr, point, len(named.name) - len(base), lambda at: symbols.evaluate(tr, plain, at, (_POINT,)), env
+    )
 
 
 def primed_bracket(tr: Translator, node: t.Script, env: Env) -> Value:
     """`(x^2)'`, where only one variable can be meant."""
-    names = [name for name in names_in(node.base) if name not in ("e", "pi") and not tr.setting.is_function(name)]
+    names = [
+        name for name in names_in(node.base) if name not in ("e", "pi") and not tr.setting.is_function(name)
+    ]
     if len(names) != 1 or node.sub or node.sup or tr.shapes.rank(node.base):
         raise Unsupported("a prime on a bracket")
     return derivative(tr, t.Derivative(node.base, (t.Symbol(names[0]),) * node.primes), env)
@@ -100,11 +110,25 @@ def derivative(tr: Translator, node: t.Derivative | t.Gradient, env: Env) -> Val
     setting, body = tr.setting, node.body
     if isinstance(node, t.Gradient) and node.partial and node.variable is None:
         return tr.opaque(node, env, "a subdifferential")
-    called = head(t.Run((body.factors[0], t.Bracket("()", (_POINT,))))) if isinstance(body, t.Run) and len(body.factors) == 2 else None
+    called = (
+        head(t.Run((body.factors[0], t.Bracket("()", (_POINT,)))))
+        if isinstance(body, t.Run) and len(body.factors) == 2
+        else None
+    )
     bracket = body.factors[1] if isinstance(body, t.Run) and called else None
-    if isinstance(node, t.Gradient) and called and isinstance(bracket, t.Bracket) and arguments_of(bracket) and len(bracket.items) == 1:
+    if (
+        isinstance(node, t.Gradient)
+        and called
+        and isinstance(bracket, t.Bracket)
+        and arguments_of(bracket)
+        and len(bracket.items) == 1
+    ):
         point = bracket.items[0]
-        if node.variable is None or node.variable == point or not set(names_in(node.variable)) & set(setting.unfolded(point)):
+        if (
+            node.variable is None
+            or node.variable == point
+            or not set(names_in(node.variable)) & set(setting.unfolded(point))
+        ):
             return _gradient_at(tr, node, Reference(called.name, called.subscripts), point, env)
     if isinstance(node, t.Derivative):
         variables = node.variables
@@ -117,20 +141,41 @@ def derivative(tr: Translator, node: t.Derivative | t.Gradient, env: Env) -> Val
             return tr.opaque(node, env, "a gradient with no variable")
         variables = parameters[0] * node.order
     inside = {*setting.unfolded(body)}
-    inside |= {name for used in inside for d in setting.definitions.get(used, ()) for name in names_in(*d.parameters or ())}
-    if not all((named := reference(v)) and named.name in inside for v in variables):
+    inside |= {
+        name
+        for used in inside
+        for d in setting.definitions.get(used, ())
+        for name in names_in(*d.parameters or ())
+    }
+    if not all((own := reference(v)) and own.name in inside for v in variables):
         return _unknown_derivative(tr, node, variables, env)
-    unknown = [name for name in setting.unfolded(body) if not setting.is_known(name) and not setting.properties.get(name)]
-    if any(name in ("y", "z", "u", "v", "f", "g", "h") and name not in names_in(*variables) and name in setting.bare for name in unknown):
+    unknown = [
+        name
+        for name in setting.unfolded(body)
+        if not setting.is_known(name) and not setting.properties.get(name)
+    ]
+    if any(
+        name in ("y", "z", "u", "v", "f", "g", "h")
+        and name not in names_in(*variables)
+        and name in setting.bare
+        for name in unknown
+    ):
         tr.unsure.append("a symbol may depend on the variable of a derivative")
 
     def nested(left: tuple[t.Node, ...], at: Env) -> Value:
-        return _in_symbol(tr, left[0], lambda inner: nested(left[1:], inner), at) if left else tr.value(body, at)
+        return (
+            _in_symbol(tr, left[0], lambda inner: nested(left[1:], inner), at) if left else tr.value(body, at)
+        )
 
     value = nested(variables, env)
-    if isinstance(value, Tensor) and len(value.shape) == 2 and len(variables) == 1 and (isinstance(node, t.Derivative) or tr.shapes.rank(body)):
-        if tr.choose("layout", 2):  # authors differ on which index comes first
-            return Tensor(value.shape[::-1], lambda i, j: value.entry(j, i))
+    if (
+        isinstance(value, Tensor)
+        and len(value.shape) == 2
+        and len(variables) == 1
+        and (isinstance(node, t.Derivative) or tr.shapes.rank(body))
+        and tr.choose("layout", 2)
+    ):  # authors differ on which index comes first
+        return Tensor(value.shape[::-1], lambda i, j: value.entry(j, i))
     return value
 
 
@@ -153,8 +198,10 @@ def _gradient_at(tr: Translator, node: t.Gradient, function: Reference, argument
 
 def limit(tr: Translator, node: t.Big, env: Env) -> Value:
     match node.under:
-        case (t.Chain((variable, target), (t.Relation("to"),)),) if (name := plain_name(variable)) and not env.nudges:
-            sides = (1, -1)
+        case (t.Chain((variable, target), (t.Relation("to"),)),) if (
+            name := plain_name(variable)
+        ) and not env.nudges:
+            sides: tuple[int, ...] = (1, -1)
             if isinstance(target, t.Script) and target.sup in (t.Mark("plus"), t.Mark("minus")):
                 sides, target = (1 if target.sup == t.Mark("plus") else -1,), target.base
             x = tr.fresh("x")
@@ -176,7 +223,13 @@ def limit(tr: Translator, node: t.Big, env: Env) -> Value:
 
 def integral(tr: Translator, node: t.Integral, env: Env) -> Value:
     name = plain_name(node.variable) if node.variable is not None else None
-    if name is not None and node.lower is not None and node.upper is not None and not env.nudges and not tr.binders:
+    if (
+        name is not None
+        and node.lower is not None
+        and node.upper is not None
+        and not env.nudges
+        and not tr.binders
+    ):
         x = tr.fresh("x")
         try:
             with tr.under(x, TRUE):

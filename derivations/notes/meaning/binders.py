@@ -7,7 +7,15 @@ from dataclasses import fields, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, TypeAlias
 
-from derivations.notes.context.names import INDEX_LETTERS, is_number_set, letter, names_in, plain_name, reference, split_power
+from derivations.notes.context.names import (
+    INDEX_LETTERS,
+    is_number_set,
+    letter,
+    names_in,
+    plain_name,
+    reference,
+    split_power,
+)
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import closed_forms, conditions
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, indicator, scalar, times
@@ -25,7 +33,15 @@ def big(tr: Translator, node: t.Big, env: Env) -> Value:
     names = [plain_name(variable) for variable in node.variables]
     if node.kind in ("argmin", "argmax") and len(names) == 1 and names[0] and not tr.shapes.of(names[0], 0):
         try:
-            return _extremum(tr, "inf" if node.kind == "argmin" else "sup", names[0], node.under, lambda e: tr.number(node.body, e), env, place=True)
+            return _extremum(
+                tr,
+                "inf" if node.kind == "argmin" else "sup",
+                names[0],
+                node.under,
+                lambda e: tr.number(node.body, e),
+                env,
+                place=True,
+            )
         except Unsupported:
             return tr.opaque(node, env, "a minimiser or a maximiser")
     if node.kind not in _OPS or not names or None in names:
@@ -79,7 +95,16 @@ def _range(tr: Translator, op: str, node: t.Big, left: list[str], body: Body, en
     """One variable of an operator, with the conditions that become meaningful once it is bound."""
     name, later = left[0], set(left[1:])
     about = [item for item in node.under if isinstance(item, t.Chain | t.Logic) and name in names_in(item)]
-    own = next((item for item in about if isinstance(item, t.Chain) and item.relations[0].kind in ("eq", "in") and _names(item.members[0], name)), None)
+    own = next(
+        (
+            item
+            for item in about
+            if isinstance(item, t.Chain)
+            and item.relations[0].kind in ("eq", "in")
+            and _names(item.members[0], name)
+        ),
+        None,
+    )
     tests = [item for item in about if item is not own and later.isdisjoint(names_in(item))]
     if any(not isinstance(item, t.Chain | t.Logic) and reference(item) is None for item in node.under):
         raise _NoRange("an operator with no plain range")
@@ -93,7 +118,11 @@ def _range(tr: Translator, op: str, node: t.Big, left: list[str], body: Body, en
             raise _NoRange("an extremum under a condition")
         if test is FALSE:
             return lift(int(op == "prod"))
-        return times(indicator(test), body(inner)) if op == "sum" else apply("piecewise", body(inner), test, ONE, TRUE)
+        return (
+            times(indicator(test), body(inner))
+            if op == "sum"
+            else apply("piecewise", body(inner), test, ONE, TRUE)
+        )
 
     def over(first: Term, last: Term | None) -> Term:
         return tr.over(op, first, last, lambda index: filtered(env.binding(name, index)))
@@ -112,8 +141,17 @@ def _range(tr: Translator, op: str, node: t.Big, left: list[str], body: Body, en
         return combine(op, [filtered(env.binding(name, element)) for element in listing])
     chain = next((item for item in about if isinstance(item, t.Chain) and len(item.members) > 2), None)
     indexes = _indexes(node.body, name)
-    if own is None and chain is not None and (counted or indexes) and all(s.kind in ("lt", "le") for s in chain.relations):
-        tests = [item for item in tests if item is not chain or len(chain.members) > 3 or any(s.kind == "lt" for s in chain.relations)]
+    if (
+        own is None
+        and chain is not None
+        and (counted or indexes)
+        and all(s.kind in ("lt", "le") for s in chain.relations)
+    ):
+        tests = [
+            item
+            for item in tests
+            if item is not chain or len(chain.members) > 3 or any(s.kind == "lt" for s in chain.relations)
+        ]
         with tr.as_limit():
             ends = tr.number(chain.members[0], env), tr.number(chain.members[-1], env)
         return over(*ends)
@@ -121,7 +159,12 @@ def _range(tr: Translator, op: str, node: t.Big, left: list[str], body: Body, en
         with tr.as_limit():
             last = _extent(tr, node.body, name, env) if node.upper is None else tr.number(node.upper, env)
         return over(ONE, last)
-    if space is not None and (set_name := plain_name(space)) is not None and not is_number_set(space) and not tests:
+    if (
+        space is not None
+        and (set_name := plain_name(space)) is not None
+        and not is_number_set(space)
+        and not tests
+    ):
         return _members(tr, op, name, set_name, body, env)
     if counted:
         raise _NoRange("a sum with no plain range")
@@ -129,7 +172,9 @@ def _range(tr: Translator, op: str, node: t.Big, left: list[str], body: Body, en
         if about:
             raise _NoRange("an extremum over vectors or functions")
         return _members(tr, op, name, f"the range of {name}", body, env)
-    return _extremum(tr, op, name, tuple(item for item in about if later.isdisjoint(names_in(item))), body, env)
+    return _extremum(
+        tr, op, name, tuple(item for item in about if later.isdisjoint(names_in(item))), body, env
+    )
 
 
 def _names(node: t.Node, name: str) -> bool:
@@ -137,7 +182,9 @@ def _names(node: t.Node, name: str) -> bool:
 
 
 def _indexes(body: t.Node, name: str) -> bool:
-    return any(name in names_in(*named[0].subscripts) for part in t.walk(body) if (named := split_power(part)))
+    return any(
+        name in names_in(*named[0].subscripts) for part in t.walk(body) if (named := split_power(part))
+    )
 
 
 def _extent(tr: Translator, body: t.Node, name: str, env: Env) -> Term | None:
@@ -174,7 +221,11 @@ def _members(tr: Translator, op: str, name: str, space: str, body: Body, env: En
     if space in env.bound or tr.setting.definitions.get(space):
         raise _NoRange("an operator over a set that is defined")
     tr.note(space)
-    if name in names_in(*tr.setting.sides) or any(p.arguments and plain_name(p.arguments[0]) == space for ps in tr.setting.properties.values() for p in ps):
+    if name in names_in(*tr.setting.sides) or any(
+        p.arguments and plain_name(p.arguments[0]) == space
+        for ps in tr.setting.properties.values()
+        for p in ps
+    ):
         tr.unsure.append(f"a symbol may be a member of {space}")
     if tr.setting.sort(space) != "set":
         tr.unsure.append(f"nothing says what {space} is")
@@ -183,17 +234,31 @@ def _members(tr: Translator, op: str, name: str, space: str, body: Body, env: En
         if size not in tr.sizes:
             raise NeedsSize(size, index=False)
         stem = letter(space).lower() if " of " not in space else name
-        return combine(op, [body(env.binding(name, Alias(f"{stem}_{k + 1}", lift(k + 1)))) for k in range(tr.sizes[size])])
+        return combine(
+            op,
+            [body(env.binding(name, Alias(f"{stem}_{k + 1}", lift(k + 1)))) for k in range(tr.sizes[size])],
+        )
     if op in ("sum", "prod"):
-        return tr.over(op, ONE, var(f"|{space}|"), lambda k: body(env.binding(name, Alias(name + "_", call(space, k)))))
+        return tr.over(
+            op, ONE, var(f"|{space}|"), lambda k: body(env.binding(name, Alias(name + "_", call(space, k))))
+        )
     member = tr.fresh(letter(name))
     where = apply("member", member, var(space))
     with tr.under(member, where):
         return apply(op, member, where, body(env.binding(name, Alias(name + "_", member))))
 
 
-def _extremum(tr: Translator, op: str, name: str, ranges: tuple[t.Node, ...], body: Body, env: Env, *, place: bool = False) -> Term:
-    """Over real numbers. An instance needs the value, so a proof must show where it is reached."""
+def _extremum(
+    tr: Translator,
+    op: str,
+    name: str,
+    ranges: tuple[t.Node, ...],
+    body: Body,
+    env: Env,
+    *,
+    place: bool = False,
+) -> Term:
+    """Over real numbers. An instance needs a proof of where it is reached."""
     variable = tr.fresh(letter(name))
     inner = env.binding(name, variable)
     try:
@@ -202,9 +267,15 @@ def _extremum(tr: Translator, op: str, name: str, ranges: tuple[t.Node, ...], bo
         raise _NoRange("an extremum over a set that is not described") from None
     with tr.under(variable, where):
         objective = scalar(body(inner))
-    if where is TRUE and (tr.setting.properties.get(name) or any(name in h.names for h in tr.setting.hypotheses)):
+    if where is TRUE and (
+        tr.setting.properties.get(name) or any(name in h.names for h in tr.setting.hypotheses)
+    ):
         tr.unsure.append(f"the range of {name} may be narrower")
-    found = closed_forms.extremum(op, objective, variable, where, tr.known()) if not tr.binders and not env.nudges else None
+    found = (
+        closed_forms.extremum(op, objective, variable, where, tr.known())
+        if not tr.binders and not env.nudges
+        else None
+    )
     if found is not None:
         return found[0] if place else found[1]
     if place or tr.concrete or env.nudges:
@@ -218,13 +289,21 @@ def without_dots(node: t.Add) -> t.Node:
     if set(node.signs[max(0, at - 2) : at + 2]) == {"+"} and 0 < at < len(node.terms) - 1:
         last, before = node.terms[at + 1], node.terms[at - 1]
         differences = _differences(before, last)
-        if differences is not None and len(differences) == 1 and isinstance(start := next(iter(differences))[0], t.Number):
+        if (
+            differences is not None
+            and len(differences) == 1
+            and isinstance(start := next(iter(differences))[0], t.Number)
+        ):
             end, index = next(iter(differences))[1], t.Symbol("#k")
             under = t.Chain((index, start), (t.Relation("eq"),))
             series = t.Big("sum", (index,), (under,), end, _pattern(before, last, index))
             second = node.terms[at - 2] if at > 1 else None
             steps = _differences(second, last) if second is not None else None
-            if not steps or steps == {(t.Number(start.value - Fraction(1)), end)} or not isinstance(next(iter(steps))[0], t.Number):
+            if (
+                not steps
+                or steps == {(t.Number(start.value - Fraction(1)), end)}
+                or not isinstance(next(iter(steps))[0], t.Number)
+            ):
                 terms = (*node.terms[: at - 1], series, *node.terms[at + 2 :])
                 return t.Add((*node.signs[:at], *node.signs[at + 2 :]), terms)
     raise Unsupported("dots with no plain pattern")
@@ -241,7 +320,9 @@ def _differences(a: t.Node, b: t.Node) -> set[tuple[t.Node, t.Node]] | None:
     if isinstance(a, t.Number):
         return {(a, b)}
     left, right = list(t.children(a)), list(t.children(b))
-    plain = [(n, v) for n, v in _slots(a) if isinstance(v, str | int)] == [(n, v) for n, v in _slots(b) if isinstance(v, str | int)]
+    plain = [(n, v) for n, v in _slots(a) if isinstance(v, str | int)] == [
+        (n, v) for n, v in _slots(b) if isinstance(v, str | int)
+    ]
     if type(a) is not type(b) or len(left) != len(right) or not left or not plain:
         return None
     found = [_differences(x, y) for x, y in zip(left, right, strict=True)]

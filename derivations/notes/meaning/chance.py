@@ -41,13 +41,18 @@ def event(tr: Translator, node: t.Node, env: Env) -> Term:
 def statistic(tr: Translator, node: t.Statistic, env: Env) -> Value:
     setting, drawn = tr.setting, drawn_by(node)
     inside = setting.unfolded(*node.arguments, *node.given)
-    others = [name for name in inside if name not in drawn and (name in env.drawn or setting.has(name, "random"))]
+    others = [
+        name for name in inside if name not in drawn and (name in env.drawn or setting.has(name, "random"))
+    ]
     partial = bool(drawn) and (bool(others) or not any(name in inside for name in drawn))
     labelled = any(isinstance(item, t.Chain) and item.relations[0].kind != "sim" for item in node.under)
     if node.kind not in ("E", "P", "Var", "Cov") or partial or labelled or (node.under and not drawn):
         return tr.opaque(node, env, "an expectation over only some of what is random")
     laws = {distribution_of(s) for s in setting.statistics}
-    if len(laws) > 1 or len({frozenset(drawn_by(s)) for s in setting.statistics}) > 1 and not any(setting.has(n, "posterior") for n in setting.properties):
+    if len(laws) > 1 or (
+        len({frozenset(drawn_by(s)) for s in setting.statistics}) > 1
+        and not any(setting.has(n, "posterior") for n in setting.properties)
+    ):
         tr.unsure.append("expectations over different things")
     if drawn and distribution_of(node) and not distribution_of(node).replace(" ", "").isalpha():
         tr.unsure.append("an expectation under a distribution that is described")
@@ -93,4 +98,6 @@ def _moment(tr: Translator, node: t.Statistic, env: Env) -> Value:
 
 
 def _mentions_random(tr: Translator, node: t.Node) -> bool:
-    return any(tr.setting.has(named[0].name, "random") for part in t.walk(node) if (named := split_power(part)))
+    return any(
+        tr.setting.has(named[0].name, "random") for part in t.walk(node) if (named := split_power(part))
+    )

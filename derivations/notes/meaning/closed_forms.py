@@ -10,7 +10,21 @@ from derivations.notes.meaning.slopes import slope
 from derivations.notes.meaning.values import Unsupported, add, folded
 from derivations.search.drafts import Stuck
 from derivations.search.prover import Prover
-from derivations.terms import FALSE, ONE, TRUE, ZERO, Term, all_of, apply, continuous, domain, exp, log, smooth, substitute
+from derivations.terms import (
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    apply,
+    continuous,
+    domain,
+    exp,
+    log,
+    smooth,
+    substitute,
+)
 
 MAX_ORDER, MAX_SIZE = 4, 80
 _WORK = 150
@@ -26,7 +40,9 @@ def _holds(known: Known, claim: Term) -> bool:
     return True
 
 
-def limit(body: Term, x: Term, end: Term | None, sides: tuple[int, ...], known: Known) -> tuple[Term, list[Term]] | None:
+def limit(
+    body: Term, x: Term, end: Term | None, sides: tuple[int, ...], known: Known
+) -> tuple[Term, list[Term]] | None:
     """A finite limit from each of the sides, and the conditions under which it is one."""
     if body.op == "pow" and x in body.args[1].free:
         inner = limit(log(body.args[0]) / (1 / body.args[1]), x, end, sides, known)
@@ -37,8 +53,14 @@ def limit(body: Term, x: Term, end: Term | None, sides: tuple[int, ...], known: 
         if end is not None and (found := _by_derivatives(body, x, end, known)) is not None:
             return found
     with suppress(RuleError, TooLarge):
-        near = [(x > 0 if side < 0 else x < 0) if end is None else (x > end if side > 0 else x < end) for side in sides]
-        values = [limits.limit(goal_of((*known, n), TRUE), body, x, end, side) for n, side in zip(near, sides, strict=True)]
+        near = [
+            (x > 0 if side < 0 else x < 0) if end is None else (x > end if side > 0 else x < end)
+            for side in sides
+        ]
+        values = [
+            limits.limit(goal_of((*known, n), TRUE), body, x, end, side)
+            for n, side in zip(near, sides, strict=True)
+        ]
         if algebra(known).equal(values[0], values[-1]):
             return values[0], []
     return None
@@ -58,7 +80,11 @@ def _by_derivatives(body: Term, x: Term, end: Term, known: Known) -> tuple[Term,
         top, bottom = body.rebuild(body.args[0].args[0], *body.args[1:]), body.args[0].args[1]
     needs = [substitute(c, {x: end}) for part in (top, bottom) for c in smooth(part, x)]
     ring = algebra((*known, *needs))
-    if FALSE in needs or ring.holds(FALSE) or not all(c.free or ring.holds(c) and algebra(()).holds(c) for c in needs):
+    if (
+        FALSE in needs
+        or ring.holds(FALSE)
+        or not all(c.free or (ring.holds(c) and algebra(()).holds(c)) for c in needs)
+    ):
         return None
     for _ in range(MAX_ORDER + 1):
         above, below = (ring.simplify(folded(part, {x: end})) for part in (top, bottom))
@@ -80,7 +106,9 @@ def series(term: Term, index: Term, first: Term) -> tuple[Term, Term] | None:
         step = ring.simplify(slope(power.args[-1], index)[0])
         if index in step.free:
             return None
-        ratio = power.rebuild(*power.args[:-1], step) if step is not ONE or power.op == "exp" else power.args[0]
+        ratio = (
+            power.rebuild(*power.args[:-1], step) if step is not ONE or power.op == "exp" else power.args[0]
+        )
         weight = substitute(term, {power: ONE})
         marker = apply("abs", index)
         if not ring.equal(substitute(term, {power: marker}), marker * weight):
@@ -89,7 +117,9 @@ def series(term: Term, index: Term, first: Term) -> tuple[Term, Term] | None:
         lead, parts = ONE if start is ZERO else power.rebuild(*power.args[:-1], start), []
         # Newton's expansion: the sum of C(k, j) r^k is r^j / (1 - r)^(j + 1).
         for order in range(MAX_ORDER):
-            parts.append(folded(weight, {index: first}) * (ratio**order if order else ONE) / (1 - ratio) ** (order + 1))
+            parts.append(
+                folded(weight, {index: first}) * (ratio**order if order else ONE) / (1 - ratio) ** (order + 1)
+            )
             weight = ring.simplify(substitute(weight, {index: index + 1}) - weight)
             if weight is ZERO:
                 return lead * add(parts), apply("abs", ratio) < 1
@@ -97,7 +127,9 @@ def series(term: Term, index: Term, first: Term) -> tuple[Term, Term] | None:
 
 
 def _is_plain(term: Term) -> bool:
-    return term.size <= MAX_SIZE and not any(part.op in ("call", "sum", "prod", "sup", "inf", "E", "P", "Var", "rvar") for part in term.walk())
+    return term.size <= MAX_SIZE and not any(
+        part.op in ("call", "sum", "prod", "sup", "inf", "E", "P", "Var", "rvar") for part in term.walk()
+    )
 
 
 @lru_cache(maxsize=256)
@@ -116,7 +148,9 @@ def integral(body: Term, x: Term, low: Term | None, high: Term | None, known: Kn
         regular = all_of((*continuous(body, x), *smooth(primitive, x), *domain(primitive)))
         if ordered and _holds(inside, regular) and algebra(inside).equal(slope(primitive, x)[0], body):
             ends = [
-                folded(primitive, {x: end}) if end is not None else limits.limit(goal_of(known, TRUE), primitive, x, None, side)
+                folded(primitive, {x: end})
+                if end is not None
+                else limits.limit(goal_of(known, TRUE), primitive, x, None, side)
                 for end, side in ((high, -1), (low, 1))
             ]
             return ends[0] - ends[1]
@@ -125,7 +159,7 @@ def integral(body: Term, x: Term, low: Term | None, high: Term | None, known: Kn
 
 @lru_cache(maxsize=256)
 def extremum(op: str, objective: Term, x: Term, where: Term, known: Known) -> tuple[Term, Term] | None:
-    """The only place where the extremum is reached, and its value. SymPy proposes it and the kernel proves it."""
+    """The only place where it is reached, and its value. SymPy proposes them and the kernel proves them."""
     if not _is_plain(objective) or x not in objective.free:
         return None
     from derivations.notes.meaning.proposals import stationary_points

@@ -21,7 +21,12 @@ def formula(tr: Translator, node: t.Node, env: Env) -> Term:
     match node:
         case t.Chain(members, relations):
             links = zip(members, relations, members[1:], strict=False)
-            return both(_link(tr, a, sign.kind, b, env) for left, sign, right in links for a in listed(left) for b in ([right] if sign.kind == "in" else listed(right)))
+            return both(
+                _link(tr, a, sign.kind, b, env)
+                for left, sign, right in links
+                for a in listed(left)
+                for b in ([right] if sign.kind == "in" else listed(right))
+            )
         case t.Logic(operator, parts):
             found = [formula(tr, part, env) for part in parts]
             if operator in ("and", "or"):
@@ -39,7 +44,9 @@ def formula(tr: Translator, node: t.Node, env: Env) -> Term:
 
 
 def everywhere(tr: Translator, formulas: Value) -> Term:
-    return formulas if isinstance(formulas, Term) else tr.over_entries("forall", formulas, lambda holds: holds)
+    return (
+        formulas if isinstance(formulas, Term) else tr.over_entries("forall", formulas, lambda holds: holds)
+    )
 
 
 def _link(tr: Translator, left: t.Node, kind: str, right: t.Node, env: Env) -> Term:
@@ -49,7 +56,9 @@ def _link(tr: Translator, left: t.Node, kind: str, right: t.Node, env: Env) -> T
     if kind not in COMPARISONS:
         raise Unsupported("a condition in words, or of an unusual form")
     if left in INFINITIES or right in INFINITIES:
-        if kind in ("lt", "le") and right in INFINITIES[:2] or kind in ("lt", "le") and left == INFINITIES[2]:
+        if (kind in ("lt", "le") and right in INFINITIES[:2]) or (
+            kind in ("lt", "le") and left == INFINITIES[2]
+        ):
             return TRUE
         raise Unsupported("infinity as a value")
     a, b = tr.value(left, env), tr.value(right, env)
@@ -67,7 +76,9 @@ def whole_range(tr: Translator, space: t.Node, env: Env) -> tuple[Term, Term] | 
             case t.Bracket("[]", (last,), ()):
                 return ONE, tr.number(last, env)
             case t.Bracket("{}", (first, *between, last), ()) | t.Listing((first, *between, last)):
-                if between == [t.Mark("dots")] or (len(between) == 2 and between[1] == t.Mark("dots") and _follows(first, between[0])):
+                if between == [t.Mark("dots")] or (
+                    len(between) == 2 and between[1] == t.Mark("dots") and _follows(first, between[0])
+                ):
                     return tr.number(first, env), tr.number(last, env)
             case t.Binary("range", first, last):
                 return tr.number(first, env), tr.number(last, env)
@@ -80,7 +91,12 @@ def _follows(first: t.Node, second: t.Node) -> bool:
 
 def elements(tr: Translator, space: t.Node, env: Env) -> list[Term] | None:
     """The members of a set that lists them."""
-    if not isinstance(space, t.Bracket) or space.shape != "{}" or space.given or t.Mark("dots") in space.items:
+    if (
+        not isinstance(space, t.Bracket)
+        or space.shape != "{}"
+        or space.given
+        or t.Mark("dots") in space.items
+    ):
         return None
     found = []
     for item in space.items:
@@ -99,8 +115,16 @@ def member(tr: Translator, x: Term, space: t.Node, env: Env) -> Term:
         return either(compare("eq", x, element) for element in listing)
     match space:
         case t.Bracket("()" | "[]" | "(]" | "[)" as shape, (low, high), ()):
-            above = TRUE if low in INFINITIES else compare("gt" if shape[0] == "(" else "ge", x, tr.number(low, env))
-            below = TRUE if high in INFINITIES else compare("lt" if shape[1] == ")" else "le", x, tr.number(high, env))
+            above = (
+                TRUE
+                if low in INFINITIES
+                else compare("gt" if shape[0] == "(" else "ge", x, tr.number(low, env))
+            )
+            below = (
+                TRUE
+                if high in INFINITIES
+                else compare("lt" if shape[1] == ")" else "le", x, tr.number(high, env))
+            )
             return both((above, below))
         case t.Symbol("R") if is_number_set(space):
             return TRUE

@@ -31,7 +31,9 @@ class Contractions:
 
     def normal(self, term: Term) -> Term:
         if term.op == "sum":
-            return add(self._written(self._contracted(monomial)) for monomial in self._expand(term, frozenset()))
+            return add(
+                self._written(self._contracted(monomial)) for monomial in self._expand(term, frozenset())
+            )
         return term.rebuild(*map(self.normal, term.args))
 
     def _expand(self, term: Term, indices: frozenset[Term]) -> list[_Monomial]:
@@ -49,8 +51,8 @@ class Contractions:
         match term:
             case Term("add", parts):
                 return [monomial for part in parts for monomial in self._expand(part, indices)]
-            case Term("neg", (inner,)):
-                return self._multiplied([-ONE, inner], indices)
+            case Term("neg", (negated,)):
+                return self._multiplied([-ONE, negated], indices)
             case Term("mul", parts):
                 return self._multiplied(list(parts), indices)
             case Term("div", (top, bottom)) if top is not ONE:
@@ -66,7 +68,10 @@ class Contractions:
     def _multiplied(self, factors: list[Term], indices: frozenset[Term]) -> list[_Monomial]:
         found = [_Monomial((), ())]
         for factor in factors:
-            found = [_Monomial(a.ranges + b.ranges, a.factors + b.factors) for a, b in tuples(found, self._expand(factor, indices))]
+            found = [
+                _Monomial(a.ranges + b.ranges, a.factors + b.factors)
+                for a, b in tuples(found, self._expand(factor, indices))
+            ]
             if len(found) > MAX_TERMS:
                 raise Unsupported("too large to write out")
         return found
@@ -80,11 +85,15 @@ class Contractions:
                     own = next((r for r in ranges if r[0] is i), None)
                     if own is not None and (i is j or self._in_range(j, own, ranges)):
                         rest = tuple(substitute(f, {i: j}) for f in factors[:k] + factors[k + 1 :])
-                        return self._contracted(_Monomial(tuple(r for r in ranges if r is not own or i is j), rest))
+                        return self._contracted(
+                            _Monomial(tuple(r for r in ranges if r is not own or i is j), rest)
+                        )
         return monomial
 
     def _in_range(self, index: Term, own: Range, ranges: tuple[Range, ...]) -> bool:
-        return (index, *own[1:]) in (*ranges, *self._inside) or self._given.issuperset(conjuncts(index_range(index, *own[1:])))
+        return (index, *own[1:]) in (*ranges, *self._inside) or self._given.issuperset(
+            conjuncts(index_range(index, *own[1:]))
+        )
 
     def _written(self, monomial: _Monomial) -> Term:
         indices = {r[0] for r in monomial.ranges}
@@ -95,7 +104,9 @@ class Contractions:
         args = [self._sorted(arg) for arg in term.args]
         if term.op == "call" and term.name in self._symmetric and len(args) >= 2:
             args[-2:] = sorted(args[-2:], key=lambda arg: arg.order)
-        return term.rebuild(*(sorted(args, key=lambda arg: arg.order) if term.op in ("add", "mul", "eq") else args))
+        return term.rebuild(
+            *(sorted(args, key=lambda arg: arg.order) if term.op in ("add", "mul", "eq") else args)
+        )
 
     def _canonical(self, monomial: _Monomial) -> Term:
         if len(monomial.ranges) > MAX_INDICES:
@@ -105,8 +116,12 @@ class Contractions:
         options = []
         for order in permutations(monomial.ranges):
             names = {r[0]: var(f"#i{depth + k}") for k, r in enumerate(order)}
-            factors = sorted((self._sorted(substitute(f, names)) for f in monomial.factors), key=lambda f: f.order)
-            term = times(*(f ** lift(factors.count(f)) if factors.count(f) > 1 else f for f in dict.fromkeys(factors)))
+            factors = sorted(
+                (self._sorted(substitute(f, names)) for f in monomial.factors), key=lambda f: f.order
+            )
+            term = times(
+                *(f ** lift(factors.count(f)) if factors.count(f) > 1 else f for f in dict.fromkeys(factors))
+            )
             for index, first, last in order:
                 term = apply("sum", names[index], first, last, term)
             options.append(term)
@@ -119,6 +134,14 @@ def _components(monomial: _Monomial) -> Iterator[_Monomial]:
     while left:
         group = {left[0][0]}
         for _ in left:
-            group |= {r[0] for r in left for f in monomial.factors if r[0] in f.free and not group.isdisjoint(f.free)}
-        yield _Monomial(tuple(r for r in left if r[0] in group), tuple(f for f in monomial.factors if not group.isdisjoint(f.free)))
+            group |= {
+                r[0]
+                for r in left
+                for f in monomial.factors
+                if r[0] in f.free and not group.isdisjoint(f.free)
+            }
+        yield _Monomial(
+            tuple(r for r in left if r[0] in group),
+            tuple(f for f in monomial.factors if not group.isdisjoint(f.free)),
+        )
         left = [r for r in left if r[0] not in group]

@@ -73,7 +73,9 @@ def _table(tr: Translator, rows: tuple[tuple[t.Node, ...], ...], env: Env) -> Te
     if 1 in (len(cells), len(cells[0])):
         flat = [cell for row in cells for cell in row]
         return Tensor((lift(len(flat)),), lambda i: pick(flat, i), row=len(cells) == 1)
-    return Tensor((lift(len(cells)), lift(len(cells[0]))), lambda i, j: pick([pick(row, j) for row in cells], i))
+    return Tensor(
+        (lift(len(cells)), lift(len(cells[0]))), lambda i, j: pick([pick(row, j) for row in cells], i)
+    )
 
 
 def _rows(tr: Translator, matrix: Tensor) -> list[list[Term]] | None:
@@ -145,7 +147,12 @@ def _applied(tr: Translator, node: t.Apply, env: Env) -> Value:
         return _logarithm(tr, node, first, env)
     if name == "sign":  # authors differ on the sign of 0
         at_zero = (0, 1, -1)[tr.choose("sign", 3)]
-        return mapped(lambda x: apply("piecewise", at_zero, eq(x, 0), apply("sign", x), TRUE) if at_zero else apply("sign", x), first)
+        return mapped(
+            lambda x: (
+                apply("piecewise", at_zero, eq(x, 0), apply("sign", x), TRUE) if at_zero else apply("sign", x)
+            ),
+            first,
+        )
     if name in (*CIRCULAR, "tan"):
         angle = scalar(first)
         sine, cosine = call("sin", angle), call("cos", angle)
@@ -158,11 +165,23 @@ def _applied(tr: Translator, node: t.Apply, env: Env) -> Value:
 def _logarithm(tr: Translator, node: t.Apply, argument: Value, env: Env) -> Value:
     if node.base is not None:
         base = tr.number(node.base, env)
-        return _elementwise("log2", argument) if base is lift(2) else mapped(lambda x: log(x) / log(base), argument)
+        return (
+            _elementwise("log2", argument)
+            if base is lift(2)
+            else mapped(lambda x: log(x) / log(base), argument)
+        )
     # A plain log of numbers alone may be to base 2, or 10.
-    if isinstance(argument, Term) and not argument.free and tr.concrete:
-        if not any(name not in ("e", "pi") for name in tr.setting.unfolded(*tr.setting.sides) if not tr.setting.definitions.get(name)):
-            tr.unsure.append("the base of the logarithm is not said")
+    if (
+        isinstance(argument, Term)
+        and not argument.free
+        and tr.concrete
+        and not any(
+            name not in ("e", "pi")
+            for name in tr.setting.unfolded(*tr.setting.sides)
+            if not tr.setting.definitions.get(name)
+        )
+    ):
+        tr.unsure.append("the base of the logarithm is not said")
     return _elementwise("log", argument)
 
 
@@ -200,18 +219,28 @@ def _of_matrix(tr: Translator, node: t.Apply, value: Value, env: Env) -> Value:
 def _absolute(tr: Translator, node: t.Node, inner: t.Node, env: Env) -> Value:
     name = plain_name(inner)
     if name is not None and name not in env.bound:
-        capital = letter(name)[:1].isupper() and not tr.setting.is_known(name) and not tr.setting.is_random(name)
+        capital = (
+            letter(name)[:1].isupper() and not tr.setting.is_known(name) and not tr.setting.is_random(name)
+        )
         if name.startswith("cal ") or tr.setting.sort(name) == "set" or capital:
             return tr.opaque(node, env, "the size of a set")
     value = tr.value(inner, env)
-    return apply("abs", value) if isinstance(value, Term) else tr.opaque(node, env, "bars around a vector or a matrix")
+    return (
+        apply("abs", value)
+        if isinstance(value, Term)
+        else tr.opaque(node, env, "bars around a vector or a matrix")
+    )
 
 
 def _norm(tr: Translator, node: t.Norm, env: Env) -> Term:
     value = tr.value(node.body, env)
     kind = "2" if node.kind is None else show(node.kind)
     if isinstance(value, Term):
-        return apply("abs", value) if tr.shapes.rank(node.body) == 0 and kind == "2" else tr.opaque(node, env, "this norm")
+        return (
+            apply("abs", value)
+            if tr.shapes.rank(node.body) == 0 and kind == "2"
+            else tr.opaque(node, env, "this norm")
+        )
     if (kind == "2" and len(value.shape) == 1) or (kind == "F" and len(value.shape) == 2):
         return sqrt(tr.over_entries("sum", value, lambda x: x**2))
     if kind in ("1", "infinity") and len(value.shape) == 1:

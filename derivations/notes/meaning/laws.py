@@ -15,7 +15,7 @@ MAX_DEGREE, MAX_OUTCOMES = 8, 64
 
 
 class Law(NamedTuple):
-    """ "finite" has pairs of a probability and a value; "gaussian" a mean and a variance; "uniform" two ends."""
+    """Pairs of a probability and a value ("finite"), a mean and a variance ("gaussian"), or two ends."""
 
     kind: str
     parameters: tuple[Term, ...]
@@ -51,7 +51,7 @@ def _mean(body: Term, x: Term, law: Law) -> Term:
 
 
 def worked_out(term: Term, laws: Mapping[Term, Law], *, independent: bool) -> Term:
-    """The term without the expectations whose random variables all have laws, and are independent or alone."""
+    """Work out each expectation whose random variables all have laws, and are independent or alone."""
     done: dict[Term, Term] = {}
 
     def visit(part: Term) -> Term:

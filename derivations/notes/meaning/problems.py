@@ -1,12 +1,20 @@
 """A question as a problem for the kernel: in general, for a proof, or in a small instance, to refute it."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product as tuples
 
 from derivations.kernel.polynomials import TooLarge
-from derivations.notes.context.facts import Fact, Hypothesis, Property
-from derivations.notes.context.names import INDEX_LETTERS, Reference, letter, names_in, offset, plain_name, references
+from derivations.notes.context.facts import Fact, Hypothesis
+from derivations.notes.context.names import (
+    INDEX_LETTERS,
+    Reference,
+    letter,
+    names_in,
+    offset,
+    plain_name,
+    references,
+)
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import conditions, laws, properties, symbols
 from derivations.notes.meaning.functions import CIRCULAR
@@ -14,9 +22,25 @@ from derivations.notes.meaning.laws import Law
 from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.shapes import Shapes
 from derivations.notes.meaning.translator import Translator
-from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, compare, folded, whole, zipped
+from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, folded, whole, zipped
 from derivations.notes.meaning.workspace import Env, NeedsSize
-from derivations.terms import FALSE, ONE, PI, TRUE, ZERO, Problem, Term, apply, conjuncts, eq, sqrt, index_range, lift, negate, var
+from derivations.terms import (
+    FALSE,
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    Problem,
+    Term,
+    apply,
+    conjuncts,
+    eq,
+    index_range,
+    lift,
+    negate,
+    sqrt,
+    var,
+)
 
 #: The number for a size or an index, given whether it is an index and how many of its sort have one already.
 Plan = Callable[[bool, int], int]
@@ -172,7 +196,9 @@ def _instances(tr: Translator, hypothesis: Hypothesis) -> Iterator[Term]:
         if others:
             raise Unsupported("a hypothesis for all values")
         numbers = {k for use in tr.uses for index in use.indices if (k := whole(index)) is not None}
-        largest = max([1, *numbers, *(tr.sizes or {}).values(), *(k for a in tr.atoms.values() for k in a.shape)])
+        largest = max(
+            [1, *numbers, *(tr.sizes or {}).values(), *(k for a in tr.atoms.values() for k in a.shape)]
+        )
         for values in tuples(range(min([1, *numbers]), min(largest, 4) + 1), repeat=len(letters)):
             env = Env(dict(zip(letters, map(lift, values), strict=True)))
             try:
@@ -186,7 +212,10 @@ def _instances(tr: Translator, hypothesis: Hypothesis) -> Iterator[Term]:
         return
     yield tr.formula(formula, Env())
     pattern = next((n for n in indexed if sorted(plain_name(s) or "" for s in n.subscripts) == letters), None)
-    pinned = any(name not in hypothesis.every and (letter(name) not in "ij" or tr.setting.has(name, "fixed")) for name in letters)
+    pinned = any(
+        name not in hypothesis.every and (letter(name) not in "ij" or tr.setting.has(name, "fixed"))
+        for name in letters
+    )
     if pattern is not None and not pinned and not hypothesis.ranges[len(letters) :]:
         yield from _at_each_use(tr, hypothesis, pattern)
 
@@ -196,17 +225,24 @@ def _at_each_use(tr: Translator, hypothesis: Hypothesis, pattern: Reference) -> 
 
     def holds(at: tuple[Term, ...]) -> Term:
         env = Env(dict(zip(letters, at, strict=True)))
-        narrow = [r for r in hypothesis.ranges if isinstance(r, t.Chain) and r.relations[0].kind not in ("in", "eq")]
+        narrow = [
+            r for r in hypothesis.ranges if isinstance(r, t.Chain) and r.relations[0].kind not in ("in", "eq")
+        ]
         where = both(tr.formula(r, env) for r in narrow)
         body = tr.formula(hypothesis.formula, env)
         return body if where is TRUE else apply("or", negate(where), body)
 
-    if tr.shapes.ranks.get((pattern.name, 0)) == len(letters) and (pattern.name, len(letters)) not in tr.shapes.ranks:
+    if (
+        tr.shapes.ranks.get((pattern.name, 0)) == len(letters)
+        and (pattern.name, len(letters)) not in tr.shapes.ranks
+    ):
         whole_value = symbols.evaluate(tr, Reference(pattern.name), Env())
         if isinstance(whole_value, Tensor):
             yield conditions.everywhere(tr, Tensor(whole_value.shape, lambda *at: holds(at)))
         return
-    for indices, binders in dict.fromkeys((use.indices, use.binders) for use in tr.uses[:200] if use.name == pattern.name):
+    for indices, binders in dict.fromkeys(
+        (use.indices, use.binders) for use in tr.uses[:200] if use.name == pattern.name
+    ):
         if len(indices) == len(letters):
             yield tr.closed(holds(indices), binders)
 
@@ -218,7 +254,9 @@ def _for_all(tr: Translator, hypothesis: Hypothesis, names: list[str], env: Env)
         raise Unsupported("a hypothesis for all vectors or functions")
     variable = tr.fresh(letter(names[0]))
     inner = env.binding(names[0], variable)
-    ranges = [r for r in hypothesis.ranges if names[0] in names_in(r) and set(names[1:]).isdisjoint(names_in(r))]
+    ranges = [
+        r for r in hypothesis.ranges if names[0] in names_in(r) and set(names[1:]).isdisjoint(names_in(r))
+    ]
     ranges += [r for r in hypothesis.ranges if len(names) == 1 and r not in ranges]
     where = both(tr.formula(r, inner) for r in ranges)
     with tr.under(variable, where):
@@ -226,13 +264,16 @@ def _for_all(tr: Translator, hypothesis: Hypothesis, names: list[str], env: Env)
 
 
 def _apply_laws(found: Translation) -> None:
-    """In an instance, one named law or one word of independence makes all the random variables independent."""
+    """In an instance, one named law or one word of independence makes all random variables independent."""
     tr, known = found.translator, found.laws
     setting = tr.setting
     terms = (found.claim, *(formula for formula, _ in found.given))
     randoms = list(dict.fromkeys(part for term in terms for part in term.walk() if part.op == "rvar"))
     owners = {x: tr.owners.get(x, "") for x in randoms}
-    apart = {x: setting.has(name, "independent", "uncorrelated", "rademacher", firmly=not tr.concrete) for x, name in owners.items()}
+    apart = {
+        x: setting.has(name, "independent", "uncorrelated", "rademacher", firmly=not tr.concrete)
+        for x, name in owners.items()
+    }
     if not randoms or not (known or (tr.concrete and any(apart.values()))):
         return
     if tr.concrete:
@@ -250,7 +291,10 @@ def _apply_laws(found: Translation) -> None:
 
     if tr.concrete and found.claim.is_random:
         raise Unsupported("a random variable outside every expectation")
-    found.claim, found.sides = done(found.claim), ([done(a) for a in found.sides[0]], [done(b) for b in found.sides[1]])
+    found.claim, found.sides = (
+        done(found.claim),
+        ([done(a) for a in found.sides[0]], [done(b) for b in found.sides[1]]),
+    )
     found.given = [(done(formula), fact) for formula, fact in found.given]
     if tr.concrete:
         found.given = [(laws.at_every_outcome(formula, known), fact) for formula, fact in found.given]

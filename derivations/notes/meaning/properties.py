@@ -1,4 +1,4 @@
-"""What words such as "symmetric", "centred" and "Lipschitz" say, as formulas about the values a symbol takes."""
+"""What words such as "symmetric" and "centred" say, as formulas about the values a symbol takes."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -6,22 +6,36 @@ from itertools import combinations
 
 from derivations.notes.context.facts import Doubt, Fact, Kind, Property
 from derivations.notes.context.names import plain_name
-from derivations.notes.context.phrases import SIGN, SLOT, relation
+from derivations.notes.context.phrases import SIGN, SLOT
+from derivations.notes.context.vocabulary import word_set
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import conditions
 from derivations.notes.meaning.laws import Law
 from derivations.notes.meaning.setting import distribution_of, drawn_by
 from derivations.notes.meaning.templates import SHAPES
 from derivations.notes.meaning.translator import Translator
-from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, compare, delta, determinant, mapped, scalar, transposed, whole, zipped
+from derivations.notes.meaning.values import (
+    Tensor,
+    Unsupported,
+    Value,
+    both,
+    compare,
+    delta,
+    determinant,
+    mapped,
+    scalar,
+    transposed,
+    whole,
+    zipped,
+)
 from derivations.notes.meaning.workspace import Env, Use
 from derivations.terms import ONE, ZERO, Term, apply, call, eq, lift, ne, negate, rvar
 from derivations.terms.properties import PROPERTIES
 
 #: These say nothing that a formula must repeat.
-_SILENT = frozenset(
-    "real role derived arbitrary every constant random independent identical uncorrelated bounded member shaped"
-    " square label partial event fixed".split()
+_SILENT = word_set(
+    """real role derived arbitrary every constant random independent identical uncorrelated bounded
+    member shaped square label partial event fixed"""
 ) | {"vector valued"}
 _KERNEL_NAMES = {"increasing": "nondecreasing", "decreasing": "nonincreasing"}
 _HALF = lift(Fraction(1, 2))
@@ -31,11 +45,22 @@ def facts_on(tr: Translator, use: Use) -> Iterator[Fact]:
     facts = tr.setting.properties.get(use.name, [])
     for fact in facts:
         entries = isinstance(use.value, Tensor) and fact.indices == len(use.indices) + len(use.value.shape)
-        whole_family = not fact.indices and use.name not in tr.setting.bare - {use.name} and (use.name, 0) not in tr.setting.kinds
-        fits = fact.indices == len(use.indices) or (entries and fact.word == "each") or (whole_family and fact.word != "posterior")
-        if fact.word not in _SILENT and (tr.concrete or (fact.firm and fits)):
-            if fits or not isinstance(use.value, Tensor) or fact.word == "each":
-                yield fact
+        whole_family = (
+            not fact.indices
+            and use.name not in tr.setting.bare - {use.name}
+            and (use.name, 0) not in tr.setting.kinds
+        )
+        fits = (
+            fact.indices == len(use.indices)
+            or (entries and fact.word == "each")
+            or (whole_family and fact.word != "posterior")
+        )
+        if (
+            fact.word not in _SILENT
+            and (tr.concrete or (fact.firm and fits))
+            and (fits or not isinstance(use.value, Tensor) or fact.word == "each")
+        ):
+            yield fact
     kind = tr.setting.kinds.get((use.name, len(use.indices)))
     if kind is not None and kind.sort == "integer" and (kind.firm or tr.concrete):
         yield kind
@@ -44,7 +69,13 @@ def facts_on(tr: Translator, use: Use) -> Iterator[Fact]:
             text = f"the {use.name}_i are Rademacher signs"
             yield Property(names=(use.name,), text=text, name=use.name, word=word, arguments=arguments)
     if not any(fact.word == "each" for fact in facts) and _is_label(tr, use):
-        yield Property(names=(use.name,), text=f"{use.name} is a label, -1 or +1", name=use.name, word="each", arguments=(SIGN,))
+        yield Property(
+            names=(use.name,),
+            text=f"{use.name} is a label, -1 or +1",
+            name=use.name,
+            word="each",
+            arguments=(SIGN,),
+        )
 
 
 def _is_sign(tr: Translator, name: str) -> bool:
@@ -59,7 +90,11 @@ def _is_sign(tr: Translator, name: str) -> bool:
 def _is_label(tr: Translator, use: Use) -> bool:
     """The field's standing notation: y is a sign if it is tested for -1, or y h(x) is tested for its sign."""
     setting = tr.setting
-    if any(p.word == "posterior" and plain_name(p.arguments[0]) == use.name for ps in setting.properties.values() for p in ps):
+    if any(
+        p.word == "posterior" and plain_name(p.arguments[0]) == use.name
+        for ps in setting.properties.values()
+        for p in ps
+    ):
         return True
     if use.name != "y" and not setting.has(use.name, "label"):
         return False
@@ -123,7 +158,9 @@ def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -
         if word == "deviation":
             yield target >= 0
         if not tr.setting.has(use.name, "gaussian") or not tr.concrete:
-            yield each(mapped(lambda x: eq(apply(moment, x), target**2 if word == "deviation" else target), value))
+            yield each(
+                mapped(lambda x: eq(apply(moment, x), target**2 if word == "deviation" else target), value)
+            )
     elif word in ("rademacher", "standard normal", "gaussian", "bernoulli", "uniform"):
         for x in tr.entries(value):
             if word == "rademacher":
@@ -138,7 +175,13 @@ def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -
                 law = Law("gaussian", (ZERO, ONE))
             else:
                 has = tr.setting.has
-                spread = argument("deviation") ** 2 if has(use.name, "deviation") else ONE if has(use.name, "unit variance") else argument("variance")
+                spread = (
+                    argument("deviation") ** 2
+                    if has(use.name, "deviation")
+                    else ONE
+                    if has(use.name, "unit variance")
+                    else argument("variance")
+                )
                 law = Law("gaussian", (ZERO if has(use.name, "centred") else argument("mean"), spread))
                 yield spread > 0 if tr.concrete else spread >= 0
             if x.op == "rvar":
@@ -168,15 +211,29 @@ def _shape(tr: Translator, fact: Property, use: Use) -> Iterator[Term]:
             raise Unsupported("a property of a sequence")
         return
     name = _KERNEL_NAMES.get(fact.word, fact.word)
-    plain = value.op == "call" and len(value.args) == 1 and not use.indices and not any(v.name.startswith("#") for v in value.free)
-    if not plain or name not in PROPERTIES or tr.setting.has(use.name, "partial") or tr.setting.definitions.get(use.name):
+    plain = (
+        value.op == "call"
+        and len(value.args) == 1
+        and not use.indices
+        and not any(v.name.startswith("#") for v in value.free)
+    )
+    if (
+        not plain
+        or name not in PROPERTIES
+        or tr.setting.has(use.name, "partial")
+        or tr.setting.definitions.get(use.name)
+    ):
         raise Unsupported("a property that is not used in proofs")
-    yield PROPERTIES[name][0](lambda x: call(value.name, x), *(tr.number(node, Env()) for node in fact.arguments))
+    yield PROPERTIES[name][0](
+        lambda x: call(value.name, x), *(tr.number(node, Env()) for node in fact.arguments)
+    )
 
 
 def _of_tensor(tr: Translator, word: str, value: Tensor) -> Iterator[Term]:
     def equal(a: Value, b: Value) -> Term:
-        return conditions.everywhere(tr, zipped(lambda x, y: apply("true") if x is y else compare("eq", x, y), a, b))
+        return conditions.everywhere(
+            tr, zipped(lambda x, y: apply("true") if x is y else compare("eq", x, y), a, b)
+        )
 
     if len(value.shape) == 1 and word in ("unit", "simplex"):
         yield eq(tr.over_entries("sum", value, lambda x: x**2 if word == "unit" else x), 1)
@@ -185,14 +242,25 @@ def _of_tensor(tr: Translator, word: str, value: Tensor) -> Iterator[Term]:
     elif len(value.shape) == 2 and word == "orthogonal":
         yield equal(tr.multiply(transposed(value), value), Tensor((None, None), delta))
     elif len(value.shape) == 2 and word in ("diagonal", "identity"):
-        yield equal(value, Tensor(value.shape, lambda i, j: delta(i, j) * (value.entry(i, j) if word == "diagonal" else ONE)))
-    elif len(value.shape) == 2 and word in ("definite", "semidefinite", "invertible") and (size := whole(value.shape[0])):
+        yield equal(
+            value,
+            Tensor(
+                value.shape, lambda i, j: delta(i, j) * (value.entry(i, j) if word == "diagonal" else ONE)
+            ),
+        )
+    elif (
+        len(value.shape) == 2
+        and word in ("definite", "semidefinite", "invertible")
+        and (size := whole(value.shape[0]))
+    ):
         if value.shape[0] is not value.shape[1] or size > 3:
             raise Unsupported("dimensions that do not fit")
         for count in range(size if word == "invertible" else 1, size + 1):
             for kept in combinations(range(1, size + 1), count):
                 minor = determinant([[value.entry(lift(i), lift(j)) for j in kept] for i in kept])
-                yield ne(minor, 0) if word == "invertible" else minor > 0 if word == "definite" else minor >= 0
+                yield (
+                    ne(minor, 0) if word == "invertible" else minor > 0 if word == "definite" else minor >= 0
+                )
     else:
         raise Unsupported("a property of another kind of thing")
 
@@ -201,7 +269,9 @@ def between_symbols(tr: Translator) -> Iterator[tuple[Term, Fact]]:
     """For a proof: variables that one sentence calls independent or uncorrelated have no covariance."""
     if tr.concrete:
         return
-    randoms = {use.value: use.name for use in tr.uses if isinstance(use.value, Term) and use.value.op == "rvar"}
+    randoms = {
+        use.value: use.name for use in tr.uses if isinstance(use.value, Term) and use.value.op == "rvar"
+    }
     for x, y in combinations(randoms, 2):
         a, b = (tr.setting.has(randoms[v], "independent", "uncorrelated", firmly=True) for v in (x, y))
         if a is not None and b is not None and a.text == b.text:

@@ -11,13 +11,18 @@ _FAILURES = (InputError, NotImplementedError, ValueError, TypeError, sp.Polynomi
 
 def _symbols(term: Term, x: Term) -> dict[str, sp.Expr]:
     """Parameters are taken to be positive, which gives the plainest answers."""
-    return {v.name: sp.Symbol(v.name, real=True) if v is x else sp.Symbol(v.name, positive=True) for v in term.free}
+    return {
+        v.name: sp.Symbol(v.name, real=True) if v is x else sp.Symbol(v.name, positive=True)
+        for v in term.free
+    }
 
 
 def antiderivative(body: Term, x: Term) -> Term | None:
     symbols = _symbols(body + x, x)
     try:
-        found = sp.integrate(to_sympy(body, symbols), symbols[x.name], conds="none", meijerg=False, heurisch=False)
+        found = sp.integrate(
+            to_sympy(body, symbols), symbols[x.name], conds="none", meijerg=False, heurisch=False
+        )
         return None if found.has(sp.Integral, sp.Piecewise) else from_sympy(found)
     except _FAILURES:
         return None

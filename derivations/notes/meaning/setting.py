@@ -4,7 +4,16 @@ from collections import defaultdict
 from functools import cached_property
 
 from derivations.notes.context.facts import Definition, Hypothesis, Kind, Property, Question
-from derivations.notes.context.names import head, letter, listed, names_in, plain_name, reference, references, split_power
+from derivations.notes.context.names import (
+    head,
+    letter,
+    listed,
+    names_in,
+    plain_name,
+    reference,
+    references,
+    split_power,
+)
 from derivations.notes.formulas.tree import (
     Big,
     Bracket,
@@ -19,7 +28,13 @@ from derivations.notes.formulas.tree import (
     walk,
 )
 
-_MOMENTS = {("E", "[]"): "E", ("Var", "()"): "Var", ("Var", "[]"): "Var", ("V", "[]"): "Var", ("Cov", "()"): "Cov"}
+_MOMENTS = {
+    ("E", "[]"): "E",
+    ("Var", "()"): "Var",
+    ("Var", "[]"): "Var",
+    ("V", "[]"): "Var",
+    ("Cov", "()"): "Cov",
+}
 
 
 class Setting:
@@ -28,7 +43,9 @@ class Setting:
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
         self.kinds: dict[tuple[str, int], Kind] = {}
         self.properties: dict[str, list[Property]] = defaultdict(list)
-        self.hypotheses = [f for f in question.facts if isinstance(f, Hypothesis) and (claims or not f.claimed)]
+        self.hypotheses = [
+            f for f in question.facts if isinstance(f, Hypothesis) and (claims or not f.claimed)
+        ]
         for fact in question.facts:  # the newest come first
             if isinstance(fact, Definition):
                 self.definitions[fact.name].append(fact)
@@ -55,7 +72,9 @@ class Setting:
         return names
 
     def has(self, name: str, *words: str, firmly: bool = False) -> Property | None:
-        return next((p for p in self.properties.get(name, ()) if p.word in words and (p.firm or not firmly)), None)
+        return next(
+            (p for p in self.properties.get(name, ()) if p.word in words and (p.firm or not firmly)), None
+        )
 
     def sort(self, name: str, indices: int = 0) -> str | None:
         kind = self.kinds.get((name, indices))
@@ -69,7 +88,9 @@ class Setting:
         )
 
     def is_known(self, name: str) -> bool:
-        return bool(self.definitions.get(name)) or any(self.sort(name, k) not in (None, "set") for k in range(3))
+        return bool(self.definitions.get(name)) or any(
+            self.sort(name, k) not in (None, "set") for k in range(3)
+        )
 
     @cached_property
     def parts(self) -> list[Node]:
@@ -84,7 +105,9 @@ class Setting:
             called = set()
             for part in walk(node):
                 if isinstance(part, Run):
-                    called |= {id(a) for a, b in zip(part.factors, part.factors[1:], strict=False) if arguments_of(b)}
+                    called |= {
+                        id(a) for a, b in zip(part.factors, part.factors[1:], strict=False) if arguments_of(b)
+                    }
                 elif isinstance(part, Script):
                     called |= {id(part.base), *(id(p) for sub in part.sub for p in walk(sub))}
                 if id(part) not in called and (named := split_power(part)):
@@ -92,7 +115,9 @@ class Setting:
 
         for node in (*self.own, *(h.formula for h in self.hypotheses)):
             visit(node)
-        return found | {name for name, found in self.properties.items() if self.has(name, "constant", "random")}
+        return found | {
+            name for name, found in self.properties.items() if self.has(name, "constant", "random")
+        }
 
     @cached_property
     def differentiates(self) -> bool:
@@ -107,13 +132,17 @@ class Setting:
     def statistic(self, first: Node, second: Node) -> Statistic | None:
         """`E[X]` and `P(X > 0)` with plain letters that have no other meaning."""
         bracket = second.base if isinstance(second, Script) else second
-        symbol, under = (first.base, first.sub) if isinstance(first, Script) and first.sup is None else (first, ())
+        symbol, under = (
+            (first.base, first.sub) if isinstance(first, Script) and first.sup is None else (first, ())
+        )
         if not (isinstance(symbol, Symbol) and isinstance(bracket, Bracket)) or symbol.accents:
             return None
         if self.is_known(symbol.name) or bracket.shape not in ("()", "[]", "{}"):
             return None
         kind = _MOMENTS.get((symbol.name, bracket.shape))
-        events = all(isinstance(item, Chain) or all(n[0].isupper() for n in names_in(item)) for item in bracket.items)
+        events = all(
+            isinstance(item, Chain) or all(n[0].isupper() for n in names_in(item)) for item in bracket.items
+        )
         if symbol.name in ("P", "Pr") and events:
             kind = "P"
         return Statistic(kind, bracket.items, under, bracket.given) if kind else None
@@ -125,7 +154,11 @@ class Setting:
             if isinstance(part, Statistic):
                 found.append(part)
             elif isinstance(part, Run):
-                found += [s for a, b in zip(part.factors, part.factors[1:], strict=False) if (s := self.statistic(a, b))]
+                found += [
+                    s
+                    for a, b in zip(part.factors, part.factors[1:], strict=False)
+                    if (s := self.statistic(a, b))
+                ]
         return found
 
     @cached_property
@@ -140,18 +173,37 @@ class Setting:
         inside = {name for s in plain for name in self.unfolded(*s.arguments, *s.given)}
         hidden = {id(p) for s in self.statistics for node in (*s.arguments, *s.given) for p in walk(node)}
         outside = {
-            named[0].name for node in self.sides for p in walk(node) if id(p) not in hidden and (named := split_power(p))
+            named[0].name
+            for node in self.sides
+            for p in walk(node)
+            if id(p) not in hidden and (named := split_power(p))
         }
         outside |= {name for seen in list(outside) for name in self.unfolded(Symbol(seen))}
-        indices = {name for node in self.parts if (named := split_power(node)) for name in names_in(*named[0].subscripts)}
-        ranged = {name for h in self.hypotheses if len(h.names) == 1 for name in h.names if not letter(name).isupper()}
+        indices = {
+            name
+            for node in self.parts
+            if (named := split_power(node))
+            for name in names_in(*named[0].subscripts)
+        }
+        ranged = {
+            name
+            for h in self.hypotheses
+            if len(h.names) == 1
+            for name in h.names
+            if not letter(name).isupper()
+        }
         limits = {name for p in self.parts if isinstance(p, Big) and p.upper for name in names_in(p.upper)}
         constant = outside | indices | ranged | limits | {"e", "pi"}
         return {
             name
             for name in inside - constant
-            if not (self.definitions.get(name) or self.has(name, "constant", "every", "random") or self.is_function(name))
-            if name in self.bare and (not self.is_known(name) or letter(name).isupper() and self.sort(name) != "matrix")
+            if not (
+                self.definitions.get(name)
+                or self.has(name, "constant", "every", "random")
+                or self.is_function(name)
+            )
+            if name in self.bare
+            and (not self.is_known(name) or (letter(name).isupper() and self.sort(name) != "matrix"))
         }
 
     def is_random(self, name: str) -> bool:
@@ -183,6 +235,10 @@ def distribution_of(statistic: Statistic) -> str:
     if not laws:
         return ""
     named = reference(laws[0])
-    if len(laws) == 1 and named and all(letter(plain_name(s) or "").upper() in "XY" and plain_name(s) for s in named.subscripts):
+    if (
+        len(laws) == 1
+        and named
+        and all(letter(plain_name(s) or "").upper() in "XY" and plain_name(s) for s in named.subscripts)
+    ):
         return named.name
     return repr(laws)

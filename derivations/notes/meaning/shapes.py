@@ -82,20 +82,34 @@ class Shapes:
         """None if it is not known."""
         if (named := reference(node)) is not None:
             for definition in self.setting.definitions.get(named.name, ()):
-                if len(definition.subscripts) == len(named.subscripts) and definition.parameters is None:
-                    if (named.name, len(named.subscripts)) not in self.ranks:
-                        self.ranks[named.name, len(named.subscripts)] = 0  # against a recurrence
-                        rank = self.rank(definition.body)
-                        del self.ranks[named.name, len(named.subscripts)]
-                        return rank
+                if (
+                    len(definition.subscripts) == len(named.subscripts)
+                    and definition.parameters is None
+                    and (named.name, len(named.subscripts)) not in self.ranks
+                ):
+                    self.ranks[named.name, len(named.subscripts)] = 0  # against a recurrence
+                    rank = self.rank(definition.body)
+                    del self.ranks[named.name, len(named.subscripts)]
+                    return rank
             return self.of(named.name, len(named.subscripts))
         match node:
-            case Either((first, *_)) | Bracket("()" | "[]", (first,)) | Quotient(first) | Big("sum", body=first):
+            case (
+                Either((first, *_))
+                | Bracket("()" | "[]", (first,))
+                | Quotient(first)
+                | Big("sum", body=first)
+            ):
                 return self.rank(first)
             case Statistic("E", (first,)):
                 return self.rank(first)
             case Script(base, sub, _, primes):
-                own = self.rank(Script(base, sub, None, primes)) if reference(base) else None if sub else self.rank(base)
+                own = (
+                    self.rank(Script(base, sub, None, primes))
+                    if reference(base)
+                    else None
+                    if sub
+                    else self.rank(base)
+                )
                 return own
             case Add(_, terms):
                 known = [rank for rank in map(self.rank, terms) if rank is not None]
@@ -138,7 +152,11 @@ class Shapes:
             return False
         name = named[0].name
         lone = len(bracket.items) > 1 or reference(bracket.items[0]) is not None if bracket.items else True
-        return self.setting.is_function(name) or (not self.setting.is_known(name) and name not in self.setting.bare and (lone or letter(name) in FUNCTION_LETTERS))
+        return self.setting.is_function(name) or (
+            not self.setting.is_known(name)
+            and name not in self.setting.bare
+            and (lone or letter(name) in FUNCTION_LETTERS)
+        )
 
     def _learn(self, node: Node) -> None:
         match node:
@@ -192,14 +210,21 @@ class Shapes:
         if (named := reference(node)) is not None:
             key = (named.name, len(named.subscripts))
             definitions = [d for d in self.setting.definitions.get(named.name, ()) if d.parameters is None]
-            if self.of(*key) is None or (rank and key not in self.ranks and named.subscripts and key[1] and not self.of(*key)):
+            if self.of(*key) is None or (
+                rank and key not in self.ranks and named.subscripts and key[1] and not self.of(*key)
+            ):
                 self.ranks[key] = rank
             for definition in definitions:
                 if len(definition.subscripts) == key[1] and (self.ranks.get(key) or 0) > 0:
                     self._force(definition.body, rank, depth + 4)
             return
         match node:
-            case Either((first, *_)) | Bracket("()" | "[]", (first,)) | Quotient(first) | Big("sum", body=first):
+            case (
+                Either((first, *_))
+                | Bracket("()" | "[]", (first,))
+                | Quotient(first)
+                | Big("sum", body=first)
+            ):
                 self._force(first, rank, depth + 1)
             case Statistic("E", (first,)):
                 self._force(first, rank, depth + 1)
@@ -220,6 +245,8 @@ class Shapes:
             self._force(factors[-1], rank, depth + 1)
         for factor in reversed(factors[:-1]):
             named = split_power(factor)
-            if not (named and _is_capital(named[0].name) and self.rank(factor) is None and self.rank(factors[-1])):
+            if not (
+                named and _is_capital(named[0].name) and self.rank(factor) is None and self.rank(factors[-1])
+            ):
                 break
             self.ranks[named[0].name, len(named[0].subscripts)] = 2

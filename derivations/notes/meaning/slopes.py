@@ -27,7 +27,11 @@ def slope(term: Term, x: Term) -> tuple[Term, list[Term]]:
         outer, back = part.rebuild(*slots), dict(zip(slots, part.args, strict=True))
         varying = [(slot, arg) for slot, arg in zip(slots, part.args, strict=True) if slot is not arg]
         if part.op == "pow" and slots[1] is part.args[1]:
-            return times(part.args[1], part.args[0] ** add((part.args[1], -derivative(x, x))), of(part.args[0])) if part.args[1].op != "num" else times(folded(derivative(outer, slots[0]), back), of(part.args[0]))
+            return (
+                times(part.args[1], part.args[0] ** add((part.args[1], -derivative(x, x))), of(part.args[0]))
+                if part.args[1].op != "num"
+                else times(folded(derivative(outer, slots[0]), back), of(part.args[0]))
+            )
         return add(times(folded(derivative(outer, slot), back), of(arg)) for slot, arg in varying)
 
     def _special(part: Term) -> Term:
@@ -40,9 +44,15 @@ def slope(term: Term, x: Term) -> tuple[Term, list[Term]]:
                 return apply("E", of(body))
             case Term("call", (u,)) if part.name in ("sin", "cos"):
                 return times(call("cos", u) if part.name == "sin" else -call("sin", u), of(u))
-            case Term("call", args) if part.free.isdisjoint(PROBE) and part.name not in ("floor", "ceil", "eval"):
+            case Term("call", args) if part.free.isdisjoint(PROBE) and part.name not in (
+                "floor",
+                "ceil",
+                "eval",
+            ):
                 marks = ["'"] if len(args) == 1 else [f"'{k}" for k in range(len(args))]
-                return add(times(call(part.name + mark, *args), of(u)) for mark, u in zip(marks, args, strict=True))
+                return add(
+                    times(call(part.name + mark, *args), of(u)) for mark, u in zip(marks, args, strict=True)
+                )
             case Term("abs", (u,)):
                 needs.append(ne(u, 0))
                 return times(apply("sign", u), of(u))
@@ -50,7 +60,12 @@ def slope(term: Term, x: Term) -> tuple[Term, list[Term]]:
                 needs.append(ne(a, b))
                 return apply("piecewise", of(a), a < b if op == "min" else a > b, of(b), TRUE)
             case Term("piecewise", args):
-                needs.extend(ne(*p.args) for test in args[1::2] for p in test.walk() if p.op in ("lt", "le", "gt", "ge", "eq", "ne") and x in p.free)
+                needs.extend(
+                    ne(*p.args)
+                    for test in args[1::2]
+                    for p in test.walk()
+                    if p.op in ("lt", "le", "gt", "ge", "eq", "ne") and x in p.free
+                )
                 return part.rebuild(*(arg if k % 2 else of(arg) for k, arg in enumerate(args)))
         raise Unsupported("a derivative of something that may have none")
 

@@ -12,7 +12,16 @@ from derivations.terms import ZERO, Term, apply, var
 if TYPE_CHECKING:
     from derivations.notes.meaning.translator import Translator
 
-SHAPES = ("convex", "concave", "strongly convex", "smooth", "lipschitz", "increasing", "decreasing", "strictly")
+SHAPES = (
+    "convex",
+    "concave",
+    "strongly convex",
+    "smooth",
+    "lipschitz",
+    "increasing",
+    "decreasing",
+    "strictly",
+)
 
 
 def applied(tr: Translator, name: str, arguments: tuple[Node, ...], env: Env, *, plain: bool) -> Term | None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cached_property, reduce
 
 from derivations.notes.context.names import Reference, indices, letter, names_in, plain_name, split_power
@@ -11,7 +10,19 @@ from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import analysis, binders, chance, conditions, functions, symbols
 from derivations.notes.meaning.setting import Setting, arguments_of
 from derivations.notes.meaning.shapes import FUNCTION_LETTERS, Shapes
-from derivations.notes.meaning.values import Tensor, Unsupported, Value, add, indicator, mapped, scalar, times, transposed, zipped
+from derivations.notes.meaning.subscripts import select
+from derivations.notes.meaning.values import (
+    Tensor,
+    Unsupported,
+    Value,
+    add,
+    indicator,
+    mapped,
+    scalar,
+    times,
+    transposed,
+    zipped,
+)
 from derivations.notes.meaning.workspace import Alias, Env, NeedsSize, Workspace
 from derivations.terms import TRUE, Term, apply, call, conjuncts, lift, var
 
@@ -19,7 +30,9 @@ _ORDERS = ("O", "o", "Theta", "Omega", "cal O", "tilde O", "tilde cal O", "poly"
 
 
 class Translator(Workspace):
-    def __init__(self, setting: Setting, shapes: Shapes, sizes: Mapping[str, int] | None = None, reading: int = 0) -> None:
+    def __init__(
+        self, setting: Setting, shapes: Shapes, sizes: Mapping[str, int] | None = None, reading: int = 0
+    ) -> None:
         super().__init__(setting, shapes, sizes, reading)
         self._noting: set[str] | None = self.met
         #: A number was written with a decimal point, and so may be rounded.
@@ -34,13 +47,20 @@ class Translator(Workspace):
     @cached_property
     def counters(self) -> set[str]:
         """The names in the upper limits of sums."""
-        return {name for p in self.setting.parts if isinstance(p, t.Big) and p.upper for name in names_in(p.upper)}
+        return {
+            name for p in self.setting.parts if isinstance(p, t.Big) and p.upper for name in names_in(p.upper)
+        }
 
     @cached_property
     def outside(self) -> set[str]:
         """The names that stand outside every expectation."""
         inner = {id(p) for s in self.setting.statistics for node in s.arguments for p in t.walk(node)}
-        return {n[0].name for side in self.setting.sides for p in t.walk(side) if id(p) not in inner and (n := split_power(p))}
+        return {
+            n[0].name
+            for side in self.setting.sides
+            for p in t.walk(side)
+            if id(p) not in inner and (n := split_power(p))
+        }
 
     def note(self, name: str) -> None:
         if self._noting is not None:
@@ -59,7 +79,12 @@ class Translator(Workspace):
         """The hypotheses on plain numbers, for working out a limit or an integral."""
         scratch, found = Translator(self.setting, self.shapes, self.sizes), []
         facts = [(h, h.formula, "") for h in self.setting.hypotheses if not h.every and not h.claimed]
-        each = [(p, p.arguments[0], p.name) for ps in self.setting.properties.values() for p in ps if p.word == "each" and not p.indices]
+        each = [
+            (p, p.arguments[0], p.name)
+            for ps in self.setting.properties.values()
+            for p in ps
+            if p.word == "each" and not p.indices
+        ]
         for fact, node, name in (*facts, *each):
             simple = not any(isinstance(part, t.Big | t.Integral | t.Statistic) for part in t.walk(node))
             if simple and (fact.firm or self.concrete) and not self.setting.definitions.get(name):
@@ -77,7 +102,7 @@ class Translator(Workspace):
         """What an unknown function is applied to. That may be a function, a set or a vector."""
         name = plain_name(node)
         alias = env.bound.get(name or "")
-        if isinstance(alias, Alias) and name is not None and name not in self.shapes.ranks and not self.shapes.of(name, 0):
+        if isinstance(alias, Alias) and name is not None and not self.shapes.of(name, 0):
             if alias.member is not None:
                 is_number = self.concrete and name in self.setting.bare - self.passed
                 return [self.number(node, env) if is_number else alias.member]
@@ -91,8 +116,21 @@ class Translator(Workspace):
     @cached_property
     def passed(self) -> set[str]:
         """The names that only ever stand as whole arguments."""
-        whole = {id(i) for p in self.setting.parts if isinstance(p, t.Run) for f in p.factors[1:] if (b := arguments_of(f)) for i in b.items}
-        whole |= {id(q) for p in self.setting.parts if isinstance(p, t.Big) for u in (*p.under, *p.variables) for q in t.walk(u)}
+        whole = {
+            id(i)
+            for p in self.setting.parts
+            if isinstance(p, t.Run)
+            for f in p.factors[1:]
+            if (b := arguments_of(f))
+            for i in b.items
+        }
+        whole |= {
+            id(q)
+            for p in self.setting.parts
+            if isinstance(p, t.Big)
+            for u in (*p.under, *p.variables)
+            for q in t.walk(u)
+        }
         named = [(name, id(p) in whole) for p in self.setting.parts if (name := plain_name(p))]
         return {name for name, _ in named} - {name for name, alone in named if not alone}
 
@@ -108,8 +146,12 @@ class Translator(Workspace):
                 return self._scripted(node, env)
             case t.Either(readings, kind):
                 shared = kind == "scope" and self._is_free_too(readings)
-                return self.value(readings[self.choose(node, len(readings)) if kind != "scope" or shared else 0], env)
-            case t.Bracket("()" | "[]" | "{}" as shape, (inner,), ()) if not isinstance(inner, t.Chain | t.Logic):
+                return self.value(
+                    readings[self.choose(node, len(readings)) if kind != "scope" or shared else 0], env
+                )
+            case t.Bracket("()" | "[]" | "{}" as shape, (inner,), ()) if not isinstance(
+                inner, t.Chain | t.Logic
+            ):
                 if shape == "{}":
                     self.unsure.append("braces may be a set")
                 return self.value(inner, env)
@@ -121,7 +163,10 @@ class Translator(Workspace):
                 if t.Mark("dots") in terms:
                     return self.value(binders.without_dots(node), env)
                 parts = [self.value(term, env) for term in terms]
-                signed = [part if sign == "+" else mapped(lambda x: -x, part) for sign, part in zip(signs, parts, strict=True)]
+                signed = [
+                    part if sign == "+" else mapped(lambda x: -x, part)
+                    for sign, part in zip(signs, parts, strict=True)
+                ]
                 if all(isinstance(part, Term) for part in signed):
                     return add(map(scalar, signed))
                 return reduce(lambda a, b: zipped(lambda x, y: add((x, y)), a, b), signed)
@@ -158,7 +203,11 @@ class Translator(Workspace):
             raise Unsupported(what)
         self.unsure.append(f"the reader cannot work out {what}")
         inside = [term for name in names if name in env.bound for term in self._bound_terms(name, env)]
-        aliases = [f"{name}={alias.name}" for name in names if isinstance(alias := env.bound.get(name), Alias) and alias.member is None]
+        aliases = [
+            f"{name}={alias.name}"
+            for name in names
+            if isinstance(alias := env.bound.get(name), Alias) and alias.member is None
+        ]
         inside += [symbols.OUTCOME] if env.averaged else []
         text = " ".join((show(node), *aliases, *env.drawn.values()))
         found = call(text, *inside) if inside else var(text)
@@ -199,21 +248,30 @@ class Translator(Workspace):
             return inner if node.sup in (None, t.Mark("plus")) else self.raised(inner, node, env)
         if node.primes:
             return analysis.primed_bracket(self, node, env)
-        value = symbols.select(self, self.value(node.base, env), indices(node.sub), env)
+        value = select(self, self.value(node.base, env), indices(node.sub), env)
         return value if node.sup is None else self.raised(value, node, env)
 
     def raised(self, base: Value, node: t.Script, env: Env) -> Value:
         if node.sup == t.Mark("transpose") or (node.sup == t.Symbol("T") and isinstance(base, Tensor)):
             return transposed(base)
-        if node.sup == t.Symbol("T") and not (self.setting.is_known("T") or "T" in self.counters or self.shapes.rank(node.base) == 0):
+        if node.sup == t.Symbol("T") and not (
+            self.setting.is_known("T") or "T" in self.counters or self.shapes.rank(node.base) == 0
+        ):
             self.unsure.append("T may be a power or a transpose")
             self.unprovable.append("T may be a power or a transpose")
         assert node.sup is not None
         named = split_power(node)
-        if named and plain_name(node.sup) and isinstance(base, Term) and base.op != "e":
-            if not self.setting.is_known(named[0].name) and not self.setting.properties.get(named[0].name) and named[0].name not in env.bound:
-                if not any(h.names == (named[0].name,) for h in self.setting.hypotheses):
-                    self.unsure.append("a superscript may be an index")
+        if (
+            named
+            and plain_name(node.sup)
+            and isinstance(base, Term)
+            and base.op != "e"
+            and not self.setting.is_known(named[0].name)
+            and not self.setting.properties.get(named[0].name)
+            and named[0].name not in env.bound
+            and not any(h.names == (named[0].name,) for h in self.setting.hypotheses)
+        ):
+            self.unsure.append("a superscript may be an index")
         return functions.raised(self, base, self.number(node.sup, env), node, env)
 
     def _factors(self, factors: list[t.Node], env: Env) -> Iterator[Value]:
@@ -226,7 +284,11 @@ class Translator(Workspace):
             factors.pop(0)
             if isinstance(after, t.Script) and after.primes:
                 raise Unsupported("a prime after a call")
-            yield self.raised(value, after, env) if isinstance(after, t.Script) and after.sup is not None else value
+            yield (
+                self.raised(value, after, env)
+                if isinstance(after, t.Script) and after.sup is not None
+                else value
+            )
 
     def _call(self, factor: t.Node, after: t.Node, env: Env) -> Value | None:
         """The value of `f(x)`, or None if it is a product."""
@@ -235,7 +297,12 @@ class Translator(Workspace):
         bracket = after.base if isinstance(after, t.Script) else after
         if not isinstance(bracket, t.Bracket) or bracket.shape not in ("()", "[]"):
             return None
-        if isinstance(factor, t.Bracket) and len(factor.items) == 1 and isinstance(inner := factor.items[0], t.Binary) and inner.operator == "circ":
+        if (
+            isinstance(factor, t.Bracket)
+            and len(factor.items) == 1
+            and isinstance(inner := factor.items[0], t.Binary)
+            and inner.operator == "circ"
+        ):
             return self.value(t.Run((inner.left, t.Bracket("()", (t.Run((inner.right, bracket)),)))), env)
         named = split_power(factor)
         if named is None or not self._applies(named[0], bracket, env):
@@ -244,7 +311,9 @@ class Translator(Workspace):
         arguments = bracket.items + bracket.given
         if name in _ORDERS and not self.setting.is_known(name):
             raise Unsupported("an order of growth")
-        if any(isinstance(item, t.Chain | t.Logic | t.Mark | t.Words) for item in arguments) or (exponent is not None and exponent != t.Number(lift(2).value)):
+        if any(isinstance(item, t.Chain | t.Logic | t.Mark | t.Words) for item in arguments) or (
+            exponent is not None and exponent != t.Number(lift(2).value)
+        ):
             return self.opaque(t.Run((factor, bracket)), env, "a function of an event, or with a superscript")
         later = indices(after.sub) if isinstance(after, t.Script) else ()
         if bracket.given and not self.setting.definitions.get(name):
@@ -256,32 +325,46 @@ class Translator(Workspace):
         return value if exponent is None else functions.raised(self, value, lift(2), factor, env)
 
     def _applies(self, named: Reference, bracket: t.Bracket, env: Env) -> bool:
-        """A symbol before a bracket is a function if it is known as one, or is never used as anything else."""
+        """A symbol before a bracket is a function if it is known as one, or is used as nothing else."""
         setting, name = self.setting, named.name
         bound = env.bound.get(name)
         if bound is not None and not isinstance(bound, Alias):
             return False
-        if isinstance(bound, Alias) and (setting.is_function(bound.name) or name not in setting.bare or name in self.passed):
+        if isinstance(bound, Alias) and (
+            setting.is_function(bound.name) or name not in setting.bare or name in self.passed
+        ):
             return True
         if len(bracket.items) != 1 or bracket.given or setting.is_function(name.rstrip("'")):
             return True
-        if any(d.parameters is None and len(d.subscripts) == len(named.subscripts) for d in setting.definitions.get(name, ())):
-            lone = plain_name(bracket.items[0])
-            if lone is not None and lone in setting.unfolded(t.Symbol(name)):
+        if any(
+            d.parameters is None and len(d.subscripts) == len(named.subscripts)
+            for d in setting.definitions.get(name, ())
+        ):
+            inner = plain_name(bracket.items[0])
+            if inner is not None and inner in setting.unfolded(t.Symbol(name)):
                 raise Unsupported("a quantity used as a function")
             return False
         lone = split_power(bracket.items[0]) is not None or isinstance(bracket.items[0], t.Number | t.Chain)
-        if setting.sort(name, len(named.subscripts)) not in (None, "set") or self.shapes.of(name, len(named.subscripts)) is not None:
+        if (
+            setting.sort(name, len(named.subscripts)) not in (None, "set")
+            or self.shapes.of(name, len(named.subscripts)) is not None
+        ):
             if lone and bracket.shape == "()" and not isinstance(bracket.items[0], t.Number):
                 self.unsure.append(f"{name} may be a function")
                 return True
             return False
         if lone:
             return True
-        passed = name in self.passed or letter(name) in FUNCTION_LETTERS - {"sigma"} and name not in names_in(bracket)
-        if (name in setting.bare and not passed) or name in ("e", "pi"):
+        passed = name in self.passed or (
+            letter(name) in FUNCTION_LETTERS - {"sigma"} and name not in names_in(bracket)
+        )
+        if (name in setting.bare and not as_whole) or name in ("e", "pi"):
             return False
-        if letter(name) in FUNCTION_LETTERS or len(letter(name)) > 1 and not letter(name).islower() or "'" in name:
+        if (
+            letter(name) in FUNCTION_LETTERS
+            or (len(letter(name)) > 1 and not letter(name).islower())
+            or "'" in name
+        ):
             return True
         # Read as a function, it proves nothing that is false of the product.
         self.unsure.append(f"{name} may be a factor or a function")

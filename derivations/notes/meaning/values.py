@@ -8,7 +8,21 @@ from operator import eq as equal
 from operator import ge, gt, le, lt, ne
 from typing import TypeAlias
 
-from derivations.terms import EULER, FALSE, ONE, TRUE, ZERO, Term, all_of, any_of, apply, exp, lift, product, total
+from derivations.terms import (
+    EULER,
+    FALSE,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    any_of,
+    apply,
+    exp,
+    lift,
+    product,
+    total,
+)
 
 _TESTS = {"eq": equal, "ne": ne, "lt": lt, "le": le, "gt": gt, "ge": ge}
 MAX_EXACT_POWER = 64
@@ -67,9 +81,14 @@ def power(base: Term, exponent: Term) -> Term:
         return power(base.args[0], lift(count // 2))
     if count in (0, 1):  # as in a polynomial or a series, x^0 is 1 even at 0
         return base if count else ONE
-    if base.op == "num" and base.value and count is not None and abs(count) <= MAX_EXACT_POWER:
-        if max(abs(base.value.numerator), base.value.denominator).bit_length() <= 4096:
-            return lift(base.value**count)
+    if (
+        base.op == "num"
+        and base.value
+        and count is not None
+        and abs(count) <= MAX_EXACT_POWER
+        and max(abs(base.value.numerator), base.value.denominator).bit_length() <= 4096
+    ):
+        return lift(base.value**count)
     return base**exponent
 
 

@@ -81,9 +81,11 @@ class Atom(NamedTuple):
 
 
 class Workspace:
-    """With `sizes`, sums are written out and each entry is a variable of its own. Without, they stay general."""
+    """With `sizes`, sums are written out and each entry is a variable. Without, they stay general."""
 
-    def __init__(self, setting: Setting, shapes: Shapes, sizes: Mapping[str, int] | None, reading: int = 0) -> None:
+    def __init__(
+        self, setting: Setting, shapes: Shapes, sizes: Mapping[str, int] | None, reading: int = 0
+    ) -> None:
         self.setting, self.shapes, self.sizes = setting, shapes, sizes
         #: Which reading of ambiguous notation to take, and how many there are.
         self.reading, self.readings = reading, 1
@@ -153,7 +155,9 @@ class Workspace:
     def size(self, term: Term | None, *, index: bool = False) -> Term:
         """A dimension or a limit. In an instance it is a number."""
         if term is None:
-            term = var(AMBIENT) if self.sizes is None or AMBIENT not in self.sizes else lift(self.sizes[AMBIENT])
+            term = (
+                var(AMBIENT) if self.sizes is None or AMBIENT not in self.sizes else lift(self.sizes[AMBIENT])
+            )
         free = sorted(v.name for v in term.free if "#" not in v.name)
         if self.sizes is None:
             self.given += [apply("integer", var(name)) for name in free if var(name) in term.free]
@@ -176,7 +180,9 @@ class Workspace:
         where = index_range(index, first, last)
         with self.under(index, where):
             inner = body(index)
-        return apply(op, index, first, last, inner) if op in ("sum", "prod") else apply(op, index, where, inner)
+        return (
+            apply(op, index, first, last, inner) if op in ("sum", "prod") else apply(op, index, where, inner)
+        )
 
     def over_entries(self, op: str, tensor: Tensor, body: Callable[[Term], Term]) -> Term:
         def nested(at: tuple[Term, ...]) -> Term:
@@ -213,7 +219,9 @@ class Workspace:
 
         def entry(*at: Term) -> Term:
             self.spend()
-            return self.over("sum", ONE, inner, lambda k: times(a.entry(*at[:split], k), b.entry(k, *at[split:])))
+            return self.over(
+                "sum", ONE, inner, lambda k: times(a.entry(*at[:split], k), b.entry(k, *at[split:]))
+            )
 
         return Tensor(shape, entry, a.row) if shape else entry()
 

@@ -16,8 +16,29 @@ _ROLES = {
     "event": "it is claimed only on an event",
     "discussed": "the text does not plainly assert it",
 }
-_DECLARING = ("real", "every", "arbitrary", "random", "event", "unit", "posterior", "convex", "concave", "lipschitz")
-_LAWS = ("mean", "variance", "deviation", "centred", "rademacher", "bernoulli", "uniform", "standard normal", "unit")
+_DECLARING = (
+    "real",
+    "every",
+    "arbitrary",
+    "random",
+    "event",
+    "unit",
+    "posterior",
+    "convex",
+    "concave",
+    "lipschitz",
+)
+_LAWS = (
+    "mean",
+    "variance",
+    "deviation",
+    "centred",
+    "rademacher",
+    "bernoulli",
+    "uniform",
+    "standard normal",
+    "unit",
+)
 _COUNTS = frozenset("nmNKTd")
 _SMALL = frozenset(("p", "q", "delta", "epsilon", "eta"))
 
@@ -25,20 +46,38 @@ _SMALL = frozenset(("p", "q", "delta", "epsilon", "eta"))
 def is_declared(found: Translation, name: str) -> bool:
     """Whether this section introduces the symbol with its range."""
     setting = found.translator.setting
-    if name in setting.drawn and (name in "xzXYZS" or any(fact and name in fact.names for _, fact in found.given)):
+    if name in setting.drawn and (
+        name in "xzXYZS" or any(fact and name in fact.names for _, fact in found.given)
+    ):
         return True
     for fact in setting.question.facts:
         if fact.distant and name not in setting.drawn:
             continue
-        if isinstance(fact, Kind) and fact.name == name and (fact.sort != "function" or found.translator.setting.has(name, "real", "arbitrary", "every") or not found.translator.setting.has(name, "role")):
+        if (
+            isinstance(fact, Kind)
+            and fact.name == name
+            and (
+                fact.sort != "function"
+                or found.translator.setting.has(name, "real", "arbitrary", "every")
+                or not found.translator.setting.has(name, "role")
+            )
+        ):
             return True
-        if isinstance(fact, Property) and fact.name == name and (fact.word in _DECLARING or fact.word == "each"):
+        if (
+            isinstance(fact, Property)
+            and fact.name == name
+            and (fact.word in _DECLARING or fact.word == "each")
+        ):
             return True
         if isinstance(fact, Property) and fact.word in _LAWS and name in names_in(*fact.arguments):
             return True
-        if isinstance(fact, Hypothesis) and not fact.claimed and name in names_in(fact.formula):
-            if fact.firm or (isinstance(fact.formula, t.Chain) and is_range(fact.formula)):
-                return True
+        if (
+            isinstance(fact, Hypothesis)
+            and not fact.claimed
+            and name in names_in(fact.formula)
+            and (fact.firm or (isinstance(fact.formula, t.Chain) and is_range(fact.formula)))
+        ):
+            return True
     return False
 
 
@@ -48,17 +87,27 @@ def _is_tied(found: Translation, name: str) -> bool:
     for _, fact in found.given:
         if isinstance(fact, Property) and fact.word in _LAWS and name in names_in(*fact.arguments):
             return True
-        if isinstance(fact, Hypothesis) and not fact.claimed and name in fact.names:
-            if len(fact.names) > 1 or not (isinstance(fact.formula, t.Chain) and is_range(fact.formula)):
-                return True
+        if (
+            isinstance(fact, Hypothesis)
+            and not fact.claimed
+            and name in fact.names
+            and (len(fact.names) > 1 or not (isinstance(fact.formula, t.Chain) and is_range(fact.formula)))
+        ):
+            return True
     facts = (fact for found in tr.setting.properties.values() for fact in found)
-    return name in (tr.sizes or ()) or any(name in names_in(*f.arguments) or (f.name == name and f.word in _LAWS) for f in facts)
+    return name in (tr.sizes or ()) or any(
+        name in names_in(*f.arguments) or (f.name == name and f.word in _LAWS) for f in facts
+    )
 
 
 def undeclared(found: Translation) -> list[str]:
     tr = found.translator
     exempt = tr.varied if tr.setting.question.relation == "eq" else set()
-    return sorted(name for name in found.names[0] | found.names[1] if not is_declared(found, name) and name not in exempt and name not in tr.limits)
+    return sorted(
+        name
+        for name in found.names[0] | found.names[1]
+        if not is_declared(found, name) and name not in exempt and name not in tr.limits
+    )
 
 
 def objections(found: Translation) -> Iterator[str]:
@@ -70,8 +119,16 @@ def objections(found: Translation) -> Iterator[str]:
     if question.relation == "ne":
         yield "an inequation may mean that the sides can differ"
     yield from _about_symbols(found)
-    yield from (f"this was not understood: {doubt.text}" for doubt in question.facts if isinstance(doubt, Doubt) and not doubt.faint and _matters(found, doubt))
-    yield from (f"this could not be used: {fact.text}" for fact in found.left_out if not (isinstance(fact, Hypothesis) and fact.claimed))
+    yield from (
+        f"this was not understood: {doubt.text}"
+        for doubt in question.facts
+        if isinstance(doubt, Doubt) and not doubt.faint and _matters(found, doubt)
+    )
+    yield from (
+        f"this could not be used: {fact.text}"
+        for fact in found.left_out
+        if not (isinstance(fact, Hypothesis) and fact.claimed)
+    )
     yield from tr.unsure
     if found.claim.is_random and not all(tr.setting.has(name, "random") for name in tr.owners.values()):
         yield "a random variable stands outside every expectation"
@@ -83,7 +140,12 @@ def hints(found: Translation) -> Iterator[str]:
     names = (found.names[0] | found.names[1]) - found.translator.limits
     universal = all(setting.has(name, "every", "arbitrary", firmly=True) for name in names)
     for doubt in setting.question.facts:
-        if isinstance(doubt, Doubt) and doubt.faint and _matters(found, doubt) and not (universal and not doubt.verbal):
+        if (
+            isinstance(doubt, Doubt)
+            and doubt.faint
+            and _matters(found, doubt)
+            and not (universal and not doubt.verbal)
+        ):
             yield f"this was not understood: {doubt.text}"
 
 
@@ -95,6 +157,8 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
         touched |= {fact.name for fact in tr.used if isinstance(fact, Definition)} | {"e"}
     if doubt.names and touched.isdisjoint(doubt.names):
         return False
+    if not (tr.met or tr.sizes or tr.used or doubt.faint or doubt.topic in ("base", "kind")):
+        return False  # nothing can be assumed about plain numbers
     if doubt.unless and any(setting.has(name, doubt.unless) for name in touched):
         return False
     match doubt.topic:
@@ -104,6 +168,10 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
             return bool(setting.statistics)
         case "array":
             return any(atom.shape for atom in tr.atoms.values()) or any(use.indices for use in tr.uses)
+        case "base" if doubt.verbal and not doubt.names:
+            return not doubt.faint or any(
+                isinstance(p, t.Apply) and p.function == "log" for p in setting.parts
+            )
         case "undeclared":
             return bool(undeclared(found))
         case "lopsided":
@@ -124,7 +192,11 @@ def _about_symbols(found: Translation) -> Iterator[str]:
         if lopsided and name in loose:
             yield f"{name} stands on one side only, and its range is not given"
         elif lopsided and not tied and not free:
-            if name not in setting.drawn and setting.has(name, "role", "derived", "member") and (inequality or left.isdisjoint(right)):
+            if (
+                name not in setting.drawn
+                and setting.has(name, "role", "derived", "member")
+                and (inequality or left.isdisjoint(right))
+            ):
                 yield f"{name} may depend on the other symbols"
             elif setting.has(name, "constant") and (inequality or name in right):
                 yield f"{name} may be a particular constant"
@@ -133,18 +205,51 @@ def _about_symbols(found: Translation) -> Iterator[str]:
         special = "*" in name or "^" in name.rstrip("^") or name.startswith("bar ") or "_" in name
         if not free and not tied and (special or (name in loose and " " in name.removeprefix("bold "))):
             yield f"{name} may be a particular value"
-        if setting.has(name, "derived") and not free and (lopsided or not setting.has(name, "real") or _aggregates(found)):
+        if (
+            setting.has(name, "derived")
+            and not free
+            and (lopsided or not setting.has(name, "real") or _aggregates(found))
+        ):
             yield f"{name} may depend on the other symbols"
         if name in loose and (name in tr.functions or tr.shapes.of(name, 0) == 2 or name.startswith("cal ")):
             yield f"nothing says what {name} is"
-        if name in loose and any(use.indices for use in tr.uses if use.name == name) and letter(name) not in "abcuvxzXYZ":
+        if (
+            name in loose
+            and any(use.indices for use in tr.uses if use.name == name)
+            and letter(name) not in "abcuvxzXYZ"
+        ):
             yield f"nothing says what {name} is"
-        if setting.has(name, "label") and not any(fact and name in fact.names and getattr(fact, "word", "") == "each" for _, fact in found.given) and not setting.has(name, "real"):
+        if (
+            setting.has(name, "label")
+            and not any(
+                fact and name in fact.names and getattr(fact, "word", "") == "each" for _, fact in found.given
+            )
+            and not setting.has(name, "real")
+        ):
             yield f"the values of the label {name} are not given"
-    if inequality and len([name for name in loose if not tr.shapes.of(name, 0) and not setting.is_random(name)]) > 2:
+    if (
+        inequality
+        and len([name for name in loose if not tr.shapes.of(name, 0) and not setting.is_random(name)]) > 2
+    ):
         yield "the ranges of its symbols are not given"
-    limits = {name for name in tr.limits if letter(name) not in INDEX_LETTERS - {"n", "m"} and not setting.definitions.get(name)}
-    if len(limits - {name for kind in setting.kinds.values() for size in kind.dimensions if size for name in names_in(size)}) > 1:
+    limits = {
+        name
+        for name in tr.limits
+        if letter(name) not in INDEX_LETTERS - {"n", "m"} and not setting.definitions.get(name)
+    }
+    if (
+        len(
+            limits
+            - {
+                name
+                for kind in setting.kinds.values()
+                for size in kind.dimensions
+                if size
+                for name in names_in(size)
+            }
+        )
+        > 1
+    ):
         sides = [set(setting.unfolded(side)) for side in setting.sides]
         if any((name in sides[0]) != (name in sides[1]) and not is_declared(found, name) for name in limits):
             yield "the limits of its sums may be related"
@@ -156,11 +261,13 @@ def _aggregates(found: Translation) -> bool:
 
 
 def regimes(found: Translation) -> list[list[Term]]:
-    """The conditions under each of which the step must fail, to allow for ranges that the text leaves unsaid."""
+    """The conditions under each of which the step must fail, to allow for ranges that are left unsaid."""
     tr = found.translator
     question = tr.setting.question
     loose = set(undeclared(found))
-    numbers = [v for v, atom in tr.atoms.items() if not atom.shape and v.op == "var" and tr.owners.get(v) in loose]
+    numbers = [
+        v for v, atom in tr.atoms.items() if not atom.shape and v.op == "var" and tr.owners.get(v) in loose
+    ]
     common = []
     if any(isinstance(fact, Doubt) and fact.topic == "sign" for fact in question.facts):
         common += [v > 0 for v in tr.atoms if v.op == "var"]
@@ -172,7 +279,15 @@ def regimes(found: Translation) -> list[list[Term]]:
     large = [part for v in others for part in ((v > 0, v < 1) if letter(v.name) in _SMALL else (v > 1,))]
     found_ranges = [small] if question.relation == "eq" else [small, large]
     if question.relation != "eq" and len(others) == 2:
-        found_ranges = [[*ranges, order] for ranges in found_ranges for order in (others[0] < others[1], others[0] > others[1])]
+        found_ranges = [
+            [*ranges, order]
+            for ranges in found_ranges
+            for order in (others[0] < others[1], others[0] > others[1])
+        ]
     if labels:
-        found_ranges = [[*ranges, *(any_of((eq(y, 1), eq(y, low))) for y in labels)] for ranges in found_ranges for low in (-1, 0)]
+        found_ranges = [
+            [*ranges, *(any_of((eq(y, 1), eq(y, low))) for y in labels)]
+            for ranges in found_ranges
+            for low in (-1, 0)
+        ]
     return [list(option) for option in dict.fromkeys((*common, *ranges) for ranges in found_ranges)]

@@ -7,7 +7,7 @@ from derivations.notes.context.facts import Question
 from derivations.notes.context.links import Link, links_of
 from derivations.notes.documents.model import Document
 from derivations.notes.formulas import show
-from derivations.notes.formulas.tree import Chain, Relation, Unreadable
+from derivations.notes.formulas.tree import Bracket, Chain, Node, Number, Relation, Unreadable
 from derivations.notes.steps.model import Judgement, Step
 
 _ASSUMED = {
@@ -27,6 +27,13 @@ def steps_of(document: Document) -> list[Step]:
     return [step for link in links if (step := _step(link)) is not None]
 
 
+def _is_tag(node: Node) -> bool:
+    """As in "(1) <= (2)"."""
+    return (
+        isinstance(node, Bracket) and node.shape == "()" and [type(item) for item in node.items] == [Number]
+    )
+
+
 def _step(link: Link) -> Step | None:
     source, sign = link.source, link.sign
     start, end = sign.start, sign.end
@@ -41,6 +48,7 @@ def _step(link: Link) -> Step | None:
         reason = sign.reason if isinstance(sign, Unreadable) else ""
         return Step(position, column, source.display, "", settled=Judgement("skipped", reason))
     unread = [side.reason for side in (link.left, link.right) if isinstance(side, Unreadable)]
+    unread += ["a side refers to another formula" for side in (link.left, link.right) if _is_tag(side)]
     read_as = show(Chain((link.left, link.right), (sign,)))
     kind = "eq" if sign.kind == "equiv" else sign.kind
     if link.role not in _ASSUMED and kind not in (*COMPARISONS, *_LOOSE):
@@ -53,7 +61,9 @@ def _step(link: Link) -> Step | None:
         settled = Judgement("unknown", "an approximation or a proportion is not checked")
     else:
         facts = tuple(dict.fromkeys(fact for fact, _ in link.facts))
-        question = Question(link.left, kind, link.right, "discussed" if sign.kind == "equiv" else link.role, facts)
+        question = Question(
+            link.left, kind, link.right, "discussed" if sign.kind == "equiv" else link.role, facts
+        )
         origins = tuple({fact.text: place for fact, place in link.facts if fact.text}.items())
         return Step(position, column, source.display, read_as, question, origins=origins)
     return Step(position, column, source.display, read_as, settled=settled)

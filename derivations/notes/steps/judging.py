@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis, Question
+from derivations.notes.context.names import head
 from derivations.notes.formulas.tree import Chain
 from derivations.notes.meaning.problems import Translation, general
 from derivations.notes.meaning.setting import Setting
@@ -57,9 +58,13 @@ def _on_its_own(question: Question) -> tuple[Judgement, Failure | None]:
 def _proof(found: Translation, work: float) -> Judgement:
     if (obstacle := proving.obstacle(found)) is not None:
         return Judgement("unknown", obstacle)
-    judgement = proving.prove(found, 0) or (proving.prove(found, work) if proving.is_promising(found) else None)
+    judgement = proving.prove(found, 0) or (
+        proving.prove(found, work) if proving.is_promising(found) else None
+    )
     unsure = [reason for reason in found.translator.unsure if "cannot work out" in reason]
-    return judgement or Judgement("unknown", unsure[0] if unsure else "no proof and no counterexample was found")
+    return judgement or Judgement(
+        "unknown", unsure[0] if unsure else "no proof and no counterexample was found"
+    )
 
 
 def _given_earlier_steps(question: Question, failure: Failure) -> Failure:
@@ -75,8 +80,11 @@ def _given_earlier_steps(question: Question, failure: Failure) -> Failure:
     facts = tuple(fact for fact in question.facts if fact not in earlier)
     kept = []
     for fact in earlier:
-        assert isinstance(chain := fact.formula, Chain)
-        judgement, own = _on_its_own(Question(chain.members[0], chain.relations[0].kind, chain.members[1], facts=facts))
+        chain = fact.formula
+        assert isinstance(chain, Chain)
+        judgement, own = _on_its_own(
+            Question(chain.members[0], chain.relations[0].kind, chain.members[1], facts=facts)
+        )
         if own is not None and own.objection is None and not fact.excused:
             if _follows(replace(question, facts=(*facts, replace(fact, claimed=False, firm=True)))):
                 return replace(failure, objection=f"it only carries forward the earlier step {fact.text}")
@@ -86,13 +94,22 @@ def _given_earlier_steps(question: Question, failure: Failure) -> Failure:
 
 
 def _meeting(question: Question) -> Failure | None:
-    """A failure at which the earlier steps hold. One about an unknown function may hold at other points too."""
+    """A failure at which the earlier steps hold. One about a function may be meant at other points too."""
     setting = Setting(question, claims=True)
     found = refute(Instances(setting, Shapes(setting)), thorough=False)
     if found is None or found.objection is not None or found.translation.left_out:
         return None
     functions = found.translation.translator.functions
-    return None if any(h.claimed and not functions.isdisjoint(h.names) for h in setting.hypotheses) else found
+    claims = [h for h in setting.hypotheses if h.claimed]
+    return (
+        None if any(not functions.isdisjoint(h.names) or _may_redefine(setting, h) for h in claims) else found
+    )
+
+
+def _may_redefine(setting: Setting, claim: Hypothesis) -> bool:
+    chain = claim.formula
+    subject = head(chain.members[0]) if isinstance(chain, Chain) and chain.relations[0].kind == "eq" else None
+    return subject is not None and bool(setting.definitions.get(subject.name))
 
 
 def _follows(question: Question) -> bool:

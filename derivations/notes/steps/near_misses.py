@@ -44,7 +44,11 @@ def _here(node: t.Node, *, exact: bool) -> Iterator[t.Node]:
                     yield t.Add(signs, (*terms[:k], changed, *terms[k + 1 :]))
         case t.Apply("exp" | "tanh", (argument,)) | t.Script(t.Symbol("e"), (), t.Node() as argument):
             for changed in _term(argument, exact=exact):
-                yield replace(node, sup=changed) if isinstance(node, t.Script) else replace(node, arguments=(changed,))
+                yield (
+                    replace(node, sup=changed)
+                    if isinstance(node, t.Script)
+                    else replace(node, arguments=(changed,))
+                )
     if not exact:
         return
     match node:

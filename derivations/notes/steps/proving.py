@@ -26,7 +26,11 @@ def obstacle(found: Translation) -> str | None:
     if tr.unprovable:
         return tr.unprovable[0]
     for fact in tr.setting.question.facts:
-        if isinstance(fact, Doubt) and fact.topic == "kind" and (not fact.names or not tr.met.isdisjoint(fact.names)):
+        if (
+            isinstance(fact, Doubt)
+            and fact.topic == "kind"
+            and (not fact.names or not tr.met.isdisjoint(fact.names))
+        ):
             return f"its symbols may not be real numbers: {fact.text}"
     parts = list(found.claim.walk())
     if tr.setting.question.relation not in ("eq", "ne"):
@@ -34,12 +38,20 @@ def obstacle(found: Translation) -> str | None:
     # What stands alone under a fraction bar or in a logarithm is a number, and so is a small letter.
     places = [p.args[-1] for p in parts if p.op in ("div", "log", "pow")]
     numbers = {q for p in places for q in p.walk()}
-    unclear = {term: name for term, name in tr.vague.items() if letter(name.split(" ")[0] if name.startswith("Opaque") else name)[0].isupper() and term.op != "rvar" and term not in numbers}
+    unclear = {
+        term: name
+        for term, name in tr.vague.items()
+        if letter(name.split(" ")[0] if name.startswith("Opaque") else name)[0].isupper()
+        and term.op != "rvar"
+        and term not in numbers
+    }
     for part in parts:
         factors = part.args if part.op == "mul" else part.args[:1] * 2 if part.op in ("pow", "exp") else ()
-        held = [found for factor in factors if (found := {term for term in factor.walk() if term in unclear})]
+        held = [own for factor in factors if (own := {term for term in factor.walk() if term in unclear})]
         if len(held) > 1 and len(set().union(*held)) > 1:
-            names = " and ".join(sorted({unclear[term].removeprefix("Opaque ") for term in set().union(*held)})[:3])
+            names = " and ".join(
+                sorted({unclear[term].removeprefix("Opaque ") for term in set().union(*held)})[:3]
+            )
             return f"the text does not say whether {names} are numbers or matrices"
     return None
 
@@ -54,7 +66,9 @@ def _forms(found: Translation) -> list[Problem]:
         normal = Problem(sums.normal(problem.claim), tuple(map(sums.normal, problem.given)))
         parts = (part for term in (problem.claim, *problem.given) for part in term.walk())
         free = problem.claim.free.union(*(formula.free for formula in problem.given))
-        squares = [sums.normal(p) >= 0 for p in parts if p.op == "sum" and is_sum_of_squares(p) and p.free <= free]
+        squares = [
+            sums.normal(p) >= 0 for p in parts if p.op == "sum" and is_sum_of_squares(p) and p.free <= free
+        ]
         normal = replace(normal, given=(*normal.given, *dict.fromkeys(squares)))
         return [normal, problem] if found.translator.setting.question.relation == "eq" else [problem, normal]
     return [problem]
@@ -85,7 +99,11 @@ def _holds(goal: Goal) -> bool:
 
 def _side(goal: Goal) -> Proof | None:
     with suppress(Stuck, TooLarge):
-        return arith(goal, 1) if goal.claim.op in ("forall", "exists", "finite", "surely") else Prover(_SIDE_WORK).scalar(goal, 2)
+        return (
+            arith(goal, 1)
+            if goal.claim.op in ("forall", "exists", "finite", "surely")
+            else Prover(_SIDE_WORK).scalar(goal, 2)
+        )
     return None
 
 
@@ -94,7 +112,10 @@ def is_promising(found: Translation) -> bool:
     tr = found.translator
     if not tr.unsure:
         return True
-    left, right = ({p.name for term in side for p in term.walk() if p.op == "call" or p in tr.vague} for side in found.sides)
+    left, right = (
+        {p.name for term in side for p in term.walk() if p.op == "call" or p in tr.vague}
+        for side in found.sides
+    )
     known = {p.name for term, _ in found.given for p in term.walk() if p.op in ("call", "var", "rvar")}
     constant = not left or not right
     return (constant and tr.setting.question.relation != "eq") or not (left ^ right) - known

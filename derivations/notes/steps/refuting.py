@@ -9,19 +9,29 @@ from itertools import islice
 from derivations.kernel import Evaluator, Refutation, RuleError
 from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis, Question
+from derivations.notes.formulas.tree import Cases, Indicator
 from derivations.notes.meaning.problems import Plan, Translation, at_sizes, instance
 from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.shapes import Shapes
 from derivations.notes.meaning.values import Unsupported
-from derivations.notes.steps import caution
 from derivations.notes.meaning.workspace import NeedsSize
+from derivations.notes.steps import caution
 from derivations.notes.steps.near_misses import near_misses
 from derivations.search.refute import find_counterexample
 from derivations.terms import Problem, Term, all_of, apply, conjuncts, lift, surely
 
 MAX_SIZE, MAX_READINGS, MAX_EDITS = 2500, 9, 400
 #: The sizes in order of appearance, then the free indices. The last number of each repeats.
-_PLANS = (((1,), (1,)), ((2,), (1, 2)), ((2,), (2, 1)), ((2,), (1,)), ((1, 2), (1,)), ((2, 1), (1,)), ((3,), (2, 3, 1)), ((3, 2), (3, 1)))
+_PLANS = (
+    ((1,), (1,)),
+    ((2,), (1, 2)),
+    ((2,), (2, 1)),
+    ((2,), (1,)),
+    ((1, 2), (1,)),
+    ((2, 1), (1,)),
+    ((3,), (2, 3, 1)),
+    ((3, 2), (3, 1)),
+)
 
 
 @dataclass(frozen=True)
@@ -81,9 +91,12 @@ def _counterexample(problem: Problem, *, thorough: bool | None) -> Refutation | 
 def _to_refute(found: Translation) -> Term:
     """A little weaker than the claim, where a strict sign may be careless or a number may be rounded."""
     tr, links = found.translator, []
-    exact = all(tr.setting.has(name, "every") for name in found.names[0] | found.names[1] if name not in tr.limits)
+    exact = all(
+        tr.setting.has(name, "every") for name in found.names[0] | found.names[1] if name not in tr.limits
+    )
     for link in conjuncts(found.claim):
-        if link.op == "eq" and tr.rounded:
+        large = not link.free and any(p.op == "num" and abs(p.value) >= 100 for p in link.args)
+        if link.op == "eq" and (tr.rounded or large):
             a, b = link.args
             link = apply("abs", a - b) <= apply("abs", a) / 20 + apply("abs", b) / 20 + lift(1) / 100
         elif link.op in ("lt", "gt") and not exact:
@@ -95,8 +108,12 @@ def _to_refute(found: Translation) -> Term:
 def _distinct_indices(found: Translation) -> bool:
     """Two free indices may be meant to differ, unless the step itself tells the cases apart."""
     tr = found.translator
-    values = [k for name, k in (tr.sizes or {}).items() if name in ("i", "j", "k", "l") and name not in tr.counters]
-    told = "delta" in tr.setting.unfolded(*tr.setting.sides) or any(type(p).__name__ in ("Indicator", "Cases") for p in tr.setting.parts)
+    values = [
+        k for name, k in (tr.sizes or {}).items() if name in ("i", "j", "k", "l") and name not in tr.counters
+    ]
+    told = "delta" in tr.setting.unfolded(*tr.setting.sides) or any(
+        isinstance(p, Indicator | Cases) for p in tr.setting.parts
+    )
     return told or len(set(values)) == len(values) or tr.setting.has("j", "every") is not None
 
 
@@ -121,7 +138,12 @@ def _failure(found: Translation, *, thorough: bool) -> Failure | None:
     if refutation is None:
         return None
     if objection is None:
-        cases = [_counterexample(replace(problem, given=(*problem.given, *more)), thorough=None) if more else refutation for more in caution.regimes(found)]
+        cases = [
+            _counterexample(replace(problem, given=(*problem.given, *more)), thorough=None)
+            if more
+            else refutation
+            for more in caution.regimes(found)
+        ]
         if cases[0] is None or None in cases:
             objection = "it holds in a range that the text may take for granted"
         elif _may_be_sufficient(found, problem):

@@ -27,7 +27,9 @@ def plainly(condition: Term) -> str:
 
 def used_texts(found: Translation) -> tuple[str, ...]:
     facts = [*found.translator.used, *(fact for _, fact in found.given if fact is not None)]
-    return tuple(dict.fromkeys(f.text for f in facts if f.text and not (isinstance(f, Hypothesis) and f.claimed)))
+    return tuple(
+        dict.fromkeys(f.text for f in facts if f.text and not (isinstance(f, Hypothesis) and f.claimed))
+    )
 
 
 def _array(shape: tuple[int, ...], entries: dict[tuple[int, ...], str], at: tuple[int, ...] = ()) -> str:
@@ -66,20 +68,30 @@ def counterexample(found: Translation, refutation: Refutation) -> tuple[tuple[st
     shown |= _gathered(found, {v: text(v) for v in evaluator.constants if "#" not in v.name})
     for x, law in found.laws.items():
         if law.kind == "finite" and any("#" in v.name for p in law.parameters for v in p.free):
-            shown[x.name] = ", ".join(f"{text(value)} with probability {text(p)}" for p, value in law.outcomes)
-    if any("#" in v.name for law in found.laws.values() for v in law.parameters[0].free) and len(found.laws) > 1:
+            shown[x.name] = ", ".join(
+                f"{text(value)} with probability {text(p)}" for p, value in law.outcomes
+            )
+    if (
+        any("#" in v.name for law in found.laws.values() for v in law.parameters[0].free)
+        and len(found.laws) > 1
+    ):
         shown["the random variables"] = "independent"
-    outcomes = [(p, _gathered(found, {v: str(value) for v, value in row if "#" not in v.name})) for p, row in model.atoms]
+    outcomes = [
+        (p, _gathered(found, {v: str(value) for v, value in row if "#" not in v.name}))
+        for p, row in model.atoms
+    ]
     if outcomes and (names := list(outcomes[0][1])):
         cases = [(p, ", ".join(row[name] for name in names)) for p, row in outcomes]
         key, brackets = (names[0], "{}") if len(names) == 1 else (f"({', '.join(names)})", "({})")
-        shown[key] = " or ".join(brackets.format(row) + ("" if p == 1 else f" with probability {p}") for p, row in cases)
+        shown[key] = " or ".join(
+            brackets.format(row) + ("" if p == 1 else f" with probability {p}") for p, row in cases
+        )
     for head, body in tr.templates.values():
         known = {v: evaluator.constants.get(v, ZERO) for v in body.free if "#" in v.name}
         shown[head] = str(algebra(()).simplify(folded(body, known)))
     shown |= {str(head): str(body) for head, body in model.functions}
-    names = {re.sub(r"\b(bold|cal|vec) ", "", name): name for name in shown}
-    return tuple((short if len(names) == len(shown) else name, shown[name]) for short, name in names.items()) if len(names) == len(shown) else tuple(shown.items())
+    plain = {re.sub(r"\b(bold|cal|vec) ", "", name): value for name, value in shown.items()}
+    return tuple((plain if len(plain) == len(shown) else shown).items())
 
 
 def sides(found: Translation, refutation: Refutation) -> tuple[str, str] | None:
@@ -87,5 +99,7 @@ def sides(found: Translation, refutation: Refutation) -> tuple[str, str] | None:
     if any(term.is_random for side in found.sides for term in side) and len(refutation.model.atoms) > 1:
         return None
     at = dict(refutation.model.atoms[0][1]) if refutation.model.atoms else {}
-    left, right = ([text(folded(term, at) if term.is_random else term) for term in side] for side in found.sides)
+    left, right = (
+        [text(folded(term, at) if term.is_random else term) for term in side] for side in found.sides
+    )
     return (left[0], right[0]) if len(left) == 1 else (f"({', '.join(left)})", f"({', '.join(right)})")

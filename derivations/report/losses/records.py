@@ -66,6 +66,10 @@ def _minimiser(found: Findings) -> dict[str, Any] | None:
     return {"cases": [_optimum(row) for row in found.optima], "status": status} | _at(found.minimiser_at)
 
 
+def _is_open(name: str, value: Any) -> bool:
+    return value is None or (name in ("lipschitz", "s", "c") and value["status"] == "numeric")
+
+
 def as_json(analysis: Analysis) -> dict[str, Any]:
     found, request, pair = analysis.found, analysis.found.request, analysis.found.pair
     verdicts = {name: getattr(found, name) for name in PROPERTIES}
@@ -95,7 +99,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         record["pair"] = pair and {"verdict": pair.verdict, "eta": pair.fails_at and str(pair.fails_at)}
     asked = ("pieces", *PROPERTIES, "lipschitz", "s", "c", "H", "psi", "transform", "pair")
     return record | {
-        "reasons": {name: why_open(found, name) for name in asked if record.get(name, "") is None},
+        "reasons": {name: why_open(found, name) for name in asked if name in record and _is_open(name, record[name])},
         "cites": cites(found),
         "crosscheck": asdict(analysis.crosscheck)
         | {"tightest": analysis.attained and analysis.attained._asdict()},

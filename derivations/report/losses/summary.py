@@ -108,6 +108,8 @@ def value_of(found: Findings, name: str) -> doc.Text:
     if value is None:
         return (f"not given: {why_open(found, name)}",)
     text = (*constant(value), *((": ", *value.remark) if value.remark else ()))
+    if value.status == "numeric":
+        return (*text, f": {why_open(found, name)}")
     if name == "c" and found.worst_eta is not None:
         worst = found.worst_eta
         place = (

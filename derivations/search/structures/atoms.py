@@ -8,7 +8,7 @@ from itertools import combinations
 from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.algebra import Algebra, algebra
 from derivations.search.drafts import Draft, Stuck, arith, step
-from derivations.terms import BINDERS, COMPARISONS, ONE, RANDOM_BINDERS, ZERO, Term, fresh, total
+from derivations.terms import BINDERS, COMPARISONS, MOMENTS, ONE, RANDOM_BINDERS, ZERO, Term, fresh, total
 from derivations.terms.binding import alike
 
 QUANTIFIERS = ("forall", "exists")
@@ -84,9 +84,9 @@ def without_identities(draft: Draft) -> Draft:
 
 def one_name_each(draft: Draft) -> Draft:
     """Write the terms that differ only in the names of bound variables in one way."""
-    found = atoms(BINDERS, draft.goal.claim, *ground(draft.goal))
+    found = atoms((*BINDERS, *MOMENTS), draft.goal.claim, *ground(draft.goal))
     for kept, other in combinations([term for term in found if not term.is_formula], 2):
-        if alike(kept, other) and other in atoms(BINDERS, draft.goal.claim, *ground(draft.goal)):
+        if alike(kept, other) and other in atoms((*BINDERS, *MOMENTS), draft.goal.claim, *ground(draft.goal)):
             draft = draft.then("rewrite", other, kept, by=lambda goal: step(goal, "rename", goal.claim))
             draft = without_identities(draft)
     return draft

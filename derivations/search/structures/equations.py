@@ -5,7 +5,7 @@ from itertools import combinations
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
-from derivations.search.structures.atoms import EXTREMA, atoms, by_algebra, evident, ground, new, put
+from derivations.search.structures.atoms import EXTREMA, atoms, by_algebra, evident, exposed, ground, new, put
 from derivations.terms import Term, apply, eq
 
 _CONGRUENT = ("sum", "prod", "sup", "inf", "Esign")
@@ -28,7 +28,8 @@ def identify(goal: Goal, onward: Tactic, brief: Tactic) -> Proof:
     own, draft = atoms(_CONGRUENT, goal.claim), Draft(goal)
     others = [term for term in atoms(_CONGRUENT, *ground(goal)) if term not in own]
     pairs = [*combinations(own, 2), *((other, term) for term in own for other in others)]
-    for kept, term in [pair for pair in pairs if pair[0].op == pair[1].op][:MAX_PAIRS]:
+    pairs = [(a, b) for a, b in pairs if a.op == b.op and (a.free <= b.free or b.free <= a.free)]
+    for kept, term in pairs[:MAX_PAIRS]:
         if {kept, term} <= {
             *atoms(_CONGRUENT, draft.goal.claim, *ground(draft.goal))
         } and kept not in term.walk():
@@ -37,6 +38,17 @@ def identify(goal: Goal, onward: Tactic, brief: Tactic) -> Proof:
     if not draft.steps:
         raise Stuck(goal)
     return draft.by(onward)
+
+
+def by_substitution(goal: Goal) -> Proof:
+    """Put the hypotheses' equations into the claim, also where arithmetic would not: under a power, say."""
+    draft = Draft(goal)
+    for old, value in (h.args for h in ground(goal) if h.op == "eq"):
+        if old.args and old in exposed(draft.goal.claim) and eq(old, value) in draft.goal.hypotheses:
+            draft = put(draft, old, value)
+    if not draft.steps:
+        raise Stuck(goal)
+    return draft.by(lambda left: arith(left, 1))
 
 
 def _difference(a: Term, b: Term) -> tuple[Term, Term]:

@@ -17,7 +17,7 @@ from derivations.search.structures.atoms import (
     weak_gap,
 )
 from derivations.search.structures.instances import TRIGGERS, match, members, universals
-from derivations.terms import ZERO, Term, apply, eq, lift, product, substitute, total
+from derivations.terms import TRUE, ZERO, Term, apply, eq, lift, product, substitute, total
 from derivations.terms.sequences import body_at, range_at
 
 #: The bound that is tried for an explicit formula.
@@ -26,7 +26,10 @@ _LARGE = lift(1000)
 
 def inhabitant(goal: Goal, binder: Term) -> Term:
     """A value in the binder's range, or else the vector 0."""
-    return next(members(goal, *binder.args[:2]), apply("vector", 0))
+    bound, where = binder.args[:2]
+    is_vector = any(part.op == "entry" and part.args[0] is bound for part in binder.walk())
+    zero = apply("vector", 0)
+    return zero if is_vector and where is TRUE else next(members(goal, bound, where), zero)
 
 
 def _extremum(draft: Draft, term: Term, bound: Term, onward: Tactic) -> Draft:
@@ -51,7 +54,8 @@ def isolate(goal: Goal, onward: Tactic) -> Proof:
             plain = sides[sides[0] is term] if term in sides else ring_of(case).simplify(bound)
             return _extremum(Draft(case), term, plain, onward).by(by_algebra)
 
-        if is_evident(goal, small):
+        low, high = goal.claim.args if goal.claim.op == "le" else goal.claim.args[::-1]
+        if term is (low if term.op == "sup" else high) or is_evident(goal, small):
             return bounded(goal)
         if weight.free and is_evident(goal, flat):
             without = partial(_without, weight=weight, claim=constant >= 0, onward=onward)

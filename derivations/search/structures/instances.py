@@ -133,7 +133,7 @@ def members(goal: Goal, bound: Term, where: Term) -> Iterator[Term]:
             yield value
 
 
-def _bindings(goal: Goal, universal: Universal, known: list[Term]) -> Iterator[Binding]:
+def _bindings(goal: Goal, universal: Universal, known: list[Term], *, guessing: bool) -> Iterator[Binding]:
     patterns = [part for part in atoms(TRIGGERS, universal.body) if any(map(_is_hole, part.free))]
     patterns.sort(key=lambda pattern: pattern.size)
     covered = frozenset().union(*(pattern.free for pattern in patterns))
@@ -162,7 +162,7 @@ def _bindings(goal: Goal, universal: Universal, known: list[Term]) -> Iterator[B
                 yield from completed({**found, hole: value})
 
     for found in matched(patterns, {}):
-        yield from completed(found)
+        yield from completed(found) if guessing or len(found) == len(universal.holes) else ()
 
 
 def specialise(goal: Goal, formula: Term, values: tuple[Term, ...]) -> Proof:
@@ -187,14 +187,14 @@ def instance_of(formula: Term, values: tuple[Term, ...]) -> Term:
     return formula
 
 
-def instantiated(draft: Draft, *, widely: bool = False) -> Draft:
+def instantiated(draft: Draft, *, widely: bool = False, guessing: bool = True) -> Draft:
     """Add the instances that speak of the claim's terms, or `widely` of the hypotheses' too."""
     goal = draft.goal
     known = atoms(TRIGGERS, goal.claim, *(ground(goal) if widely else ()))
     for universal in universals(goal):
         if not widely and universal.body.op in ("integer", "or") and not atoms(TRIGGERS, universal.body):
             continue  # most likely a condition for being defined
-        found = islice(_bindings(goal, universal, known), MAX_TRIED)
+        found = islice(_bindings(goal, universal, known, guessing=guessing), MAX_TRIED)
         choices = dict.fromkeys(tuple(binding[hole] for hole in universal.holes) for binding in found)
         bodies = {values: instance_of(universal.formula, values) for values in choices}
         news = {

@@ -13,18 +13,19 @@ from derivations.search import expectation
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.expectation.averaging import linear
 from derivations.search.expectation.closing import scalar
-from derivations.search.structures import equations, expansion, extrema, sums
+from derivations.search.structures import equations, expansion, extrema, signs, sums
 from derivations.search.structures.atoms import (
     QUANTIFIERS,
     atoms,
     by_algebra,
     evident,
+    ground,
     new,
     one_name_each,
 )
 from derivations.search.structures.instances import instantiated, members, with_discrete_facts
 from derivations.search.structures.jensen import jensen
-from derivations.terms import BINDERS, MOMENTS, Term
+from derivations.terms import BINDERS, MOMENTS, Term, negate
 
 if TYPE_CHECKING:
     from derivations.search.prover import Prover
@@ -46,6 +47,37 @@ def solve(prover: Prover, goal: Goal) -> Proof:
     with suppress(Stuck):
         return Solver(prover, thorough=False).solve(goal)
     return Solver(prover, thorough=True).solve(goal)
+
+
+def _denies_existence(formula: Term) -> bool:
+    return formula.op == "not" and formula.args[0].op == "exists"
+
+
+def _opposite(exists: Term) -> Term:
+    return Term("forall", (*exists.args[:2], negate(exists.args[2])))
+
+
+def _by_de_morgan(goal: Goal, denied: Term) -> Proof:
+    """If no value has a property, each value lacks it."""
+    value = new(denied.args[0].name, goal)
+    draft = Draft(goal).then("fix", value).then("contradiction")
+    return draft.have(denied, lambda left: step(left, "witness", value, by=evident)).by(evident)
+
+
+def _by_normal_form(goal: Goal) -> Proof:
+    return arith(goal, 1, (True,))
+
+
+def _plainly(goal: Goal) -> Proof:
+    """Arithmetic on the hypotheses that are not quantified, before any instance is added to them."""
+    return Draft(goal).keep(ground(goal)).by(lambda left: arith(left, 3, (False,)))
+
+
+def _recalled(goal: Goal) -> Proof:
+    """What the hypotheses say of the claim's sums and extrema may be all that is needed."""
+    if not atoms(BINDERS, goal.claim):
+        raise Stuck(goal)
+    return one_name_each(instantiated(Draft(goal), guessing=False)).by(evident)
 
 
 class Solver:
@@ -84,6 +116,9 @@ class Solver:
         if (provided := next((h for h in goal.hypotheses if h.op == "exists"), None)) is not None:
             draft = Draft(goal).then("obtain", provided, new(provided.args[0].name, goal))
             return draft.keep(h for h in draft.goal.hypotheses if h is not provided).by(again)
+        if (denied := next((h for h in goal.hypotheses if _denies_existence(h)), None)) is not None:
+            draft = Draft(goal).have(_opposite(denied.args[0]), partial(_by_de_morgan, denied=denied.args[0]))
+            return draft.keep(h for h in draft.goal.hypotheses if h is not denied).by(again)
         if claim.op == "exists":
             return self._witnessed(goal, again)
         if claim.op == "or" and atoms(BINDERS, claim):
@@ -96,10 +131,18 @@ class Solver:
                 case Term("surely", (Term("le", (Term("abs"), bound)),)) if not bound.is_random:
                     with suppress(Stuck):
                         return step(goal, "dominated", bound, (), (), by=onward)
-        return expectation.solve(self._prover, goal)
+        with suppress(Stuck):
+            return expectation.solve(self._prover, goal)
+        draft = Draft(goal)
+        for label in (h for h in goal.hypotheses if h.op == "label"):
+            for known in (h for h in goal.hypotheses if h.op == "finite" and label.args[0] in h.args[0].free):
+                draft = draft.then("condition", label, known.args[0], by=evident)
+        if not draft.steps:
+            raise Stuck(goal)
+        return draft.by(partial(expectation.solve, self._prover))
 
     def _witnessed(self, goal: Goal, onward: Tactic) -> Proof:
-        for value in (*members(goal, *goal.claim.args[:2]), extrema.inhabitant(goal, goal.claim)):
+        for value in (extrema.inhabitant(goal, goal.claim), *members(goal, *goal.claim.args[:2])):
             with suppress(Stuck):
                 return step(goal, "witness", value, by=onward)
         raise Stuck(goal)
@@ -116,18 +159,22 @@ class Solver:
         raise Stuck(goal)
 
     def _strategically(self, goal: Goal, depth: int) -> Proof:
-        for plan in self._plans(depth):
+        for plan in self._plans(depth, has_sums=bool(atoms(("sum", "prod"), goal.claim))):
             self._spend(goal, 1 / 4)
             with suppress(Stuck, TooLarge):
                 return plan(goal)
         raise Stuck(goal)
 
-    def _plans(self, depth: int) -> Iterator[Tactic]:
+    def _plans(self, depth: int, *, has_sums: bool) -> Iterator[Tactic]:
         onward, brief = partial(self.solve, depth=depth - 1), partial(self._briefly, depth=depth - 1)
-        yield lambda goal: arith(goal, 1, (True,))
+        yield _by_normal_form
+        yield equations.by_substitution
+        yield _plainly
+        yield _recalled
         if depth > 0:
             yield partial(equations.congruent, onward=onward)
             yield partial(extrema.isolate, onward=onward)
+            yield partial(sums.by_index, onward=partial(self.solve, depth=depth))
         yield partial(self._informed, onward=onward, closing=by_algebra)
         if depth > 0:
             yield partial(sums.shorten, onward=onward)
@@ -136,12 +183,12 @@ class Solver:
             yield partial(self._moments, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=False))
             yield partial(sums.termwise, onward=onward)
-            yield partial(self._once, "sign", partial(sums.by_one_sign, onward=onward))
+            yield partial(self._once, "sign", partial(signs.by_one_sign, onward=onward))
             yield partial(equations.two_sided, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=True))
             yield partial(self._once, "jensen", partial(jensen, onward=onward, closing=self._expanded))
             yield partial(self._once, "expand", self._expanded)
-        if depth >= DEPTH - 1 and not self._busy:
+        if depth >= DEPTH - 1 and not self._busy and (self._thorough or has_sums):
             yield partial(self._once, "induct", partial(sums.induct, onward=onward))
         if self._thorough:
             yield partial(self._informed, onward=onward, closing=self._closing)
@@ -161,10 +208,10 @@ class Solver:
         self._spend(goal, 1)
         again = partial(self._briefly, depth=depth - 1)
         plans: list[Tactic] = [partial(equations.congruent, onward=again)] if depth > 0 else []
-        plans.append(partial(self._informed, onward=evident, closing=by_algebra))
+        plans += [partial(sums.by_index, onward=again), partial(self._informed, onward=evident, closing=by_algebra)]
         plans += [partial(equations.identify, onward=by_algebra, brief=again)] if depth > 0 else []
         draft = one_name_each(Draft(goal))
-        for plan in (evident, *plans):
+        for plan in (evident, _by_normal_form, *plans):
             with suppress(Stuck, TooLarge):
                 return draft.by(plan)
         raise Stuck(goal)

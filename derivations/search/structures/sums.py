@@ -26,7 +26,7 @@ from derivations.search.structures.atoms import (
 )
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled, span, with_body
-from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, product, substitute, total, variables
+from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, ne, product, substitute, total, variables
 from derivations.terms.sequences import DIMENSION, body_at
 
 #: The most terms that are taken off sums, one by one.
@@ -152,25 +152,21 @@ def reorder(goal: Goal, onward: Tactic, *, alike: bool) -> Proof:
     raise Stuck(goal)
 
 
-def on_sign(goal: Goal, position: Term, onward: Tactic) -> Proof:
-    """Average over one sign first, in the first mean that has it on its face, or else in the first."""
-    means = atoms(["Esign"], goal.claim)
-    if not means:
-        raise Stuck(goal)
-    mean = next((mean for mean in means if position in _positions(mean)), means[0])
-    draft = Draft(goal).then("one_sign", mean, position, by=by_algebra)
-    return put(draft, mean, draft.goal.hypotheses[-1].args[1]).by(onward)
+def by_index(goal: Goal, onward: Tactic) -> Proof:
+    """Where a case compares two integer variables, take them below, equal to and above each other in turn."""
+    tests = (arg for term in atoms(("ind", "piecewise"), goal.claim) for arg in term.args if arg.is_formula)
+    for test in tests:
+        pair = [v for v in variables(test) if apply("integer", v) in goal.hypotheses]
+        if len(pair) != 2 or len(test.free) != 2 or is_evident(goal, ne(*pair)):
+            continue
+        i, k = pair
 
+        def apart(case: Goal, i: Term = i, k: Term = k) -> Proof:
+            draft = Draft(case).then("fact", "integer_gap", (i, k)).then("fact", "integer_gap", (k, i))
+            return draft.by(lambda left: step(left, "cases", i < k, by=onward))
 
-def _positions(mean: Term) -> list[Term]:
-    """The signs that a mean singles out."""
-    entries = (part for part in mean.walk() if part.op == "entry" and part.args[0] is mean.args[0])
-    return [entry.args[1] for entry in entries if entry.args[1].free <= mean.free]
-
-
-def by_one_sign(goal: Goal, onward: Tactic) -> Proof:
-    for position in (position for mean in atoms(["Esign"], goal.claim) for position in _positions(mean)):
-        return on_sign(goal, position, onward)
+        equal = partial(lambda case, i, k: put(Draft(case), i, k).by(onward), i=i, k=k)
+        return step(goal, "cases", eq(i, k), by=[equal, apart])
     raise Stuck(goal)
 
 

@@ -125,12 +125,16 @@ def _if_convex(
     free = start.number <= 0
     if free:
         ledger.prove(start.proved(ledger) <= 0)
-    turn = ONE if free else _short(loss, ledger, (up.value - down.value) / (up.value + down.value), cell)
-    turn = loss.simplify(at(turn, B))
+    rise, run = up.value - down.value, up.value + down.value
+    if free or ledger.proves(run > 0, cell.where):
+        turn = ONE if free else loss.simplify(at(_short(loss, ledger, rise / run, cell), B))
+        reaches = TRUE if free else theta <= turn
+    else:
+        turn, reaches = u, at(theta * _short(loss, ledger, run, cell) <= _short(loss, ledger, rise, cell), B)
     if turn is not ZERO:
         if not psi:
             raise StepError("T has no closed form, as psi has none")
-        within = all_of((here, TRUE if free else theta <= turn))
+        within = all_of((here, reaches))
         for part in psi:
             high = part.ends()[1]
             yield part.value, all_of((within, TRUE if high is ONE else theta <= high))

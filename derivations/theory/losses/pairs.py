@@ -80,4 +80,4 @@ def _suspects(loss: Surrogate, known: Findings, s: float, c: float) -> Iterator[
     yield from (chances[k] for k in failing[:2])
     if known.worst_eta is not None and 0.5 < known.worst_eta < 1:
         yield Fraction(f"{known.worst_eta:.6f}")
-    yield from (Fraction(1, 2) + Fraction(1, 10**k) for k in (3, 4, 6, 10, 20) if s * k < 200)
+    yield from (Fraction(1, 2) + Fraction(1, 10**k) for k in (3, 4, 5, 6, 7, 8, 10, 14, 20) if s * k < 200)

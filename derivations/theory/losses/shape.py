@@ -56,6 +56,9 @@ def _settle(
         small, large = (f"{loss.estimate.number(side):.6g}" for side in sides)
         failure = substitute(apply("gt", *shown.args), there)
         failure = substitute(failure, {p: loss.tidy(p) for p in _arguments(failure)})
+        if failure.args[0].op == "ind":
+            failure = failure.args[1] < int(loss.estimate.number(failure.args[0]))
+            small, large = large, small
         setting = [part for x, value in values if x not in there for part in (", for ", eq(x, value))]
         remark = (failure, *((f" ({small} against {large})",) if small != large else ()), *setting)
         return Property(False, values, remark, broken=definition)

@@ -46,7 +46,7 @@ def _require_sensible(loss: Surrogate, request: Request) -> None:
         needs.append((request.bound > 0, "the bound on the scores must be positive"))
     for claim, complaint in needs:
         if not loss.ledger().proves(claim):
-            raise InputError(f"{complaint}, but {claim} could not be shown")
+            raise InputError(f"{complaint}, but {claim} {'does not follow' if claim.free else 'is false'}")
 
 
 def _shape(loss: Surrogate, known: Findings) -> Changes:
@@ -69,7 +69,7 @@ def _lipschitz(loss: Surrogate, known: Findings) -> Changes:
         if constant.status == "numeric" and loss.given:
             continue  # an estimate at one value of the parameters says nothing about the others
         if constant.status == "proved" and not loss.exact:
-            return
+            raise StepError("the joints of the loss are only estimated")
         if constant.exact is not None or constant.enclosure is None or not loss.given:
             yield {"lipschitz": constant}
 

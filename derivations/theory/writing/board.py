@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from functools import partial
-from typing import NamedTuple, TypeAlias, TypedDict, Unpack
+from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack
 
 from derivations.kernel import Goal, Proof, RuleError, Theorem, obligations
 from derivations.report import document as doc
@@ -28,7 +28,11 @@ _ONE_LINE = 60  # a chain with no reasons, and no more nodes than this, is not a
 
 
 class StepError(Exception):
-    """A step could not be proved. That does not make it false."""
+    """A step could not be proved. It is false only if there is a `counterexample`."""
+
+    def __init__(self, message: str, counterexample: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.counterexample = counterexample
 
 
 class Instance(NamedTuple):
@@ -208,7 +212,9 @@ class Board:
             with _showing(goal.claim):
                 given = Draft(goal).keep(h for h in goal.hypotheses if h in self._given)
                 conditions.append(given.by(partial(tactics.defined, floor=floor)))
-        theorem = Theorem(problem, self._finished()(self._start), tuple(conditions))
+        return self.lemma(Theorem(problem, self._finished()(self._start), tuple(conditions)), check, **constants)
+
+    def lemma(self, theorem: Theorem, check: Check, **constants: Term) -> Lemma:
         argument, derived = tuple(self._blocks), tuple(constants.items())
         return Lemma(self._statement, self.notation, theorem, argument, check, derived, self._gloss)
 
@@ -302,6 +308,8 @@ class Chain:
 
     def end(self, punctuation: str = ".") -> Term:
         """Write the chain down, and return the relation between its ends."""
+        if not self._links:
+            raise StepError(f"the calculation that starts with `{self._first}` has no step")
         whole = self._links[0]
         for link in self._links[1:]:
             relation = max(whole.op, link.op, key=("eq", "le", "ge", "lt", "gt").index)

@@ -1,0 +1,239 @@
+"""From the excess surrogate risk to the excess risk: the calibration theorem and the psi-transform."""
+
+from functools import partial
+
+import numeric
+from derivations.terms import Term, lift, substitute, var
+from derivations.theory import bayes_risk, surrogate_risk
+from derivations.theory.procedures.minimiser import H, L
+from derivations.theory.procedures.symbolic import Workspace
+from derivations.theory.surrogate_risk import FINITE, LABEL, over_a_distribution
+from derivations.theory.witness import sampled, together
+from derivations.theory.writing import Lemma, Notation, Topic
+from derivations.theory.writing.derivation import Steps, finish
+from derivations.theory.writing.setting import Setting
+
+TOPIC = Topic("Bounds on the excess risk")
+
+BOUNDED = "forall(u, b <= Phi(u))"
+WRONG, GAP = "f_h(x) != f_star(x)", "L(eta(x), h(x)) - H(eta(x))"
+
+
+def _least_risk(d: Steps) -> Term:
+    """H lies between the loss's lower bound and every conditional risk."""
+    floor = d.check("forall(p, 0 <= p <= 1, forall(u, b <= L(p, u)))", using=BOUNDED)
+    return d.check("forall(p, 0 <= p <= 1, b <= H(p) and forall(u, H(p) <= L(p, u)))", using=floor)
+
+
+def _both_excesses(d: Steps, least: Term) -> list[Term]:
+    """The two excess risks as expectations, with the finiteness of these."""
+    d.define(f"Z = abs(h_star(x))*ind({WRONG})")
+    with d.proving("surely(abs(H(eta(x))) <= abs(b) + abs(Phi(0)))") as p:
+        p.fix()
+        at_eta = p.instance(least, "eta(x)")
+        p.conclude(using=[at_eta.args[0], p.instance(at_eta.args[1], 0)])
+    finite = d.check("finite(H(eta(x)))", using=p.claim)
+    risks = d.use(surrogate_risk.decomposition)
+    excess = d.check("R - R_star = 2*E[Z]", using=d.use(bayes_risk.excess_risk))
+    d.say("By ", bayes_risk.excess_risk, ", $R - R_star = 2*E[Z]$, and by ", surrogate_risk.decomposition, ",")
+    d.say("the excess surrogate risk is the mean of the gap $" + GAP + "$, which is never negative.")
+    return [finite, risks, excess]
+
+
+@TOPIC.entry("calibration-theorem", "The calibration theorem", group="theorems")
+def calibration_theorem() -> Lemma:
+    setting = over_a_distribution()
+    condition = "abs(eta(x) - 1/2)^s <= c^s*(L(eta(x), 0) - H(eta(x)))"
+    d = setting.derive(
+        "R - R_star <= 2*c*(Lh - Lstar)^(1/s)",
+        [LABEL, FINITE, "s >= 1", "c > 0", "convex(Phi)", "nondecreasing(Phi)", BOUNDED, condition],
+    )
+    least = _least_risk(d)
+    means = _both_excesses(d, least)
+    with d.proving(f"surely(Z^s <= c^s*({GAP}))") as pointwise:
+        pointwise.fix()
+        gap = pointwise.instance(pointwise.instance(least, "eta(x)").args[1], "h(x)")
+        for wrong, case in zip((True, False), pointwise.cases(WRONG, "f_h(x) = f_star(x)"), strict=True):
+            if wrong:
+                sign = case.check("(1 - 2*eta(x))*h(x) >= 0")
+                case.say(f"Where ${WRONG}$ we have", sign, ", so")
+                chord = case.instance("convex(Phi)", "-h(x)", "h(x)", "eta(x)")
+                rises = case.instance("nondecreasing(Phi)", 0, "(1 - 2*eta(x))*h(x)")
+                worse = (
+                    case.chain("L(eta(x), h(x))")
+                    .ge("Phi((1 - 2*eta(x))*h(x))", "by convexity", using=chord)
+                    .ge("L(eta(x), 0)", "by monotonicity", using=rises)
+                    .end()
+                )
+                size = case.check("Z^s = abs(eta(x) - 1/2)^s", using=case.check("Z = abs(eta(x) - 1/2)"))
+                case.conclude(using=[size, worse])
+            else:
+                case.conclude(using=[gap, case.check("Z^s = 0", using=case.check("Z = 0"))])
+    d.say("By the condition on $s$ and $c$, then, $Z^s$ is at most $c^s$ times the gap. Elsewhere $Z = 0$. Hence")
+    jensen = d.use(_power_of_a_mean(), {"z(p)": "abs(h_star(p))*ind(f_h(p) != f_star(p))"}, using=d.check("0 <= Z <= 1"))
+    bound = (
+        d.chain("E[Z]^s")
+        .le("E[Z^s]", "by Jensen's inequality", using=jensen)
+        .le("c^s*(E[L(eta(x), h(x))] - Lstar)", "taking expectations", using=[jensen, pointwise.claim, *means[:2]])
+        .eq("c^s*(Lh - Lstar)", using=means[1])
+        .end()
+    )
+    root = d.use(_root(), {"z": "E[Z]", "D": "Lh - Lstar"}, using=[bound, jensen])
+    d.defined(using=[root, least, *means])
+    d.conclude("Take roots, and double.", using=[root, means[2]])
+    bound_formula = setting.formula(d.claim.args[1], excess="Lh - Lstar")
+    return finish(d, partial(numeric.check_calibration_theorem, bound_formula))
+
+
+def _power_of_a_mean() -> Lemma:
+    """Jensen's inequality, by the tangent to the power at the mean."""
+    d = Setting(random="x", functions="z").derive("0 <= E[z(x)] and E[z(x)]^s <= E[z(x)^s]", ["s >= 1", "0 <= z(x) <= 1"])
+    finite = [d.check("finite(z(x))"), d.check("finite(z(x)^s)", using=d.check("abs(z(x)^s) <= 1"))]
+    signs = [d.check(f"0 <= E[{power}]", using=finite) for power in ("z(x)", "z(x)^s")]
+    d.defined(using=[*finite, *signs])
+    tangent = d.check("forall(v, v > 0, forall(u, u >= 0, v^s + s*v^s/v*(u - v) <= u^s))")
+    for positive, case in zip((True, False), d.cases("E[z(x)] > 0", "E[z(x)] <= 0"), strict=True):
+        if positive:
+            line = "E[z(x)]^s + s*E[z(x)]^s/E[z(x)]*({} - E[z(x)])"
+            with case.proving(f"surely({line.format('z(x)')} <= z(x)^s)") as p:
+                p.fix()
+                p.conclude(using=p.instance(tangent, "E[z(x)]", "z(x)"))
+            below = case.check("E[z(x)]^s <= E[z(x)^s]", using=[*finite, case.check(f"E[{line.format('z(x)')}] <= E[z(x)^s]", using=[*finite, p.claim])])
+            case.conclude(using=[below, *signs])
+        else:
+            case.conclude(using=signs)
+    return finish(d)
+
+
+def _root() -> Lemma:
+    d = Setting().derive("D >= 0 and z <= c*D^(1/s)", ["s >= 1", "c > 0", "z >= 0", "z^s <= c^s*D"])
+    d.conclude(using=d.check("D >= 0"))
+    return finish(d)
+
+
+@TOPIC.entry("psi-transform", "The psi-transform of a loss with a rising tangent at 0", group="theorems")
+def psi_transform() -> Lemma:
+    setting = over_a_distribution()
+    tangent = "forall(u, Phi(0) + g*u <= Phi(u))"
+    d = setting.derive(
+        "0 <= R - R_star <= 1 and Phi(0) - H((1 + (R - R_star))/2) <= Lh - Lstar",
+        [LABEL, FINITE, "g >= 0", tangent, BOUNDED],
+    )
+    least = _least_risk(d)
+    means = _both_excesses(d, least)
+    unit = d.check("0 <= R - R_star <= 1", using=[means[2], d.check("0 <= E[Z] <= 1/2")])
+    d.defined(using=[unit, least, *means, d.instance(least, "(1 + (R - R_star))/2")])
+    with d.proving("forall(w, Phi(0) - L((1 + (R - R_star))/2, w) <= Lh - Lstar)") as every:
+        every.fix()
+        with every.proving(f"surely(Phi(0) - L(1/2 + Z, w) <= {GAP})") as pointwise:
+            pointwise.fix()
+            below = pointwise.instance(least, "eta(x)").args[1]
+            scores = {"f_h(x) = f_star(x)": "h(x)", "h(x) < 0 <= h_star(x)": "w", "h_star(x) < 0 <= h(x)": "-w"}
+            for score, case in zip(scores.values(), pointwise.cases(*scores), strict=True):
+                at = "w" if score == "h(x)" else "h(x)"
+                lines = [case.instance(tangent, value) for value in (at, f"-{at}")]
+                if score == "h(x)":
+                    facts = [case.check("L(1/2 + Z, w) >= Phi(0)", using=lines)]
+                else:
+                    facts = [case.check("L(eta(x), h(x)) >= Phi(0)", using=lines)]
+                    facts.append(case.check(f"L(1/2 + Z, w) = L(eta(x), {score})"))
+                case.conclude(using=[*facts, case.instance(below, score)])
+        every.say(f"Fix a score $w$. Where ${WRONG}$, the tangent gives $L(eta(x), h(x)) >= Phi(0)$, and")
+        every.say("$L(1/2 + Z, w)$ is the conditional risk of $w$ or of $-w$, so is at least $H(eta(x))$.")
+        every.say("Elsewhere $Z = 0$, and the tangent gives $L(1/2, w) >= Phi(0)$. So at every point")
+        every.show(pointwise.claim.args[0])
+        every.say("The left side is affine in $Z$, so")
+        (
+            every.chain("Phi(0) - L((1 + (R - R_star))/2, w)")
+            .eq("Phi(0) - L(1/2 + E[Z], w)", using=means[2])
+            .le("E[L(eta(x), h(x))] - Lstar", "taking expectations", using=[pointwise.claim, *means[:2]])
+            .eq("Lh - Lstar", using=means[1])
+            .conclude()
+        )
+    d.conclude("Now take the supremum over $w$.", using=[unit, every.claim])
+    return finish(d, together(*(partial(numeric.check_psi_bound, *_formulas(k)) for k in _LOSSES)))
+
+
+#: For each loss: its formula, its transform, its slope at 0, and the best score at eta = (1 + theta)/2 < 1.
+_LOSSES = {
+    1: ("max(0, 1 + u)", "theta", "1", "1"),
+    2: ("exp(u)", "1 - sqrt(1 - theta^2)", "1", "log((1 + theta)/(1 - theta))/2"),
+    3: (
+        "log2(1 + exp(u))",
+        "((1 + theta)*log2(1 + theta) + (1 - theta)*log2(1 - theta))/2",
+        "1/(2*log(2))",
+        "log((1 + theta)/(1 - theta))",
+    ),
+    4: ("(1 + u)^2", "theta^2", "2", "theta"),
+}
+_ONE_OF = " or ".join(f"k = {k}" for k in _LOSSES)
+
+
+def _by_loss(column: int, *first: str) -> str:
+    return f"piecewise({', '.join((*first, *(f'({row[column]}, k = {k})' for k, row in _LOSSES.items())))})"
+
+
+def _four_losses(setting: Setting) -> Setting:
+    setting.define(
+        f"Phi(u) = {_by_loss(0)}", "Number the hinge, exponential, logistic and squared losses by $k$:"
+    )
+    setting.define(f"psi(theta) = {_by_loss(1, '(1, theta = 1)')}", "On $0 <= theta <= 1$, their transforms are")
+    return setting
+
+
+def _formulas(k: int) -> tuple[object, object]:
+    loss, psi = (Setting().read(text) for text in _LOSSES[k][:2])
+    return sampled(loss), sampled(psi)
+
+
+@TOPIC.entry("psi-transform-formulas", "The psi-transforms of four losses", group="theorems")
+def psi_formulas() -> Lemma:
+    setting = _four_losses(Setting(notation=Notation((L, H)), functions="L H"))
+    d = setting.derive("psi(theta) <= Phi(0) - H((1 + theta)/2)", [_ONE_OF, "0 <= theta <= 1"])
+    positive = d.check("forall(u, Phi(u) >= 0)")
+    with d.proving("forall(u, 0 <= L((1 + theta)/2, u))") as floor:
+        floor.fix()
+        floor.conclude(using=[floor.instance(positive, value) for value in ("u", "-u")])
+    least = d.check("forall(u, H((1 + theta)/2) <= L((1 + theta)/2, u))", using=floor.claim)
+    d.defined(using=least)
+    for k, loss in zip(_LOSSES, d.cases(*(f"k = {k}" for k in _LOSSES)), strict=True):
+        best = _LOSSES[k][3]
+        for end, case in zip((False, True), loss.cases("theta < 1", "theta = 1"), strict=True):
+            if not end:
+                attained = case.check(f"L((1 + theta)/2, {best}) = Phi(0) - psi(theta)")
+                case.say(f"For $k = {k}$ and $theta < 1$, the score ${best}$ has the conditional risk")
+                case.say("$Phi(0) - psi(theta)$." if k == 1 else "required.")
+                case.conclude(using=[attained, case.instance(least, best)])
+            elif "log" not in best:
+                case.conclude(using=case.instance(least, 1))
+            else:
+                with case.contradiction() as p:
+                    far = "-log(H((1 + theta)/2)/2)"
+                    p.conclude(using=p.instance(least, far))
+    d.say("At $theta = 1$ the conditional risk is $Phi(-u)$, which comes as near to $0$ as we please.")
+    grid = [n / 10 for n in range(1, 10)]
+    checks = []
+    for loss_formula, psi in map(_formulas, _LOSSES):
+        checks.append(partial(_check_transform, loss_formula, psi, grid))
+    return finish(d, together(*checks))
+
+
+@TOPIC.entry("psi-transform-bound", "The psi-transform bound for four losses", group="theorems")
+def psi_bound() -> Lemma:
+    setting = _four_losses(over_a_distribution())
+    d = setting.derive("psi(R - R_star) <= Lh - Lstar", [LABEL, FINITE, _ONE_OF])
+    with d.proving(f"forall(u, Phi(0) + {_by_loss(2)}*u <= Phi(u) and 0 <= Phi(u))") as p:
+        p.fix()
+        for case in p.cases(*(f"k = {k}" for k in _LOSSES)):
+            case.conclude()
+    d.say("Each loss is non-negative, and lies above its tangent at $0$, which rises. So")
+    general = d.use(psi_transform, {"Phi(u)": "Phi(u)", "g": _by_loss(2), "b": "0"}, using=p.claim)
+    formulas = d.use(psi_formulas, {"theta": "R - R_star"}, using=general)
+    d.defined(using=[general, formulas])
+    (
+        d.chain("psi(R - R_star)")
+        .le("Phi(0) - H((1 + (R - R_star))/2)", "by ", psi_formulas, using=formulas)
+        .le("Lh - Lstar", "by ", psi_transform, using=general)
+        .conclude()
+    )
+    return finish(d, together(*(partial(numeric.check_psi_bound, *_formulas(k)) for k in _LOSSES)))
