@@ -99,7 +99,9 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         record["pair"] = pair and {"verdict": pair.verdict, "eta": pair.fails_at and str(pair.fails_at)}
     asked = ("pieces", *PROPERTIES, "lipschitz", "s", "c", "H", "psi", "transform", "pair")
     return record | {
-        "reasons": {name: why_open(found, name) for name in asked if name in record and _is_open(name, record[name])},
+        "reasons": {
+            name: why_open(found, name) for name in asked if name in record and _is_open(name, record[name])
+        },
         "cites": cites(found),
         "crosscheck": asdict(analysis.crosscheck)
         | {"tightest": analysis.attained and analysis.attained._asdict()},
