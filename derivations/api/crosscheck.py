@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from derivations.theory.claim_checks import _nested
 from derivations.api.claims import Claim, as_tuple
 from derivations.errors import InputError
 from derivations.syntax import parse
 from derivations.syntax.reader import read_names
+from derivations.theory.claim_checks import _nested
 from numeric import CrossCheck, check_claim_on
 from numeric.claims.joint import split
 from numeric.means import SAMPLES

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable
 from functools import cache
 
-from derivations.theory.claim_checks import confirm, sample
 from derivations.api.replay_task import Report, verdict_of, write_out
 from derivations.kernel import Refutation, Theorem
 from derivations.kernel.certificates import require_plain_names, to_certificate
@@ -13,6 +12,7 @@ from derivations.report.sides import with_sides
 from derivations.search.decide import decide
 from derivations.search.repair import repair
 from derivations.terms import Problem
+from derivations.theory.claim_checks import confirm, sample
 from numeric import CrossCheck
 
 #: A search that is still going after this share of the time has the claim sampled beside it.

@@ -90,7 +90,8 @@ def test_no_constant_works():
     assert check_lipschitz(lambda x: x > 0.3, math.inf).agrees is True
     assert check_lipschitz(definitions.zero_one_loss, 1e6, least=False).agrees is False
     assert check_lipschitz(definitions.hinge, math.inf).agrees is False
-    assert check_lipschitz(lambda x: x * np.log(1 + x * x), math.inf).agrees is None
+    assert check_lipschitz(lambda x: x * np.log(1 + x * x), math.inf).agrees is True
+    assert check_lipschitz(lambda x: x * np.log(np.log(3 + x * x)), math.inf).agrees is None
 
 
 def test_constant_and_undefined_functions():

@@ -41,7 +41,7 @@ def _middle(interval: Interval) -> Fraction | None:
     if low is None or (high is not None and high <= low):
         return None
     if high is None:
-        return None if low > 10**60 else max(Fraction(1), 4 * low, Fraction(int(low)) ** 2 // 4)
+        return None if low > 10**60 else max(Fraction(1), 4 * low, Fraction(int(low) ** 2 // 4))
     if low >= 0 and high > 64 * max(low, Fraction(1)):
         return Fraction(isqrt(int(high * max(low, Fraction(1)))))
     return simplest_between((5 * low + 4 * high) / 9, (4 * low + 5 * high) / 9)

@@ -37,14 +37,16 @@ def _flatten(factors: list[Term]) -> Term:
 
 def factored(ring: Algebra, c: Fraction, factors: dict[Term, Exponent], last: Term = ONE) -> Term:
     """A number times factors times `last`, with each longer factor turned so that it is positive."""
-    above, below, growth = [], [], {}
+    above: list[Term] = []
+    below: list[Term] = []
+    growth = {}
     for factor, e in factors.items():
         if factor.op == "exp":
             growth[factor] = e
             continue
         if factor.op == "add" and e.denominator == 1 and ring.weak_sign(factor) < 0:
             factor, c = ring.simplify(-factor), -c if e % 2 else c
-        (above if e > 0 else below).append(poly.power_term(factor, abs(e)))
+        (above if e > 0 else below).append(poly.power_term(factor, e if e > 0 else -e))
     above.append(poly.monomial_term(poly.monomial(growth)))
     if last.op == "div":
         last, divisor = last.args
@@ -56,7 +58,7 @@ def factored(ring: Algebra, c: Fraction, factors: dict[Term, Exponent], last: Te
 
 def present(ring: Algebra, ratio: Ratio) -> Term:
     """The ratio with like exponentials and logarithms collected, and their coefficients factored."""
-    terms = []
+    terms: list[Term] = []
     for key, rest in groups(ratio.top, lambda atom, _: transcendental(atom)).items():
         coefficient = ring.cancelled(Ratio(rest, ratio.bottom))
         short = factored(ring, *ring.factors(coefficient), poly.monomial_term(key))

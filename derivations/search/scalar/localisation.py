@@ -3,7 +3,7 @@
 Near such a point the derivative has one sign, and what is left between them has room for boxes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -86,7 +86,8 @@ def _recognised_minima(task: Task, form: Form) -> Iterator[Term]:
 def _closed_forms(value: Any, error: Any) -> Iterator[Term]:
     side = 1 if value > 0 else -1
     images = (value, value.exp(), value.log(), value * value)
-    for image, inverse in zip(images, (lift, log, exp, lambda r: side * sqrt(r)), strict=True):
+    inverses: tuple[Callable[[Fraction], Term], ...] = (lift, log, exp, lambda r: side * sqrt(r))
+    for image, inverse in zip(images, inverses, strict=True):
         exact = fraction(image.mid()) if image.is_finite() else None
         if exact is not None:
             simple = exact.limit_denominator(100)

@@ -101,8 +101,8 @@ def kinks(task: Task) -> Plan | None:
         if task.samples.size and task.samples.allows(test) and transcendental(test):
             return partial(_settle, goal, kink, test, value)
     open_tests = (part for test, _ in options for part in _comparisons(test))
-    test = next((t for t in open_tests if not task.ring.holds(t) and not task.ring.holds(negate(t))), None)
-    return None if test is None else by_cases(goal, test)
+    first = next((t for t in open_tests if not task.ring.holds(t) and not task.ring.holds(negate(t))), None)
+    return None if first is None else by_cases(goal, first)
 
 
 def _tested(kink: Term) -> list[Term]:

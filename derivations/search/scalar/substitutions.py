@@ -94,7 +94,7 @@ def spectators(task: Task) -> Iterator[Plan]:
     if all(h.free <= own for h in goal.hypotheses):
         return
     draft = Draft(goal)
-    for guesses in ([], _ranges(task)):
+    for guesses in (iter(()), _ranges(task)):
         for sequence in guesses:
             for bound in sequence:
                 with suppress(Stuck):

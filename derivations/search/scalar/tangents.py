@@ -47,7 +47,7 @@ def tangents(task: Task) -> Iterator[Plan]:
     if not atoms or len(atoms) > MAX_ATOMS:
         return
     task.spend(len(atoms) * (1 + f.size / 30) / 2)
-    found = []
+    found: list[tuple[float, int, Tangent, Term]] = []
     for tangent in (tangent for atom in atoms for tangent in _tangents(atom, atoms)):
         weaker = substitute(f, {tangent.atom: tangent.line})
         tests = (task.positive(weaker), weaker <= f, _comparison(tangent))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 from derivations.kernel import Goal, Proof, gap
@@ -60,7 +61,7 @@ def _cuts(task: Task, x: Term, end: Bound, leading: Term) -> Iterator[Term]:
     kept = next((k for k, (_, sign) in enumerate(rows) if sign != rows[0][1]), len(rows)) - 1
     start, far = (fraction(value.mid()) for value in (task.samples.values(end.value)[0], rows[kept][0]))
     if start is not None and far is not None and start != far:
-        reach = max(-1, min(1, far - start))
+        reach = max(Fraction(-1), min(Fraction(1), far - start))
         for share in (2, 16):
             yield lift(simplest_between(*sorted((start + reach / share, start + reach / (2 * share)))))
 
@@ -82,5 +83,6 @@ def _descend(task: Task, x: Term, end: Bound, order: int, goal: Goal) -> Proof:
 
     task.spend(3)
     strictly = gap(goal.claim)[0] == "lt"
-    by = [arith, side_condition, side_condition, partial(_descend, task, x, end, order - 1), at_the_end]
+    lower = partial(_descend, task, x, end, order - 1)
+    by: list[Tactic] = [arith, side_condition, side_condition, lower, at_the_end]
     return step(goal, "slope", x, end.value, -end.side, strictly, by=by)
