@@ -128,7 +128,7 @@ def head(node: Node) -> Head | None:
         return None
     bracket, subscripts = node.factors[1], found.subscripts
     if isinstance(bracket, Script) and bracket.sup is None and not bracket.primes:
-        bracket, subscripts = bracket.base, subscripts + indices(bracket.sub)
+        subscripts, bracket = subscripts + indices(bracket.sub), bracket.base
     if not isinstance(bracket, Bracket) or bracket.shape not in ("()", "[]"):
         return None
     parameters = bracket.items + bracket.given
@@ -164,10 +164,10 @@ def _references(node: Node, bound: frozenset[str], subscripts: bool) -> Iterator
     if is_number_set(node) or node == Symbol("1", "bold"):
         return
     if (found := split_power(node)) is not None:
-        (name, own), power = found
+        (name, written), power = found
         if name not in bound and not name.startswith("bb R"):
             yield found[0]
-        rest = [*(own if subscripts else ()), *(() if power in (None, Symbol("T")) else (power,))]
+        rest = [*(written if subscripts else ()), *(() if power in (None, Symbol("T")) else (power,))]
         if (
             power == Symbol("T")
             and subscripts

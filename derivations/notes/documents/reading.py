@@ -84,7 +84,7 @@ def read_documents(paths: Iterable[str | os.PathLike[str]], read: Reader = read_
 def _files(paths: Iterable[str | os.PathLike[str]]) -> dict[str, bool]:
     """Each file once, and whether it was named itself."""
     found: dict[str, tuple[str, bool]] = {}
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(each) for each in paths):
         if os.path.isdir(path):
             files = list(notes_in(path))
             if not files:

@@ -114,7 +114,8 @@ class Stream:
         return comments + found
 
     def _group(self) -> list[Token] | None:
-        tokens, depth = [], 1
+        tokens: list[Token] = []
+        depth = 1
         while depth <= _MOST_GROUPS and (token := self.take()).kind is not Kind.END:
             depth += (token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE)
             if not depth:

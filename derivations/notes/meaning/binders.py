@@ -217,7 +217,7 @@ def _series(tr: Translator, op: str, first: Term, body: Callable[[Term], Term]) 
 
 
 def _members(tr: Translator, op: str, name: str, space: str, body: Body, env: Env) -> Term:
-    """Over a set that is only named. In an instance it has a few members, of whatever kind the variable is."""
+    """Over a set that is only named. In an instance it has a few members, of the variable's kind."""
     if space in env.bound or tr.setting.definitions.get(space):
         raise _NoRange("an operator over a set that is defined")
     tr.note(space)

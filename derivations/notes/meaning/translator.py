@@ -355,7 +355,7 @@ class Translator(Workspace):
             return False
         if lone:
             return True
-        passed = name in self.passed or (
+        as_whole = name in self.passed or (
             letter(name) in FUNCTION_LETTERS - {"sigma"} and name not in names_in(bracket)
         )
         if (name in setting.bare and not as_whole) or name in ("e", "pi"):

@@ -73,7 +73,7 @@ def _shifted(index: Term, by: int) -> Term:
 
 
 def _goes_back(tr: Translator, definition: Definition, index: Term, pattern: tuple[str, int]) -> bool:
-    """Whether to unfold a recurrence: in an instance down to 0, in general down to the step's earliest term."""
+    """Whether to unfold a recurrence: in an instance down to 0, in general down to the step's first term."""
 
     def offsets(*nodes: Node) -> list[int]:
         named = (

@@ -118,7 +118,7 @@ def _distinct_indices(found: Translation) -> bool:
 
 
 def _may_be_sufficient(found: Translation, problem: Problem) -> bool:
-    """Whether the step gives one solution of an equation, or a condition that is enough for what is wanted."""
+    """Whether the step gives one solution of an equation, or a condition that suffices for the aim."""
     claim = found.claim
     solved = {side for side in claim.args if side.op == "var"} if claim.op == "eq" else set()
     for formula, fact in found.given:
