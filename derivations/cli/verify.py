@@ -19,7 +19,8 @@ def verify(
         list[str] | None, typer.Argument(metavar="[ID]...", help="Show these derivations step by step.")
     ] = None,
     group: Annotated[
-        str | None, typer.Option("--group", metavar="NAME", help="Only one group of statements: core.")
+        str | None,
+        typer.Option("--group", metavar="NAME", help="Only one group of statements: core or theorems."),
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="List the ids, and prove nothing.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,

@@ -43,6 +43,20 @@ class Outcome:
         return self.verdict == self.entry.expected and bool(self.crosscheck)
 
     @property
+    def theorem(self) -> Theorem | None:
+        proved = self.lemma.verdict if self.lemma and self.verdict == "proved" else None
+        return proved if isinstance(proved, Theorem) else None
+
+    @property
+    def assumes(self) -> tuple[Term, ...]:
+        return self.theorem.assumes if self.theorem else ()
+
+    @property
+    def cites(self) -> tuple[str, ...]:
+        """What is taken on trust. An earlier lemma is not: its proof is replayed."""
+        return self.theorem.cites if self.theorem else ()
+
+    @property
     def constants(self) -> dict[str, Term]:
         return dict(self.lemma.constants if self.lemma else ())
 
@@ -57,7 +71,6 @@ class Outcome:
 def as_json(outcome: Outcome) -> dict[str, Any]:
     entry, lemma, check, example = outcome.entry, outcome.lemma, outcome.crosscheck, outcome.counterexample
     problem = lemma and lemma.verdict.problem
-    assumes = lemma.verdict.assumes if lemma and isinstance(lemma.verdict, Theorem) else ()
     return {
         "id": entry.id,
         "group": entry.group,
@@ -69,8 +82,8 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
         "constants": {name: to_text(value) for name, value in outcome.constants.items()},
         "counterexample": example and counterexample_json(example),
         "repaired_by": entry.repair,
-        "assumes": [to_text(condition) for condition in assumes],
-        "cites": [],  # the kernel takes no theorem on trust: an earlier lemma's proof is replayed
+        "assumes": [to_text(condition) for condition in outcome.assumes],
+        "cites": list(outcome.cites),
         "reason": outcome.reason,
         "crosscheck": {
             "agrees": None if check is None else check.agrees,
@@ -187,6 +200,10 @@ def _derivation(outcome: Outcome, known: set[Definition], methods: bool) -> list
         blocks.append(doc.Argument(argument, "Counterexample"))
     seen = f"Agrees on {check.samples:,} samples" if check else f"Not checked: {check.detail}"
     how = f": {check.method}" + (f" ({check.detail})" if check.detail else "") if check and methods else ""
+    if outcome.assumes:
+        blocks.append(doc.Note("Assumed, for the claim to be defined", (*doc.listing(outcome.assumes), ".")))
+    if outcome.cites:
+        blocks.append(doc.Note("Cites", ("Takes on trust ", *doc.listing(outcome.cites), ".")))
     return [*blocks, doc.Note("Cross-check", (f"{seen}{how}.",))]
 
 

@@ -8,7 +8,7 @@ from derivations.syntax.errors import quoted
 from derivations.syntax.reader import Names, in_coordinates, read_names, read_together
 from derivations.syntax.scope import Scope
 from derivations.syntax.vectors import evident_vectors
-from derivations.terms import Term, substitute
+from derivations.terms import Term, substitute, var
 from derivations.terms.sequences import EVAL
 
 _HEAD = re.compile(r"\s*([^\s(),=]+)\s*(?:\(([^()]*)\))?\s*")
@@ -34,7 +34,11 @@ class Context:
                 (self._sequences if part.op in ("entry", "signs") else self._members).add(head)
             if part.op == "sample":
                 self._sequences |= {part.args[1].name, part.args[3].name}
-            if part.op in ("var", "rvar", "call") and part.name != EVAL:
+            if (
+                part.op in ("var", "rvar", "call")
+                and part.name != EVAL
+                and var(part.name) not in self.aliases
+            ):
                 {"var": self._plain, "rvar": self._random, "call": self._functions}[part.op].add(part.name)
 
     def read(self, *formulas: str | Term) -> list[Term]:
@@ -50,8 +54,15 @@ class Context:
         self._vectors |= evident_vectors(terms)
         terms = in_coordinates(terms, self._vectors)
         self.learn(*terms)
-        found = (substitute(term, self.aliases) if term.free & self.aliases.keys() else term for term in terms)
+        found = (
+            substitute(term, self.aliases) if term.free & self.aliases.keys() else term for term in terms
+        )
         return [formula if isinstance(formula, Term) else next(found) for formula in formulas]
+
+    def value(self, parameters: Sequence[str], text: str) -> Term:
+        """A number, or a vector that has a name, in which these names are bound."""
+        (read,) = self.read(binding(parameters, f"0 = {EVAL}(0, {text})"))
+        return unbound(read, len(parameters)).args[1].args[1]
 
     def declare(self, heads: Iterable[str]) -> None:
         """Take note of the functions that are about to be defined."""

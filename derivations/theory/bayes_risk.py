@@ -227,19 +227,37 @@ def excess_risk() -> Lemma:
     return board.qed(against_labels(weighted(DISAGREE), "=", "excess_risk"), factor=costs.factor)
 
 
-def misstated(event: Term) -> Lemma:
-    claim = Problem(eq(EXCESS, weighted(event)), (DISTRIBUTION,))
+def misstated(value: Term) -> Lemma:
+    claim = Problem(eq(EXCESS, value), (DISTRIBUTION,))
     return refuted(claim, bayes_notation(), "excess_risk")
 
 
 @TOPIC.entry("excess-risk-strict", "The excess risk, leaving ties out", repair=excess_risk)
 def excess_risk_strict() -> Lemma:
-    return misstated(STRICT)
+    return misstated(weighted(STRICT))
 
 
 @TOPIC.entry("excess-risk-weak", "The excess risk, counting every tie", repair=excess_risk)
 def excess_risk_weak() -> Lemma:
-    return misstated(WEAK)
+    return misstated(weighted(WEAK))
+
+
+@TOPIC.entry(
+    "excess-risk-step-absolute",
+    "The excess risk, as a difference of indicators weighted by the absolute score",
+    group="theorems",
+    repair=excess_risk,
+)
+def excess_risk_step_absolute() -> Lemma:
+    return misstated(E(decision().factor * apply("abs", h_star) * (ind(h <= 0) - ind(h_star <= 0))))
+
+
+@TOPIC.entry(
+    "excess-risk-step-sign", "The excess risk, with a sign too many", group="theorems", repair=excess_risk
+)
+def excess_risk_step_sign() -> Lemma:
+    event = all_of((WEAK, any_of((ne(h, 0), ne(h_star, 0)))))
+    return misstated(decision().factor * E(apply("abs", h_star) * apply("sign", h_star) * ind(event)))
 
 
 @TOPIC.entry("excess-risk-bounds", "The two misstatements bound the excess risk")

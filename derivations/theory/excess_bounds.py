@@ -1,12 +1,13 @@
 """From the excess surrogate risk to the excess risk: the calibration theorem and the psi-transform."""
 
 from functools import partial
+from random import Random
 
 import numeric
-from derivations.terms import Term, lift, substitute, var
+from derivations.search.sympy_bridge import Expr
+from derivations.terms import Term
 from derivations.theory import bayes_risk, surrogate_risk
 from derivations.theory.procedures.minimiser import H, L
-from derivations.theory.procedures.symbolic import Workspace
 from derivations.theory.surrogate_risk import FINITE, LABEL, over_a_distribution
 from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Lemma, Notation, Topic
@@ -35,7 +36,9 @@ def _both_excesses(d: Steps, least: Term) -> list[Term]:
     finite = d.check("finite(H(eta(x)))", using=p.claim)
     risks = d.use(surrogate_risk.decomposition)
     excess = d.check("R - R_star = 2*E[Z]", using=d.use(bayes_risk.excess_risk))
-    d.say("By ", bayes_risk.excess_risk, ", $R - R_star = 2*E[Z]$, and by ", surrogate_risk.decomposition, ",")
+    d.say(
+        "By ", bayes_risk.excess_risk, ", $R - R_star = 2*E[Z]$, and by ", surrogate_risk.decomposition, ","
+    )
     d.say("the excess surrogate risk is the mean of the gap $" + GAP + "$, which is never negative.")
     return [finite, risks, excess]
 
@@ -69,12 +72,20 @@ def calibration_theorem() -> Lemma:
                 case.conclude(using=[size, worse])
             else:
                 case.conclude(using=[gap, case.check("Z^s = 0", using=case.check("Z = 0"))])
-    d.say("By the condition on $s$ and $c$, then, $Z^s$ is at most $c^s$ times the gap. Elsewhere $Z = 0$. Hence")
-    jensen = d.use(_power_of_a_mean(), {"z(p)": "abs(h_star(p))*ind(f_h(p) != f_star(p))"}, using=d.check("0 <= Z <= 1"))
+    d.say(
+        "By the condition on $s$ and $c$, then, $Z^s$ is at most $c^s$ times the gap. Elsewhere $Z = 0$. Hence"
+    )
+    jensen = d.use(
+        _power_of_a_mean(), {"z(p)": "abs(h_star(p))*ind(f_h(p) != f_star(p))"}, using=d.check("0 <= Z <= 1")
+    )
     bound = (
         d.chain("E[Z]^s")
         .le("E[Z^s]", "by Jensen's inequality", using=jensen)
-        .le("c^s*(E[L(eta(x), h(x))] - Lstar)", "taking expectations", using=[jensen, pointwise.claim, *means[:2]])
+        .le(
+            "c^s*(E[L(eta(x), h(x))] - Lstar)",
+            "taking expectations",
+            using=[jensen, pointwise.claim, *means[:2]],
+        )
         .eq("c^s*(Lh - Lstar)", using=means[1])
         .end()
     )
@@ -87,7 +98,9 @@ def calibration_theorem() -> Lemma:
 
 def _power_of_a_mean() -> Lemma:
     """Jensen's inequality, by the tangent to the power at the mean."""
-    d = Setting(random="x", functions="z").derive("0 <= E[z(x)] and E[z(x)]^s <= E[z(x)^s]", ["s >= 1", "0 <= z(x) <= 1"])
+    d = Setting(random="x", functions="z").derive(
+        "E[z(x)]^s <= E[z(x)^s] and 0 <= E[z(x)]", ["s >= 1", "0 <= z(x) <= 1"]
+    )
     finite = [d.check("finite(z(x))"), d.check("finite(z(x)^s)", using=d.check("abs(z(x)^s) <= 1"))]
     signs = [d.check(f"0 <= E[{power}]", using=finite) for power in ("z(x)", "z(x)^s")]
     d.defined(using=[*finite, *signs])
@@ -98,7 +111,13 @@ def _power_of_a_mean() -> Lemma:
             with case.proving(f"surely({line.format('z(x)')} <= z(x)^s)") as p:
                 p.fix()
                 p.conclude(using=p.instance(tangent, "E[z(x)]", "z(x)"))
-            below = case.check("E[z(x)]^s <= E[z(x)^s]", using=[*finite, case.check(f"E[{line.format('z(x)')}] <= E[z(x)^s]", using=[*finite, p.claim])])
+            below = case.check(
+                "E[z(x)]^s <= E[z(x)^s]",
+                using=[
+                    *finite,
+                    case.check(f"E[{line.format('z(x)')}] <= E[z(x)^s]", using=[*finite, p.claim]),
+                ],
+            )
             case.conclude(using=[below, *signs])
         else:
             case.conclude(using=signs)
@@ -107,7 +126,10 @@ def _power_of_a_mean() -> Lemma:
 
 def _root() -> Lemma:
     d = Setting().derive("D >= 0 and z <= c*D^(1/s)", ["s >= 1", "c > 0", "z >= 0", "z^s <= c^s*D"])
-    d.conclude(using=d.check("D >= 0"))
+    sign = d.check("D >= 0")
+    root = [sign, d.check("c*D^(1/s) >= 0", using=sign), d.check("(c*D^(1/s))^s = c^s*D", using=sign)]
+    rising = d.check("forall(a, a >= 0, forall(b, b >= 0, b <= a or a^s < b^s))", using="s >= 1")
+    d.conclude(using=[*root, d.instance(rising, "c*D^(1/s)", "z")])
     return finish(d)
 
 
@@ -128,7 +150,11 @@ def psi_transform() -> Lemma:
         with every.proving(f"surely(Phi(0) - L(1/2 + Z, w) <= {GAP})") as pointwise:
             pointwise.fix()
             below = pointwise.instance(least, "eta(x)").args[1]
-            scores = {"f_h(x) = f_star(x)": "h(x)", "h(x) < 0 <= h_star(x)": "w", "h_star(x) < 0 <= h(x)": "-w"}
+            scores = {
+                "f_h(x) = f_star(x)": "h(x)",
+                "h(x) < 0 <= h_star(x)": "w",
+                "h_star(x) < 0 <= h(x)": "-w",
+            }
             for score, case in zip(scores.values(), pointwise.cases(*scores), strict=True):
                 at = "w" if score == "h(x)" else "h(x)"
                 lines = [case.instance(tangent, value) for value in (at, f"-{at}")]
@@ -177,13 +203,22 @@ def _four_losses(setting: Setting) -> Setting:
     setting.define(
         f"Phi(u) = {_by_loss(0)}", "Number the hinge, exponential, logistic and squared losses by $k$:"
     )
-    setting.define(f"psi(theta) = {_by_loss(1, '(1, theta = 1)')}", "On $0 <= theta <= 1$, their transforms are")
+    setting.define(
+        f"psi(theta) = {_by_loss(1, '(1, theta = 1)')}", "On $0 <= theta <= 1$, their transforms are"
+    )
     return setting
 
 
-def _formulas(k: int) -> tuple[object, object]:
+def _formulas(k: int) -> tuple[Expr, Expr]:
     loss, psi = (Setting().read(text) for text in _LOSSES[k][:2])
     return sampled(loss), sampled(psi)
+
+
+def _check_transform(loss: Expr, psi: Expr, *, samples: int, seed: int) -> numeric.CrossCheck:
+    """The formula is the transform itself, at some points that the seed picks."""
+    (theta,), draw = psi.free_symbols, Random(seed)
+    points = [draw.uniform(0.02, 0.98) for _ in range(min(samples, 8))]
+    return numeric.check_transform(loss, "psi", {point: float(psi.subs(theta, point)) for point in points})
 
 
 @TOPIC.entry("psi-transform-formulas", "The psi-transforms of four losses", group="theorems")
@@ -207,15 +242,12 @@ def psi_formulas() -> Lemma:
             elif "log" not in best:
                 case.conclude(using=case.instance(least, 1))
             else:
+                small = case.check("forall(v, v > 0, L((1 + theta)/2, -log(v/2)) < v)")
                 with case.contradiction() as p:
-                    far = "-log(H((1 + theta)/2)/2)"
-                    p.conclude(using=p.instance(least, far))
+                    floor = "H((1 + theta)/2)"
+                    p.conclude(using=[p.instance(small, floor), p.instance(least, f"-log({floor}/2)")])
     d.say("At $theta = 1$ the conditional risk is $Phi(-u)$, which comes as near to $0$ as we please.")
-    grid = [n / 10 for n in range(1, 10)]
-    checks = []
-    for loss_formula, psi in map(_formulas, _LOSSES):
-        checks.append(partial(_check_transform, loss_formula, psi, grid))
-    return finish(d, together(*checks))
+    return finish(d, together(*(partial(_check_transform, *_formulas(k)) for k in _LOSSES)))
 
 
 @TOPIC.entry("psi-transform-bound", "The psi-transform bound for four losses", group="theorems")

@@ -49,7 +49,9 @@ def _complexity(points: str) -> str:
 @TOPIC.entry("vc-bound-linear", "The VC bound for hyperplanes", group="theorems")
 def vc_bound() -> Lemma:
     bound = f"errors(w) + sqrt(2*(dim + 1)*log(e*m/(dim + 1))/m) + {DEVIATION}"
-    d = LINEAR.derive(f"P[forall(w, E[ind(side(w, x) != y)] <= {bound})] >= 1 - delta", [*DRAWN, "m >= dim + 1"])
+    d = LINEAR.derive(
+        f"P[forall(w, E[ind(side(w, x) != y)] <= {bound})] >= 1 - delta", [*DRAWN, "m >= dim + 1"]
+    )
     dimension = d.cite("hyperplanes", var("w"), rvar("x"), "dim")
     d.say("Hyperplanes shatter no $dim + 2$ points, so their VC dimension is at most $dim + 1$.")
     cited = d.cite("vc", "sup(w, side(w, x))", "delta", "dim + 1", using=dimension)
@@ -62,7 +64,9 @@ def _root_of_a_mean() -> Lemma:
     d = Setting(functions="F").derive(
         "Esign(s, m, sqrt(F(s))) <= sqrt(Esign(s, m, F(s)))", "forall(s, signs(s, m), F(s) >= 0)"
     )
-    squares = d.chain("Esign(s, m, sqrt(F(s)))^2").le("Esign(s, m, sqrt(F(s))^2)").eq("Esign(s, m, F(s))").end()
+    squares = (
+        d.chain("Esign(s, m, sqrt(F(s)))^2").le("Esign(s, m, sqrt(F(s))^2)").eq("Esign(s, m, F(s))").end()
+    )
     d.conclude(using=squares)
     return finish(d)
 
@@ -82,7 +86,11 @@ def linear_class() -> Lemma:
             (
                 step.chain("Esign(sigma, m, V(k, sigma))")
                 .eq(f"Esign(sigma, m, V(k - 1, sigma) + {cross} + norm(X_k)^2)", "as $sigma_k^2 = 1$")
-                .eq("Esign(sigma, m, V(k - 1, sigma)) + norm(X_k)^2", "averaging over $sigma_k$", over_sign="k")
+                .eq(
+                    "Esign(sigma, m, V(k - 1, sigma)) + norm(X_k)^2",
+                    "averaging over $sigma_k$",
+                    over_sign="k",
+                )
                 .eq("sum(i, 1, k, norm(X_i)^2)")
                 .conclude()
             )
@@ -117,7 +125,9 @@ def linear_class() -> Lemma:
     return finish(d, partial(numeric.check_linear_class, LINEAR.formula(d.claim.args[1].args[1])))
 
 
-@TOPIC.entry("svm-margin-bound", "The margin bound for linear scores, free of the dimension", group="theorems")
+@TOPIC.entry(
+    "svm-margin-bound", "The margin bound for linear scores, free of the dimension", group="theorems"
+)
 def svm_bound() -> Lemma:
     bound = f"linear_loss(w) + 2*r*Lambda/(rho*sqrt(m)) + {DEVIATION}"
     d = LINEAR.derive(
@@ -126,6 +136,12 @@ def svm_bound() -> Lemma:
     )
     d.define(f"Rad_L = {_complexity('xs')}", latex=r"\widehat{\mathfrak{R}}_S")
     points = d.on_sample("norm(x) <= r")
+    score = "sum(i, 1, m, sigma_i*inner({0}, xs_i))"
+    top = f"sup(w, norm(w) <= Lambda, {score.format('w')})"
+    bounded = f"forall(sigma, signs(sigma, m), forall(w, norm(w) <= Lambda, {score.format('w')} <= {top}))"
+    with d.proving(f"surely({bounded})") as sups:
+        sups.fix()
+        sups.conclude(using=sups.use(linear_class, {"X(i)": "entry(xs, i)"}, using=points))
     with d.proving("surely(abs(Rad_L) <= r*Lambda/sqrt(m))") as small:
         small.fix()
         small.conclude(using=small.use(linear_class, {"X(i)": "entry(xs, i)"}, using=points))
@@ -136,9 +152,13 @@ def svm_bound() -> Lemma:
         using=[small.claim, finite],
     )
     values = {"w in class": "norm(w) <= Lambda", "eval(w, z)": "inner(w, z)", "G(z)": "Lambda*r"}
-    general = d.use(generalisation.margin_bound, values)
+    general = d.use(generalisation.margin_bound, values, using=[sups.claim, finite])
     with d.on_event(general.args[-2]) as p:
-        p.say("By ", generalisation.margin_bound, ", with probability at least $1 - delta$, for all these weights")
+        p.say(
+            "By ",
+            generalisation.margin_bound,
+            ", with probability at least $1 - delta$, for all these weights",
+        )
         p.fix()
         (
             p.chain("linear_risk(w)")

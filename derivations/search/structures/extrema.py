@@ -13,23 +13,37 @@ from derivations.search.structures.atoms import (
     is_evident,
     linear_in,
     new,
+    put,
     ring_of,
     weak_gap,
 )
 from derivations.search.structures.instances import TRIGGERS, match, members, universals
+from derivations.search.structures.linearity import averaged
 from derivations.terms import TRUE, ZERO, Term, apply, eq, lift, product, substitute, total
 from derivations.terms.sequences import body_at, range_at
 
 #: The bound that is tried for an explicit formula.
 _LARGE = lift(1000)
+_ORIGIN = apply("vector", 0)
 
 
 def inhabitant(goal: Goal, binder: Term) -> Term:
     """A value in the binder's range, or else the vector 0."""
     bound, where = binder.args[:2]
     is_vector = any(part.op == "entry" and part.args[0] is bound for part in binder.walk())
-    zero = apply("vector", 0)
-    return zero if is_vector and where is TRUE else next(members(goal, bound, where), zero)
+    return _ORIGIN if is_vector and where is TRUE else next(members(goal, bound, where), _ORIGIN)
+
+
+def at_zero(goal: Goal, onward: Tactic) -> Proof:
+    """The sums over the coordinates of the vector 0, such as its norm and its inner products, vanish."""
+    draft = Draft(goal)
+    for term in atoms(["sum"], goal.claim):
+        if _ORIGIN in term.walk():
+            with suppress(Stuck):
+                draft = put(averaged(draft, [term], lambda whole: eq(whole, 0), onward), term, ZERO)
+    if not draft.steps:
+        raise Stuck(goal)
+    return draft.by(onward)
 
 
 def _extremum(draft: Draft, term: Term, bound: Term, onward: Tactic) -> Draft:

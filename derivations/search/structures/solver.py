@@ -121,7 +121,7 @@ class Solver:
             return draft.keep(h for h in draft.goal.hypotheses if h is not denied).by(again)
         if claim.op == "exists":
             return self._witnessed(goal, again)
-        if claim.op == "or" and atoms(BINDERS, claim):
+        if claim.op == "or" and atoms((*BINDERS, "surely", "finite"), claim):
             return self._alternatives(goal, again)
         return one_name_each(Draft(goal)).by(partial(self._strategically, depth=depth))
 
@@ -172,6 +172,7 @@ class Solver:
         yield _plainly
         yield _recalled
         if depth > 0:
+            yield partial(extrema.at_zero, onward=onward)
             yield partial(equations.congruent, onward=onward)
             yield partial(extrema.isolate, onward=onward)
             yield partial(sums.by_index, onward=partial(self.solve, depth=depth))
@@ -208,7 +209,10 @@ class Solver:
         self._spend(goal, 1)
         again = partial(self._briefly, depth=depth - 1)
         plans: list[Tactic] = [partial(equations.congruent, onward=again)] if depth > 0 else []
-        plans += [partial(sums.by_index, onward=again), partial(self._informed, onward=evident, closing=by_algebra)]
+        plans += [
+            partial(sums.by_index, onward=again),
+            partial(self._informed, onward=evident, closing=by_algebra),
+        ]
         plans += [partial(equations.identify, onward=by_algebra, brief=again)] if depth > 0 else []
         draft = one_name_each(Draft(goal))
         for plan in (evident, _by_normal_form, *plans):

@@ -98,7 +98,10 @@ class Steps:
         assume_defined: bool = True,
         _within: tuple[Notation, Context] | None = None,
     ) -> None:
-        notation, context = _within or (Notation(), Context(random=random, functions=functions, vectors=vectors))
+        notation, context = _within or (
+            Notation(),
+            Context(random=random, functions=functions, vectors=vectors),
+        )
         sides = [_sides(cast("str", text)) for text in _several(where)]
         context.declare(head for head, _ in sides)
         read = context.read(*(_with_parameters(*pair) for pair in sides), claim, *_several(given))
@@ -214,14 +217,24 @@ class Steps:
         with self._board.on_event(self._facts(bounds)) as part:
             yield self._on(part)
 
-    def use(self, result: Proved | Entry | Lemma, values: Mapping[str, Formula] | None = None, *, using: Using = ()) -> Term:
+    def use(
+        self,
+        result: Proved | Entry | Lemma,
+        values: Mapping[str, Formula] | None = None,
+        *,
+        using: Using = (),
+    ) -> Term:
         """Apply an earlier theorem, with values for its unknowns, as in `{"L": "2", "f(u)": "abs(u)"}`."""
         result = result() if isinstance(result, Entry) else result
         verdict = result.verdict if isinstance(result, Lemma) else getattr(result, "_theorem", lambda: None)()
         if not isinstance(verdict, Theorem):
             raise InputError("only a proved result of `verify` or of a `Derivation` can be used")
         unknowns = dict(self._value(head, value) for head, value in (values or {}).items())
-        parts = {(p.op, p.data, len(p.args)) for f in (verdict.problem.claim, *verdict.problem.given) for p in f.walk()}
+        parts = {
+            (p.op, p.data, len(p.args))
+            for f in (verdict.problem.claim, *verdict.problem.given)
+            for p in f.walk()
+        }
         for head, unknown in zip(values or {}, unknowns, strict=False):
             if (unknown.op, unknown.data, len(unknown.args)) not in parts:
                 raise InputError(f"{quoted(head)} does not occur in that theorem")
@@ -230,9 +243,10 @@ class Steps:
     def _value(self, head: str, value: Formula) -> tuple[Term, Term]:
         member, _, collection = head.partition(" in ")
         name, parameters = split_head(f"member({member}, {collection})" if collection else head)
-        if isinstance(value, str):
-            (read,) = self._context.read(binding(parameters, value if collection else f"0 = ({value})"))
-            value = unbound(read, len(parameters)) if collection else unbound(read, len(parameters)).args[1]
+        if isinstance(value, str) and collection:
+            value = unbound(self._context.read(binding(parameters, value))[0], len(parameters))
+        elif isinstance(value, str):
+            value = self._context.value(parameters, value)
         if collection:
             return apply("member", *map(var, parameters)), value
         return call(name, *map(var, parameters)) if parameters else var(name), self._context.read(value)[0]
@@ -281,12 +295,23 @@ class Chain:
     def __init__(self, steps: Steps, chain: BoardChain) -> None:
         self._steps, self._chain = steps, chain
 
-    def _step(self, relation: str, right: Formula | int, reason: Sequence[Words], using: Using, by: Tactic | None = None) -> Self:
+    def _step(
+        self,
+        relation: str,
+        right: Formula | int,
+        reason: Sequence[Words],
+        using: Using,
+        by: Tactic | None = None,
+    ) -> Self:
         steps = self._steps
-        self._chain.step(relation, steps._number(right), *prose(steps._context, reason), using=steps._facts(using), by=by)
+        self._chain.step(
+            relation, steps._number(right), *prose(steps._context, reason), using=steps._facts(using), by=by
+        )
         return self
 
-    def eq(self, right: Formula | int, *reason: Words, using: Using = (), over_sign: Formula | int | None = None) -> Self:
+    def eq(
+        self, right: Formula | int, *reason: Words, using: Using = (), over_sign: Formula | int | None = None
+    ) -> Self:
         """`over_sign` is the number of a sign, if the step averages over that one first."""
         by = None if over_sign is None else self._steps._board.over_sign(self._steps._number(over_sign))
         return self._step("eq", right, reason, using, by)
