@@ -32,8 +32,7 @@ def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Op
     refutation = counterexample(problem, thorough=False)
     if refutation is not None:
         return refutation
-    if find_example(problem) is None:
-        _refuse_if_empty(problem, work * _BRIEF)
+    refuse_if_empty(problem, work * _BRIEF)
     prover = Prover(work * _BRIEF)
     with suppress(Stuck):
         return theorem(problem, prover)
@@ -68,7 +67,10 @@ def _attempt(goal: Goal, work: float) -> Proof | None:
         return None
 
 
-def _refuse_if_empty(problem: Problem, work: float) -> None:
+def refuse_if_empty(problem: Problem, work: float = WORK * _BRIEF) -> None:
+    """Raises InputError if no point meets the hypotheses and has the claim defined."""
+    if find_example(problem) is not None:
+        return
     (supposed, given), (conditions, main) = suppositions(problem), obligations(problem)
     contradict = "the hypotheses contradict each other"
     questions = [(supposed[0], contradict, False)] if supposed else []
