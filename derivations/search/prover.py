@@ -40,6 +40,7 @@ MAX_NESTING = 70
 SHAPING = (
     shaping.alternatives,
     shaping.connectives,
+    shaping.extremes,
     shaping.kinks,
     integers.negative_base,
     shaping.singularities,

@@ -46,6 +46,13 @@ TWINS = [
     ("rewrite", "log(1 + x) <= x/s", "log(1 + x) <= x/s^2", "x >= 0; s >= 0; s^2 = 1 + x"),
     ("cases", "log(x*y) = log(abs(x)) + log(abs(y))", "log(x*y) = log(abs(x)) - log(abs(y))", "x*y > 0"),
     ("cases", "log(1 + exp(x)) <= max(0, x) + log(2)", "log(1 + exp(x)) < max(0, x) + log(2)", ""),
+    ("split", "max(x, 1 - 1/y) <= max(exp(x), log(y))", "max(x, y - 1) <= max(exp(x), log(y))", "y > 0"),
+    (
+        "split",
+        "min(exp(x), y - 1) >= min(1 + x, log(y))",
+        "min(exp(x), y - 1) >= max(1 + x, log(y))",
+        "y > 0",
+    ),
     ("contradiction", "q <= p + sqrt(c/2)", "q <= p + sqrt(c/3)", f"{UNIT}; c >= 0; {KL} <= c"),
     ("fact", "abs(n^2 - 3*m^2) >= 1", "abs(n^2 - 4*m^2) >= 1", "integer(n); integer(m); m >= 1"),
     ("fact", "(-1)^n/n <= 1/2", "(-1)^n/n < 1/2", "integer(n); n >= 1"),

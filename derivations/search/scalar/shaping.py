@@ -84,6 +84,35 @@ def connectives(task: Task) -> Plan | None:
     return None
 
 
+def extremes(task: Task) -> Plan | None:
+    """A side that is a `min` or a `max`. Cases would put exp and log into the hypotheses; this does not."""
+    goal, claim = task.goal, task.goal.claim
+    if claim.op not in ORDERINGS:
+        return None
+    sides = [
+        (k, side) for k, side in enumerate(claim.args) if side.op in ("min", "max") and transcendental(side)
+    ]
+    # Where each argument must meet the claim nothing is lost, so that side goes first.
+    for needs_all in (True, False):
+        for k, side in sides:
+            if needs_all == ((side.op == "max") == (k == (claim.op in ("gt", "ge")))):
+                parts = [claim.rebuild(*claim.args[:k], arg, *claim.args[k + 1 :]) for arg in side.args]
+                if needs_all:
+                    return _through(goal, all_of(parts))
+                for part in filter(task.samples.allows, parts):
+                    return partial(_first_of, _through(goal, part), kinks(task))
+    return None
+
+
+def _first_of(plan: Plan, fallback: Plan | None, tactic: Tactic) -> Proof:
+    try:
+        return plan(tactic)
+    except Stuck:
+        if fallback is None:
+            raise
+    return fallback(tactic)
+
+
 def kinks(task: Task) -> Plan | None:
     """Cases for the innermost abs, sign, min, max, indicator or piecewise."""
     goal = task.goal
