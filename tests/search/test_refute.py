@@ -169,3 +169,8 @@ def test_the_outcome_does_not_depend_on_hashing():
         for seed in ("1", "2")
     }
     assert len(outputs) == 1
+
+
+def test_a_failure_that_floats_take_for_a_tie():
+    assert numbers("cosh(sign(z)) + 1e-20 <= exp(sign(z)^2/2)") == {"z": 0}
+    assert numbers("x + (1 + 1e-30)*ind(x = 0) <= exp(x)") == {"x": 0}

@@ -168,9 +168,10 @@ def _in_balls(cloud: Cloud, lowest: list[Position], work: int, rng: np.random.Ge
     """What floats cannot see, starting from the simplest positions, the tight ones and the local minima."""
     chart = cloud.chart
     count = work // _size(chart.unfolding)
+    tight = cloud.simplest(cloud.slack(np.ones(cloud.count)) < TIGHT, 8)
+    yield chart, tight
     yield chart, islice((near for position in lowest for near in contacts(chart, position)), count // 2)
-    tight = cloud.simplest(cloud.slack(np.ones(cloud.count)) < TIGHT, 2)
-    bases = list(dict.fromkeys([*cloud.simplest(cloud.feasible, 2), *tight, *lowest]))
+    bases = list(dict.fromkeys([*cloud.simplest(cloud.feasible, 2), *tight[:2], *lowest]))
     if len(chart.axes) == 1:
         yield chart, islice(extremes.one_at_a_time(chart, [cloud.position(0)]), count)
         return
