@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from derivations.api.check import check
     from derivations.api.check_result import CheckResult
     from derivations.api.crosscheck import crosscheck
+    from derivations.api.derivation import Derivation, DerivationResult, StepError
     from derivations.api.loss import loss
     from derivations.api.loss_result import LossComparison, LossResult
     from derivations.api.prove import prove
@@ -21,10 +22,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "BoundsResult": "derivations.api.bounds_result",
     "CheckResult": "derivations.api.check_result",
+    "Derivation": "derivations.api.derivation",
+    "DerivationResult": "derivations.api.derivation",
     "InputError": "derivations.errors",
     "LossComparison": "derivations.api.loss_result",
     "LossResult": "derivations.api.loss_result",
     "ProveResult": "derivations.api.prove_result",
+    "StepError": "derivations.api.derivation",
     "Verification": "derivations.api.verify_result",
     "VerifyResult": "derivations.api.verify_result",
     "bounds": "derivations.api.bounds",
@@ -38,10 +42,13 @@ _HOMES = {
 __all__ = [
     "BoundsResult",
     "CheckResult",
+    "Derivation",
+    "DerivationResult",
     "InputError",
     "LossComparison",
     "LossResult",
     "ProveResult",
+    "StepError",
     "Verification",
     "VerifyResult",
     "bounds",

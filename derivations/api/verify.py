@@ -7,9 +7,10 @@ from derivations.api.verify_result import Verification, VerifyResult
 from derivations.errors import InputError
 from derivations.report.lemmas import Outcome
 from derivations.report.progress import progress_bar
+from derivations.terms import Term
 from derivations.theory.catalogue import ENTRIES
 from derivations.theory.procedures.symbolic import Underivable
-from derivations.theory.writing import Entry, StepError
+from derivations.theory.writing import Entry, Lemma, StepError
 from numeric.settings import DEFAULT_SAMPLES, require_sampling
 
 
@@ -21,16 +22,20 @@ def verify(
     `seed` and `samples` govern the cross-checks alone: no proof depends on them.
     """
     entries = select(ids, group)
-    try:
-        require_sampling(samples, seed)
-    except ValueError as error:
-        raise InputError(str(error)) from None
+    require_samples(samples, seed)
     results = []
     with progress_bar(len(entries)) as bar:
         for entry in entries:
             results.append(VerifyResult(settle(entry, seed, samples)))
             bar.advance()
     return Verification(tuple(results))
+
+
+def require_samples(samples: int, seed: int) -> None:
+    try:
+        require_sampling(samples, seed)
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 def select(ids: Sequence[object], group: str | None) -> list[Entry]:
@@ -62,6 +67,10 @@ def settle(entry: Entry, seed: int, samples: int) -> Outcome:
         repaired = None if entry.repair is None else ENTRIES[entry.repair]().statement.claim
     except (StepError, Underivable) as error:
         return Outcome(entry, reason=str(error))
+    return checked(entry, lemma, seed, samples, repaired)
+
+
+def checked(entry: Entry, lemma: Lemma, seed: int, samples: int, repaired: Term | None = None) -> Outcome:
     check = lemma.check(samples=samples, seed=seed)
     bug = f"sampling contradicts the kernel, which is a bug in derivations: {check.detail}"
     return Outcome(entry, lemma, check, bug if check.agrees is False else None, repaired)

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from derivations.errors import InputError
+from derivations.kernel.certificates import to_certificate
 from derivations.report.findings import Verdict
 from derivations.report.latex import to_latex_document
 from derivations.report.lemmas import Outcome, as_json, handout, summary
 from derivations.report.markdown import to_markdown
 from derivations.report.terminal import to_terminal
 from derivations.search.sympy_bridge import to_sympy
-from derivations.terms import lift
+from derivations.terms import lift, to_text
+from derivations.theory.writing import Lemma
 from numeric import CrossCheck
 
 _PARTS = ("claim", "given", "constants", "counterexample")
@@ -33,19 +35,50 @@ class VerifyResult:
         return self._outcome.entry.id
 
     @property
+    def title(self) -> str:
+        return self._outcome.entry.title
+
+    @property
     def verdict(self) -> Verdict:
         """`proved`, `refuted`, `unknown`, or `error` if the cross-check contradicts the kernel."""
         return self._outcome.verdict
 
     @property
+    def claim(self) -> str | None:
+        """The claim as the kernel settled it, with its notation unfolded."""
+        claim: str | None = self.to_json()["claim"]
+        return claim
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        """The hypotheses, likewise."""
+        return tuple(self.to_json()["given"])
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        """The claim's own conditions for being defined, where the hypotheses were not shown to give them."""
+        return tuple(map(to_text, self._outcome.assumes))
+
+    @property
+    def cites(self) -> tuple[str, ...]:
+        """The theorems that the proof takes on trust, also by way of the results that it uses."""
+        return self._outcome.cites
+
+    @property
+    def certificate(self) -> str | None:
+        """The proof or the counterexample as JSON text, which `derivations replay` checks."""
+        lemma = self._outcome.lemma
+        return None if lemma is None else to_certificate(lemma.verdict)
+
+    @property
     def constants(self) -> dict[str, str]:
         """What was derived, by name."""
-        return dict(self.to_json()["constants"])
+        return dict(as_json(self._outcome)["constants"])
 
     @property
     def counterexample(self) -> dict[str, Any] | None:
         """The `atoms` of a distribution, and under `constants` the unknown functions."""
-        example: dict[str, Any] | None = self.to_json()["counterexample"]
+        example: dict[str, Any] | None = as_json(self._outcome)["counterexample"]
         return example
 
     @property
@@ -133,6 +166,13 @@ class Verification:
 
     def _repr_markdown_(self) -> str:
         return to_markdown(summary(outcomes_of(self)))
+
+
+def lemma_of(result: VerifyResult) -> Lemma:
+    """For a derivation that uses the result."""
+    if not result or result._outcome.lemma is None:
+        raise InputError(f"only what is proved can be used, and the verdict here is `{result.verdict}`")
+    return result._outcome.lemma
 
 
 def outcomes_of(verification: Verification) -> list[Outcome]:

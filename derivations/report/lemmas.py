@@ -12,7 +12,7 @@ from derivations.report.findings import Counterexample, Verdict, counterexample_
 from derivations.report.junit import Case
 from derivations.report.repeat import to_repeat
 from derivations.report.statements import in_words
-from derivations.terms import Term, eq, to_text, var
+from derivations.terms import Problem, Term, eq, to_text, var
 from derivations.theory.writing import Definition, Entry, Lemma
 from numeric import CrossCheck
 
@@ -162,17 +162,25 @@ def _latex_names(outcomes: Sequence[Outcome]) -> tuple[tuple[str, str], ...]:
 def handout(outcomes: Sequence[Outcome], *, titled: bool = True, methods: bool = False) -> doc.Document:
     """Each statement with its derivation. Notation is defined where it is first needed.
 
-    `methods` says of each cross-check how it was done.
+    `methods` says of each cross-check how it was done. With a title, the errata have a section of their own.
     """
     known: set[Definition] = set()
     body: list[doc.Block] = []
     for topic, run in groupby(outcomes, key=lambda outcome: outcome.entry.topic):
-        blocks = tuple(block for outcome in run for block in _derivation(outcome, known, methods))
+        blocks = tuple(block for outcome in run for block in _derivation(outcome, known, methods, not titled))
         body += [doc.Section(topic, blocks)] if titled else blocks
+    errata = [
+        doc.Item((outcome.entry.reference, ". ", *outcome.entry.erratum))
+        for outcome in outcomes
+        if outcome.entry.erratum and outcome.as_expected
+    ]
+    if titled and errata:
+        opening = doc.paragraph("These are the places where the usual accounts are wrong, or say too little.")
+        body.append(doc.Section("Errata", (opening, doc.Items(tuple(errata)))))
     return doc.Document(TITLE if titled else "", tuple(body), _latex_names(outcomes))
 
 
-def _derivation(outcome: Outcome, known: set[Definition], methods: bool) -> list[doc.Block]:
+def _derivation(outcome: Outcome, known: set[Definition], methods: bool, errata: bool) -> list[doc.Block]:
     entry, lemma, check = outcome.entry, outcome.lemma, outcome.crosscheck
     if lemma is None or check is None or outcome.verdict == "error":
         return [doc.Statement("Unsettled", (doc.paragraph(f"{_fault(outcome)}."),), entry.title, entry.id)]
@@ -181,11 +189,12 @@ def _derivation(outcome: Outcome, known: set[Definition], methods: bool) -> list
         if definition.words and definition not in known:
             blocks += [doc.Paragraph(definition.words), doc.display(definition.equation, end=".")]
             known.add(definition)
-    statement, argument = in_words(lemma.statement, lemma.notation), lemma.argument
+    stated = Problem(lemma.statement.claim, (*lemma.statement.given, *outcome.assumes))
+    statement, argument = in_words(stated, lemma.notation), lemma.argument
     if outcome.verdict == "proved":
         gloss = [doc.Paragraph(lemma.gloss)] if lemma.gloss else []
         blocks += [
-            doc.Statement("Lemma", (*statement, *gloss), entry.title, entry.id),
+            doc.Statement(entry.kind, (*statement, *gloss), entry.title, entry.id),
             doc.Argument(argument),
         ]
     else:
@@ -198,10 +207,16 @@ def _derivation(outcome: Outcome, known: set[Definition], methods: bool) -> list
             ]
         blocks.append(doc.Statement("Misstatement", (*statement, *false), entry.title, entry.id))
         blocks.append(doc.Argument(argument, "Counterexample"))
-    seen = f"Agrees on {check.samples:,} samples" if check else f"Not checked: {check.detail}"
+    seen = (
+        f"Agrees on {check.samples:,} sample{'s' * (check.samples > 1)}"
+        if check
+        else f"Not checked: {check.detail}"
+    )
     how = f": {check.method}" + (f" ({check.detail})" if check.detail else "") if check and methods else ""
+    if errata and entry.erratum:
+        blocks.append(doc.Note("Erratum", entry.erratum))
     if outcome.assumes:
-        blocks.append(doc.Note("Assumed, for the claim to be defined", (*doc.listing(outcome.assumes), ".")))
+        blocks.append(doc.Note("Assumes", (*doc.listing(outcome.assumes), ", for the claim to be defined.")))
     if outcome.cites:
         blocks.append(doc.Note("Cites", ("Takes on trust ", *doc.listing(outcome.cites), ".")))
     return [*blocks, doc.Note("Cross-check", (f"{seen}{how}.",))]

@@ -3,7 +3,8 @@
 from itertools import groupby
 
 from derivations.report import document as doc
-from derivations.terms import TRUE, Problem, Term, conjuncts, is_chain, variables
+from derivations.report.suppositions import ranging, supposing
+from derivations.terms import Problem, Term, is_chain, variables
 from derivations.theory.writing import Notation
 
 _QUANTIFIERS = ("forall", "exists")
@@ -13,13 +14,12 @@ _INLINE = 32  # a formula with more nodes than this is displayed, even in a list
 def in_words(problem: Problem, notation: Notation) -> tuple[doc.Block, ...]:
     """The statement's own definitions, its hypotheses, and its claim with the quantifiers spelt out."""
     own = [d.equation for d in notation.behind(problem.claim, *problem.given) if not d.words]
-    supposed = [(h, " almost surely") if h.is_random else (h,) for h in problem.given if h.op != "label"]
     free = [v for v in variables(notation.unfold(problem.claim)) if v.op == "var"]
     arbitrary = [v for v in free if not any(v in h.free for h in problem.given)]
     scope: doc.Text = ("for every ", *doc.listing(arbitrary)) if arbitrary else ()
     if any(h.op == "label" for h in problem.given):
         scope = (*scope, " and " if scope else "", "for every distribution and every score")
-    opening: doc.Text = ("Let ", *doc.listing([*own, *supposed]), ". ") if own or supposed else ()
+    opening = supposing(own, [h for h in problem.given if h.op != "label"])
     parts = _parts(problem.claim)
     if len(parts) > 1:
         items = (doc.Item((), _sentences(part, inline=len(_parts(part)) > 1)) for part in parts)
@@ -27,7 +27,8 @@ def in_words(problem: Problem, notation: Notation) -> tuple[doc.Block, ...]:
         return (*([doc.Paragraph(lead)] if lead else []), doc.Items(tuple(items), numbered=True))
     words, body = _quantified(problem.claim)
     joined = (*scope, ", ", *words) if scope and words else (*scope, ",") if scope else words
-    return doc.Paragraph((*opening, *_capitalised(joined or ("then",)))), _displayed(body)
+    lead = (*opening, *_capitalised(joined or ("then" if opening else "we have",)))
+    return doc.Paragraph(lead), _displayed(body)
 
 
 def _capitalised(text: doc.Text) -> doc.Text:
@@ -48,7 +49,7 @@ def _displayed(formula: Term) -> doc.Display:
 
 def _sentences(claim: Term, *, inline: bool) -> tuple[doc.Block, ...]:
     """One part of a statement. What needs no quantifier comes first, in one sentence."""
-    plain = [part for part in _parts(claim) if part.op not in _QUANTIFIERS]
+    plain = [part for part in _parts(claim) if not _quantified(part)[0]]
     blocks: list[doc.Block] = []
     text: doc.Text = (*doc.listing(plain), ". ") if plain else ()
     for part in (part for part in _parts(claim) if part not in plain):
@@ -64,15 +65,18 @@ def _sentences(claim: Term, *, inline: bool) -> tuple[doc.Block, ...]:
 
 def _quantified(claim: Term) -> tuple[doc.Text, Term]:
     """The words for the leading quantifiers, and what they govern."""
+    match claim:
+        case Term("ge", (Term("P", (Term("forall") as event,)), chance)):
+            scope, body = _quantified(event)
+            return ("with probability at least ", chance, ", ", *scope), body
     binders = []
     while claim.op in _QUANTIFIERS:
         binders.append(claim)
         claim = claim.args[2]
     words: list[doc.Inline] = []
     for op, run in groupby(binders, key=lambda binder: binder.op):
-        bound, ranges = zip(*(binder.args[:2] for binder in run), strict=True)
-        limits = [part for r in ranges if r is not TRUE for part in ([r] if is_chain(r) else conjuncts(r))]
-        named = (*doc.listing(bound), *((" with ", *doc.listing(limits)) if limits else ()))
+        bound = list(run)
+        named = ranging(bound)
         if op == "forall":
             words += [" " if words else "", "for all " if len(bound) > 1 else "for every ", *named, ","]
         else:

@@ -27,6 +27,10 @@ class Context:
         #: Names for what cannot be typed.
         self.aliases: dict[Term, Term] = {}
 
+    @property
+    def random(self) -> list[str]:
+        return sorted(self._random)
+
     def learn(self, *terms: Term) -> None:
         for part in (part for term in terms for part in term.walk()):
             head = part.args[0].data if part.args and part.args[0].op in ("var", "rvar") else None

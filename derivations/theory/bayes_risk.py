@@ -232,35 +232,58 @@ def misstated(value: Term) -> Lemma:
     return refuted(claim, bayes_notation(), "excess_risk")
 
 
-@TOPIC.entry("excess-risk-strict", "The excess risk, leaving ties out", repair=excess_risk)
+@TOPIC.entry(
+    "excess-risk-strict",
+    "The excess risk, leaving ties out",
+    repair=excess_risk,
+    erratum=(
+        "A score of ",
+        lift(0),
+        " predicts ",
+        lift(1),
+        ", which may be the worse label. This form omits those errors.",
+    ),
+)
 def excess_risk_strict() -> Lemma:
     return misstated(weighted(STRICT))
 
 
-@TOPIC.entry("excess-risk-weak", "The excess risk, counting every tie", repair=excess_risk)
+@TOPIC.entry(
+    "excess-risk-weak",
+    "The excess risk, counting every tie",
+    repair=excess_risk,
+    erratum=("This form charges a score of ", lift(0), " also where ", lift(1), " is the better label."),
+)
 def excess_risk_weak() -> Lemma:
     return misstated(weighted(WEAK))
 
 
 @TOPIC.entry(
     "excess-risk-step-absolute",
-    "The excess risk, as a difference of indicators weighted by the absolute score",
+    "The excess risk, as a difference of indicators",
     group="theorems",
     repair=excess_risk,
+    erratum=("The weight must keep its sign, and both indicators must be strict.",),
 )
 def excess_risk_step_absolute() -> Lemma:
     return misstated(E(decision().factor * apply("abs", h_star) * (ind(h <= 0) - ind(h_star <= 0))))
 
 
 @TOPIC.entry(
-    "excess-risk-step-sign", "The excess risk, with a sign too many", group="theorems", repair=excess_risk
+    "excess-risk-step-sign",
+    "The excess risk, with a sign too many",
+    group="theorems",
+    repair=excess_risk,
+    erratum=(
+        "The absolute value has already taken up the sign. Without that slip, it still fails at a tie.",
+    ),
 )
 def excess_risk_step_sign() -> Lemma:
     event = all_of((WEAK, any_of((ne(h, 0), ne(h_star, 0)))))
     return misstated(decision().factor * E(apply("abs", h_star) * apply("sign", h_star) * ind(event)))
 
 
-@TOPIC.entry("excess-risk-bounds", "The two misstatements bound the excess risk")
+@TOPIC.entry("excess-risk-bounds", "The strict and the weak form bound the excess risk")
 def excess_risk_bounds() -> Lemma:
     board = for_every_distribution(all_of((weighted(STRICT) <= EXCESS, EXCESS <= weighted(WEAK))))
     lower, upper = ind(STRICT) <= ind(DISAGREE), ind(DISAGREE) <= ind(WEAK)
@@ -283,7 +306,7 @@ def excess_risk_bounds() -> Lemma:
     )
 
 
-@TOPIC.entry("excess-risk-without-ties", "Without ties, both misstatements hold")
+@TOPIC.entry("excess-risk-without-ties", "Without ties, both forms are exact")
 def excess_risk_without_ties() -> Lemma:
     claim = all_of((eq(EXCESS, weighted(STRICT)), eq(weighted(STRICT), weighted(WEAK))))
     board = for_every_distribution(claim, ne(h, 0))

@@ -29,7 +29,12 @@ POINTS.define(
     latex=r"\widehat{\mathfrak{R}}_x(\mathcal{H})",
 )
 #: The suprema are finite exactly if the class is bounded at each point.
-CLASS = ["integer(m)", "m >= 1", "exists(h, h in class, true)", "forall(i, 1, m, forall(h, h in class, abs(h(X_i)) <= B_i))"]
+CLASS = [
+    "integer(m)",
+    "m >= 1",
+    "exists(h, h in class, true)",
+    "forall(i, 1, m, forall(h, h in class, abs(h(X_i)) <= B_i))",
+]
 
 
 @TOPIC.entry("supremum-slack", "A supremum is reached up to any amount", group="theorems")
@@ -41,24 +46,31 @@ def additive_slack() -> Lemma:
     )
     d.defined()
     with d.contradiction() as p:
-        below = p.have(f"forall(h, h in class, a(h) <= {top} - epsilon)", "If there were none, then")
-        p.conclude(using=p.have(f"{top} <= {top} - epsilon", "That would give the absurd", using=below))
+        below = p.check(f"forall(h, h in class, a(h) <= {top} - epsilon)")
+        p.say("If there were none, the right side would bound every $a(h)$. That would give the absurd")
+        p.show(p.check(f"{top} <= {top} - epsilon", using=below))
     return finish(d, partial(numeric.check_slack, POINTS.formula(d.claim.args[2].args[1], top=top)))
 
 
 @TOPIC.entry(
-    "contraction-relative-slack", "A supremum is reached up to any factor", group="theorems", repair=additive_slack
+    "contraction-relative-slack",
+    "A supremum is reached up to any factor",
+    group="theorems",
+    repair=additive_slack,
+    erratum=("Proofs of the contraction lemma often use this, though the supremum there may be negative.",),
 )
 def relative_slack() -> Lemma:
     top = POINTS.read("sup(g, g in class, a(g))")
     claim = POINTS.read(f"exists(h, h in class, a(h) >= (1 - epsilon)*{top})")
-    statement = Problem(claim, (POINTS.read("0 < epsilon < 1"),))
+    statement = Problem(claim, tuple(map(POINTS.read, ("0 < epsilon < 1", "exists(h, h in class, true)"))))
     refutation = counterexample(statement, thorough=False)
     if refutation is None:
         raise Underivable("no counterexample was found")
     evaluator, epsilon, level = Evaluator(refutation.model), var("epsilon"), claim.args[2].args[1]
     at = evaluator.constants
-    values = {POINTS.read(f"a({h})"): evaluator.value(POINTS.read(f"a({h})"), at) for h in at[var("class")].args}
+    values = {
+        POINTS.read(f"a({h})"): evaluator.value(POINTS.read(f"a({h})"), at) for h in at[var("class")].args
+    }
     example = (*(eq(name, at[name]) for name in (var("class"), epsilon)), *map(eq, values, values.values()))
     argument = (
         doc.paragraph("A negative supremum grows when it is scaled down. With ", *doc.listing(example), ","),
@@ -74,13 +86,18 @@ def one_sign() -> Lemma:
     d = POINTS.derive(
         "sup(h, h in class, b(h) + F(a(h))) + sup(h, h in class, b(h) - F(a(h)))"
         " <= sup(h, h in class, b(h) + L*a(h)) + sup(h, h in class, b(h) - L*a(h))",
-        ["L >= 0", "exists(h, h in class, true)", "forall(h, h in class, abs(a(h)) <= A and b(h) <= M)", "lipschitz(F, L)"],
+        [
+            "L >= 0",
+            "exists(h, h in class, true)",
+            "forall(h, h in class, abs(a(h)) <= A and b(h) <= M)",
+            "lipschitz(F, L)",
+        ],
     )
-    finite = d.defined(
-        using=d.check("forall(h, h in class, abs(F(a(h))) <= abs(F(0)) + L*A)")
-    )
+    finite = d.defined(using=d.check("forall(h, h in class, abs(F(a(h))) <= abs(F(0)) + L*A)"))
     right = "sup(h, h in class, b(h) + L*a(h)) + sup(h, h in class, b(h) - L*a(h))"
-    with d.proving(f"forall(f, f in class, forall(g, g in class, b(f) + F(a(f)) + b(g) - F(a(g)) <= {right}))") as p:
+    with d.proving(
+        f"forall(f, f in class, forall(g, g in class, b(f) + F(a(f)) + b(g) - F(a(g)) <= {right}))"
+    ) as p:
         p.fix()
         p.say("All four suprema are finite. For any $f$ and $g$ in $class$,")
         (
@@ -93,7 +110,13 @@ def one_sign() -> Lemma:
     return finish(d)
 
 
-@TOPIC.entry("contraction", "Talagrand's contraction lemma", group="theorems")
+@TOPIC.entry(
+    "contraction",
+    "Talagrand's contraction lemma",
+    group="theorems",
+    kind="Theorem",
+    erratum=("With an absolute value inside the supremum, this is false: take a constant function.",),
+)
 def contraction() -> Lemma:
     d = POINTS.derive(
         "1/m*Esign(sigma, m, sup(h, h in class, sum(i, 1, m, sigma_i*phi_i(h(X_i))))) <= L*Rad",
@@ -106,11 +129,9 @@ def contraction() -> Lemma:
     )
     d.define("C(i) = abs(phi_i(0)) + L*B_i", "To see that every supremum below is finite, put", latex="C_{0}")
     size = d.check("forall(i, 1, m, forall(h, h in class, abs(phi_i(h(X_i))) <= C(i)))")
-    bounded = d.have(
-        "forall(k, forall(i, 1, m, forall(h, h in class, abs(hybrid(k, i, h)) <= C(i))))",
-        "As the functions are Lipschitz,",
-        using=size,
-    )
+    small = "abs(hybrid(k, i, h)) <= C(i)"
+    bounded = d.check(f"forall(k, forall(i, 1, m, forall(h, h in class, {small})))", using=size)
+    d.say(f"As the functions are Lipschitz, ${small}$ throughout.")
     with d.proving(
         "forall(sigma, signs(sigma, m), forall(h, h in class, sum(i, 1, m, sigma_i*phi_i(h(X_i))) <= sum(i, 1, m, C(i))"
         " and sum(i, 1, m, sigma_i*h(X_i)) <= sum(i, 1, m, B_i)))"
@@ -135,7 +156,9 @@ def contraction() -> Lemma:
             return f"Esign(sigma, m, sup(h, h in class, U(k, sigma, h) + sigma_k*({term})))"
 
         def both(term: str) -> str:
-            return f"sup(h, h in class, U(k, sigma, h) + {term}) + sup(h, h in class, U(k, sigma, h) - {term})"
+            return (
+                f"sup(h, h in class, U(k, sigma, h) + {term}) + sup(h, h in class, U(k, sigma, h) - {term})"
+            )
 
         with p.proving(f"forall(sigma, signs(sigma, m), {both(before)} <= {both(after)})") as each:
             each.fix()
@@ -152,8 +175,7 @@ def contraction() -> Lemma:
             .eq("T(k)")
             .conclude()
         )
-    with d.proving("forall(k, 0, m, T(0) <= T(k))") as rising, rising.induction() as (base, step):
-        base.conclude()
+    with d.proving("forall(k, 0, m, T(0) <= T(k))") as rising, rising.induction() as (_, step):
         step.conclude(using=p.claim)
     d.say("So")
     (
@@ -176,19 +198,24 @@ def label_absorption() -> Lemma:
     flip = {"phi(i, u)": "Y_i*u", "L": "1"}
     down = d.use(contraction, flip)
     d.defined(using=down)
-    below = d.have(f"{LABELLED} <= Rad", "Multiplying by $Y_i$ is $1$-Lipschitz, so by ", contraction, ",", using=down)
+    below = d.have(
+        f"{LABELLED} <= Rad", "Multiplying by $Y_i$ is $1$-Lipschitz, so by ", contraction, ",", using=down
+    )
     up = d.use(contraction, flip | {"X(i)": "i", "eval(h, i)": "Y_i*h(X_i)"})
     d.say("Multiplying by $Y_i$ again undoes it, so the same lemma gives")
     twice = "1/m*Esign(sigma, m, sup(h, h in class, sum(i, 1, m, sigma_i*(Y_i*(Y_i*h(X_i))))))"
     d.conclude(using=[below, d.chain("Rad").eq(twice).le(LABELLED, using=up).end()])
-    return finish(d, partial(numeric.check_label_absorption, POINTS.formula(d.claim.args[1], rademacher="Rad")))
+    return finish(
+        d, partial(numeric.check_label_absorption, POINTS.formula(d.claim.args[1], rademacher="Rad"))
+    )
 
 
 @TOPIC.entry("margin-loss-complexity", "The complexity of the margin losses", group="theorems")
 def margin_complexity() -> Lemma:
     losses = "1/m*Esign(sigma, m, sup(h, h in class, sum(i, 1, m, sigma_i*Phi_rho(Y_i*h(X_i)))))"
     d = POINTS.derive(f"{losses} <= 1/rho*Rad", [*CLASS, "forall(i, 1, m, Y_i = 1 or Y_i = -1)", "rho > 0"])
-    slope = d.have("lipschitz(Phi_rho, 1/rho)", "As in ", margin_loss.lipschitz, ",")
+    slope = d.check("lipschitz(Phi_rho, 1/rho)")
+    d.say("As in ", margin_loss.lipschitz, ", the margin loss is $1/rho$-Lipschitz.")
     margins = {"phi(i, u)": "Phi_rho(u)", "L": "1/rho", "X(i)": "i", "eval(h, i)": "Y_i*h(X_i)"}
     contracted, absorbed = d.use(contraction, margins, using=slope), d.use(label_absorption)
     d.defined(using=[contracted, absorbed])

@@ -39,11 +39,20 @@ def _both_excesses(d: Steps, least: Term) -> list[Term]:
     d.say(
         "By ", bayes_risk.excess_risk, ", $R - R_star = 2*E[Z]$, and by ", surrogate_risk.decomposition, ","
     )
-    d.say("the excess surrogate risk is the mean of the gap $" + GAP + "$, which is never negative.")
+    d.say(f"the excess surrogate risk is the mean of the gap ${GAP}$, which is never negative.")
     return [finite, risks, excess]
 
 
-@TOPIC.entry("calibration-theorem", "The calibration theorem", group="theorems")
+@TOPIC.entry(
+    "calibration-theorem",
+    "The calibration theorem",
+    group="theorems",
+    kind="Theorem",
+    erratum=(
+        "The loss must be bounded below, or the least surrogate risk may not be finite. It need not dominate",
+        " the 0-1 loss, and no minimiser has to be chosen.",
+    ),
+)
 def calibration_theorem() -> Lemma:
     setting = over_a_distribution()
     condition = "abs(eta(x) - 1/2)^s <= c^s*(L(eta(x), 0) - H(eta(x)))"
@@ -59,7 +68,7 @@ def calibration_theorem() -> Lemma:
         for wrong, case in zip((True, False), pointwise.cases(WRONG, "f_h(x) = f_star(x)"), strict=True):
             if wrong:
                 sign = case.check("(1 - 2*eta(x))*h(x) >= 0")
-                case.say(f"Where ${WRONG}$ we have", sign, ", so")
+                case.say(f"Where ${WRONG}$ we have ", sign, ", so")
                 chord = case.instance("convex(Phi)", "-h(x)", "h(x)", "eta(x)")
                 rises = case.instance("nondecreasing(Phi)", 0, "(1 - 2*eta(x))*h(x)")
                 worse = (
@@ -72,9 +81,8 @@ def calibration_theorem() -> Lemma:
                 case.conclude(using=[size, worse])
             else:
                 case.conclude(using=[gap, case.check("Z^s = 0", using=case.check("Z = 0"))])
-    d.say(
-        "By the condition on $s$ and $c$, then, $Z^s$ is at most $c^s$ times the gap. Elsewhere $Z = 0$. Hence"
-    )
+    d.say("By the condition on $s$ and $c$, then, $Z^s$ is at most $c^s$ times the gap.")
+    d.say("Elsewhere $Z = 0$. Hence")
     jensen = d.use(
         _power_of_a_mean(), {"z(p)": "abs(h_star(p))*ind(f_h(p) != f_star(p))"}, using=d.check("0 <= Z <= 1")
     )
@@ -133,7 +141,9 @@ def _root() -> Lemma:
     return finish(d)
 
 
-@TOPIC.entry("psi-transform", "The psi-transform of a loss with a rising tangent at 0", group="theorems")
+@TOPIC.entry(
+    "psi-transform", "The psi-transform bound for a loss with a rising tangent at 0", group="theorems"
+)
 def psi_transform() -> Lemma:
     setting = over_a_distribution()
     tangent = "forall(u, Phi(0) + g*u <= Phi(u))"
@@ -183,7 +193,7 @@ def psi_transform() -> Lemma:
 #: For each loss: its formula, its transform, its slope at 0, and the best score at eta = (1 + theta)/2 < 1.
 _LOSSES = {
     1: ("max(0, 1 + u)", "theta", "1", "1"),
-    2: ("exp(u)", "1 - sqrt(1 - theta^2)", "1", "log((1 + theta)/(1 - theta))/2"),
+    2: ("exp(u)", "1 - sqrt(1 - theta^2)", "1", "1/2*log((1 + theta)/(1 - theta))"),
     3: (
         "log2(1 + exp(u))",
         "((1 + theta)*log2(1 + theta) + (1 - theta)*log2(1 - theta))/2",
@@ -221,7 +231,7 @@ def _check_transform(loss: Expr, psi: Expr, *, samples: int, seed: int) -> numer
     return numeric.check_transform(loss, "psi", {point: float(psi.subs(theta, point)) for point in points})
 
 
-@TOPIC.entry("psi-transform-formulas", "The psi-transforms of four losses", group="theorems")
+@TOPIC.entry("psi-transform-formulas", "The psi-transforms of four losses, from below", group="theorems")
 def psi_formulas() -> Lemma:
     setting = _four_losses(Setting(notation=Notation((L, H)), functions="L H"))
     d = setting.derive("psi(theta) <= Phi(0) - H((1 + theta)/2)", [_ONE_OF, "0 <= theta <= 1"])
@@ -236,8 +246,6 @@ def psi_formulas() -> Lemma:
         for end, case in zip((False, True), loss.cases("theta < 1", "theta = 1"), strict=True):
             if not end:
                 attained = case.check(f"L((1 + theta)/2, {best}) = Phi(0) - psi(theta)")
-                case.say(f"For $k = {k}$ and $theta < 1$, the score ${best}$ has the conditional risk")
-                case.say("$Phi(0) - psi(theta)$." if k == 1 else "required.")
                 case.conclude(using=[attained, case.instance(least, best)])
             elif "log" not in best:
                 case.conclude(using=case.instance(least, 1))
@@ -246,11 +254,16 @@ def psi_formulas() -> Lemma:
                 with case.contradiction() as p:
                     floor = "H((1 + theta)/2)"
                     p.conclude(using=[p.instance(small, floor), p.instance(least, f"-log({floor}/2)")])
-    d.say("At $theta = 1$ the conditional risk is $Phi(-u)$, which comes as near to $0$ as we please.")
+    scores = ", ".join(f"${row[3]}$" for row in _LOSSES.values())
+    d.say("For $theta < 1$, one score $u$ has $L((1 + theta)/2, u) = Phi(0) - psi(theta)$. For the four")
+    d.say(f"losses in turn it is {scores}.")
+    d.say("At $theta = 1$ the conditional risk is $Phi(-u)$, whose infimum is $0$.")
     return finish(d, together(*(partial(_check_transform, *_formulas(k)) for k in _LOSSES)))
 
 
-@TOPIC.entry("psi-transform-bound", "The psi-transform bound for four losses", group="theorems")
+@TOPIC.entry(
+    "psi-transform-bound", "The psi-transform bound for four losses", group="theorems", kind="Theorem"
+)
 def psi_bound() -> Lemma:
     setting = _four_losses(over_a_distribution())
     d = setting.derive("psi(R - R_star) <= Lh - Lstar", [LABEL, FINITE, _ONE_OF])

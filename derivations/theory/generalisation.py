@@ -3,7 +3,8 @@
 from functools import partial
 
 import numeric
-from derivations.terms import Term
+from derivations.search.sympy_bridge import Expr
+from derivations.terms import Term, var
 from derivations.theory import bayes_risk, contraction, margin_loss
 from derivations.theory.witness import together
 from derivations.theory.writing import Lemma, Notation, Topic
@@ -21,10 +22,11 @@ SAMPLE = Setting(
     functions="Phi_rho G",
 )
 SAMPLE.define(
-    "risk(h) = E[ind(piecewise((1, h(x) >= 0), (-1, true)) != y)]",
-    "From now on the score $h$ ranges over a class $class$. Its risk is still",
-    latex="R({0})",
+    "predicted(h, z) = piecewise((1, h(z) >= 0), (-1, true))",
+    "From now on the score $h$ ranges over a class $class$. As before, it predicts the label",
+    latex="f_{0}({1})",
 )
+SAMPLE.define("risk(h) = E[ind(predicted(h, x) != y)]", "Its risk is", latex="R({0})")
 SAMPLE.define(
     "loss(h) = 1/m*sum(i, 1, m, Phi_rho(ys_i*h(xs_i)))",
     "On a random sample $S$ of $m$ labelled points, its empirical margin loss is",
@@ -45,10 +47,17 @@ _LOSSES = "sup(h, h in class, Phi_rho(y*h(x)))"
 DEVIATION = "sqrt(log(1/delta)/(2*m))"
 
 
-@TOPIC.entry("risk-below-margin-risk", "The margin risk bounds the risk", group="theorems")
+@TOPIC.entry(
+    "risk-below-margin-risk",
+    "The margin risk bounds the risk",
+    group="theorems",
+    erratum=("The proof of the margin bound needs this step, which is often left unstated.",),
+)
 def margin_risk() -> Lemma:
     notation = bayes_risk.NOTATION.plus(margin_loss.Phi)
-    setting = Setting(notation=notation, aliases={"R": bayes_risk.R.head}, random="x y", functions="h Phi_rho")
+    setting = Setting(
+        notation=notation, aliases={"R": bayes_risk.R.head}, random="x y", functions="h Phi_rho"
+    )
     d = setting.derive("R <= E[Phi_rho(y*h(x))]", ["y = 1 or y = -1", "rho > 0"])
     d.say("Taking expectations,")
     (
@@ -85,12 +94,25 @@ def _confidently(bound: str) -> str:
     return f"P[forall(h, h in class, risk(h) <= {bound})] >= 1 - delta"
 
 
-def _coverage(claim: Term, complexity: str) -> object:
+def _coverage(claim: Term, complexity: str) -> Expr:
     bound = claim.args[0].args[0].args[2].args[1]
     return SAMPLE.formula(bound, loss="loss(h)", rademacher=complexity)
 
 
-@TOPIC.entry("margin-bound", "The margin bound", group="theorems")
+@TOPIC.entry(
+    "margin-bound",
+    "The margin bound",
+    group="theorems",
+    kind="Theorem",
+    erratum=(
+        *(
+            "The margin ",
+            var("rho"),
+            " must be fixed before the sample is seen. Part (2) is sometimes printed",
+        ),
+        " where the bound with the empirical complexity is meant, and says less than part (1).",
+    ),
+)
 def margin_bound() -> Lemma:
     bound, looser = (f"loss(h) + 2/rho*Rad_m + {factor}{DEVIATION}" for factor in ("", "3*"))
     d = SAMPLE.derive(f"{_confidently(bound)} and {_confidently(looser)}", [*_GIVEN, "finite(Rad_S)"])
@@ -98,7 +120,9 @@ def margin_bound() -> Lemma:
     cited = d.cite("rademacher", _LOSSES, "delta")
     means = d.check("E[Rad_G] <= 1/rho*Rad_m", using=[sizes, cited.args[0]])
     with d.proving(_confidently(bound)) as first, first.on_event(cited.args[1]) as p:
-        p.say("By the cited bound, with probability at least $1 - delta$ the second step below holds for all $h$:")
+        p.say(
+            "By the cited bound, with probability at least $1 - delta$ the second step below holds for all $h$:"
+        )
         p.fix()
         (
             p.chain("risk(h)")
@@ -114,14 +138,25 @@ def margin_bound() -> Lemma:
     return finish(d, together(*checks))
 
 
-@TOPIC.entry("margin-bound-empirical", "The margin bound with the empirical complexity", group="theorems")
+@TOPIC.entry(
+    "margin-bound-empirical",
+    "The margin bound with the empirical complexity",
+    group="theorems",
+    kind="Theorem",
+    erratum=(
+        *("The usual proof spends two events, so it gives ", SAMPLE.read("log(2/delta)"), " and not the "),
+        *(SAMPLE.read("log(1/delta)"), " that is sometimes printed."),
+    ),
+)
 def empirical_bound() -> Lemma:
     deviation = "3*sqrt(log(2/delta)/(2*m))"
     bound = f"loss(h) + 2/rho*Rad_S + {deviation}"
     d = SAMPLE.derive(_confidently(bound), _GIVEN)
     risks, sizes = _reduction(d)
     with d.on_event(d.cite("rademacher_empirical", _LOSSES, "delta").args[1]) as p:
-        p.say("By the cited bound, with probability at least $1 - delta$ the second step below holds for all $h$:")
+        p.say(
+            "By the cited bound, with probability at least $1 - delta$ the second step below holds for all $h$:"
+        )
         p.fix()
         (
             p.chain("risk(h)")

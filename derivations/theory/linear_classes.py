@@ -3,7 +3,6 @@
 from functools import partial
 
 import numeric
-from derivations.terms import rvar, var
 from derivations.theory import generalisation, margin_loss
 from derivations.theory.generalisation import DEVIATION, DRAWN
 from derivations.theory.writing import Lemma, Notation, Topic
@@ -22,19 +21,22 @@ LINEAR = Setting(
 )
 LINEAR.define(
     "side(w, z) = piecewise((1, inner(w, z) + w_0 >= 0), (-1, true))",
-    "In $dim$ dimensions, the hyperplane with the weights $w$ and the intercept $entry(w, 0)$ gives a point the label",
+    "In $dim$ dimensions, the hyperplane with the weights $w$ and the intercept $entry(w, 0)$",
+    " gives a point the label",
     latex="f_{0}({1})",
 )
+LINEAR.define("plane_risk(w) = E[ind(side(w, x) != y)]", "Its risk is", latex="R(f_{0})")
 LINEAR.define(
     "errors(w) = 1/m*sum(i, 1, m, ind(side(w, xs_i) != ys_i))",
     "Its share of errors on the sample is",
     latex=r"\widehat{R}_S(f_{0})",
 )
 LINEAR.define(
-    "linear_risk(w) = E[ind(piecewise((1, inner(w, x) >= 0), (-1, true)) != y)]",
-    "With no intercept, the risk of the weights $w$ is",
-    latex="R({0})",
+    "linear_side(w, z) = piecewise((1, inner(w, z) >= 0), (-1, true))",
+    "With no intercept, the weights $w$ give a point the label",
+    latex="g_{0}({1})",
 )
+LINEAR.define("linear_risk(w) = E[ind(linear_side(w, x) != y)]", "Their risk is", latex="R({0})")
 LINEAR.define(
     "linear_loss(w) = 1/m*sum(i, 1, m, Phi_rho(ys_i*inner(w, xs_i)))",
     "Their empirical margin loss is",
@@ -46,13 +48,24 @@ def _complexity(points: str) -> str:
     return f"1/m*Esign(sigma, m, sup(w, norm(w) <= Lambda, sum(i, 1, m, sigma_i*inner(w, {points}_i))))"
 
 
-@TOPIC.entry("vc-bound-linear", "The VC bound for hyperplanes", group="theorems")
+@TOPIC.entry(
+    "vc-bound-linear",
+    "The VC bound for hyperplanes",
+    group="theorems",
+    kind="Theorem",
+    erratum=(
+        *(
+            "The hypothesis ",
+            LINEAR.read("m >= dim + 1"),
+            " is often left out, and the bound is false without",
+        ),
+        " it. The quantifier belongs inside the probability: for one fixed hyperplane no VC term is needed.",
+    ),
+)
 def vc_bound() -> Lemma:
     bound = f"errors(w) + sqrt(2*(dim + 1)*log(e*m/(dim + 1))/m) + {DEVIATION}"
-    d = LINEAR.derive(
-        f"P[forall(w, E[ind(side(w, x) != y)] <= {bound})] >= 1 - delta", [*DRAWN, "m >= dim + 1"]
-    )
-    dimension = d.cite("hyperplanes", var("w"), rvar("x"), "dim")
+    d = LINEAR.derive(f"P[forall(w, plane_risk(w) <= {bound})] >= 1 - delta", [*DRAWN, "m >= dim + 1"])
+    dimension = d.cite("hyperplanes", "w", "x", "dim")
     d.say("Hyperplanes shatter no $dim + 2$ points, so their VC dimension is at most $dim + 1$.")
     cited = d.cite("vc", "sup(w, side(w, x))", "delta", "dim + 1", using=dimension)
     d.conclude("The VC bound needs at least that many points, and then gives the claim.", using=cited)
@@ -78,22 +91,17 @@ def linear_class() -> Lemma:
         ["integer(m)", "m >= 1", "Lambda >= 0", "r >= 0", "forall(i, 1, m, norm(X_i) <= r)"],
     )
     d.define("V(k, sigma) = norm(sum(i, 1, k, sigma_i*X_i))^2", latex="V_{{0}}")
-    with d.proving("forall(k, 0, m, Esign(sigma, m, V(k, sigma)) = sum(i, 1, k, norm(X_i)^2))") as squares:
-        with squares.induction() as (base, step):
-            base.conclude()
-            step.say("Its mean is the sum of the squared norms of the first $k$ points, by induction:")
-            cross = "2*sigma_k*inner(sum(i, 1, k - 1, sigma_i*X_i), X_k)"
-            (
-                step.chain("Esign(sigma, m, V(k, sigma))")
-                .eq(f"Esign(sigma, m, V(k - 1, sigma) + {cross} + norm(X_k)^2)", "as $sigma_k^2 = 1$")
-                .eq(
-                    "Esign(sigma, m, V(k - 1, sigma)) + norm(X_k)^2",
-                    "averaging over $sigma_k$",
-                    over_sign="k",
-                )
-                .eq("sum(i, 1, k, norm(X_i)^2)")
-                .conclude()
-            )
+    squares = "forall(k, 0, m, Esign(sigma, m, V(k, sigma)) = sum(i, 1, k, norm(X_i)^2))"
+    with d.proving(squares) as p, p.induction() as (_, step):
+        step.say("Its mean is the sum of the squared norms of the first $k$ points, by induction:")
+        cross = "2*sigma_k*inner(sum(i, 1, k - 1, sigma_i*X_i), X_k)"
+        (
+            step.chain()
+            .eq(f"Esign(sigma, m, V(k - 1, sigma) + {cross} + norm(X_k)^2)", "as $sigma_k^2 = 1$")
+            .eq("Esign(sigma, m, V(k - 1, sigma)) + norm(X_k)^2", "averaging over $sigma_k$", over_sign="k")
+            .eq("sum(i, 1, k, norm(X_i)^2)")
+            .conclude()
+        )
     score = "sum(i, 1, m, sigma_i*inner(w, X_i))"
     with d.proving(
         f"forall(sigma, signs(sigma, m), forall(w, norm(w) <= Lambda, {score} <= Lambda*sqrt(V(m, sigma))))"
@@ -106,12 +114,12 @@ def linear_class() -> Lemma:
             .le("Lambda*sqrt(V(m, sigma))", "by Cauchy-Schwarz")
             .conclude()
         )
-    d.obtain("exists(z, forall(j, 1, dim, z_j = 0))")
+    d.obtain("exists(z, forall(j, 1, dim, z_j = 0))", "The weights may all be $0$:")
     zero = [d.check("norm(z) <= Lambda"), d.check("forall(sigma, sum(i, 1, m, sigma_i*inner(z, X_i)) = 0)")]
     finite = d.defined(using=[each.claim, zero[0]])
     positive = d.check(f"0 <= {_complexity('X')}", using=[finite, *zero])
-    d.say("The weights $0$ show that the complexity is not negative. And")
-    total = d.instance(squares.claim, "m")
+    d.say("So the complexity is not negative. From above,")
+    total = d.instance(squares, "m")
     concave = d.use(_root_of_a_mean(), {"F(sigma)": "V(m, sigma)"})
     upper = (
         d.chain(_complexity("X"))
@@ -126,7 +134,11 @@ def linear_class() -> Lemma:
 
 
 @TOPIC.entry(
-    "svm-margin-bound", "The margin bound for linear scores, free of the dimension", group="theorems"
+    "svm-margin-bound",
+    "The margin bound for linear scores, free of the dimension",
+    group="theorems",
+    kind="Theorem",
+    erratum=("Both norms must be bounded: all linear scores together have an infinite complexity.",),
 )
 def svm_bound() -> Lemma:
     bound = f"linear_loss(w) + 2*r*Lambda/(rho*sqrt(m)) + {DEVIATION}"
@@ -136,29 +148,24 @@ def svm_bound() -> Lemma:
     )
     d.define(f"Rad_L = {_complexity('xs')}", latex=r"\widehat{\mathfrak{R}}_S")
     points = d.on_sample("norm(x) <= r")
-    score = "sum(i, 1, m, sigma_i*inner({0}, xs_i))"
-    top = f"sup(w, norm(w) <= Lambda, {score.format('w')})"
-    bounded = f"forall(sigma, signs(sigma, m), forall(w, norm(w) <= Lambda, {score.format('w')} <= {top}))"
-    with d.proving(f"surely({bounded})") as sups:
-        sups.fix()
-        sups.conclude(using=sups.use(linear_class, {"X(i)": "entry(xs, i)"}, using=points))
-    with d.proving("surely(abs(Rad_L) <= r*Lambda/sqrt(m))") as small:
+    score = "sum(i, 1, m, sigma_i*inner(w, xs_i))"
+    top = f"sup(w, norm(w) <= Lambda, {score})"
+    bounded = f"forall(sigma, signs(sigma, m), forall(w, norm(w) <= Lambda, {score} <= {top}))"
+    with d.proving(f"surely({bounded} and abs(Rad_L) <= r*Lambda/sqrt(m))") as small:
         small.fix()
         small.conclude(using=small.use(linear_class, {"X(i)": "entry(xs, i)"}, using=points))
-    finite = d.check("finite(Rad_L)", using=small.claim)
+    sups, size = (d.check(part, using=small.claim) for part in (bounded, "abs(Rad_L) <= r*Lambda/sqrt(m)"))
+    finite = d.check("finite(Rad_L)", using=size)
     mean = d.have(
         "E[Rad_L] <= r*Lambda/sqrt(m)",
         *("Almost surely every point of the sample has a norm of at most $r$. So by ", linear_class, ","),
-        using=[small.claim, finite],
+        using=[size, finite],
     )
     values = {"w in class": "norm(w) <= Lambda", "eval(w, z)": "inner(w, z)", "G(z)": "Lambda*r"}
-    general = d.use(generalisation.margin_bound, values, using=[sups.claim, finite])
+    general = d.use(generalisation.margin_bound, values, using=[sups, finite])
     with d.on_event(general.args[-2]) as p:
-        p.say(
-            "By ",
-            generalisation.margin_bound,
-            ", with probability at least $1 - delta$, for all these weights",
-        )
+        p.say("By ", generalisation.margin_bound, ",")
+        p.say("with probability at least $1 - delta$, for all these weights")
         p.fix()
         (
             p.chain("linear_risk(w)")

@@ -56,7 +56,17 @@ def logistic() -> Lemma:
     return calibration(LOGISTIC)
 
 
-@TOPIC.entry("calibration-logistic", "The usual logistic constant is valid, but not the least")
+@TOPIC.entry(
+    "calibration-logistic",
+    "The usual logistic constant is valid, but not the least",
+    erratum=(
+        "The constant ",
+        1 / sqrt(2),
+        " is the least for the natural logarithm, but not for base ",
+        lift(2),
+        ".",
+    ),
+)
 def logistic_as_quoted() -> Lemma:
     s, quoted = lift(2), 1 / sqrt(2)  # the pair under examination, as it is usually quoted
     least = dict(logistic().constants)["c"]

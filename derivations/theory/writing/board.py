@@ -24,6 +24,7 @@ from derivations.theory.writing import tactics
 from derivations.theory.writing.lemma import Check, Lemma
 from derivations.theory.writing.notation import Definition, Notation, exists, forall
 
+_DIRECTIONS = {"le": 1, "lt": 1, "ge": -1, "gt": -1}
 _ONE_LINE = 60  # a chain with no reasons, and no more nodes than this, is not aligned
 
 
@@ -83,11 +84,13 @@ class Board:
         self._proof: Proof | None = None
         self._blocks: list[doc.Block] = []
         self._gloss: doc.Text = ()
+        self._open: Chain | None = None
 
     # What the reader sees
 
     def say(self, *words: doc.Inline) -> None:
         """Go on with the paragraph. Give formulas through `have`, so that they are checked."""
+        self._end_chain()
         if self._blocks and isinstance(last := self._blocks[-1], doc.Paragraph):
             self._blocks[-1] = doc.Paragraph((*last.text, " ", *words))
         else:
@@ -118,7 +121,14 @@ class Board:
         return self.notation.unfold(formula) in self.hypotheses
 
     def chain(self, first: Operand) -> Chain:
-        return Chain(self, lift(first))
+        self._end_chain()
+        self._open = Chain(self, lift(first))
+        return self._open
+
+    def _end_chain(self) -> None:
+        """A calculation that was left without its `end` is written down all the same."""
+        if self._open is not None and self._open.has_steps:
+            self._open.end()
 
     def cite(self, lemma: Lemma, *variables: Term) -> Term:
         """The claim of an earlier lemma, for all values of these variables."""
@@ -201,6 +211,7 @@ class Board:
 
     def conclude(self, *, using: Sequence[Use] = (), by: Tactic | None = None) -> None:
         """Prove the claim."""
+        self._end_chain()
         with _showing(self.claim):
             self._proof = self._draft.by(self._tactic(self.claim, using, by))
 
@@ -212,7 +223,9 @@ class Board:
             with _showing(goal.claim):
                 given = Draft(goal).keep(h for h in goal.hypotheses if h in self._given)
                 conditions.append(given.by(partial(tactics.defined, floor=floor)))
-        return self.lemma(Theorem(problem, self._finished()(self._start), tuple(conditions)), check, **constants)
+        return self.lemma(
+            Theorem(problem, self._finished()(self._start), tuple(conditions)), check, **constants
+        )
 
     def lemma(self, theorem: Theorem, check: Check, **constants: Term) -> Lemma:
         argument, derived = tuple(self._blocks), tuple(constants.items())
@@ -248,7 +261,9 @@ class Board:
         return attempt
 
     def _part(self, claim: Term, *supposing: Term) -> Board:
+        self._end_chain()
         part = copy(self)
+        part._open = None
         for formula in supposing:
             part._suppose(formula)
         part._start = self._draft.goal.assuming(*part.hypotheses).showing(self.notation.unfold(claim))
@@ -277,6 +292,10 @@ class Chain:
         self._steps: list[doc.Step] = []
         self._links: list[Term] = []
 
+    @property
+    def has_steps(self) -> bool:
+        return bool(self._links)
+
     def step(
         self,
         relation: str,
@@ -286,7 +305,10 @@ class Chain:
         by: Tactic | None = None,
     ) -> Chain:
         left = self._steps[-1].right if self._steps else self._first
-        if left is not lift(right):
+        directions = {_DIRECTIONS.get(op) for op in (relation, *(link.op for link in self._links))}
+        if {1, -1} <= directions:
+            raise StepError(f"`{apply(relation, left, right)}` runs against the earlier lines of the chain")
+        if left is not lift(right) or relation in ("lt", "gt"):
             self._links.append(self._board.have(apply(relation, left, right), using=using, by=by))
             self._steps.append(doc.Step(relation, lift(right), reason))
         return self
@@ -310,7 +332,7 @@ class Chain:
         """Write the chain down, and return the relation between its ends."""
         if not self._links:
             raise StepError(f"the calculation that starts with `{self._first}` has no step")
-        whole = self._links[0]
+        whole, self._board._open = self._links[0], None
         for link in self._links[1:]:
             relation = max(whole.op, link.op, key=("eq", "le", "ge", "lt", "gt").index)
             by = partial(_transitivity, whole, link, self._board.notation)

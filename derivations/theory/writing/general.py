@@ -7,7 +7,20 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, cast
 
-from derivations.kernel import Goal, Proof, Refutation, RuleError, Theorem, goal_of, obligations, subgoals, suppositions
+from derivations.kernel import (
+    Evaluator,
+    Goal,
+    Proof,
+    Refutation,
+    RuleError,
+    Theorem,
+    goal_of,
+    obligations,
+    subgoals,
+    suppositions,
+)
+from derivations.kernel.algebra import algebra
+from derivations.report.document import Block
 from derivations.search.decide import counterexample
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.expectation.averaging import average
@@ -15,16 +28,33 @@ from derivations.search.prover import WORK, Prover
 from derivations.search.structures.atoms import by_algebra, evident
 from derivations.search.structures.library import Lemma as General
 from derivations.search.structures.signs import on_sign
-from derivations.search.structures.solver import Solver
-from derivations.terms import FALSE, TRUE, Problem, Term, all_of, apply, conjuncts, negate, total
+from derivations.search.structures.solver import Solver, applies
+from derivations.terms import (
+    COMPARISONS,
+    FALSE,
+    TRUE,
+    Problem,
+    Term,
+    all_of,
+    apply,
+    conjuncts,
+    negate,
+    total,
+    variables,
+)
 from derivations.terms.binding import alike
 from derivations.terms.sequences import body_at
 from derivations.theory.writing import tactics
 from derivations.theory.writing.board import Board, StepError, Use
 from derivations.theory.writing.notation import Notation
 
+_SHORT = 24  # nodes: the values of a false step's two sides are shown if they have no more
+
 
 def _solve(goal: Goal, *, thorough: bool) -> Proof:
+    if thorough and not applies(goal):
+        with suppress(Stuck):
+            return Prover().solve(goal)
     return Solver(Prover(WORK if thorough else WORK / 4), thorough=thorough).solve(goal)
 
 
@@ -36,20 +66,31 @@ def _failure(formula: Term, refutation: Refutation | None) -> StepError:
     places = [f"{name} = {value}" for name, value in values.items()]
     atoms = [{"p": str(p)} | {str(name): str(value) for name, value in row} for p, row in model.atoms]
     for p, row in model.atoms:
-        places.append(f"with probability {p}, {' and '.join(f'{name} = {value}' for name, value in row)}")
+        places.append(f"{' and '.join(f'{name} = {value}' for name, value in row)} with probability {p}")
     where = f": it fails for {'; '.join(places)}" if places else ""
-    return StepError(f"`{formula}` is false{where}", {"atoms": atoms, "constants": values} if atoms else values)
+    claim, evaluator = refutation.problem.claim, Evaluator(model)
+    if places and claim.op in COMPARISONS and not claim.is_random:
+        left, right = (
+            algebra(()).simplify(evaluator.value(side, evaluator.constants)) for side in claim.args
+        )
+        where += f", where the sides are {left} and {right}" if left.size + right.size <= _SHORT else ""
+    return StepError(
+        f"`{formula}` is false{where}", {"atoms": atoms, "constants": values} if atoms else values
+    )
 
 
 class GeneralBoard(Board):
     """Without `assume_defined`, the claim's conditions for being defined are to be shown like any other fact."""
 
-    def __init__(self, claim: Term, given: Iterable[Term], notation: Notation, *, assume_defined: bool) -> None:
+    def __init__(
+        self, claim: Term, given: Iterable[Term], notation: Notation, *, assume_defined: bool
+    ) -> None:
         super().__init__(claim, given=given, notation=notation)
-        problem = notation.unfold_problem(self._statement)
+        self.problem = problem = notation.unfold_problem(self._statement)
         (supposed, start), (conditions, main) = suppositions(problem), obligations(problem)
         self._conditions, self._given = conditions[len(supposed) :], start.hypotheses
         self._assume_defined, self._shown_defined = assume_defined, dict[Term, Draft]()
+        self._used: list[tuple[General, Mapping[Term, Term]]] = []
         self.hypotheses = main.hypotheses if assume_defined else self._given
         self._start = Goal(self.hypotheses, main.claim)
         self._draft = Draft(self._start)
@@ -62,13 +103,36 @@ class GeneralBoard(Board):
             unfolded = self.notation.unfold(fact)
             forms = (unfolded, apply("surely", unfolded), *(unfolded.args if unfolded.op == "surely" else ()))
             for form in forms:
-                parts = [next((h for h in goal.hypotheses if alike(h, part)), None) for part in conjuncts(form)]
+                parts = [
+                    next((h for h in goal.hypotheses if alike(h, part)), None) for part in conjuncts(form)
+                ]
                 if None not in parts:
                     found += cast("list[Term]", parts)
                     break
             else:
                 raise StepError(f"`{fact}` is used, but is neither a hypothesis nor an earlier step")
         return found
+
+    @property
+    def is_concluded(self) -> bool:
+        return self._proof is not None
+
+    @property
+    def written(self) -> tuple[Block, ...]:
+        """What the reader has been given so far."""
+        self._end_chain()
+        return tuple(self._blocks)
+
+    def mentions(self, name: str) -> bool:
+        """Whether the claim, a hypothesis or an earlier step has that name free, or as a function."""
+        formulas = (self.claim, *self._draft.goal.hypotheses)
+        called = (part for formula in formulas for part in formula.walk() if part.op == "call")
+        return any(term.name == name for term in (*called, *variables(*formulas)))
+
+    def _finished(self) -> Tactic:
+        if not self.is_concluded:
+            self.conclude()
+        return super()._finished()
 
     def check_known(self, fact: Term) -> None:
         self._known(self._draft.goal, [fact])
@@ -88,13 +152,17 @@ class GeneralBoard(Board):
                     with suppress(Stuck):
                         return draft.by(partial(_solve, thorough=thorough))
                 if refutation := counterexample(problem, thorough=thorough):
-                    raise _failure(formula if self.notation.unfold(formula) is goal.claim else goal.claim, refutation)
+                    raise _failure(
+                        formula if self.notation.unfold(formula) is goal.claim else goal.claim, refutation
+                    )
             raise _failure(formula if self.notation.unfold(formula) is goal.claim else goal.claim, None)
 
         return attempt
 
     def over_sign(self, position: Term) -> Tactic:
-        return partial(on_sign, position=self.notation.unfold(position), onward=partial(_solve, thorough=False))
+        return partial(
+            on_sign, position=self.notation.unfold(position), onward=partial(_solve, thorough=False)
+        )
 
     def _rule(self, rule: str, *args: Any, using: Sequence[Term] = ()) -> list[Term]:
         """Apply a rule, and return the hypotheses that it adds."""
@@ -160,7 +228,9 @@ class GeneralBoard(Board):
         try:
             _, *cases = subgoals(goal, "induction", k)
         except RuleError:
-            raise StepError(f"`{self.claim}` is not of the form `forall(k, first, last, ...)`, with a new k") from None
+            raise StepError(
+                f"`{self.claim}` is not of the form `forall(k, first, last, ...)`, with a new k"
+            ) from None
         claims = (body_at(self.claim, conjuncts(self.claim.args[1])[1].args[0]), self.claim.args[2])
         base, later = (
             self._board_for(claim, case, (h for h in case.hypotheses if h not in goal.hypotheses))
@@ -212,10 +282,13 @@ class GeneralBoard(Board):
         general = General(whole, draft.by(evident))
         unfolded = {name: self.notation.unfold(value) for name, value in values.items()}
         try:
-            *_, after = subgoals(Goal((), TRUE), "lemma", (), whole.claim, tuple(unfolded), tuple(unfolded.values()))
+            *_, after = subgoals(
+                Goal((), TRUE), "lemma", (), whole.claim, tuple(unfolded), tuple(unfolded.values())
+            )
         except RuleError as error:
             raise StepError(str(error)) from None
         self._draft = general.use(self._draft, unfolded, self._tactic(TRUE, using))
+        self._used.append((general, unfolded))
         return all_of(self._known(self._draft.goal, after.hypotheses))
 
     def by_rule(self, rule: str, name: str | None, args: Sequence[Term], using: Sequence[Term]) -> Term:
@@ -234,15 +307,16 @@ class GeneralBoard(Board):
             raise StepError("`defined` goes with `assume_defined=False`, before anything is fixed")
         shown: list[Term] = []
         for goal in self._conditions:
-            self._draft = self._draft.have(goal.claim, self._tactic(goal.claim, [*using, *shown] if using else ()))
+            self._draft = self._draft.have(
+                goal.claim, self._tactic(goal.claim, [*using, *shown] if using else ())
+            )
             self._shown_defined[goal.claim] = self._draft
             shown.append(goal.claim)
         return all_of(shown)
 
     def theorem(self) -> Theorem:
-        problem = self.notation.unfold_problem(self._statement)
-        conditions, main = obligations(problem)
-        return Theorem(problem, self._finished()(main), tuple(map(self._condition, conditions)))
+        conditions, main = obligations(self.problem)
+        return Theorem(self.problem, self._finished()(main), tuple(map(self._condition, conditions)))
 
     def _condition(self, goal: Goal) -> Proof | None:
         with suppress(Stuck):
@@ -250,9 +324,14 @@ class GeneralBoard(Board):
         if (shown := self._shown_defined.get(goal.claim)) is not None:
             steps = Draft(shown.goal.showing(goal.claim), shown.steps)
             return Draft(goal).keep(self._given).by(lambda _: steps.by(evident))
-        for thorough in (False, True):
+        briefly = partial(_solve, thorough=False)
+        with suppress(Stuck):
+            return briefly(goal)
+        for general, values in self._used:  # a theorem's own conditions may be the claim's
             with suppress(Stuck):
-                return _solve(goal, thorough=thorough)
+                return general.use(Draft(goal), values, briefly).by(briefly)
+        with suppress(Stuck):
+            return _solve(goal, thorough=True)
         if not self._assume_defined:
             raise StepError(f"cannot show `{goal.claim}`, which the claim needs to be defined")
         return None

@@ -55,6 +55,9 @@ class Entry:
     derive: Callable[[], Lemma]
     #: For a misstatement, the id of the statement that repairs it.
     repair: str | None = None
+    kind: str = "Lemma"
+    #: How the statement or its proof often goes wrong, or falls short, in print.
+    erratum: Text = ()
 
     def __call__(self) -> Lemma:
         return self.derive()
@@ -76,11 +79,18 @@ class Topic:
     entries: list[Entry] = field(default_factory=list)
 
     def entry(
-        self, name: str, title: str, *, group: str = "core", repair: Entry | None = None
+        self,
+        name: str,
+        title: str,
+        *,
+        group: str = "core",
+        repair: Entry | None = None,
+        kind: str = "Lemma",
+        erratum: Text = (),
     ) -> Callable[[Callable[[], Lemma]], Entry]:
         def add(derive: Callable[[], Lemma]) -> Entry:
             mended = None if repair is None else repair.id
-            self.entries.append(Entry(name, title, group, self.title, cache(derive), mended))
+            self.entries.append(Entry(name, title, group, self.title, cache(derive), mended, kind, erratum))
             return self.entries[-1]
 
         return add

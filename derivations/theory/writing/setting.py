@@ -7,8 +7,9 @@ from derivations.search.sympy_bridge import Expr
 from derivations.syntax.context import Context
 from derivations.terms import Term, substitute, var
 from derivations.theory.witness import sampled
-from derivations.theory.writing.derivation import Formula, Steps, Using, Words, defining
+from derivations.theory.writing.derivation import Steps
 from derivations.theory.writing.notation import Notation
+from derivations.theory.writing.reading import Formula, Using, Words, defining, read
 
 
 class Setting:
@@ -32,12 +33,14 @@ class Setting:
         self.notation = self.notation.plus(defining(self._context, definition, latex, words))
 
     def read(self, formula: Formula) -> Term:
-        return deepcopy(self._context).read(formula)[0]
+        return read(deepcopy(self._context), formula)[0]
 
     def derive(self, claim: Formula, given: Using = ()) -> Steps:
         """A derivation that assumes nothing beyond its hypotheses."""
-        return Steps(claim, given, assume_defined=False, _within=(self.notation, deepcopy(self._context)))
+        return Steps(claim, given, assume_defined=False, within=(self.notation, deepcopy(self._context)))
 
     def formula(self, term: Term, **names: Formula) -> Expr:
         """Part of a statement for `numeric`, with these names for what `numeric` works out itself."""
-        return sampled(self.notation.unfold(substitute(term, {self.read(v): var(n) for n, v in names.items()})))
+        return sampled(
+            self.notation.unfold(substitute(term, {self.read(v): var(n) for n, v in names.items()}))
+        )

@@ -1,0 +1,96 @@
+"""What a proof is written in: formulas as text, terms or SymPy objects; definitions; and words."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+from sympy import Basic
+
+from derivations.errors import InputError
+from derivations.report import document as doc
+from derivations.search.sympy_bridge import from_sympy
+from derivations.syntax.context import Context, binding, split_head, unbound
+from derivations.syntax.errors import quoted
+from derivations.terms import Term, call, var
+from derivations.theory.writing.lemma import Entry
+from derivations.theory.writing.notation import Definition
+
+Formula: TypeAlias = "str | Term | int | Fraction | Basic"
+#: Words, with formulas between dollar signs; a formula; or a built-in statement, which is referred to.
+Words: TypeAlias = "str | Term | Entry"
+#: The earlier facts that a step rests on.
+Using: TypeAlias = "Formula | Iterable[Formula]"
+
+
+def several(items: Using) -> list[Formula]:
+    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+
+def read(context: Context, *formulas: Formula) -> list[Term]:
+    def plain(formula: Formula) -> str | Term:
+        if isinstance(formula, float):
+            raise InputError(f'{formula!r} is not exact: write it as text, as in "{formula!r}"')
+        exact = isinstance(formula, Basic | Fraction) or type(formula) is int
+        return from_sympy(formula, random=context.random) if exact else formula
+
+    return context.read(*map(plain, formulas))
+
+
+def statement(term: Term) -> Term:
+    if not term.is_formula:
+        raise InputError(f"{quoted(str(term))} is a number, but a statement is needed")
+    return term
+
+
+def sides(definition: object) -> tuple[str, str]:
+    """The head of a definition, and a formula to read that holds its body."""
+    head, sign, body = definition.partition("=") if isinstance(definition, str) else ("", "", "")
+    if not sign:
+        raise InputError(f"{quoted(str(definition))} is not a definition, such as `f(x) = x^2`")
+    return head, binding(split_head(head)[1], f"0 = ({body})")
+
+
+def definition(head: str, formula: Term, latex: str = "", words: doc.Text = ()) -> Definition:
+    """From what `sides` gives, once that has been read."""
+    name, parameters = split_head(head)
+    named = call(name, *map(var, parameters)) if parameters else var(name)
+    body = unbound(formula, len(parameters)).args[1]
+    if any(part.data == name for part in body.walk()):
+        raise InputError(f"{quoted(name)} occurs in its own definition")
+    return Definition(named, body, latex, words)
+
+
+def defining(context: Context, text: str, latex: str = "", words: Sequence[Words] = ()) -> Definition:
+    """The definition that a text such as `f(x) = x^2` makes."""
+    head, formula = sides(text)
+    context.declare([head])
+    return definition(head, context.read(formula)[0], latex, prose(context, words))
+
+
+def prose(context: Context, words: Iterable[Words]) -> doc.Text:
+    """Words for the reader. The formulas in them are read, but not checked."""
+    parts: list[doc.Inline] = []
+    for word in words:
+        if not isinstance(word, str):
+            parts.append(word.reference if isinstance(word, Entry) else read(context, word)[0])
+            continue
+        pieces = word.split("$") if word.count("$") % 2 == 0 else [word]
+        for k, piece in enumerate(pieces):
+            is_name = piece.isalpha() and piece.isascii()
+            parts.append(piece if k % 2 == 0 else var(piece) if is_name else context.read(piece)[0])
+    return tuple(part for part in parts if part != "")
+
+
+def unknown(context: Context, head: str, value: Formula) -> tuple[Term, Term]:
+    """An unknown of a theorem, `L`, `f(u)` or `h in H`, with the term that is to stand for it."""
+    member, _, collection = str(head).partition(" in ")
+    name, parameters = split_head(f"member({member}, {collection})" if collection else str(head))
+    if not isinstance(value, str):
+        term = read(context, value)[0]
+    elif collection:
+        term = unbound(context.read(binding(parameters, value))[0], len(parameters))
+    else:
+        term = context.value(parameters, value)
+    if collection:
+        return Term("member", tuple(map(var, parameters))), term
+    return call(name, *map(var, parameters)) if parameters else var(name), term
