@@ -1,0 +1,95 @@
+"""Hypotheses and ranges in words: "Phi is convex" for the three quantifiers that say so."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derivations.report import document as doc
+from derivations.terms import COMPARISONS, ONE, TRUE, Term, conjuncts, is_chain, var
+from derivations.terms.binding import alike
+from derivations.terms.properties import PROPERTIES
+from derivations.terms.sequences import index_limits
+
+_ADJECTIVES = {"nondecreasing": "non-decreasing", "nonincreasing": "non-increasing"}
+
+
+def supposing(definitions: Sequence[Term], given: Sequence[Term]) -> doc.Text:
+    """Sentences: what can be read as it stands comes after "Let", and the rest after "Suppose that"."""
+    counts = [h.args[0] for h in given if h.op == "integer" and (h.args[0] >= ONE) in given]
+    rest = [h for h in given if not any(h is (n >= ONE) or (h.op == "integer" and h.args[0] is n) for n in counts)]
+    plain: list[doc.Text] = [(definition,) for definition in definitions]
+    if counts:
+        plain.append((*doc.listing(counts), " be positive integers" if counts[1:] else " be a positive integer"))
+    whole = [h.args[0] for h in rest if h.op == "integer" and not h.is_random]
+    if whole:
+        plain.append((*doc.listing(whole), " be integers" if whole[1:] else " be an integer"))
+    rest = [h for h in rest if h.op != "integer" or h.is_random]
+    clauses = [(*_clause(h), " almost surely") if h.is_random else _clause(h) for h in rest]
+    plain += [clause for clause in clauses if len(clause) == 1]
+    worded = [clause for clause in clauses if len(clause) > 1]
+    last = ", and that " if len(worded) > 2 else " and that "
+    others = doc.listing([("that ", *c) if 0 < k < len(worded) - 1 else c for k, c in enumerate(worded)], last)
+    return (
+        *(("Let ", *doc.listing(plain), ". ") if plain else ()),
+        *(("Suppose that ", *others, ". ") if worded else ()),
+    )
+
+
+def _clause(formula: Term) -> doc.Text:
+    if (named := _property(formula)) is not None:
+        return named
+    match formula:
+        case Term("exists", (bound, Term("member", (member, collection)), body)) if (
+            member is bound and body is TRUE
+        ):
+            return collection, " is not empty"
+        case Term("or", cases) if all(c.op == "eq" and c.args[0] is cases[0].args[0] for c in cases):
+            return cases[0].args[0], " is ", *doc.listing([case.args[1] for case in cases], " or ")
+        case Term("sample", (count, _, x, _, y)):
+            return "the sample is ", count, " independent copies of ", x, " with its label ", y
+        case Term("forall"):
+            binders = []
+            while formula.op == "forall" and _property(formula) is None:
+                binders.append(formula)
+                formula = formula.args[2]
+            parts = formula.args if formula.op == "and" and not is_chain(formula) else (formula,)
+            return *doc.listing([_clause(part) for part in parts]), " for all ", *ranging(binders)
+    return (formula,)
+
+
+def _property(formula: Term) -> doc.Text | None:
+    """The words for convexity and its kin, if that is exactly what the formula says of some function."""
+    body = formula
+    while body.op == "forall":
+        body = body.args[2]
+    if body is formula or body.op not in COMPARISONS:
+        return None
+    u, right = formula.args[0], body.args[1]
+    for value in (part for part in body.walk() if part.op == "call" and part.args[-1:] == (u,)):
+
+        def f(x: Term, value: Term = value) -> Term:
+            return value.rebuild(*value.args[:-1], x)
+
+        for name, (state, count) in PROPERTIES.items():
+            constants = right.args[:count]
+            if len(constants) == count and alike(formula, state(f, *constants)):
+                quality = (*constants, "-Lipschitz") if count else (_ADJECTIVES.get(name, name),)
+                if len(value.args) == 1:
+                    return var(value.name), " is ", *quality
+                return value, " is ", *quality, " in ", u
+    return None
+
+
+def ranging(binders: Sequence[Term]) -> doc.Text:
+    """The variables of these quantifiers, with their ranges."""
+    named: list[doc.Text] = []
+    limits: list[Term] = []
+    for bound, where in (binder.args[:2] for binder in binders):
+        if ends := index_limits(bound, where):
+            named.append((bound, " from ", ends[0], " to ", ends[1]))
+        elif where.op in ("member", "signs", *(() if binders[1:] else COMPARISONS)) and where.args[0] is bound:
+            named.append((where,))
+        else:
+            named.append((bound,))
+            limits += [] if where is TRUE else [where] if is_chain(where) else conjuncts(where)
+    return *doc.listing(named), *((" with ", *doc.listing(limits)) if limits else ())
