@@ -35,7 +35,8 @@ class _Writer:
             case doc.Math():
                 return f"${part.latex}$"
             case doc.Emphasis():
-                return f"*{_escape(part.text)}*"
+                # A star with a space on its inner side is printed as a star.
+                return re.sub(r"\S(.*\S)?", r"*\g<0>*", _escape(part.text))
             case doc.Code():
                 return f"<code>{_escape(part.text)}</code>"
             case doc.Reference(label):

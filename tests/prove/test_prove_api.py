@@ -164,3 +164,7 @@ def test_a_contradicted_verdict_is_withheld(claim, check, monkeypatch):
     findings = _gather(problem, Outcome(reports, "done", "", 1.0))
     assert (findings.verdict, status(findings)) == ("error", 4)
     assert "bug" in findings.reason and "it fails at 7" in findings.reason
+
+
+def test_the_heading_of_a_repair_is_emphasised_in_jupyter():
+    assert "*Repair:* " in prove("1 + x < exp(x)")._repr_markdown_()
