@@ -88,9 +88,8 @@ def condition(goal: Goal, hypothesis: Term, g: Term) -> list[Goal]:
 
     This is what it means for p to be P(y = +1 | x). The first subgoal is that g is integrable.
     """
-    require(
-        hypothesis.op == "label" and hypothesis in goal.hypotheses, f"{hypothesis} is no `label` hypothesis"
-    )
+    known = hypothesis.op == "label" and hypothesis in goal.hypotheses
+    require(known, "{} is no `label` hypothesis", hypothesis)
     y, p, x = hypothesis.args
     for term, allowed in ((p, {x} - {y}), (g, {x, y})):
         require(

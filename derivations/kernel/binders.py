@@ -12,7 +12,7 @@ def rename(goal: Goal, formula: Term) -> list[Goal]:
     Use a formula that is a hypothesis but for such names, or an equation whose sides differ in them alone.
     """
     known = any(alike(formula, hypothesis) for hypothesis in goal.hypotheses)
-    require(known or (formula.op == "eq" and alike(*formula.args)), f"{formula} is not known by any name")
+    require(known or (formula.op == "eq" and alike(*formula.args)), "{} is not known by any name", formula)
     return [goal.assuming(formula)]
 
 
@@ -37,7 +37,7 @@ def congruence(goal: Goal, variable: Term) -> list[Goal]:
 
 
 def induction(goal: Goal, variable: Term) -> list[Goal]:
-    """Prove a `forall` over the integers from a first to a last: at the first, then at each from the one before.
+    """Prove a `forall` over a range of integers: at the first, then at each from the one before.
 
     The subgoals: the first is an integer; the body there; the step to an arbitrary later value.
     """
@@ -55,8 +55,8 @@ def induction(goal: Goal, variable: Term) -> list[Goal]:
 
 
 def last_term(goal: Goal, term: Term) -> list[Goal]:
-    """A sum or a product is the one that stops a step earlier, joined with its last term. Empty, it is 0 or 1."""
-    require(term.op in ("sum", "prod"), f"{term} is not a sum or a product")
+    """A sum or a product is its last term joined with the rest. Empty, it is 0 or 1."""
+    require(term.op in ("sum", "prod"), "{} is not a sum or a product", term)
     index, first, last, body = term.args
     join, empty = ("add", 0) if term.op == "sum" else ("mul", 1)
     joined = apply(join, term.rebuild(index, first, last - 1, body), substitute(body, {index: last}))
@@ -80,8 +80,8 @@ def lemma(
     require(len({(u.op, u.data, len(u.args)) for u in unknowns}) == len(values), "an unknown has two values")
     for unknown, value in zip(unknowns, values, strict=True):
         plain = all(arg.op == "var" for arg in unknown.args) and len(set(unknown.args)) == len(unknown.args)
-        require(unknown.op in ("var", *UNKNOWN) and plain, f"{unknown} is not an unknown")
-        require(unknown.is_formula == value.is_formula, f"{value} cannot stand for {unknown}")
+        require(unknown.op in ("var", *UNKNOWN) and plain, "{} is not an unknown", unknown)
+        require(unknown.is_formula == value.is_formula, "{} cannot stand for {}", value, unknown)
     *needed, learnt = instantiate(
         Term("and", (*hypotheses, claim)), dict(zip(unknowns, values, strict=True))
     ).args

@@ -18,6 +18,8 @@ from derivations.kernel.goals import Proof, RuleError
 from derivations.kernel.models import Model, Values
 from derivations.kernel.replay import RULES
 from derivations.kernel.verdicts import Refutation, Theorem
+from derivations.syntax.vectors import PRODUCTS
+from derivations.syntax.vocabulary import WORDS
 from derivations.terms import Problem, Term
 from derivations.terms.tree import SIGNATURES
 
@@ -34,6 +36,9 @@ _KEYS = {
 }
 _NAMED = ("var", "rvar", "call")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*'*")
+#: The words that have a meaning in front of a bracket, and those that have one on their own.
+_APPLIED = {*SIGNATURES, *WORDS, *PRODUCTS}
+_ALONE = {w for w in WORDS if WORDS[w] in ("pi", "e", "true", "false", "infinity", "and", "or", "not", "in")}
 _NUMBER = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
 
 
@@ -100,8 +105,7 @@ def require_plain_names(*terms: Term) -> None:
     named = [part for term in terms for part in term.walk() if part.op in _NAMED]
     members = {part.args[0].data for part in named if part.op == "call" and part.name == "eval"}
     for part in named:
-        word = part.name in SIGNATURES and (part.op == "call" or not SIGNATURES[part.name][0])
-        if not _NAME.fullmatch(part.name) or word or part.name in ("and", "or", "not"):
+        if not _NAME.fullmatch(part.name) or part.name in (_APPLIED if part.op == "call" else _ALONE):
             raise CertificateError(f"{_brief(ascii(part.name))} cannot be the name of a variable or function")
         if part.op == "call" and part.name in members:  # eval(h, x) prints as h(x)
             raise CertificateError(f"`{part.name}` names both a function and a member of a family")

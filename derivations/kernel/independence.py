@@ -42,7 +42,7 @@ def one_sign(goal: Goal, mean: Term, position: Term) -> list[Goal]:
     The body may use the signs through their entries alone. The first subgoal is that there is such a sign.
     """
     count, (signs, where, body) = _count(mean), mean.args
-    require(signs not in position.free, f"the position {position} must not mention {signs}")
+    require(signs not in position.free, "the position {} must not mention {}", position, signs)
     name, index = fresh("entry", mean, position).name, fresh("index", mean, position)
 
     def marked(term: Term) -> Term:
@@ -78,10 +78,9 @@ def copies(goal: Goal, hypothesis: Term, formula: Term) -> list[Goal]:
 
 def sample_of(goal: Goal, hypothesis: Term, term: Term) -> tuple[Term, dict[Term, Term]]:
     """The size of a sample, and the sequence of copies of each variable. The term may depend on no other."""
-    require(
-        hypothesis.op == "sample" and hypothesis in goal.hypotheses, f"{hypothesis} is no `sample` hypothesis"
-    )
+    known = hypothesis.op == "sample" and hypothesis in goal.hypotheses
+    require(known, "{} is no `sample` hypothesis", hypothesis)
     count, xs, x, ys, y = hypothesis.args
     require(not count.is_random, "the size of a sample must not be random")
-    require(all(v in (x, y) for v in term.free if v.op == "rvar"), f"{term} depends on more than it may")
+    require(all(v in (x, y) for v in term.free if v.op == "rvar"), "{} depends on more than it may", term)
     return count, {x: xs, y: ys}

@@ -56,7 +56,7 @@ def rewrite(goal: Goal, old: Term, new: Term) -> list[Goal]:
 
 def _at(binder: Term, op: str, value: Term) -> tuple[Term, Term]:
     """The range and the body of a binder, at one value of its variable."""
-    require(binder.op == op, f"{binder} is not a `{op}`")
+    require(binder.op == op, f"{{}} is not a `{op}`", binder)
     bound, where, body = binder.args
     return substitute(where, {bound: value}), substitute(body, {bound: value})
 

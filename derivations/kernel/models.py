@@ -16,6 +16,7 @@ from derivations.terms import (
     COMPARISONS,
     MOMENTS,
     ONE,
+    RANDOM_BINDERS,
     ZERO,
     Term,
     apply,
@@ -158,8 +159,9 @@ class Evaluator:
             raise Undefined("the probabilities must be positive and add up to 1")
         self._atoms = list(atoms)
         for head, body in model.functions:
-            unknown = any(part.op == "call" or part.op in MOMENTS for part in body.walk())
-            if head.op != "call" or unknown or any(v.op != "var" for v in head.args) or body.free - head.free:
+            unknown = any(part.op in ("call", *RANDOM_BINDERS) for part in body.walk())
+            plain = head.op == "call" and all(v.op == "var" for v in head.args)
+            if not plain or unknown or body.is_formula or body.free - head.free:
                 raise Undefined(f"{head} = {body} does not define a function")
             if len(set(head.args)) < len(head.args):
                 raise Undefined(f"{head} repeats a variable, so it does not define a function")

@@ -6,7 +6,7 @@ told the basic facts. No Z3 division or power is used, and no name of the user's
 
 import threading
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -137,9 +137,8 @@ def _enclosed(term: Term) -> list[Term]:
     return [] if low is None or high is None else [lift(low) <= term, term <= lift(high)]
 
 
-@cache
-def _shared_context() -> Any:
-    return z3.Context()
+#: A context whose last query ran to its end. One that was cut short may still hold that query's assertions.
+_clean: list[Any] = []
 
 
 def run(script: str, stage: int, then: str = "") -> str:
@@ -148,12 +147,14 @@ def run(script: str, stage: int, then: str = "") -> str:
     commands = f"(set-option :rlimit {limit})(push){script}(check-sat-using {solver}){then}"
     with _lock:
         # A new context takes 3 ms, but keeps a hard query's outcome from depending on earlier ones.
-        context = z3.Context() if stage else _shared_context()
+        context = _clean.pop() if _clean and not stage else z3.Context()
         try:
-            return str(z3.Z3_eval_smtlib2_string(context.ref(), commands + "(pop)")).strip()
+            output = str(z3.Z3_eval_smtlib2_string(context.ref(), commands + "(pop)"))
         except z3.Z3Exception:
-            _shared_context.cache_clear()
             return "unknown"
+        if not stage:
+            _clean.append(context)
+        return output.strip()
 
 
 @lru_cache(maxsize=20_000)

@@ -24,7 +24,7 @@ def domain(term: Term, *, quantified: bool = True) -> list[Term]:
 
     Each is itself defined wherever the earlier ones hold. `and`, `or` and `piecewise` are read left
     to right. Under a binder the conditions hold for every bound value, and almost surely under E.
-    Without `quantified`, those of the range and the body of a `forall`, `exists`, `sup` or `inf` are left out.
+    Without `quantified`, those from under a `forall`, `exists`, `sup` or `inf` are left out.
     """
     return list(dict.fromkeys(_conditions(term, quantified)))
 

@@ -70,13 +70,14 @@ def vectors_in(term: Term) -> tuple[Term, Term] | None:
             squared = body.op == "pow" and body.args[1] is lift(2)
             pair = body.args[:1] * 2 if squared else body.args if body.op == "mul" else ()
             if len(pair) == 2 and all(_is_linear(part, index) for part in pair):
-                entries = [part for part in body.walk() if part.op == "entry" and part.args[1] is index]
-                return _bare(pair[0], entries), _bare(pair[1], entries)
+                return _bare(pair[0], index), _bare(pair[1], index)
     return None
 
 
-def _bare(term: Term, entries: list[Term]) -> Term:
-    return term.args[0] if term in entries else term.rebuild(*(_bare(arg, entries) for arg in term.args))
+def _bare(term: Term, index: Term) -> Term:
+    if index not in term.free:
+        return term
+    return term.args[0] if term.op == "entry" else term.rebuild(*(_bare(arg, index) for arg in term.args))
 
 
 def _is_linear(term: Term, index: Term) -> bool:

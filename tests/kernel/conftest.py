@@ -1,6 +1,7 @@
 """Goals and proofs, written as text."""
 
 from contextlib import suppress
+from functools import cache
 
 import pytest
 
@@ -10,6 +11,7 @@ from derivations.kernel.replay import RULES
 from derivations.syntax import parse
 
 
+@cache
 def _read(text):
     return parse(text, random="X Y Z U V", functions="g h")
 
@@ -51,6 +53,18 @@ def read():
     return _read
 
 
+def _script(line):
+    statement, *steps = line.split(" => ")
+    given, claim = statement.split("|-")
+    return goal_of(map(_read, _items(given, ";")), _read(claim)), [_step(step) for step in steps]
+
+
+@pytest.fixture(scope="session")
+def script():
+    """`hypothesis; ... |- claim => rule argument | ... => ...` as a goal and its steps."""
+    return _script
+
+
 @pytest.fixture(scope="session")
 def run():
     """Check `hypothesis; ... |- claim => rule argument | ... => ...`, or raise RuleError.
@@ -59,9 +73,7 @@ def run():
     """
 
     def run(line):
-        statement, *steps = line.split(" => ")
-        given, claim = statement.split("|-")
-        goal = goal_of(map(_read, _items(given, ";")), _read(claim))
-        check(goal, _apply(goal, [_step(step) for step in steps]))
+        goal, steps = _script(line)
+        check(goal, _apply(goal, steps))
 
     return run

@@ -54,11 +54,12 @@ STORED = {
         "given":[],"values":[[2,4]],"atoms":[["1/2",[[0,4]]],["1/2",[[0,5]]]],"functions":[],
         "terms":[["rvar","X"],["E",0],["var","t"],["le",1,2],["num","0"],["num","1/3"]]}""",
 }
-#: The rules of version 1, with the sorts of their arguments. Rules may be added, but these must not change.
+#: The rules of version 1, with the sorts of their arguments. A new rule is added here, and none may change.
 STORED_RULES = """
     have:f cases:f split: chain:nss contradiction: keep:F let:nn rewrite:nn fix:n instance:fn witness:n
     obtain:fn extremum:nnn arith:b fact:sN factor:fn transform:sn slope:nnib slope_from_limit:nNib
-    concave:nnnbb boxes:Fi outcome: average:fNN dominated:nNN condition:fn summation:fNNn"""
+    concave:nnnbb boxes:Fi outcome: average:fNN dominated:nNN condition:fn summation:fNNn rename:f
+    congruence:n induction:n last_term:n lemma:FfTT over_signs:fNNn one_sign:nn copies:ff cite:sT"""
 
 
 @pytest.mark.parametrize("verdict", [TANGENT, LOGARITHM, LEMMA, COIN, FUNCTION, HUGE], ids=lambda _: "")
@@ -75,7 +76,7 @@ def test_stored_certificates_still_open(claim):
 
 def test_the_rules_of_stored_certificates_keep_their_arguments():
     stored = dict(entry.split(":") for entry in STORED_RULES.split())
-    assert {rule: RULES[rule][1] for rule in stored} == stored
+    assert {rule: sorts for rule, (_, sorts) in RULES.items()} == stored
 
 
 def test_subterms_and_steps_are_shared():
@@ -91,7 +92,7 @@ def test_a_proof_may_be_deeper_than_the_stack():
     assert to_certificate(from_certificate(text)) == text
 
 
-def altered(verdict=TANGENT, **changes):
+def altered(verdict=TANGENT, /, **changes):
     return json.dumps(json.loads(to_certificate(verdict)) | changes)
 
 
@@ -110,6 +111,21 @@ def tower(row, height):
         (to_certificate(TANGENT).replace('"given"', '"claim":0,"given"'), "twice"),
         (altered(version=2), "later release"),
         (altered(version=True), "no version"),
+        (altered(version=0), "no version"),
+        ("[]", "not a certificate"),
+        (altered(verdict="unknown"), "neither"),
+        (altered(given=[0]), "no statement"),
+        (altered(given={}), "not a list"),
+        (altered(claim=True), "not there"),
+        (altered(claim=7), "not there"),
+        (altered(terms=[[]]), "no known operator"),
+        (altered(terms=[["sin", 0]]), "no known operator"),
+        (altered(terms=[[["exp"]]]), "no known operator"),
+        (altered(terms=[["var"]]), "ill-formed"),
+        (altered(terms=[["num", 1]]), "p/q"),
+        (altered(terms=tower(lambda k: ["exp", k], 150), claim=151), "150 levels"),
+        (altered(steps=[["arith", []]]), "3 entries"),
+        (altered(steps=[[[], [], []]]), "no known rule"),
         (altered(note="x < 0"), "does not belong"),
         (to_certificate(TANGENT).replace("proved", "refuted"), "`atoms` is missing"),
         (altered(claim=99), "not there"),
@@ -138,15 +154,47 @@ def test_a_damaged_file_gets_one_clear_line(source, message):
     assert str(caught.value).isprintable() and len(str(caught.value)) < 300
 
 
-@pytest.mark.parametrize("name", ["pi", "0", "x or y", "x\x1b[2J", "х", ""])
+@pytest.mark.parametrize("name", ["pi", "oo", "True", "0", "x or y", "x\x1b[2J", "х", ""])
 def test_no_name_can_make_the_claim_print_as_another(name):
     with pytest.raises(CertificateError, match="cannot be the name"):
         from_certificate(to_certificate(TANGENT).replace('"x"', json.dumps(name)))
 
 
+@pytest.mark.parametrize("name", ["log", "ln", "log10", "sgn", "norm", "inner", "E", "Pr", "entry"])
+def test_an_unknown_function_cannot_pass_for_a_known_one(name):
+    with pytest.raises(CertificateError, match="cannot be the name"):
+        from_certificate(to_certificate(FUNCTION).replace('"h"', json.dumps(name)))
+
+
 def test_a_constant_cannot_pass_for_a_random_variable():
     with pytest.raises(CertificateError, match="both"):
         from_certificate(to_certificate(COIN).replace('"t"', '"X"'))
+
+
+@pytest.mark.parametrize(
+    ("problem", "model"),
+    [
+        (Problem(x < 0, (var("pi") > 0,)), Model(((x, ZERO), (var("pi"), lift(1))))),
+        (Problem(x < 0), Model(((x, ZERO), (var("pi"), ZERO)))),
+        (Problem(x < 0), Model(((x, ZERO),), functions=((call("log", x), x),))),
+        (Problem(x < 0), Model(((x, ZERO),), atoms=((Fraction(1), ((rvar("x"), ZERO),)),))),
+    ],
+)
+def test_the_names_in_a_counterexample_are_checked_too(problem, model):
+    with pytest.raises(CertificateError, match="name"):
+        from_certificate(to_certificate(Refutation(problem, model)))
+
+
+def test_the_names_in_a_hypothesis_are_checked_too():
+    with pytest.raises(CertificateError, match="cannot be the name"):
+        from_certificate(to_certificate(Theorem(Problem(TRUE, (var("pi") < 0,)), ARITH, ())))
+
+
+def test_names_that_print_as_themselves_are_allowed():
+    problem = Problem(
+        call("h", x) + call("x", var("h"), var("sum")) + call("eval", var("g"), x) > rvar("g_1")
+    )
+    assert from_certificate(to_certificate(Theorem(replace(problem, given=(problem.claim,)), ARITH, ())))
 
 
 def test_a_function_cannot_pass_for_a_member_of_a_family():

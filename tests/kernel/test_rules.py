@@ -72,6 +72,65 @@ x > 1 |- y > 0 => lemma  | x > 0 | x | y # left open
 |- false => one_sign Esign(s, 2, x) | s # must not mention
 |- false => copies sample(m, U, X, V, Y) | X > 0 # no `sample`
 sample(m, U, X, V, Y); surely(X = Z) |- false => copies sample(m, U, X, V, Y) | X = Z # more than it may
+forall(t, forall(s, s = s)) |- false => rename forall(t, forall(s, s = t)) # not known
+|- sum(i, 1, 2, i) < sum(j, 1, 2, j) => rename sum(i, 1, 2, i) < sum(j, 1, 2, j) # not known
+|- sum(i, 1, 2, i) < sum(j, 1, 2, j) => congruence k # not an equation
+|- x + 1 = x + 2 => congruence k # no common binder
+|- exists(i, 1, 0, true) => induction k # not a `forall`
+h(k) > 0 |- forall(i, 1, n, h(i) > 0) => induction k # not a fresh
+|- forall(i, 1/2, 1, i < 1) => induction k # left open
+|- forall(i, integer(i) and 1 <= i and i <= i, i < 2) => induction k # not the integers
+|- false => last_term sup(i, 1, 2, i) # not a sum
+|- false => lemma  | true | x; y | 1 # needs one value
+|- false => lemma  | true | h(s); h(t) | 1; 2 # two values
+|- false => lemma  | true | h(1) | 1 # not an unknown
+|- false => lemma  | true | g(t, t) | t # not an unknown
+|- false => lemma  | true | exp(t) | t # not an unknown
+|- E[X] = 0 => lemma  | E[X] = E[X] | X | 0 # not an unknown
+|- false => lemma  | true | x | true # cannot stand for
+|- E[X] = X => lemma  | E[t] = t | t | X # random quantity
+|- E[X] = X => lemma  | E[h(1)] = h(1) | h(t) | X # random quantity
+|- false => lemma  | h(X) = h(X) | h(t) | E[t*Y] # is random
+|- false => over_signs a > 0 | a | sup(s, signs(s, 1), 1) | r # not a mean over signs
+|- false => over_signs a > 0 | a | Esign(s, s > s, 1) | r # not a mean over signs
+|- false => over_signs a^2 = 1 | a | Esign(s, 1, entry(s, 1)) | r # not linear
+entry(r, 1) = 1 |- false => over_signs a = 1 | a | Esign(s, 1, entry(s, 1)) | r # not a fresh
+|- false => over_signs a = entry(r, 1) | a | Esign(s, 1, entry(s, 1)) | r # not a fresh
+|- false => over_signs a = 1 | a | Esign(s, 1, entry(s, 1)*entry(r, 1)) | r # not a fresh
+|- false => one_sign Esign(s, 2, entry(entry(t, s), 1)) | 1 # by its entries
+|- false => one_sign Esign(s, 2, entry(s, s)) | 1 # by its entries
+|- false => one_sign Esign(s, 2, E[entry(s, 1)*X]) | X # random quantity
+|- false => one_sign Esign(s, 2, entry(s, 3)) | 3 # left open
+x > 0 |- false => copies x > 0 | X > 0 # no `sample`
+sample(Z, U, X, V, Y) |- false => copies sample(Z, U, X, V, Y) | X > 0 # must not be random
+x > 0 |- false => condition x > 0 | Y # no `label`
+label(Y, Y, Y) |- false => condition label(Y, Y, Y) | Y # more than it may
+|- false => summation s <= k*t | s; t | sum(i, 1, 2, i); sum(i, 1, 2, 1) | k # not a fresh
+|- false => summation s = 0 | s | sum(i, 1, 2, i - k) | k # not a fresh
+|- false => summation s + 1 >= 0 | s | sum(i, 1, 2, -1) | k # not linear
+|- false => summation s >= x | s | sum(i, 1, 2, x) | k # not linear
+|- false => summation 2*(s + 1) >= 0 | s | sum(i, 1, 2, -1) | k # not linear
+|- false => summation 0 >= 0 |  |  | k # must be sums
+|- false => summation s >= t | s; t | sum(i, 1, 2, 1); prod(i, 1, 2, 1) | k # must be sums
+|- false => average s = t | s; t | E[X]; X # only E, P and Var
+|- false => average s = 0 | s | E[X]; E[Y] # one value
+|- false => average s = 0 | s; 1 | E[X]; E[Y] # slots are variables
+|- false => average abs(s) = 1 | s | E[X] # not linear
+|- finite(X) => dominated 1 | 1; 1 | Y # one weight
+|- 1 > 2 => slope x | 0 | 2 | no # side is 1 or -1
+|- 1 > 2 => slope_from_limit x | 0 | 0 | no # side is 1 or -1
+|- x > 2 => slope_from_limit x | x | 1 | no # must not mention
+|- x > 2 => concave x | 0 | x | no | no # must not mention
+|- 1 > 0 and x > 0 => slope x | 0 | 1 | no # not a comparison
+|- false => boxes true | 5000 # precision
+|- x <= 1 => boxes y <= 1; true; true | 64 # not a cut
+0 <= x <= 2 |- x >= 1 => boxes x <= 1; true; true | 64 # do not show
+0 <= x <= 2 |- x <= 1 => boxes x <= 1; true; true | 64 # do not show
+0 <= x <= 1 |- x > 1/3 or x < 1/3 or x > 1 => boxes x <= 1/3; true; true | 16 # do not show
+|- false => cite hyperplanes | w; X # does not apply
+|- false => cite hyperplanes | w; X; true # does not apply
+|- false => cite hyperplanes | w; X; Y # must not be random
+|- false => cite hyperplanes | w; X; w # and nothing else
 |- false => cite fermat | x # no theorem
 |- false => cite hyperplanes | w; x; 2 # does not apply
 |- x > 0 => cases x > 1 # left open
@@ -196,9 +255,36 @@ h(k) >= 0 |- sum(i, 1, n, h(i)) >= 0 => summation s >= 0 | s | sum(i, 1, n, h(i)
 |- sum(i, 1, n, h(i)) >= 0 => summation s >= 0 | s | sum(i, 1, n, h(i)) | k # left open
 """.strip().splitlines()
 
+#: Uses of the cited bounds that their theorems do not cover, given a sample of size m.
+MISCITED = """
+rademacher | sup(f, f > 0, g(f, Z)); d # more than it may
+rademacher | sup(f, f > X, g(f, X)); d # must not be random
+rademacher | sup(f, f > 0, g(f, X)); entry(U, 1) # must not be random
+rademacher | sup(f, f > 0, g(f, X)); f # and nothing else
+rademacher | sup(m, m > 0, g(m, X)); d # and nothing else
+rademacher | inf(f, f > 0, g(f, X)); d # does not apply
+vc | sup(f, f > 0, g(f, Y)); d; k # must not see the label
+vc | sup(f, f > 0, g(f, X)); d; entry(U, 1) # nor d be random
+vc | sup(f, f > 0, g(f, X)); d; f # and nothing else
+""".strip().splitlines()
+
+#: What `arith` must see, without and with normal forms.
+ARITHMETIC = """
+finite(X); not finite(X) |- false => arith no
+x^2 < y^2; y > 0 |- x < y => arith no
+integer(n); n > 0 |- n >= 1 => arith no
+|- log(8) - 3*log(2) + exp(-100) > 0 => arith yes
+|- E[X]*(x + 1) >= E[X]*x + E[X] => arith yes
+exp(x) > 2 |- exp(2*x) > 4 => arith yes
+abs(x) < 1 |- x^2*exp(y) < exp(y) => arith yes
+""".strip().splitlines()
+
 #: What a careless simplifier or a direct use of Z3 would accept. Each fails, or rests on an undefined value.
 NOT_ARITHMETIC = """
 |- x/x = 1
+|- x + x < 2*x
+|- x + x != 2*x
+x > 0; y > 0 |- false
 |- x*(1/x) = 1
 |- sqrt(x)^2 = x
 |- sqrt(x) >= 0
@@ -241,7 +327,7 @@ def test_every_rule_has_a_valid_use():
     assert {line.split(" => ")[1].split()[0] for line in VALID} == set(RULES)
 
 
-@pytest.mark.parametrize("line", VALID)
+@pytest.mark.parametrize("line", VALID + ARITHMETIC)
 def test_a_rule_proves_what_it_should(run, line):
     run(line)
 
@@ -251,6 +337,14 @@ def test_a_guard_stops_a_false_claim(run, line):
     script, complaint = line.split(" # ")
     with pytest.raises(RuleError, match=complaint):
         run(script)
+
+
+@pytest.mark.parametrize("line", MISCITED)
+def test_a_bound_is_not_cited_outside_its_setting(run, line):
+    use, complaint = line.split(" # ")
+    sample = "sample(m, U, X, V, Y)"
+    with pytest.raises(RuleError, match=complaint):
+        run(f"{sample} |- false => cite {use.replace('|', f'| {sample};')}")
 
 
 @pytest.mark.parametrize("normalise", ["no", "yes"])
@@ -270,6 +364,12 @@ def test_arithmetic_refuses(run, line, normalise):
         (Proof("have", (x,)), "wrong arguments"),
         (Proof("arith", (1,)), "wrong arguments"),
         (Proof("keep", ([],)), "wrong arguments"),
+        (Proof("keep", ((x,),)), "wrong arguments"),
+        (Proof("keep", ((TRUE, x),)), "wrong arguments"),
+        (Proof("have", (True,)), "wrong arguments"),
+        (Proof("cite", ("vc", [x])), "wrong arguments"),
+        (Proof("cite", ("vc", (x, 1))), "wrong arguments"),
+        (Proof("let", (y, TRUE)), "wrong arguments"),
         (Proof("slope", (x, ONE, True, True)), "wrong arguments"),
         (Proof("fact", ("exp_order", (x,))), "does not take 1"),
     ],
@@ -294,6 +394,23 @@ def nested(step, term, depth):
         lambda: nested(lambda t: (t + t) / 2, x, 60),
     ],
 )
-def test_a_huge_term_is_refused_with_bounded_work(monster, normalise):
+def test_a_huge_term_is_refused_with_bounded_work(monster, normalise, monkeypatch):
+    monkeypatch.setattr("derivations.kernel.polynomials.MAX_WORK", 500)
     with pytest.raises(RuleError):
         subgoals(goal_of([x > 0], monster() < x), "arith", normalise)
+
+
+def test_a_term_too_large_to_print_is_refused_wherever_it_stands():
+    huge = nested(lambda t: (t + t) / 2, x, 20) > 0
+    steps = [([huge], TRUE, "keep", ()), ([], huge, "keep", ()), ([], TRUE, "have", huge)]
+    for hypotheses, claim, rule, argument in [*steps, ([], TRUE, "keep", (huge,))]:
+        with pytest.raises(RuleError, match="too large"):
+            subgoals(goal_of(hypotheses, claim), rule, argument)
+
+
+def test_a_proof_is_remembered_only_for_the_goal_that_it_proved():
+    proof = Proof("arith", (False,))
+    check(goal_of([x > 1], x > 0), proof)
+    for _ in range(2):
+        with pytest.raises(RuleError, match="does not show"):
+            check(goal_of([], x > 0), proof)

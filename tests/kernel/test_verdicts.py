@@ -58,6 +58,42 @@ def test_no_theorem(problem, text, conditions, complaint):
         Theorem(problem(text), ARITH, conditions)
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("exists(x, log(x) = 0) |- true", ["|- forall(x, x > 0)"]),
+        ("exists(x, log(x) = 0); sqrt(y) > 1 |- true", ["y >= 0; sqrt(y) > 1 |- forall(x, x > 0)"]),
+        ("forall(x, x > 0); exists(x, log(x) = 0) |- true", []),
+        ("sum(i, 1, n, 1/i) > 0 |- true", []),
+        ("sup(x, h(x)) > 0 |- sup(x, h(x)) > 1", []),
+        ("X > 0 and y > 0 |- log(y) > 0", []),
+        ("|- log(log(x)) > 0", ["|- x > 0", "x > 0 |- log(x) > 0"]),
+        ("|- log(X) > 0", ["|- surely(X > 0)"]),
+    ],
+)
+def test_the_conditions_to_prove_or_list(problem, text, expected):
+    goals, _ = obligations(problem(text))
+    assert [f"{'; '.join(map(str, g.hypotheses))} |- {g.claim}".strip() for g in goals] == expected
+
+
+def test_a_hypothesis_under_a_quantifier_is_kept_with_its_conditions(problem, read):
+    _, goal = obligations(problem("exists(x, log(x) = 0) |- false"))
+    assert goal.hypotheses == (read("forall(x, x > 0)"), read("exists(x, log(x) = 0)"))
+
+
+def test_a_hypothesis_is_a_statement(problem):
+    with pytest.raises(RuleError, match="made of statements"):
+        obligations(problem("x |- true"))
+
+
+def test_a_theorem_lists_what_its_proofs_cite(problem, read):
+    citing = Proof("cite", ("hyperplanes", (var("w"), read("X"), lift(2))), (ARITH,) * 3)
+    deeper, claim = Proof("have", (read("true"),), (ARITH, citing)), problem("x > 1 |- sqrt(x)^2 = x")
+    assert Theorem(claim, ARITH, (None,)).cites == ()
+    assert Theorem(claim, deeper, (None,)).cites == ("the VC dimension of hyperplanes",)
+    assert Theorem(claim, ARITH, (deeper,)).cites == ("the VC dimension of hyperplanes",)
+
+
 def test_random_statements_hold_almost_surely(problem, read):
     conditions, goal = obligations(problem("X > 0 |- log(X) <= E[X]"))
     assert [condition.claim for condition in conditions] == [read("finite(X)")]

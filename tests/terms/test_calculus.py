@@ -50,6 +50,22 @@ def test_derivative_agrees_with_mpmath(term, tenths):
         assert mpmath.almosteq(value(derivative(term, x), at), expected, 1e-25, 1e-25)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"{name}(2*x)" for name in ("exp", "log", "log2", "sqrt", "cosh", "sinh", "tanh", "atan")),
+        *(f"(2*x)^({power})" for power in (0, 1, 2, 3, -1, "1/3", "y", "x")),
+        *("y - x", "x*y*exp(x)", "x^2/y", "x/(1 + x^2)"),
+    ],
+)
+def test_each_rule_of_differentiation(text):
+    with mpmath.workdps(30):
+        term, at = parse(text), mpmath.mpf(7) / 10
+        assert mpmath.almosteq(
+            value(derivative(term, x), at), mpmath.diff(lambda t: value(term, t), at), 1e-20
+        )
+
+
 @pytest.mark.parametrize("text", ["abs(x)", "max(x, 0)", "sign(x)", "ind(x > 0)", "E[x*X]", "f(x)"])
 def test_kinks_and_unknowns_have_no_derivative(text):
     term = parse(text, functions="f")
@@ -64,6 +80,18 @@ def test_kinks_and_unknowns_have_no_derivative(text):
         ("sqrt(x)", ["x > 0"], ["x >= 0"]),
         ("1/x + log(y)", ["x != 0"], ["x != 0"]),
         ("x*log(x)", ["x > 0"], ["x > 0"]),
+        ("log2(exp(x))", ["exp(x) > 0"], ["exp(x) > 0"]),
+        ("x^2 + x^0", [], []),
+        ("log(x)^2", ["x > 0"], ["x > 0"]),
+        ("log(x)^(-1)", ["x > 0", "log(x) != 0"], ["x > 0", "log(x) != 0"]),
+        (
+            "1/sqrt(log(x))",
+            ["x > 0", "log(x) > 0", "sqrt(log(x)) != 0"],
+            ["x > 0", "log(x) >= 0", "sqrt(log(x)) != 0"],
+        ),
+        ("log(1/x)", ["x != 0", "1/x > 0"], ["x != 0", "1/x > 0"]),
+        ("x^(1/3)", ["x > 0"], ["x > 0 or x >= 0 and 1/3 > 0"]),
+        ("y^(1/x)", ["x != 0", "y > 0"], ["x != 0", "y > 0 or y >= 0 and 1/x > 0"]),
         ("abs(x)", ["false"], []),
         ("sign(x)", ["false"], ["false"]),
     ],

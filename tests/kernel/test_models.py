@@ -1,0 +1,159 @@
+"""Exact evaluation: each operator has its value, or is refused for the right reason."""
+
+from fractions import Fraction
+
+import pytest
+
+from derivations.kernel import Evaluator, Model, Undecided, Undefined
+from derivations.terms import lift
+
+#: In the model below. What follows `-->` is the value, the truth, or the complaint.
+CASES = """
+x + 1/2 + pi --> -3/2 + pi
+x*3*pi --> -6*pi
+0*pi + 0/pi + pi/1 --> pi
+1/pi --> 1/pi
+x^3 + x^0 + x^(-1) --> -15/2
+0^(1/2) + 1^pi + pi^0 --> 2
+(4/9)^(3/2) --> 8/27
+sqrt(9/4) --> 3/2
+sqrt(2) + 2^(1/2) + 2^(1/3) + 2^pi + pi^2 --> sqrt(2) + sqrt(2) + 2^(1/3) + 2^pi + pi^2
+0^(-1) --> 0 to a power
+x^(1/2) --> fractional power
+x^pi --> tested for being an integer
+log(1) + log2(1) + log(2) --> log(2)
+log(x) --> the logarithm
+abs(x) + abs(3) + abs(0) --> 5
+sign(x) + 2*sign(pi) + 4*sign(0) + 8*sign(-pi) --> -7
+sign(log(6) - log(2) - log(3)) --> 0
+min(1, x, pi) --> -2
+max(3, pi, x) --> pi
+exp(0) + 2*cosh(0) + 4*sinh(0) + 8*tanh(0) + 16*atan(0) --> 3
+exp(1) + atan(x) --> exp(1) + atan(-2)
+ind(x < 0) + 2*ind(x > 0) --> 1
+piecewise((1, x > 0), (2, x < 0), (1/0, true)) --> 2
+h(3) + g(1, x) --> 12
+h(1, 2) --> not given
+entry(vector(5, 6), 1) + 10*entry(vector(5, 6), 2) --> 65
+entry(vector(5, 6), 0) + entry(vector(5, 6), 3) + entry(vector(5, 6), 3/2) --> 0
+entry(x, 1) --> cannot be evaluated
+entry(vector(5), pi) --> cannot be evaluated
+vector(1) = vector(1, 0) --> too close
+vector(1) != set(1) --> too close
+E[X] --> 1
+E[X*E[X]] + P[X > 0] --> 5/4
+Var[X] --> 3
+E[sum(i, 1, X, i)] --> 5/2
+sum(i, 1, 2, E[i*X]) --> 3
+E[1/X] --> division by 0
+sum(x, x, 1, x) --> -2
+sum(i, 3, 1, 1/0) + 2*prod(i, 3, 1, 1/0) --> 2
+sum(i, 1/2, 2, i) --> short one of integers
+sum(i, 1, 3/2, i) --> short one of integers
+sup(i, x, 3, i^2) --> 9
+inf(i, x, 3, i^2) --> 0
+sup(i, 1, 0, i) --> range is empty
+sup(i, 1/2, 2, i) --> short one of integers
+sup(i, 1, 3/2, i) --> short one of integers
+sup(i, 1, 10^9, i) --> short one of integers
+sup(t, t in H, -t) --> -1
+sup(t, t in x, t) --> not given as a set
+sup(t, 1 in H, t) --> finite range
+sup(t, member(t, set(t)), t) --> finite range
+sup(t, t < 1, t) --> finite range
+sup(t, t = H, 1) --> finite range
+Esign(s, 2, (entry(s, 1) + 2*entry(s, 2) + 1)^2 + entry(s, 3)) --> 6
+Esign(s, 0, 7 + entry(s, 1)) --> 7
+Esign(s, 14, 1) --> short one of integers
+Esign(s, s in H, s) --> finite range
+inf(s, signs(s, 2), entry(s, 1) + entry(s, 2)) --> -2
+true and not false --> True
+x > 0 and 1/0 > 0 and true --> False
+x < 0 or 1/0 > 0 --> True
+x > 0 or x > 1 --> False
+x < 0 < x --> False
+x < 0 < 1 --> True
+integer(x) and not integer(1/2) --> True
+surely(X >= 0) --> True
+surely(X > 0) --> False
+surely(1/(X - 4) > 0) --> division by 0
+finite(X) --> True
+finite(1/X) --> division by 0
+2 in H --> True
+3 in H --> False
+forall(t, t in H, t > 0) --> True
+forall(t, t in H, t > 1) --> False
+exists(t, t in H, t > 1) --> True
+exists(t, t in H, t > 2) --> False
+forall(i, 1, 0, false) and not exists(i, 1, 0, true) --> True
+forall(i, 1, 2, 1/(2 - i) < 0) --> division by 0
+forall(t, h(t) > x) --> True
+forall(t, t > 0, forall(s, s > t, s > 0)) --> True
+forall(t, t > 1, 1/t > 0) --> True
+forall(t, h(t) > 0) --> cannot be evaluated
+forall(x, x < 0) --> cannot be evaluated
+forall(v, v > 0, forall(t, t > 0)) --> cannot be evaluated
+forall(t, t > 0, forall(t, t > 0)) --> cannot be evaluated
+forall(t, forall(s, t = s)) --> cannot be evaluated
+forall(t, h(1/t) >= 0) --> cannot be evaluated
+forall(t, g(1/t) = 0) --> cannot be evaluated
+forall(t, g(t, t, t) = g(t, t, t)) --> cannot be evaluated
+forall(t, t = X) --> cannot be evaluated
+exists(t, t > t, true) --> cannot be evaluated
+signs(vector(1), 1) --> cannot be evaluated
+label(Y, piecewise((2/3, X = 0), (0, true)), X) --> True
+label(Y, 1/2, X) --> False
+label(Y, 1/2, Z) --> True
+label(X, 1/4, Z) --> False
+""".strip().splitlines()
+
+
+@pytest.fixture(scope="module")
+def model(read):
+    def pairs(text):
+        return tuple(read(part).args for part in text.split(";"))
+
+    atoms = (("1/2", "X = 0; Y = 1; Z = 0"), ("1/4", "X = 0; Y = -1; Z = 0"), ("1/4", "X = 4; Y = -1; Z = 0"))
+    return Model(
+        pairs("x = -2; H = set(1, 2)"),
+        tuple((Fraction(p), pairs(row)) for p, row in atoms),
+        pairs("h(x) = x^2; g(s, t) = s - t; g(t) = 0; g(r, s, t) = 1/t"),
+    )
+
+
+@pytest.mark.parametrize("line", CASES)
+def test_evaluation(read, model, line):
+    text, expected = line.split(" --> ")
+    term, evaluator = read(text), Evaluator(model)
+    try:
+        found = (evaluator.holds if term.is_formula else evaluator.value)(term, evaluator.constants)
+    except (Undefined, Undecided) as error:
+        assert expected in str(error) and " " in expected
+    else:
+        assert str(found) == expected
+
+
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        ("h(t)", "true"),
+        ("t", "1"),
+        ("exp(t)", "1"),
+        ("h(X)", "1"),
+        ("h(t)", "E[t]"),
+        ("h(t)", "ind(surely(t > 0))"),
+    ],
+)
+def test_what_does_not_define_a_function(read, head, body):
+    with pytest.raises(Undefined, match="does not define"):
+        Evaluator(Model(functions=((read(head), read(body)),)))
+
+
+def test_probabilities_are_exact():
+    with pytest.raises(Undefined, match="probabilities"):
+        Evaluator(Model(atoms=((0.5, ()), (0.5, ()))))
+
+
+@pytest.mark.parametrize("power", [lift(3) ** 10**9, lift(4) ** Fraction(1, 10**9)])
+def test_a_huge_power_is_not_worked_out(power):
+    assert Evaluator(Model()).value(power, {}) is power
