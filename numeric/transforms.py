@@ -148,7 +148,9 @@ def tightest(loss: Formula, bound: Formula) -> tuple[Excess, float]:
     """The point mass that comes nearest to R(h) - R* = bound(L(h) - L*), and the ratio of the two."""
     phi, eta = vectorise(loss, (None,)), 0.5 - np.concatenate([np.arange(100, 0, -1) / 200, [1e-3]])[:, None]
     least = least_risk(phi, eta[:, 0], -math.inf, math.inf)[1][:, None]
-    found = _excess(phi, np.ones_like(eta), eta, np.zeros_like(eta), least)
+    wrong, risk = (column[:, None] for column in least_risk(phi, eta[:, 0], 0.0, math.inf))
+    wrong = np.where(conditional_risk(phi, eta, np.zeros_like(eta)) <= risk + 1e-12, 0.0, wrong)
+    found = _excess(phi, np.ones_like(eta), eta, wrong, least)
     with np.errstate(all="ignore"):
         ratios = np.nan_to_num(found.risk / vectorise(bound, (None,))(found.surrogate), posinf=0)
     i = int((ratios >= 0.9995 * ratios.max()).argmax())

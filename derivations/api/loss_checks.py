@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +13,16 @@ from derivations.report.losses.values import Attained
 from derivations.terms import Term, lift, substitute
 from derivations.theory.claim_checks import confirm
 from derivations.theory.losses.estimates import Estimator
-from derivations.theory.losses.findings import TENTHS, Findings, Formula, Table, eta, theta, u
+from derivations.theory.losses.findings import (
+    TENTHS,
+    Findings,
+    Formula,
+    Optimum,
+    Table,
+    eta,
+    noise_constants,
+    theta,
+)
 from derivations.theory.losses.guarantees import Delta
 from derivations.theory.witness import sampled
 from numeric import CrossCheck, transforms
@@ -21,6 +31,7 @@ from numeric.properties import Property
 
 _SAMPLES = 4000
 _PROPERTIES: tuple[Property, ...] = ("convex", "nondecreasing", "dominates_01")
+_CHANCES = tuple(lift(k) / 100 for k in (51, 58, 66, 74, 83, 91, 98))
 #: Values for the symbols of the further bounds.
 _MARGIN, _EXPONENT, _BOUNDS = lift(1) / 4, lift(1) / 2, (lift(2) / 5, lift(5) / 3)
 
@@ -28,7 +39,8 @@ _MARGIN, _EXPONENT, _BOUNDS = lift(1) / 4, lift(1) / 2, (lift(2) / 5, lift(5) / 
 class Witness:
     def __init__(self, found: Findings) -> None:
         self.found, self.setting = found, dict(found.example)
-        self.number = Estimator(found.example).number
+        self.estimate = Estimator(found.example)
+        self.number = self.estimate.number
         self.phi = self.function(found.request.formula)
 
     def function(self, term: Term) -> Callable[..., Any]:
@@ -38,10 +50,16 @@ class Witness:
         return CrossCheck.combine((*self._shape(), *self._tables(), *self._constants(), *self._transform()))
 
     def attained(self) -> Attained | None:
-        if not self.found.bounds:
+        """For the bound by (s, c), or else for that by psi."""
+        found = self.found
+        if found.bounds:
+            bound = self.function(found.bounds[0].right)
+        elif found.curves is not None and found.calibrated.holds and found.bounded_below.holds:
+            bound = partial(np.interp, xp=found.curves.psi, fp=found.curves.thetas)
+        else:
             return None
-        best, ratio = transforms.tightest(self.phi, self.function(self.found.bounds[0].right))
-        return Attained(float(best.eta[0, 0]), float(best.risk[0]), float(best.surrogate[0]), ratio)
+        best, ratio = transforms.tightest(self.phi, bound)
+        return Attained(best.eta.item(), best.h.item(), best.risk.item(), best.surrogate.item(), ratio)
 
     def _shape(self) -> Iterator[CrossCheck]:
         found = self.found
@@ -57,8 +75,8 @@ class Witness:
             scaled = self.function(found.rescaling.exact * found.request.formula)
             yield numeric.check_property(scaled, "dominates_01", samples=_SAMPLES)
         if found.lipschitz is not None:
-            scores = found.request.scores
-            on = (self.number(scores[0]), self.number(scores[1])) if scores else (-math.inf, math.inf)
+            low, high = found.request.scores or (None, None)
+            on = self.estimate.end(low, -1), self.estimate.end(high, 1)
             yield numeric.check_lipschitz(self.phi, found.lipschitz.value, on=on, samples=_SAMPLES)
         if found.calibrated.holds is not None:
             witness = dict(found.calibrated.counterexample).get(eta)
@@ -88,44 +106,65 @@ class Witness:
             values |= {float(p.value): self.number(substitute(formula.exact, {x: p})) for p in between}
         if values:
             yield numeric.check_transform(self.phi, name, values)
+        if table is not None and table.enclosures:
+            ends = zip(table.values, table.enclosures, strict=True)
+            nearest = [min(max(value, float(low)), float(high)) for value, (low, high) in ends]
+            if not np.allclose(nearest, table.values, rtol=1e-9, atol=1e-9):
+                yield numeric.check_transform(
+                    self.phi, name, dict(zip(map(float, TENTHS), nearest, strict=True))
+                )
 
     def _tables(self) -> Iterator[CrossCheck]:
         found = self.found
         yield from self._against("H", found.H_at, found.H, eta)
         yield from self._against("psi", found.psi_at, found.psi, theta)
         yield from self._against("minimiser", found.minimiser_at, None, eta)
-        scores = {}
-        for chance in (lift(k) / 100 for k in (51, 58, 66, 74, 83, 91, 98)):
-            for row in found.optima:
-                if row.score is not u and self.number(_indicator(substitute(row.where, {eta: chance}))) == 1:
-                    place = (
-                        math.inf if row.score is None else self.number(substitute(row.score, {eta: chance}))
-                    )
-                    scores[float(chance.value)] = place
-        if scores:
-            yield numeric.check_transform(self.phi, "minimiser", scores)
+        for scores in (dict(self._best_scores(last=False)), dict(self._best_scores(last=True))):
+            if scores:
+                yield numeric.check_transform(self.phi, "minimiser", scores)
+
+    def _best_scores(self, *, last: bool) -> Iterator[tuple[float, float]]:
+        """Some eta for each row of the table, with its best score, or with the last one that ties."""
+        for row in (row for row in self.found.optima if row.ties or not last):
+            if row.condition is not None:
+                low, high = self.estimate.end(row.among[0], -1), self.estimate.end(row.among[1], 1)
+                places = low + min(high - low, 2) * np.array([0.1, 0.5, 0.9])
+                for chance, place in zip(self.estimate.values(row.condition, places), places, strict=True):
+                    if 0.5 < chance < 0.999:
+                        yield float(chance), float(place)
+                continue
+            score = row.ties[0] if last else row.score
+            for chance in [row.where.args[1]] if row.where.op == "eq" else _CHANCES:
+                if self.number(chance) < 1 and self._applies(row, chance):
+                    place = math.inf if score is None else self.number(substitute(score, {eta: chance}))
+                    yield self.number(chance), place
+
+    def _applies(self, row: Optimum, chance: Term) -> bool:
+        return row.where.op == "eq" or self.number(Term("ind", (substitute(row.where, {eta: chance}),))) == 1
 
     def _constants(self) -> Iterator[CrossCheck]:
         found, phi = self.found, self.phi
         if found.s is not None and found.c is not None:
             yield numeric.check_calibration(phi, found.s.value, found.c.value, samples=_SAMPLES // 4)
+        gamma, C, alpha = noise_constants(found.request)
+        setting = {x: value for x, value in ((gamma, _MARGIN), (alpha, _EXPONENT)) if x.free} | self.setting
+        margin, exponent = (self.number(substitute(x, setting)) for x in (gamma, alpha))
         for bound in found.bounds:
+            right = sampled(substitute(bound.right, setting))
             if bound.name == "tsybakov":
-                C, alpha = bound.constants
-                value = _EXPONENT if alpha.free else alpha
-                right = substitute(
-                    bound.right,
-                    {C: Term("var", (), "C")} | ({alpha: value} if alpha.free else {}) | self.setting,
-                )
-                formula = vectorise(sampled(right), (Delta.name, "C"))
-                yield numeric.check_excess_bound(phi, formula, tsybakov=self.number(value), samples=_SAMPLES)
+                formula = vectorise(right, (Delta.name, C.name))
+                yield numeric.check_excess_bound(phi, formula, tsybakov=exponent, samples=_SAMPLES)
             else:
-                setting = {gamma: _MARGIN for gamma in bound.constants if gamma.free}
-                margin = max(
-                    (self.number(substitute(gamma, setting)) for gamma in bound.constants), default=0
+                least = margin if bound.name == "massart" else 0
+                yield numeric.check_excess_bound(
+                    phi, vectorise(right, (None,)), massart=least, samples=_SAMPLES
                 )
-                formula = self.function(substitute(bound.right, setting))
-                yield numeric.check_excess_bound(phi, formula, massart=margin, samples=_SAMPLES)
+        if not found.bounds and found.curves and found.calibrated.holds and found.bounded_below.holds:
+            # psi rises, so it stays above its value at the grid point before.
+            above = np.append(found.curves.thetas[1:], 1)
+            yield numeric.check_excess_bound(
+                phi, partial(np.interp, xp=found.curves.psi, fp=above), samples=_SAMPLES
+            )
         if found.pair is not None and found.request.pair is not None:
             s, c = map(self.number, found.request.pair)
             if found.pair.fails_at is not None:
@@ -147,7 +186,3 @@ class Witness:
                 yield numeric.check_transform(
                     self.phi, "psi", values, bound=self.number(substitute(B, setting))
                 )
-
-
-def _indicator(formula: Term) -> Term:
-    return Term("ind", (formula,))

@@ -59,8 +59,8 @@ def read_request(
         tuple(hypotheses),
         name,
         margin,
-        _two(pair, "the pair (s, c)", parameters),
-        _two(scores, "the range of scores", parameters),
+        _pair(pair, parameters),
+        _range(scores, parameters),
         _bound(bound, parameters),
         _share(massart, "Massart's margin"),
         _share(tsybakov, "Tsybakov's exponent"),
@@ -118,13 +118,35 @@ def _require_no_strays(formula: Term, hypotheses: list[Term]) -> None:
 
 def _known(term: Term, role: str, parameters: list[Term]) -> Term:
     if strays := [x for x in variables(term) if x not in parameters]:
-        raise InputError(f"{role} has {quoted(strays[0].name)}, which is no parameter with a hypothesis")
+        raise InputError(
+            f"{role} has {quoted(strays[0].name)}, which is no parameter with a hypothesis\n"
+            f'  help: give its range, as in `--given "{strays[0]} > 0"`'
+        )
     return term
 
 
-def _two(value: object, role: str, parameters: list[Term]) -> tuple[Term, Term] | None:
+def _pair(value: object, parameters: list[Term]) -> tuple[Term, Term] | None:
     if value is None:
         return None
+    role = "the pair (s, c)"
+    s, c = (_known(_number(part, role), role, parameters) for part in _two(value, role))
+    return s, c
+
+
+def _range(value: object, parameters: list[Term]) -> tuple[Term | None, Term | None] | None:
+    if value is None:
+        return None
+    role = "the range of scores"
+    low, high = (
+        None
+        if re.fullmatch(rf"\s*{sign}\s*(inf|oo|∞|\\infty)\s*", str(part))
+        else _known(_number(part, role), role, parameters)
+        for part, sign in zip(_two(value, role), ("[-\u2212]", r"\+?"), strict=True)
+    )
+    return None if low is None and high is None else (low, high)
+
+
+def _two(value: object, role: str) -> tuple[object, ...]:
     parts = as_tuple(value)
     if isinstance(value, str):
         text = value.strip()
@@ -136,8 +158,7 @@ def _two(value: object, role: str, parameters: list[Term]) -> tuple[Term, Term] 
         parts = (text[: cuts[0]], text[cuts[0] + 1 :]) if len(cuts) == 1 else ()
     if len(parts) != 2:
         raise InputError(f"{role} must be two values with a comma between them, not {quoted(str(value))}")
-    first, second = (_known(_number(part, role), role, parameters) for part in parts)
-    return first, second
+    return parts
 
 
 def _bound(value: object, parameters: list[Term]) -> Term | None:

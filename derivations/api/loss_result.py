@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from derivations.errors import InputError
 from derivations.report.latex import to_latex_document
 from derivations.report.losses.comparison import comparison
 from derivations.report.losses.records import as_json
-from derivations.report.losses.summary import summary
+from derivations.report.losses.summary import summary, typeset
 from derivations.report.losses.values import Analysis, exact_parts
 from derivations.report.markdown import to_markdown
 from derivations.report.terminal import to_terminal
@@ -80,7 +80,8 @@ class LossResult:
         return to_terminal(summary(self._analysis)).rstrip("\n")
 
     def _repr_markdown_(self) -> str:
-        return to_markdown(summary(self._analysis))
+        report = summary(self._analysis)
+        return to_markdown(replace(report, body=tuple(map(typeset, report.body))))
 
 
 @dataclass(frozen=True, repr=False)

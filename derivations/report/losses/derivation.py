@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from derivations.report import document as doc
 from derivations.report.explain import explain_theorem
@@ -17,6 +16,7 @@ from derivations.theory.losses.findings import (
     L,
     Phi,
     eta,
+    flat,
     theta,
     u,
     with_symbols,
@@ -38,7 +38,7 @@ def derivation(analysis: Analysis) -> doc.Document:
     )
     body = [doc.Section(title, blocks) for title, parts in sections if (blocks := tuple(parts))]
     title = f"Calibration of the {found.request.name} loss" if found.request.name else "Calibration of a loss"
-    return doc.Document(title, (*map(_typeset, body), summary.crosscheck(analysis)), summary.NOTATION)
+    return doc.Document(title, (*map(summary.typeset, body), summary.crosscheck(analysis)), summary.NOTATION)
 
 
 def _notation() -> Iterator[doc.Block]:
@@ -57,7 +57,7 @@ def _notation() -> Iterator[doc.Block]:
 
 class _Writer:
     def __init__(self, found: Findings) -> None:
-        self.found, self._seen = found, set[Problem]()
+        self.found, self._seen = found, set[tuple[Problem, Term]]()
 
     def argued(self, result: object) -> Iterator[doc.Block]:
         lines: Derivation = result if isinstance(result, tuple) else getattr(result, "derivation", ())
@@ -77,12 +77,12 @@ class _Writer:
     def _claim(self, checked: Checked) -> list[doc.Item]:
         """A claim that the reader has met is not repeated."""
         problem, shown = checked.problem, checked.shown
-        if shown is None or problem in self._seen:
+        if shown is None or (problem, shown) in self._seen:
             return []
-        self._seen.add(problem)
+        self._seen.add((problem, shown))
         known = {part for h in self.found.request.given for part in conjuncts(h)}
         where = [h for h in problem.given if h not in known]
-        claims = map(_flat, [shown] if is_chain(shown) else conjuncts(shown))
+        claims = map(flat, [shown] if is_chain(shown) else conjuncts(shown))
         scope: doc.Text = ("For ", *_ranges(where), ", ") if where else ()
         lead = (*scope, *doc.listing(list(claims)), ". ", _CHECKED)
         theorem = pickle.loads(checked.theorem)
@@ -123,8 +123,8 @@ class _Writer:
         else:
             yield from stated
         yield from summary.tables(found)
-        if found.H_at is not None and found.H_at.enclosures:
-            yield from (line for line in found.H_at.derivation if isinstance(line, doc.Paragraph))
+        for table in (found.H_at, found.psi_at):
+            yield from self.argued(table)
 
     def constants(self) -> Iterator[doc.Block]:
         found = self.found
@@ -151,13 +151,19 @@ class _Writer:
                 " is convex, Jensen's inequality gives ", call("psi", summary.EXCESS) <= var("Delta"),
                 " (Bartlett, Jordan and McAuliffe, 2006).",
             )  # fmt: skip
-            if self.found.bounds:
+            if self.found.bounds and self.found.c is not None:
                 words += (
                     " The (s, c) condition says that ", call("psi", theta) >= (theta / (2 * _c)) ** _s,
                     ", which gives the first bound. Under Massart's condition each wrong point has ",
-                    theta**_s >= var("gamma") ** (_s - 1) * theta,
-                    ". Under Tsybakov's, apply Jensen's inequality on the set where the sign is wrong.",
+                    theta**_s >= var("gamma") ** (_s - 1) * theta, ".",
                 )  # fmt: skip
+            else:
+                words += (
+                    " For Massart's condition, use that ",
+                    call("psi", theta) / theta,
+                    " does not fall.",
+                )
+            words += (" Under Tsybakov's, apply Jensen's inequality on the set where the sign is wrong.",)
             yield doc.Argument((doc.Paragraph(with_symbols(*words)),))
         yield from summary.transform(self.found)
         yield from self.argued(self.found.transform)
@@ -182,23 +188,3 @@ def _ranges(hypotheses: Iterable[Term]) -> doc.Text:
         else:
             parts.append(hypothesis)
     return doc.listing(parts)
-
-
-def _flat(term: Term) -> Term:
-    """(a/b)/c as a/(b*c)."""
-    match term.rebuild(*map(_flat, term.args)):
-        case Term("div", (Term("div", (a, b)), c)):
-            return a / (b * c)
-        case other:
-            return other
-
-
-def _typeset(block: doc.Block) -> doc.Block:
-    match block:
-        case summary.Cases():
-            return block.equation
-        case doc.Paragraph(text):
-            return doc.Paragraph(tuple(_flat(part) if isinstance(part, Term) else part for part in text))
-        case doc.Statement() | doc.Argument() | doc.Section():
-            return replace(block, body=tuple(map(_typeset, block.body)))
-    return block

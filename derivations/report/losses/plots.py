@@ -60,10 +60,12 @@ def figure(analyses: Sequence[Analysis]) -> Figure:
     right.set_title(r"The transform $\psi$" + _mark(*(a.found.psi for a in analyses)))
     for axes in (left, middle, right):
         axes.spines[["top", "right"]].set_visible(False)
-        if axes.get_legend_handles_labels()[0]:
+        if alone and axes.get_legend_handles_labels()[0]:
             axes.legend(loc="upper left", framealpha=0.9, edgecolor="none")
     if alone:
         page.suptitle(_name(analyses[0].found, 120))
+    else:
+        page.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     return page
 
 
@@ -93,6 +95,7 @@ def _evidence(axes: Axes, found: Findings, phi: Vectorised) -> None:
             drawn.risk,
             drawn.surrogate,
             s=6,
+            zorder=1,
             color="0.55",
             alpha=0.5,
             linewidths=0,

@@ -18,6 +18,10 @@ def _text(term: Term | None) -> str | None:
     return None if term is None else str(term)
 
 
+def _end(end: Term | None, sign: str) -> str:
+    return f"{sign}inf".lstrip("+") if end is None else str(end)
+
+
 def _constant(value: Constant | None) -> dict[str, Any] | None:
     if value is None:
         return None
@@ -56,6 +60,7 @@ def _optimum(row: Optimum) -> dict[str, Any]:
         "ties_up_to": last[0] if last else None,
         "attained": row.attained and row.score is not None,
         "solves": None if row.condition is None else f"eta = {row.condition}",
+        "among": None if row.condition is None else [_end(row.among[0], "-"), _end(row.among[1], "+")],
     }
 
 
@@ -84,7 +89,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
             name: _named(v.counterexample) for name, v in verdicts.items() if v.counterexample
         },
         "rescaling": found.rescaling and str(found.rescaling.exact),
-        "range": request.scores and list(map(str, request.scores)),
+        "range": request.scores and [_end(end, side) for end, side in zip(request.scores, "-+", strict=True)],
         "lipschitz": _constant(found.lipschitz),
         "s": _constant(found.s),
         "c": _constant(found.c),

@@ -1,7 +1,8 @@
 """The results for one loss, without their proofs. The parts also head the full derivation."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivations.report import document as doc
 from derivations.report.losses.values import (
@@ -14,7 +15,7 @@ from derivations.report.losses.values import (
     short,
     why_open,
 )
-from derivations.terms import TRUE, Term, all_of, apply, call, conjuncts, eq, is_chain, var
+from derivations.terms import TRUE, Term, all_of, apply, call, conjuncts, eq, is_chain, product, var
 from derivations.theory.losses.findings import (
     TENTHS,
     Findings,
@@ -23,6 +24,8 @@ from derivations.theory.losses.findings import (
     Property,
     Table,
     eta,
+    flat,
+    noise_constants,
     theta,
     u,
     with_symbols,
@@ -36,7 +39,14 @@ NOTATION = (("h_star", "h^*"), ("R_star", "R^*"))
 EXCESS = call("R", var("h")) - var("R_star")
 _SURROGATE = doc.Math("Delta = L(h) - L*", r"\Delta = L_\Phi(h) - L_\Phi^*")
 _SCORE = doc.Math("-y*h(x)", "-y\\,h(x)")
-_NOISE = {"massart": "Under Massart's condition, ", "tsybakov": "Under Tsybakov's condition, "}
+_WRONG = doc.Math(
+    "P[h has the wrong sign, eta != 1/2] <= ", r"P[h \text{ has the wrong sign},\ \eta \ne 1/2] \le {}"
+)
+_OVER_THE_CLASS = doc.Math(
+    "T(R(h) - inf R + M_01) <= L(h) - inf L + M_Phi",
+    r"T(R(h) - \inf R + M_{01}) \le L_\Phi(h) - \inf L_\Phi + M_\Phi",
+)
+_DELTA = var("Delta")
 
 
 def summary(analysis: Analysis) -> doc.Document:
@@ -63,12 +73,25 @@ class Cases(doc.Table):
 
 def cases(head: Term, value: Term, end: str = ".") -> doc.Block:
     """An equation, or a table if it has several cases."""
+    value = flat(value)
     if value.op != "piecewise":
         return doc.display(eq(head, value), end=end)
     rows = (((v,), _condition(test)) for v, test in zip(value.args[::2], value.args[1::2], strict=True))
     return Cases(
         ((head,), ("in the first case that holds",)), tuple(rows), doc.display(eq(head, value), end=end)
     )
+
+
+def typeset(block: doc.Block) -> doc.Block:
+    """For LaTeX and Jupyter, where cases are set as an equation."""
+    match block:
+        case Cases():
+            return block.equation
+        case doc.Paragraph(text):
+            return doc.Paragraph(tuple(flat(part) if isinstance(part, Term) else part for part in text))
+        case doc.Statement() | doc.Argument() | doc.Section():
+            return replace(block, body=tuple(map(typeset, block.body)))
+    return block
 
 
 def _condition(test: Term) -> doc.Text:
@@ -88,7 +111,8 @@ def opening(found: Findings) -> Iterator[doc.Block]:
         if cut is not None and cut.exact.op == "piecewise":
             yield cases(Phi(u), cut.exact)
     if cut is None:
-        yield doc.paragraph(f"Its pieces are only estimated: {why_open(found, 'pieces')}.")
+        advice = " A further hypothesis may settle that." if request.given else ""
+        yield doc.paragraph(f"Its pieces are only estimated: {why_open(found, 'pieces')}.{advice}")
     if found.looks_mirrored:
         yield doc.Note("Hint", ("T" + MIRRORED[request.margin][1:],))
 
@@ -99,7 +123,7 @@ def answer(found: Findings, name: str) -> doc.Text:
         return (f"open: {why_open(found, name)}",)
     text = ("yes" if verdict.holds else "no", *((": ", *verdict.remark) if verdict.remark else ()))
     if name == "dominates_01" and found.rescaling is not None:
-        return (*text, "; ", found.rescaling.exact * Phi(u), " is")
+        return (*text, "; but ", flat(found.rescaling.exact * Phi(u)), " is")
     return text
 
 
@@ -128,7 +152,13 @@ def pair_verdict(found: Findings) -> doc.Text:
 
 def lipschitz_name(found: Findings) -> doc.Text:
     scores = found.request.scores
-    return ("Lipschitz constant", *((" for ", all_of((scores[0] <= u, u <= scores[1]))) if scores else ()))
+    return ("Lipschitz constant", *((" for ", _between("le", *scores)) if scores else ()))
+
+
+def _between(relation: str, low: Term | None, high: Term | None) -> Term:
+    if high is None and low is not None:
+        return apply({"le": "ge", "lt": "gt"}[relation], u, low)
+    return all_of(apply(relation, a, b) for a, b in ((low, u), (u, high)) if a is not None and b is not None)
 
 
 def _answers(found: Findings) -> Iterator[tuple[doc.Text, doc.Text]]:
@@ -145,13 +175,12 @@ def _answers(found: Findings) -> Iterator[tuple[doc.Text, doc.Text]]:
 
 def _best(row: Optimum) -> doc.Text:
     if row.condition is not None:
-        return ("the ", u, " with ", eq(eta, row.condition))
+        return ("the score ", _between("lt", *row.among), " with ", eq(eta, row.condition))
     if row.score is None:
         return (INFINITE,)
     if not row.ties:
         return (row.score,) if row.attained else ("next to ", row.score)
-    last = row.ties[0]
-    return ("any ", u >= row.score if last is None else all_of((row.score <= u, u <= last)))
+    return ("any ", _between("le" if row.attained else "lt", row.score, row.ties[0]))
 
 
 def minimiser(found: Findings) -> Iterator[doc.Block]:
@@ -186,9 +215,9 @@ def _values(columns: list[tuple[doc.Text, Table, bool]], found: Findings) -> Ite
     )
     yield doc.Table(((var("x"),), *heads), tuple(rows))
     if widths := [high - low for _, table, _ in columns for low, high in table.enclosures]:
-        yield doc.paragraph(
-            f"These values are rounded from proved enclosures no wider than {float(max(widths)):.0e}."
-        )
+        which = "These" if all(table.enclosures for _, table, _ in columns) else "The unmarked"
+        width = 10.0 ** math.ceil(math.log10(max(float(max(widths)), 1e-12)))
+        yield doc.paragraph(f"{which} values are rounded from proved enclosures no wider than {width:.0e}.")
 
 
 def tables(found: Findings) -> Iterator[doc.Block]:
@@ -204,16 +233,29 @@ def tables(found: Findings) -> Iterator[doc.Block]:
 
 
 def bounds(analysis: Analysis) -> Iterator[doc.Block]:
-    found = analysis.found
-    for bound in found.bounds:
-        if bound.condition:
-            yield doc.paragraph(_NOISE[bound.name], *bound.condition, ":")
-        else:
-            yield doc.paragraph("For every distribution and every score, with ", _SURROGATE, ":")
-        yield doc.display(apply("le", EXCESS, bound.right), end=".")
-    if not found.bounds and found.calibrated.holds and found.bounded_below.holds:
-        yield doc.paragraph("For every distribution and every score, with ", _SURROGATE, ":")
-        yield doc.display(call("psi", EXCESS) <= var("Delta"), end=".")
+    """With the constants put in if there are any, and otherwise in terms of psi."""
+    found, X = analysis.found, var("X")
+    gamma, C, alpha = noise_constants(found.request)
+    if found.bounds:
+        plain, massart, tsybakov = (apply("le", EXCESS, bound.right) for bound in found.bounds)
+    elif found.calibrated.holds and found.bounded_below.holds:
+        plain, massart = call("psi", EXCESS) <= _DELTA, gamma * _DELTA / call("psi", gamma) >= EXCESS
+        tsybakov = product((C, X**alpha, call("psi", X ** (1 - alpha) / C))) <= _DELTA
+    else:
+        if found.request.massart is not None or found.request.tsybakov is not None:
+            yield doc.paragraph(
+                "No bound under low noise is given: it needs a calibrated loss that is bounded below."
+            )
+        return
+    yield doc.paragraph("For every distribution and every score, with ", _SURROGATE, ":")
+    yield doc.display(plain, end=".")
+    yield doc.paragraph("Under Massart's condition, ", apply("abs", 2 * eta - 1) >= gamma, " almost surely:")
+    yield doc.display(massart, end=".")
+    yield doc.paragraph(
+        "Under Tsybakov's condition, ", _WRONG, C * X**alpha, " for every ", var("h"), ", where ", X,
+        " is its excess risk:",
+    )  # fmt: skip
+    yield doc.display(tsybakov, end=".")
 
 
 def transform(found: Findings) -> Iterator[doc.Block]:
@@ -223,9 +265,9 @@ def transform(found: Findings) -> Iterator[doc.Block]:
     yield doc.paragraph(
         "With the scores limited to ",
         all_of((apply("le", -B, u), u <= B)),
-        ", the transform T takes the excess risk over "
-        "the class to a lower bound on the excess surrogate risk, each with its minimisability gap added.",
-    )
+        ", ", _OVER_THE_CLASS, ". The infima are over the class, and each ", var("M"),
+        " is its minimisability gap for that loss.",
+    )  # fmt: skip
     if found.transform is not None:
         yield cases(call("T", theta), found.transform.exact)
         return
@@ -244,7 +286,7 @@ def crosscheck(analysis: Analysis) -> doc.Note:
         text += (", for ", *doc.listing([eq(x, value) for x, value in example]))
     if best is not None:
         text += (
-            f". With all mass at eta = {best.eta:.4g} and the score 0, the excess risk is "
-            f"{best.excess_risk:.4g}, which is {best.ratio:.1%} of its bound",
+            *with_symbols(f". With all mass at eta = {best.eta:.4g} and the score {best.score:.4g}, "),
+            f"the excess risk is {best.excess_risk:.4g}, which is {best.ratio:.1%} of its bound",
         )
     return doc.Note("Cross-check", (*text, "."))

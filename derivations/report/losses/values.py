@@ -30,9 +30,10 @@ _STAGES = {
 
 
 class Attained(NamedTuple):
-    """All mass at a point with this eta, and the score 0: the excess risks, and the share of the bound."""
+    """All mass at a point with this eta and this score: the excess risks, and the share of the bound."""
 
     eta: float
+    score: float
     excess_risk: float
     excess_surrogate_risk: float
     ratio: float

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from derivations.terms import ONE, TRUE, ZERO, Term, all_of, call, eq, lift, product, var
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, call, eq, lift, log, product, var
 from derivations.theory.losses.calibrated import slopes_at_zero
 from derivations.theory.losses.estimates import close, decimal, grid
 from derivations.theory.losses.extremes import Reached, limit, lowest, summit
@@ -92,6 +92,18 @@ def _linear(loss: Surrogate, ledger: Ledger) -> Iterator[Best]:
     start = (loss(bend.low) - loss(-bend.low)) / 2
     estimate = 1 / (2 * loss.estimate.number(start))
     yield Best(Constant(1.0, "numeric"), Constant(estimate, "numeric"), 0.5)
+    if not bend.is_smooth and bend.high is not None:
+        ledger.say(
+            "The loss is linear up to some score b between ", bend.low, " and ", bend.high,
+            ", where S starts to rise. So psi starts with the slope D(b).",
+        )  # fmt: skip
+        low, high = decimal(estimate, -1, 8), decimal(estimate, 1, 8)
+        ledger.prove(eq(loss(bend.low) + loss(-bend.low), 2 * loss.at_zero))
+        ledger.prove(loss(bend.high) + loss(-bend.high) > 2 * loss.at_zero)
+        ledger.prove(all_of((2 * low * start * bend.high <= bend.low, 2 * high * start >= 1)))
+        enclosed = Constant(estimate, "proved", None, (low, high), derivation=ledger.lines)
+        yield Best(Constant(1.0, "proved", ONE), enclosed, 0.5)
+        return
     ledger.say(
         S,
         " vanishes up to ",
@@ -118,10 +130,22 @@ def _order(loss: Surrogate) -> Fraction:
         if simple > 1 and abs(simple - order) < 1e-7:
             return simple
         if order < 1.02:
-            raise Underivable(
-                "psi appears to vanish at 0 faster than every power, so that no s exists (estimated)"
-            )
+            raise Underivable(_no_exponent(loss))
     raise Underivable("psi does not appear to vanish at 0 like a rational power, so no least s was found")
+
+
+def _no_exponent(loss: Surrogate) -> str:
+    """D is of the order of u. So if S is at least of the order of u/log(1/u)^n, no power of D bounds it."""
+    first, reach = loss.cells[0], lift(_small(loss, 1))
+    for power_of_log in (power(1 - log(u), lift(n)) for n in (1, 2, 4)):
+        bound = u / (1000 * power_of_log)
+        plausible = loss.estimate.ball(first.S - bound, _small(loss, 100), 2000) > 0
+        if plausible and loss.ledger().proves(all_of((first.S >= bound, first.where)), u > 0, u < reach):
+            return (
+                f"no s exists: (Phi(u) + Phi(-u))/2 - Phi(0) is proved to be at least {bound} near 0, "
+                "so psi vanishes at 0 faster than every power"
+            )
+    return "psi appears to vanish at 0 faster than every power, so that no s exists (estimated)"
 
 
 class Demand(NamedTuple):
@@ -182,6 +206,8 @@ def demands_away_from_half(loss: Surrogate, s: Fraction) -> Iterator[Demand]:
         (low, high), ratio = loss.ends(cell), cell.of(cell.S / cell.D**q)
         if low >= last:
             break
+        if not cell.is_smooth:
+            continue
         found = [limit(loss, ratio, 1)] if high < last else []
         height, place = loss.estimate.summit(ratio.value, low, min(high, last))
         edges = grid(low, min(high, last))[[0, -1]]

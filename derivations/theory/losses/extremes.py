@@ -14,6 +14,7 @@ from derivations.report import document as doc
 from derivations.terms import ONE, TRUE, ZERO, Term, apply, derivative, lift, log, sqrt
 from derivations.theory.losses.estimates import close, decimal
 from derivations.theory.losses.findings import Derivation, u
+from derivations.theory.losses.joints import is_seam
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Surrogate, at, inside
 from derivations.theory.procedures.gaps import power
@@ -151,7 +152,7 @@ def supremum(loss: Surrogate, parts: Sequence[Piece]) -> Reached:
         (e for e in ends if close(e.number, top)), key=lambda e: (e.derivation is None, e.place is None)
     )
     for part in parts:
-        if u in part.value.free and best.number < math.inf:
+        if u in part.value.free and not is_seam(part) and best.number < math.inf:
             height, place = loss.estimate.summit(part.value, *loss.ends(part))
             if height > best.number + 1e-40 and not close(height, best.number):
                 best = summit(loss, part, height, place)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from derivations.report import document as doc
-from derivations.terms import Problem, Term, call, var
+from derivations.terms import Problem, Term, call, fresh, product, var
 from derivations.terms.tree import Operand
 
 u, eta, theta = var("u"), var("eta"), var("theta")
@@ -24,6 +24,7 @@ STAGES = (
     "pair",
     "optima",
     "transform",
+    "enclosures",
 )
 
 Status: TypeAlias = Literal["proved", "numeric"]
@@ -40,6 +41,19 @@ def L(chance: Operand, score: Operand) -> Term:
 
 
 S, D = call("S", u), call("D", u)
+
+
+def flat(term: Term) -> Term:
+    """(a*b)*c as a*b*c, and (a/b)/c as a/(b*c)."""
+    match term.rebuild(*map(flat, term.args)):
+        case Term("mul", factors):
+            return product(
+                part for factor in factors for part in (factor.args if factor.op == "mul" else [factor])
+            )
+        case Term("div", (Term("div", (a, b)), c)):
+            return a / flat(b * c)
+        case other:
+            return other
 
 
 def with_symbols(*words: doc.Inline) -> doc.Text:
@@ -60,7 +74,8 @@ class Request:
     #: Whether it was typed as a function of the margin y*h(x).
     margin: bool = False
     pair: tuple[Term, Term] | None = None
-    scores: tuple[Term, Term] | None = None
+    #: An end that is None is infinite.
+    scores: tuple[Term | None, Term | None] | None = None
     bound: Term | None = None
     massart: Term | None = None
     tsybakov: Term | None = None
@@ -141,6 +156,8 @@ class Optimum:
     condition: Term | None = None
     #: False if scores next to `score` only approach the least risk.
     attained: bool = True
+    #: The ends of the scores among which `condition` is to be solved.
+    among: tuple[Term | None, Term | None] = (None, None)
 
 
 @dataclass(frozen=True)
@@ -159,9 +176,16 @@ class Bound:
 
     name: Literal["excess_risk", "massart", "tsybakov"]
     right: Term
-    condition: doc.Text = ()
-    #: The values of the condition's constants, or the symbols that stand for them.
-    constants: tuple[Term, ...] = ()
+
+
+def noise_constants(request: Request) -> tuple[Term, Term, Term]:
+    """Massart's gamma, and Tsybakov's C and alpha: the user's values, or symbols."""
+    gamma, C, alpha = (fresh(name, request.formula, *request.given) for name in ("gamma", "C", "alpha"))
+    return (
+        gamma if request.massart is None else request.massart,
+        C,
+        alpha if request.tsybakov is None else request.tsybakov,
+    )
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from derivations.report import document as doc
-from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, eq, fresh, lift, product, sqrt, var
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, eq, lift, product, sqrt, var
+from derivations.theory.losses.estimates import decimal
 from derivations.theory.losses.extremes import limit, prove_continuous
-from derivations.theory.losses.findings import Bound, Findings, Formula, eta, theta, u
+from derivations.theory.losses.findings import (
+    Bound,
+    Findings,
+    Formula,
+    Request,
+    flat,
+    noise_constants,
+    theta,
+    u,
+)
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Cell, Surrogate, at
 from derivations.theory.procedures.gaps import power
@@ -20,13 +29,28 @@ def bounds(loss: Surrogate, known: Findings) -> Iterator[Bound]:
     """From psi(excess risk) <= Delta and psi(theta) >= (theta/(2c))^s. Neither needs a monotone loss."""
     if known.s is None or known.c is None or known.s.exact is None or known.c.status != "proved":
         return
-    s, request = known.s.exact, known.request
     c = known.c.exact if known.c.enclosure is None else lift(known.c.enclosure[1])
-    if c is None:
-        return
+    if c is not None:
+        yield from _from_pair(loss, known.request, known.s.exact, c, rounded=known.c.exact is None)
+
+
+def from_psi(loss: Surrogate, request: Request, psi: Sequence[Piece]) -> Iterator[Bound]:
+    """For a calibrated loss with no (s, c). A linear psi gives what s = 1 does."""
+    slope = loss.tidy(psi[0].value / theta, theta > 0)
+    linear = all_of((eq(psi[0].value, slope * theta), slope > 0))
+    if len(psi) == 1 and theta not in slope.free and loss.ledger().proves(linear, theta > 0, theta < 1):
+        yield from _from_pair(loss, request, ONE, 1 / (2 * slope))
+
+
+def _from_pair(
+    loss: Surrogate, request: Request, s: Term, c: Term, *, rounded: bool = False
+) -> Iterator[Bound]:
     ledger = loss.ledger()
 
     def short(term: Term) -> Term:
+        if rounded and not term.free:
+            above = lift(decimal(loss.estimate.number(term), 1, 8))
+            return above if ledger.proves(term <= above) else term
         return ledger.respelt(term, loss.tidy(term))
 
     def root(base: Term, degree: Term) -> Term:
@@ -36,10 +60,8 @@ def bounds(loss: Surrogate, known: Findings) -> Iterator[Bound]:
 
     scale, less = short(power(2 * c, s)), lift(s.value - 1)
     ways = product((short(2 * c), root(Delta, s))), root(product((scale, Delta)), s)
-    yield Bound("excess_risk", min(ways, key=lambda way: way.size))
-    gamma, alpha, C = (fresh(name, loss.formula, *loss.given) for name in ("gamma", "alpha", "C"))
-    gamma = gamma if request.massart is None else request.massart
-    alpha = alpha if request.tsybakov is None else request.tsybakov
+    yield Bound("excess_risk", flat(min(ways, key=lambda way: way.size)))
+    gamma, C, alpha = noise_constants(request)
     if s is ONE:
         massart = tsybakov = product((scale, Delta))
     else:
@@ -49,11 +71,8 @@ def bounds(loss: Surrogate, known: Findings) -> Iterator[Bound]:
         tsybakov = root(
             product((scale, power(C, less), Delta)), degree if alpha.free else loss.simplify(degree)
         )
-    yield Bound("massart", massart, (apply("abs", 2 * eta - 1) >= gamma, " almost surely"), (gamma,))
-    wrong = doc.Math("P[h has the wrong sign, eta != 1/2]", r"P[h \text{ has the wrong sign},\ \eta \ne 1/2]")
-    excess = doc.Math(" <= ", r"{} \le {}")
-    words = (wrong, excess, C * var("X") ** alpha, " for every h, where ", var("X"), " is its excess risk")
-    yield Bound("tsybakov", tsybakov, words, (C, alpha))
+    yield Bound("massart", flat(massart))
+    yield Bound("tsybakov", flat(tsybakov))
 
 
 def transform(loss: Surrogate, known: Findings, psi: Sequence[Piece], B: Term) -> Formula:
@@ -93,7 +112,7 @@ def transform(loss: Surrogate, known: Findings, psi: Sequence[Piece], B: Term) -
     merged = [case for k, case in enumerate(cases) if k + 1 == len(cases) or cases[k + 1][0] is not case[0]]
     merged[-1] = (merged[-1][0], TRUE)
     whole = merged[0][0] if len(merged) == 1 else apply("piecewise", *(t for case in merged for t in case))
-    return Formula(whole, ledger.lines)
+    return Formula(flat(whole), ledger.lines)
 
 
 def _holds_B(loss: Surrogate, cell: Cell, B: Term) -> bool:
@@ -142,4 +161,6 @@ def _if_convex(
                 break
     if not free:
         odd, even = (loss.simplify(at(_short(loss, ledger, f, cell), B)) for f in (cell.D, cell.S))
-        yield product((odd, theta)) if even is ZERO else product((odd, theta)) - even, here
+        plain = loss.at_zero - (1 + theta) / 2 * at(cell.left, B) - (1 - theta) / 2 * at(cell.right, B)
+        folded = product((odd, theta)) if even is ZERO else product((odd, theta)) - even
+        yield min(folded, plain, key=lambda spelling: spelling.size), here

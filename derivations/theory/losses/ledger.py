@@ -70,7 +70,7 @@ class Ledger:
 
     def prove(self, claim: Term, *where: Term, work: float = FULL, shown: Term | None = None) -> None:
         """Raises StepError if no proof is found."""
-        if claim is TRUE or (claim.op in ("eq", "le", "ge") and _is_trivial(claim)):
+        if claim is TRUE or (shown is None and claim.op in ("eq", "le", "ge") and _is_trivial(claim)):
             return
         hypotheses = (*self._given, *conjuncts(all_of(where)))
         found = _checked(Problem(claim, hypotheses), work)

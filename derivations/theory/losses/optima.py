@@ -35,7 +35,7 @@ from derivations.theory.losses.calibrated import risk, slopes_at_zero
 from derivations.theory.losses.estimates import close
 from derivations.theory.losses.exponents import BETWEEN
 from derivations.theory.losses.extremes import limit, lowest
-from derivations.theory.losses.findings import L, Optimum, eta, theta, u
+from derivations.theory.losses.findings import L, Optimum, Phi, eta, theta, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Cell, Surrogate, at
 from derivations.theory.losses.tables import Risks, Source
@@ -60,6 +60,9 @@ class Stretch:
     #: The scores that tie at eta = low run from the first to the second, or on for ever.
     ties: tuple[Term, Term | None] | None = None
     attained: bool = True
+    #: Whether every larger score is as good.
+    onwards: bool = False
+    among: tuple[Term | None, Term | None] = (None, None)
 
     @property
     def where(self) -> Term:
@@ -131,7 +134,7 @@ def _linear(loss: Surrogate, ledger: Ledger, left: Term, right: Term) -> Term:
 
 def _stationary(loss: Surrogate, ledger: Ledger, cell: Cell, low: Term, high: Term) -> Stretch:
     up, down = (slope.value for slope in loss.slopes(cell))
-    stretch = Stretch(low, high, u, None)
+    stretch = Stretch(low, high, u, None, among=(cell.low, cell.high))
     for score, least in _solutions(loss, cell, (low + 2 * high) / 3):
         with ledger.attempt():
             ledger.say("For ", stretch.where, " the first-order condition is solved by ", score, ".")
@@ -241,14 +244,34 @@ def global_stretch(loss: Surrogate, ledger: Ledger, side: int) -> Stretch:
     ledger.prove(loss.formula + loss(-u) >= loss.value(ledger, 2 * at_eta(least, HALF)), *scores, work=BRIEF)
     ledger.prove(loss(-u) >= loss.value(ledger, at_eta(least, ONE)), *scores, work=BRIEF)
     place = cell.low if source.side < 0 else cell.high
-    return Stretch(HALF, ONE, place, least, attained=source.attained)
+    level = source.side < 0 and cell.high is None and u not in (cell.left + cell.right).free
+    if level and side > 0:
+        ledger.prove(eq(eta * cell.left + (1 - eta) * cell.right, least))
+    return Stretch(HALF, ONE, place, least, attained=source.attained, onwards=level)
+
+
+def is_linear(stretch: Stretch) -> bool:
+    return stretch.score is None or eta not in stretch.score.free
+
+
+def chord(loss: Surrogate, ledger: Ledger, least: Term) -> Term:
+    """The slope of psi, if H is linear on 1/2 < eta < 1."""
+    ledger.say(
+        "H is linear and the least risk of a wrong score is concave, so the convex hull of their "
+        "difference is its chord. That ends at the infimum of the loss for ", u >= 0, ", less H(1).",
+    )  # fmt: skip
+    bottom, wrong = lowest(loss, loss.within(ZERO, None)), loss.value(ledger, loss(0))
+    if -bottom.number < loss.estimate.number(wrong) - 1e-12:
+        wrong = loss.value(ledger, -bottom.proved(ledger))
+    ledger.prove(loss.formula >= wrong, u >= 0, work=BRIEF, shown=Phi(u) >= wrong)
+    return loss.value(ledger, wrong - least)
 
 
 def floor(loss: Surrogate, ledger: Ledger) -> Term:
     """The infimum of the loss, which is H(0) and H(1)."""
     least = loss.value(ledger, -lowest(loss).proved(ledger))
     ledger.say("The loss reaches or approaches ", least, ", and is never less.")
-    ledger.prove(loss.formula >= least, work=BRIEF)
+    ledger.prove(loss.formula >= least, work=BRIEF, shown=Phi(u) >= least)
     return least
 
 
@@ -268,8 +291,9 @@ def rows(
             and not any(s.ties and s.low is stretch.high for s in stretches)
         )
         where = all_of((stretch.low < eta, eta <= stretch.high)) if closed else stretch.where
+        ties = (None,) if stretch.onwards else ()
         yield Optimum(
-            where, stretch.score, stretch.risk, condition=stretch.condition, attained=stretch.attained
+            where, stretch.score, stretch.risk, ties, stretch.condition, stretch.attained, stretch.among
         )
     if convex and least is not None:
         level = [arc for arc in loss.arcs if u not in arc.value.free]

@@ -8,9 +8,10 @@ import numpy as np
 
 from derivations.terms import ONE, Term, all_of, eq, lift, substitute, var
 from derivations.theory.losses import exponents
+from derivations.theory.losses.enclosures import enclose
 from derivations.theory.losses.findings import Findings, Pair, eta
 from derivations.theory.losses.surrogate import Surrogate
-from derivations.theory.losses.tables import Risks, enclose
+from derivations.theory.losses.tables import Risks
 from derivations.theory.procedures.gaps import power
 
 

@@ -30,6 +30,7 @@ from derivations.terms import (
 from derivations.theory.losses.estimates import decimal, grid
 from derivations.theory.losses.extremes import INFINITY, limit, lowest, prove_continuous
 from derivations.theory.losses.findings import Formula, Phi, Property, u
+from derivations.theory.losses.joints import is_seam
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Surrogate, inside
 from derivations.theory.procedures.pieces import Piece
@@ -93,7 +94,7 @@ def _pairs(loss: Surrogate, a: Term, b: Term, order: int) -> Iterator[dict[Term,
     """Small numbers, then ever narrower intervals about each joint and where a derivative is negative."""
     yield from ({a: lift(low), b: lift(high)} for low, high in _SMALL)
     centres = [substitute(arc.high, dict(loss.example)) for arc in loss.arcs if arc.high is not None]
-    for arc in loss.arcs:
+    for arc in loss.smooth_arcs:
         f = arc.value if order == 1 else derivative(arc.value, u)
         points = grid(*loss.ends(arc))
         points = points[np.abs(points) < 1e4]
@@ -118,24 +119,21 @@ def convex(loss: Surrogate) -> Property:
     def argue(ledger: Ledger) -> None:
         _require_pieces(loss)
         ledger.say("The second derivative is not negative inside any piece.")
-        slopes = [loss.slope(arc) for arc in loss.arcs]
-        for slope in slopes:
-            _not_negative(ledger, "Phi''", loss.slope(slope))
-        if len(slopes) > 1:
+        for arc in loss.smooth_arcs:
+            _not_negative(ledger, "Phi''", loss.slope(loss.slope(arc)))
+        if len(loss.arcs) > 1:
             ledger.say("At each joint the loss is continuous, and its slope does not fall.")
         prove_continuous(loss, ledger, loss.arcs)
-        for left, right in pairwise(slopes):
-            before, after = limit(loss, left, 1).proved(ledger), limit(loss, right, -1).proved(ledger)
-            ledger.prove(before <= after)
-            ledger.say(
-                "At ",
-                all_of([eq(u, j) for j in [left.high] if j is not None]),
-                " it goes from ",
-                before,
-                " to ",
-                after,
-                ".",
-            )
+        for left, right in pairwise(loss.arcs):
+            if is_seam(left):
+                if left.value.op != "max":
+                    raise StepError("the loss is the smaller of two formulas that cross")
+                ledger.say("For ", inside(left), " it is the larger of two convex functions.")
+            elif not is_seam(right) and left.high is not None:
+                before = limit(loss, loss.slope(left), 1).proved(ledger)
+                after = limit(loss, loss.slope(right), -1).proved(ledger)
+                ledger.prove(before <= after)
+                ledger.say("At ", eq(u, left.high), " it goes from ", before, " to ", after, ".")
         ledger.cite(MEAN_VALUE)
 
     definition = Problem(loss((a + b) / 2) <= (loss(a) + loss(b)) / 2, loss.given)
@@ -148,7 +146,7 @@ def nondecreasing(loss: Surrogate) -> Property:
     def argue(ledger: Ledger) -> None:
         _require_pieces(loss)
         ledger.say("The slope is not negative inside any piece, and the loss does not fall at any joint.")
-        for arc in loss.arcs:
+        for arc in loss.smooth_arcs:
             _not_negative(ledger, "Phi'", loss.slope(arc))
         prove_continuous(loss, ledger, loss.arcs, "le")
         ledger.cite(MEAN_VALUE)

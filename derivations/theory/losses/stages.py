@@ -1,21 +1,33 @@
 """The work on a loss, in stages. Each yields changes to the findings, and may be cut short without harm."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 from derivations.errors import InputError
 from derivations.terms import ONE, ZERO, Term, derivative
-from derivations.theory.losses import exponents, guarantees, optima, pairs, shape, steepness, tables
+from derivations.theory.losses import (
+    enclosures,
+    exponents,
+    guarantees,
+    optima,
+    pairs,
+    shape,
+    steepness,
+    tables,
+)
 from derivations.theory.losses.calibrated import calibrated
-from derivations.theory.losses.findings import Findings, Formula, Request, theta, u
+from derivations.theory.losses.findings import Findings, Formula, Request, flat, theta, u
 from derivations.theory.losses.ledger import BRIEF
 from derivations.theory.losses.surrogate import Surrogate, prove_pieces, require_defined
 from derivations.theory.procedures.pieces import Piece
+from derivations.theory.procedures.symbolic import Underivable
 from derivations.theory.writing import StepError
 
 Changes: TypeAlias = Iterator[dict[str, Any]]
+_ROUGH = "the joints of the loss are only estimated"
 
 
 @lru_cache(maxsize=2)
@@ -40,8 +52,9 @@ def _require_sensible(loss: Surrogate, request: Request) -> None:
     needs = []
     if request.pair is not None:
         needs += [(request.pair[0] >= 1, "s must be at least 1"), (request.pair[1] > 0, "c must be positive")]
-    if request.scores is not None:
-        needs.append((request.scores[0] < request.scores[1], "the range of scores must run from low to high"))
+    low, high = request.scores or (None, None)
+    if low is not None and high is not None:
+        needs.append((low < high, "the range of scores must run from low to high"))
     if request.bound is not None and request.bound.free <= {x for x, _ in loss.example}:
         needs.append((request.bound > 0, "the bound on the scores must be positive"))
     for claim, complaint in needs:
@@ -65,18 +78,20 @@ def _convex(loss: Surrogate, known: Findings) -> Changes:
 
 
 def _lipschitz(loss: Surrogate, known: Findings) -> Changes:
+    if loss.given and not loss.exact:
+        raise StepError(_ROUGH)
     for constant in steepness.lipschitz(loss, known.request.scores, bool(known.convex.holds)):
         if constant.status == "numeric" and loss.given:
             continue  # an estimate at one value of the parameters says nothing about the others
         if constant.status == "proved" and not loss.exact:
-            raise StepError("the joints of the loss are only estimated")
+            raise StepError(_ROUGH)
         if constant.exact is not None or constant.enclosure is None or not loss.given:
             yield {"lipschitz": constant}
 
 
 def _calibrated(loss: Surrogate, known: Findings) -> Changes:
     if not loss.exact:
-        raise StepError("the joints of the loss are only estimated")
+        raise StepError(_ROUGH)
     yield {"calibrated": calibrated(loss, known)}
 
 
@@ -101,6 +116,8 @@ def _constants(loss: Surrogate, known: Findings) -> Changes:
 @lru_cache(maxsize=2)
 def _closed_forms(loss: Surrogate, convex: bool) -> tuple[dict[str, Any], list[Piece]]:
     """The findings on h*, H and psi, and the pieces of psi."""
+    if not all(cell.is_smooth for cell in loss.cells):
+        raise StepError("a joint of the loss has no closed form")
     ledger, least = loss.ledger(), None
     loss.fold(ledger)
     stretches = optima.convex_stretches(loss, ledger) if convex else [optima.global_stretch(loss, ledger, 1)]
@@ -112,8 +129,11 @@ def _closed_forms(loss: Surrogate, convex: bool) -> tuple[dict[str, Any], list[P
         found["H"] = Formula(optima.whole_H(loss, ledger, stretches, least))
         gap = loss.ledger()
         with gap.attempt():
-            wrong = loss.at_zero if convex else optima.global_stretch(loss, gap, -1).risk
-            if wrong is not None:
+            if not convex and optima.is_linear(stretches[0]):
+                slope = optima.chord(loss, gap, least)
+                line = loss.simplify(slope * theta) if slope.op == "num" else flat(slope * theta)
+                found["psi"], parts = Formula(line, gap.lines), [Piece(ZERO, ONE, line, False, True)]
+            elif (wrong := loss.at_zero if convex else optima.global_stretch(loss, gap, -1).risk) is not None:
                 shaped = optima.psi_pieces(loss, gap, stretches, wrong)
                 if not convex:
                     gap.say("The difference is convex, so it is its own convex hull.")
@@ -131,12 +151,26 @@ def _optima(loss: Surrogate, known: Findings) -> Changes:
     if convex and known.looks_mirrored:
         yield from _mirrored(loss)
         return
-    found = _closed_forms(loss, convex)[0]
+    found, parts = _closed_forms(loss, convex)
     yield found
+    if parts and known.calibrated.holds and not known.bounds:
+        yield {"bounds": tuple(guarantees.from_psi(loss, known.request, parts))}
+
+
+def _enclosures(loss: Surrogate, known: Findings) -> Changes:
     H, psi, best = known.H_at, known.psi_at, known.minimiser_at
-    if H and psi and best and "H" not in found and convex and known.calibrated.holds and not loss.given:
-        H, psi, best = tables.enclosures(loss, H, psi, best)
-        yield {"H_at": H, "psi_at": psi, "minimiser_at": best}
+    if not (H and psi and best and loss.exact) or loss.given or (known.H and known.psi):
+        return
+    if known.convex.holds and known.calibrated.holds:
+        with suppress(Underivable):  # a best score lies on a seam
+            H, psi, best = enclosures.if_convex(loss, H, psi, best)
+            yield {"H_at": H, "psi_at": psi, "minimiser_at": best}
+            return
+    if known.bounded_below.holds:
+        if not known.H:
+            yield {"H_at": enclosures.of_H(loss, H)}
+        if not known.psi:
+            yield {"psi_at": enclosures.of_psi(loss, psi)}
 
 
 def _mirrored(loss: Surrogate) -> Changes:
@@ -181,4 +215,5 @@ _WORK: dict[str, Callable[[Surrogate, Findings], Changes]] = {
     "pair": _pair,
     "optima": _optima,
     "transform": _transform,
+    "enclosures": _enclosures,
 }

@@ -4,19 +4,30 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derivations.terms import Term, all_of, apply, lift, ne
+from derivations.terms import TRUE, Term, all_of, apply, continuous, eq, lift, ne, negate
 from derivations.theory.losses.estimates import decimal
 from derivations.theory.losses.extremes import Reached, limit, supremum, value_at
-from derivations.theory.losses.findings import Constant
+from derivations.theory.losses.findings import Constant, u
+from derivations.theory.losses.joints import is_seam, sides
 from derivations.theory.losses.ledger import Ledger
 from derivations.theory.losses.shape import MEAN_VALUE
 from derivations.theory.losses.surrogate import Surrogate, at, inside
 from derivations.theory.procedures.pieces import Piece
+from derivations.theory.procedures.symbolic import Underivable
+from derivations.theory.writing import StepError
 
 
-def lipschitz(loss: Surrogate, scores: tuple[Term, Term] | None, convex: bool) -> Iterator[Constant]:
+def lipschitz(
+    loss: Surrogate, scores: tuple[Term | None, Term | None] | None, convex: bool
+) -> Iterator[Constant]:
     """An estimate, then the proved constant. Raises StepError or Underivable if the proof fails."""
-    arcs, ledger = loss.within(*scores) if scores else loss.arcs, loss.ledger()
+    try:
+        arcs, ledger = loss.within(*scores) if scores else loss.arcs, loss.ledger()
+    except Underivable:
+        if not (convex and scores):
+            raise
+        yield _wherever_the_ends_lie(loss, *scores)
+        return
     ends = [limit(loss, arc, side) for arc in arcs for side in (-1, 1)]
     meetings = [(end, value_at(loss, end.place), end.place) for end in ends if end.place is not None]
     for end, value, place in meetings:
@@ -31,13 +42,17 @@ def lipschitz(loss: Surrogate, scores: tuple[Term, Term] | None, convex: bool) -
             yield replace(jump, status="proved", derivation=ledger.lines)
             return
 
-    slopes = [loss.slope(Piece(arc.low, arc.high, arc.value)) for arc in arcs]
+    slopes = [loss.slope(Piece(arc.low, arc.high, side.value)) for arc in arcs for side in sides(arc)]
+    convex = convex and not is_seam(arcs[0]) and not is_seam(arcs[-1])
     if convex:
         ledger.say("The slope of a convex function rises, so it is steepest at an end.")
         outer = [limit(loss, replace(slopes[0], value=-slopes[0].value), -1), limit(loss, slopes[-1], 1)]
         steepest = max(outer, key=lambda end: (math.isnan(end.number), end.number))
     else:
-        steepest = supremum(loss, [*slopes, *(replace(s, value=-s.value) for s in slopes)])
+        own = [loss.slope(Piece(arc.low, arc.high, arc.value)) for arc in arcs if not is_seam(arc)]
+        if not own:
+            raise Underivable("the range lies within a joint that has no closed form")
+        steepest = supremum(loss, [*own, *(replace(s, value=-s.value) for s in own)])
     if math.isnan(steepest.number):
         return
     yield Constant(abs(steepest.number), "numeric")
@@ -55,6 +70,32 @@ def lipschitz(loss: Surrogate, scores: tuple[Term, Term] | None, convex: bool) -
         for end, value, _ in meetings:
             ledger.prove(apply("eq", end.proved(ledger), value.proved(ledger)))
         yield _by_slopes(ledger, slopes, steepest)
+
+
+def _wherever_the_ends_lie(loss: Surrogate, low: Term | None, high: Term | None) -> Constant:
+    """For a convex loss, when the hypotheses leave open in which pieces the range ends."""
+    ledger, slopes = loss.ledger(), [loss.slope(arc) for arc in loss.arcs]
+    ledger.say("The slope of a convex function rises, so it is steepest at an end of the range.")
+    for slope in slopes:
+        ledger.prove(all_of(continuous(slope.value, u)), slope.closure().holds_at(u))
+
+    def slope_at(end: Term | None, side: int) -> Term:
+        if end is None:
+            return limit(loss, slopes[0 if side < 0 else -1], side).proved(ledger)
+        cases: list[Term] = []
+        for slope in slopes:
+            test = TRUE if slope.high is None else end < slope.high if side < 0 else end <= slope.high
+            if test is TRUE or loss.space.holds(test):
+                value = loss.value(ledger, at(slope.value, end))
+                return apply("piecewise", *cases, value, TRUE) if cases else value
+            if not loss.space.holds(negate(test)):
+                cases += [loss.tidy(at(slope.value, end)), test]
+                ledger.prove(eq(cases[-2], at(slope.value, end)), test, *map(negate, cases[1:-1:2]))
+        raise StepError("the pieces do not cover the line")
+
+    first, last = slope_at(low, -1), slope_at(high, 1)
+    exact = last if ledger.proves(-first <= last) else apply("max", -first, last)
+    return Constant(loss.estimate.number(exact), "proved", exact, derivation=ledger.lines)
 
 
 def _by_slopes(ledger: Ledger, slopes: Sequence[Piece], steepest: Reached) -> Constant:

@@ -11,8 +11,6 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import islice, pairwise, product
 
-import numpy as np
-
 from derivations.errors import InputError
 from derivations.kernel import Evaluator, Model, Undecided, Undefined
 from derivations.kernel.algebra import algebra, branches
@@ -35,10 +33,11 @@ from derivations.terms import (
     variables,
 )
 from derivations.terms.tree import Operand
-from derivations.theory.losses.estimates import Estimator, close, grid
+from derivations.theory.losses.estimates import Estimator
 from derivations.theory.losses.findings import D, Formula, Phi, S, Values, u
+from derivations.theory.losses.joints import exact_pieces, is_seam, rough_pieces, sides
 from derivations.theory.losses.ledger import Ledger
-from derivations.theory.procedures.pieces import Piece, pieces, piecewise
+from derivations.theory.procedures.pieces import Piece, piecewise
 from derivations.theory.procedures.symbolic import Underivable, Workspace
 
 #: Values to try for a parameter. They are unlikely to make two things equal by accident.
@@ -78,6 +77,11 @@ class Cell:
     def where(self) -> Term:
         return inside(self.of(u))
 
+    @property
+    def is_smooth(self) -> bool:
+        """False on a seam of either formula."""
+        return not is_seam(self.of(self.right + self.left))
+
 
 class Surrogate:
     """With `exact` false the joints are only estimated, so nothing may be proved from the pieces."""
@@ -97,6 +101,8 @@ class Surrogate:
 
     def simplify(self, term: Term, *where: Term) -> Term:
         """The kernel's normal form, if that is no longer."""
+        if is_seam(Piece(None, None, term)):
+            return term
         with suppress(TooLarge):
             normal = algebra((*self.given, *conjuncts(all_of(where)))).simplify(term)
             return normal if normal.size <= term.size else term
@@ -105,6 +111,9 @@ class Surrogate:
     def tidy(self, term: Term, *where: Term) -> Term:
         """A short spelling to show. It is a proposal."""
         term = self.simplify(term, *where)
+        if u not in term.free and any(map(branches, term.walk())):
+            with suppress(Underivable):
+                term = self.space.resolve(term)
         if 2 < term.size < 200:
             with suppress(Underivable):
                 term = min(self.space.tidy(term), term, key=clutter)
@@ -123,16 +132,18 @@ class Surrogate:
     @cached_property
     def pieces(self) -> list[Piece]:
         """From the left, with a piece of its own for a point at which the loss jumps both ways."""
-        if not self.exact:
-            return pieces(substitute(self.formula, dict(self.example)), u, space=_Roughly(self.estimate))
-        found = pieces(self.formula, u, space=_Quickly(self.given, self.estimate))
-        if any(branches(part) and u in part.free for piece in found for part in piece.value.walk()):
-            return pieces(self.space.tidy(self.formula), u, space=_Quickly(self.given, self.estimate))
-        return found
+        if self.exact:
+            return exact_pieces(self.formula, self.given, self.estimate)
+        return rough_pieces(self.formula, self.estimate)
 
     @cached_property
     def arcs(self) -> list[Piece]:
         return [piece for piece in self.pieces if not piece.is_point]
+
+    @cached_property
+    def smooth_arcs(self) -> list[Piece]:
+        """The arcs, with both formulas of each seam."""
+        return [side for arc in self.arcs for side in sides(arc)]
 
     def ends(self, piece: Piece | Cell) -> tuple[float, float]:
         return self.estimate.end(piece.low, -1), self.estimate.end(piece.high, 1)
@@ -141,6 +152,8 @@ class Surrogate:
         return next(a for a in self.arcs if a.high is None or self.space.compare(place, a.high) <= 0)
 
     def slope(self, piece: Piece) -> Piece:
+        if is_seam(piece):
+            raise Underivable("a joint of the loss has no closed form")
         return replace(piece, value=self.simplify(derivative(piece.value, u), inside(piece)))
 
     def within(self, low: Term | None, high: Term | None) -> list[Piece]:
@@ -192,50 +205,6 @@ class Surrogate:
         return next(map(self.tidy, near), None)
 
 
-class _Quickly(Workspace):
-    """Asks SymPy to solve an equation only if the kernel's algebra misses a change of sign."""
-
-    def __init__(self, given: tuple[Term, ...], estimate: Estimator) -> None:
-        super().__init__(given)
-        self._estimate = estimate
-
-    def zeros(self, term: Term, x: Term, low: Term | None, high: Term | None) -> list[Term]:
-        number, ends = self._estimate.number, (self._estimate.end(low, -1), self._estimate.end(high, 1))
-        ring = algebra((*self.given, *conjuncts(inside(Piece(low, high, x)))))
-        found = [r for r in roots(ring, term, x) if number(substitute(term, {x: r})) == 0]
-        seen = _crossings(self._estimate, term, *ends)
-        if not all(any(abs(number(r) - place) < 1e-6 * (1 + abs(place)) for r in found) for place in seen):
-            return super().zeros(term, x, low, high)
-        above = (r for r in map(self.tidy, found) if low is None or self.compare(low, r) < 0)
-        return self.ordered(r for r in above if high is None or self.compare(r, high) < 0)
-
-
-class _Roughly(Workspace):
-    """Takes decimals for the zeros."""
-
-    def __init__(self, estimate: Estimator) -> None:
-        super().__init__()
-        self._estimate = estimate
-
-    def zeros(self, term: Term, x: Term, low: Term | None, high: Term | None) -> list[Term]:
-        ends = self._estimate.end(low, -1), self._estimate.end(high, 1)
-        return [
-            lift(Fraction(f"{round(place, 14):.13g}")) for place in _crossings(self._estimate, term, *ends)
-        ]
-
-
-def _crossings(estimate: Estimator, term: Term, low: float, high: float) -> list[float]:
-    points = grid(low, high)
-    signs = np.nan_to_num(np.sign(estimate.values(term, points, exactly=False)))
-    points, signs = points[signs != 0], signs[signs != 0]
-    changes = np.flatnonzero(signs[1:] != signs[:-1])
-    a, b = points[changes], points[changes + 1]
-    for _ in range(55 if len(changes) else 0):
-        same = np.sign(estimate.values(term, (a + b) / 2, exactly=False)) == signs[changes]
-        a, b = np.where(same, (a + b) / 2, a), np.where(same, b, (a + b) / 2)
-    return [float(x) for x in b if not close(x, low, 1e-8) and not close(x, high, 1e-8)]
-
-
 def example_of(given: tuple[Term, ...]) -> Values:
     """Values of the parameters that meet the hypotheses."""
     names, evaluator = variables(*given), Evaluator(Model())
@@ -269,10 +238,13 @@ def prove_pieces(loss: Surrogate) -> Formula:
     """The loss, as typed, equals each piece's formula, which is smooth inside its interval."""
     ledger = loss.ledger()
     ledger.say("On each interval the loss has one formula, which is smooth inside it.")
+    if any(map(is_seam, loss.arcs)):
+        ledger.say("The exception is a thin interval around each joint that has no closed form.")
     for piece in loss.pieces:
         ledger.prove(eq(loss.formula, piece.value), piece.holds_at(u), shown=eq(Phi(u), piece.value))
-        if not piece.is_point:
-            ledger.prove(all_of(smooth(piece.value, u)), inside(piece))
+        for side in () if piece.is_point else sides(piece):
+            where = side.closure().holds_at(u) if is_seam(piece) else inside(side)
+            ledger.prove(all_of(smooth(side.value, u)), where)
     for low, high in pairwise(arc.high for arc in loss.arcs if arc.high is not None):
         ledger.prove(low < high)
     whole = loss.pieces[0].value if len(loss.pieces) == 1 else piecewise(loss.pieces, u)

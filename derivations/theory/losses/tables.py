@@ -1,19 +1,17 @@
-"""H, psi and T in numbers: estimates for any loss, and proved enclosures for a convex one."""
+"""H, psi and T in numbers: estimates for any loss."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from derivations.search.refute.balls import nearby
 from derivations.search.refute.floats import Array
-from derivations.terms import Term, all_of, lift
 from derivations.theory.losses.estimates import grid
 from derivations.theory.losses.extremes import limit
-from derivations.theory.losses.findings import TENTHS, Curves, Enclosure, Table
-from derivations.theory.losses.ledger import Ledger
-from derivations.theory.losses.surrogate import Cell, Surrogate, at, inside
+from derivations.theory.losses.findings import TENTHS, Curves, Table
+from derivations.theory.losses.surrogate import Cell, Surrogate
 from derivations.theory.writing import StepError
 
 _TENTHS = np.array([float(tenth) for tenth in TENTHS])
@@ -56,7 +54,7 @@ class Risks:
                     bound,
                     *(number(f, Fraction(bound)) for f in (cell.left, cell.right)),
                 )
-            if low < bound:
+            if low < bound and cell.is_smooth:
                 points, slopes = grid(low, min(high, bound)), [s.value for s in loss.slopes(cell)]
                 rates = [values(slope, points, exactly=False) for slope in slopes]
                 self._inner.append((len(self.sources), cell, points, slopes, rates))
@@ -131,16 +129,22 @@ class Risks:
         return thetas[corners], gaps[corners]
 
 
-def _lower_hull(x: Array, y: Array) -> Array:
+def lower_hull(x: Sequence[Any], y: Sequence[Any]) -> list[int]:
+    """The positions of the corners, for rising x. It is exact for fractions."""
     kept: list[int] = []
-    for k in map(int, np.flatnonzero(np.isfinite(y))):
+    for k in range(len(x)):
         while len(kept) > 1:
             i, j = kept[-2:]
             if (y[j] - y[i]) * (x[k] - x[i]) <= (y[k] - y[i]) * (x[j] - x[i]):
                 break
             kept.pop()
         kept.append(k)
-    return np.array(kept)
+    return kept
+
+
+def _lower_hull(x: Array, y: Array) -> Array:
+    finite = np.flatnonzero(np.isfinite(y))
+    return finite[lower_hull(x[finite].tolist(), y[finite].tolist())]
 
 
 def _table(values: Array) -> Table:
@@ -173,63 +177,3 @@ def _turns_up(loss: Surrogate) -> bool:
 def transform(loss: Surrogate, bound: float) -> Table:
     """The convex hull of T, for scores limited to [-bound, bound]."""
     return _table(np.interp(_TENTHS, *Risks(loss, bound).hull(_TENTHS, without_zero=True)))
-
-
-def enclose(
-    loss: Surrogate, ledger: Ledger, chance: Fraction, digits: int = 9, near: float | None = None
-) -> tuple[Enclosure, Enclosure]:
-    """For a convex loss with no parameters: bounds on a best score, and on H.
-
-    The slope of the risk changes sign between two scores a and b. So H is at most the risk at a, and at
-    least the value at b of the tangent at a.
-    """
-
-    def rate(score: Fraction) -> tuple[Term, Term]:
-        here, there = loss.arc_at(lift(score)), loss.arc_at(lift(-score))
-        slope = (1 - chance) * at(loss.slope(here).value, score) - chance * at(
-            loss.slope(there).value, -score
-        )
-        return slope, all_of((at(inside(here), score), at(inside(there), -score)))
-
-    def falls(score: Fraction) -> bool:
-        return bool(loss.estimate.ball(rate(score)[0], precision=20 * digits + 100) < 0)
-
-    unit = Fraction(1, 10**digits)
-    centre = round(Fraction(near or 0) / unit) * unit
-    reach = unit if near is not None else Fraction(1)
-    while not (falls(centre - reach) and not falls(centre + reach)):
-        if (reach := reach * 10) > 10**12:
-            raise StepError(f"no best score was found for eta = {chance}")
-    a, b = centre - reach, centre + reach
-    while b - a > 2 * unit:
-        middle = round((a + b) / 2 / unit) * unit
-        a, b = (middle, b) if falls(middle) else (a, middle)
-    a, b = a - unit / 2, b + unit / 2  # off any joint with fewer digits
-    (down, left), (up, right) = rate(a), rate(b)
-    top = chance * loss(-a) + (1 - chance) * loss(a)
-    bottom = top + down * (b - a)
-    low, high = (nearby(loss.estimate.ball(t, precision=20 * digits + 100)) for t in (bottom, top))
-    low, high = (math.floor(low / unit) - 1) * unit, (math.ceil(high / unit) + 1) * unit
-    ledger.prove(all_of((left, right, down <= 0, up >= 0, lift(low) <= bottom, top <= high)))
-    return (a, b), (low, high)
-
-
-def enclosures(loss: Surrogate, H: Table, psi: Table, best: Table) -> tuple[Table, Table, Table]:
-    """The tables of a convex, calibrated loss, with proved enclosures."""
-    ledger, found = loss.ledger(), {}
-    ledger.say(
-        "For each eta in the tables, the slope of the risk changes sign between two scores. "
-        "H lies between the risk at the first and the value of its tangent at the second."
-    )
-    chances = [Fraction(k, 20) for k in range(10, 20)]
-    guesses = Risks(loss).least(np.array([float(chance) for chance in chances])).score
-    for chance, guess in zip(chances, guesses, strict=True):
-        (a, b), risk = found[chance] = enclose(loss, ledger, chance, near=float(guess))
-        found.setdefault(1 - chance, ((-b, -a), risk))
-    start = found[Fraction(1, 2)][1]
-    gaps = (found[(1 + tenth) / 2][1] for tenth in TENTHS)
-    return (
-        Table(H.values, tuple(found[tenth][1] for tenth in TENTHS), ledger.lines),
-        Table(psi.values, tuple((start[0] - high, start[1] - low) for low, high in gaps)),
-        Table(best.values, tuple(found[tenth][0] for tenth in TENTHS)),
-    )
