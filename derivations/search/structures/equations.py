@@ -6,7 +6,7 @@ from itertools import combinations
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.structures.atoms import EXTREMA, atoms, by_algebra, evident, exposed, ground, new, put
-from derivations.terms import Term, apply, eq
+from derivations.terms import MOMENTS, Term, apply, eq
 
 _CONGRUENT = ("sum", "prod", "sup", "inf", "Esign")
 _RISING = ("sqrt", "exp", "log", "log2", "add", "mul", "div", "pow", "abs", "call")
@@ -74,7 +74,7 @@ def descend(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
 
 def two_sided(goal: Goal, onward: Tactic) -> Proof:
     """An equation with an extremum is two inequalities, and so is a bound on an absolute value or a maximum."""
-    claim, inner = goal.claim, _CONGRUENT
+    claim, inner = goal.claim, (*_CONGRUENT, *MOMENTS)
     parts: list[Term] = []
     if claim.op == "eq" and atoms(EXTREMA, claim):
         parts = [apply(relation, *claim.args) for relation in ("le", "ge")]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from derivations.kernel import Goal, Proof
+from derivations.kernel.algebra import Ratio
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import (
     EXTREMA,
@@ -13,13 +14,15 @@ from derivations.search.structures.atoms import (
     is_evident,
     linear_in,
     new,
+    one_name_each,
     put,
     ring_of,
     weak_gap,
 )
 from derivations.search.structures.instances import TRIGGERS, match, members, universals
 from derivations.search.structures.linearity import averaged
-from derivations.terms import TRUE, ZERO, Term, apply, eq, lift, product, substitute, total
+from derivations.terms import TRUE, ZERO, Term, apply, derivative, eq, lift, product, substitute, total
+from derivations.terms.binding import alike
 from derivations.terms.sequences import body_at, range_at
 
 #: The bound that is tried for an explicit formula.
@@ -114,11 +117,47 @@ def limit_of(goal: Goal, term: Term, index: Term, side: int) -> Term | None:
             return weight * same
         if same is not None and other is not None:
             return apply("max" if side > 0 else "min", weight * same, weight * other)
+    if term.op in ("exp", "log", "sqrt", "tanh", "atan") and atoms(TRIGGERS, term):
+        inner_bound = limit_of(goal, term.args[0], index, side)
+        return None if inner_bound is None else term.rebuild(inner_bound)
     if term.op == "sum" and varying == [term.args[3]]:
         inner = new(term.args[0].name, goal, term)
         each = limit_of(goal.assuming(range_at(term, inner)), body_at(term, inner), index, side)
         return None if each is None else term.rebuild(inner, *term.args[1:3], each)
     return None if atoms(TRIGGERS, term) else total((ZERO, _LARGE if side > 0 else -_LARGE))
+
+
+def _stationary(goal: Goal, term: Term) -> Iterator[Term]:
+    """Where the derivative of the body vanishes, if that is a linear or a pure quadratic equation."""
+    x = new(term.args[0].name, goal, term)
+    body = body_at(term, x)
+    if any(
+        x in part.free for part in atoms((*TRIGGERS, "abs", "min", "max", "ind", "piecewise", "sign"), body)
+    ):
+        return
+    ring = ring_of(goal.assuming(range_at(term, x)))
+    top, _ = ring.cancelled(ring.normal(derivative(body, x)))
+    slope = ring.term(Ratio(top, {}))
+    for unknown in (x, x**2, apply("exp", x), apply("log", x)):
+        if (found := linear_in(goal, slope, [unknown])) and not any(
+            x in c.free for c in (found[0], *found[1])
+        ):
+            value = ring.simplify(-found[0] / found[1][0])
+            inverse = {"pow": "sqrt", "exp": "log", "log": "exp"}.get(unknown.op)
+            yield apply(inverse, value) if inverse else value
+
+
+def at_stationary(goal: Goal, onward: Tactic) -> Proof:
+    """An extremum over numbers is bounded by the value at a stationary point."""
+    for term in atoms(EXTREMA, goal.claim):
+        for universal in universals(goal):
+            if len(universal.holes) != 1 or not any(alike(term, side) for side in universal.body.args):
+                continue
+            for point in _stationary(goal, term):
+                with suppress(Stuck):
+                    draft = Draft(goal).then("instance", universal.formula, point, by=onward)
+                    return one_name_each(draft).by(onward)
+    raise Stuck(goal)
 
 
 def _is_known_finite(goal: Goal, term: Term) -> bool:

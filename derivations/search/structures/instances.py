@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.analysis import bounds
-from derivations.search.drafts import Draft, Stuck
+from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.structures.atoms import (
     atoms,
     by_algebra,
@@ -20,14 +20,19 @@ from derivations.search.structures.atoms import (
 )
 from derivations.terms import (
     BINDERS,
+    COMPARISONS,
     ONE,
+    TRUE,
     ZERO,
     Term,
+    all_of,
     apply,
     conjuncts,
+    implies,
     index_range,
     lift,
     ne,
+    negate,
     substitute,
     var,
     variables,
@@ -133,7 +138,9 @@ def members(goal: Goal, bound: Term, where: Term) -> Iterator[Term]:
             yield value
 
 
-def _bindings(goal: Goal, universal: Universal, known: list[Term], *, guessing: bool) -> Iterator[Binding]:
+def _bindings(
+    goal: Goal, universal: Universal, known: list[Term], *, guessing: bool, boldly: bool
+) -> Iterator[Binding]:
     patterns = [part for part in atoms(TRIGGERS, universal.body) if any(map(_is_hole, part.free))]
     patterns.sort(key=lambda pattern: pattern.size)
     covered = frozenset().union(*(pattern.free for pattern in patterns))
@@ -155,9 +162,9 @@ def _bindings(goal: Goal, universal: Universal, known: list[Term], *, guessing: 
             return
         where = substitute(universal.ranges[universal.holes.index(hole)], found)
         # A value that no term suggests is worth a guess if nothing else could suggest it, or if a sum is at stake.
-        if hole not in covered or (
-            len(found) + 1 == len(universal.holes) and atoms(("sup", "inf"), universal.body)
-        ):
+        is_last = len(found) + 1 == len(universal.holes)
+        is_weight = boldly and len(bounds(conjuncts(where), hole)) == 2 and len(set(found.values())) > 1
+        if hole not in covered or (is_last and (is_weight or atoms(("sup", "inf"), universal.body))):
             for value in islice(members(goal, hole, where), MAX_MEMBERS):
                 yield from completed({**found, hole: value})
 
@@ -187,14 +194,32 @@ def instance_of(formula: Term, values: tuple[Term, ...]) -> Term:
     return formula
 
 
-def instantiated(draft: Draft, *, widely: bool = False, guessing: bool = True) -> Draft:
-    """Add the instances that speak of the claim's terms, or `widely` of the hypotheses' too."""
+def _if_in_range(draft: Draft, universal: Universal, values: tuple[Term, ...]) -> Draft:
+    """An instance whose range is a comparison that may go either way, as for a monotone function."""
+    at = dict(zip(universal.holes, values, strict=True))
+    guard = all_of(substitute(where, at) for where in universal.ranges if where is not TRUE)
+    if guard.op not in COMPARISONS or is_evident(draft.goal, negate(guard)):
+        raise Stuck(draft.goal)
+
+    def within(case: Goal) -> Proof:
+        by = partial(specialise, formula=universal.formula, values=values)
+        return Draft(case).have(body, by).by(evident)
+
+    body = instance_of(universal.formula, values)
+    return draft.have(implies(guard, body), lambda goal: step(goal, "cases", guard, by=[within, evident]))
+
+
+def instantiated(draft: Draft, *, widely: bool = False, guessing: bool = True, boldly: bool = False) -> Draft:
+    """Add the instances that speak of the claim's terms, or `widely` of the hypotheses' too.
+
+    `boldly` also guesses the weight of a chord, and adds instances that hold only under a condition.
+    """
     goal = draft.goal
     known = atoms(TRIGGERS, goal.claim, *(ground(goal) if widely else ()))
     for universal in universals(goal):
         if not widely and universal.body.op in ("integer", "or") and not atoms(TRIGGERS, universal.body):
             continue  # most likely a condition for being defined
-        found = islice(_bindings(goal, universal, known, guessing=guessing), MAX_TRIED)
+        found = islice(_bindings(goal, universal, known, guessing=guessing, boldly=boldly), MAX_TRIED)
         choices = dict.fromkeys(tuple(binding[hole] for hole in universal.holes) for binding in found)
         bodies = {values: instance_of(universal.formula, values) for values in choices}
         news = {
@@ -207,7 +232,12 @@ def instantiated(draft: Draft, *, widely: bool = False, guessing: bool = True) -
             if kept >= MAX_KEPT or (body.op not in ("forall", "exists") and is_evident(Goal((), body), body)):
                 continue
             with suppress(Stuck):
-                draft = draft.have(body, partial(specialise, formula=universal.formula, values=values))
+                try:
+                    draft = draft.have(body, partial(specialise, formula=universal.formula, values=values))
+                except Stuck:
+                    if not boldly:
+                        raise
+                    draft = _if_in_range(draft, universal, values)
                 kept += 1
     return draft
 

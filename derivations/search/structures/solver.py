@@ -13,7 +13,7 @@ from derivations.search import expectation
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.expectation.averaging import linear
 from derivations.search.expectation.closing import scalar
-from derivations.search.structures import equations, expansion, extrema, signs, sums
+from derivations.search.structures import equations, estimates, expansion, extrema, signs, sums
 from derivations.search.structures.atoms import (
     QUANTIFIERS,
     atoms,
@@ -159,14 +159,16 @@ class Solver:
         raise Stuck(goal)
 
     def _strategically(self, goal: Goal, depth: int) -> Proof:
-        for plan in self._plans(depth, has_sums=bool(atoms(("sum", "prod"), goal.claim))):
+        for plan in self._plans(goal.claim, depth):
             self._spend(goal, 1 / 4)
             with suppress(Stuck, TooLarge):
                 return plan(goal)
         raise Stuck(goal)
 
-    def _plans(self, depth: int, *, has_sums: bool) -> Iterator[Tactic]:
+    def _plans(self, claim: Term, depth: int) -> Iterator[Tactic]:
         onward, brief = partial(self.solve, depth=depth - 1), partial(self._briefly, depth=depth - 1)
+        is_top = depth >= DEPTH - 1 and not self._busy
+        induct = partial(self._once, "induct", partial(sums.induct, onward=onward))
         yield _by_normal_form
         yield equations.by_substitution
         yield _plainly
@@ -179,20 +181,34 @@ class Solver:
         yield partial(self._informed, onward=onward, closing=by_algebra)
         if depth > 0:
             yield partial(sums.shorten, onward=onward)
+            yield partial(sums.shorten_under_signs, onward=onward)
             yield partial(equations.descend, onward=onward, closing=self._closing)
             yield partial(equations.identify, onward=onward, brief=brief)
             yield partial(self._moments, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=False))
+            yield partial(sums.with_stated_sums, onward=onward)
+            if is_top and any(atoms(["sum"], mean.args[2]) for mean in atoms(["Esign"], claim)):
+                yield induct
             yield partial(sums.termwise, onward=onward)
             yield partial(self._once, "sign", partial(signs.by_one_sign, onward=onward))
             yield partial(equations.two_sided, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=True))
             yield partial(self._once, "jensen", partial(jensen, onward=onward, closing=self._expanded))
             yield partial(self._once, "expand", self._expanded)
-        if depth >= DEPTH - 1 and not self._busy and (self._thorough or has_sums):
-            yield partial(self._once, "induct", partial(sums.induct, onward=onward))
+        if is_top and self._thorough:
+            yield partial(
+                self._once, "estimate", partial(estimates.estimated, onward=onward, closing=self._closing)
+            )
+        if is_top and (self._thorough or atoms(("sum", "prod"), claim)):
+            yield induct
         if self._thorough:
             yield partial(self._informed, onward=onward, closing=self._closing)
+            yield self._boldly
+        if self._thorough and depth > 0:
+            yield partial(extrema.at_stationary, onward=self._closing)
+            yield partial(
+                self._once, "tail", partial(estimates.with_tail, onward=onward, closing=self._closing)
+            )
 
     def _once(self, name: str, plan: Tactic, goal: Goal) -> Proof:
         """A costly strategy is not tried again inside itself."""
@@ -231,6 +247,15 @@ class Solver:
         if wider.goal == draft.goal:
             raise Stuck(goal)
         return wider.by(closing)
+
+    def _boldly(self, goal: Goal) -> Proof:
+        if not atoms(["call"], goal.claim):
+            raise Stuck(goal)
+        self._spend(goal, 2 + len(goal.hypotheses))
+        draft = instantiated(Draft(goal), boldly=True)
+        with suppress(Stuck):
+            return draft.by(by_algebra)
+        return instantiated(draft, widely=True).by(by_algebra)
 
     def _expanded(self, goal: Goal) -> Proof:
         if atoms(MOMENTS, goal.claim):

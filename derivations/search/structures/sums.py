@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import permutations
+from itertools import islice, permutations
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.analysis import bounds
@@ -26,11 +26,24 @@ from derivations.search.structures.atoms import (
 )
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled, span, with_body
-from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, ne, product, substitute, total, variables
-from derivations.terms.sequences import DIMENSION, body_at
+from derivations.terms import (
+    ONE,
+    ZERO,
+    Term,
+    apply,
+    eq,
+    index_range,
+    ne,
+    product,
+    substitute,
+    total,
+    variables,
+)
+from derivations.terms.sequences import DIMENSION, body_at, range_at
 
 #: The most terms that are taken off sums, one by one.
 MAX_PEELED = 24
+MAX_CHOICES = 4
 
 
 def _groups(claim: Term) -> list[list[Term]]:
@@ -69,6 +82,47 @@ def termwise(goal: Goal, onward: Tactic) -> Proof:
                     spread = partial(combined, weights=(*weights, share))
                     return averaged(draft, [*parts, carrier], spread, onward).by(by_algebra)
     raise Stuck(goal)
+
+
+def with_stated_sums(goal: Goal, onward: Tactic) -> Proof:
+    """Term by term, with the sums that hypotheses speak of, such as weights that add up to 1."""
+    relation, f = weak_gap(goal)
+    for parts in _groups(goal.claim):
+        stated = {
+            h.args[k]: h.args[1 - k]
+            for h in goal.hypotheses
+            for k in ((0, 1) if h.op in ("eq", "le", "ge") else ())
+            if h.args[k].op == parts[0].op and span(h.args[k]) == span(parts[0]) and h.args[k] not in parts
+        }
+        if not stated or (found := linear_in(goal, f, parts)) is None:
+            continue
+        constant, weights = found
+        for shares, rest in islice(_multipliers(goal, stated, constant), MAX_CHOICES):
+
+            def combined(
+                *slots: Term, weights: tuple[Term, ...] = (*weights, *shares.values()), rest: Term = rest
+            ) -> Term:
+                return apply(relation, ZERO, total((*map(product, zip(weights, slots, strict=True)), rest)))
+
+            with suppress(Stuck):
+                return averaged(Draft(goal), [*parts, *shares], combined, onward).by(by_algebra)
+    raise Stuck(goal)
+
+
+def _multipliers(
+    goal: Goal, stated: dict[Term, Term], constant: Term
+) -> Iterator[tuple[dict[Term, Term], Term]]:
+    """Multiples of the stated sums to put for a constant, with what is left of it. A mean can hold that."""
+    ring = ring_of(goal)
+    if constant is ZERO:
+        yield from (({s: ONE, t: -ONE}, ZERO) for s, t in permutations(stated, 2) if stated[s] is stated[t])
+    for term, value in stated.items():
+        for weight in (ONE, -ONE):
+            rest = ring.simplify(constant - weight * value)
+            if (value is ZERO and rest is ZERO) or (term.op == "Esign" and not atoms(LINEAR, rest)):
+                yield {term: weight}, rest
+        if term.op == "sum" and ZERO not in (constant, value):
+            yield {term: ring.simplify(constant / value)}, ZERO
 
 
 def _carriers(goal: Goal, like: Term, constant: Term) -> Iterator[tuple[Draft, Term, Term]]:
@@ -123,6 +177,30 @@ def shorten(goal: Goal, onward: Tactic) -> Proof:
     return draft.by(onward)
 
 
+def shorten_under_signs(goal: Goal, onward: Tactic) -> Proof:
+    """Take the last term off the longest sum inside a mean over signs, which brings its sign into view."""
+    means = atoms(["Esign"], goal.claim)
+    known = atoms(["Esign"], *ground(goal))
+    ends = [term.args[2] for mean in (*means, *known) for term in atoms(["sum"], mean.args[2])]
+    for mean in means:
+        signs = new(mean.args[0].name, goal)
+        inside = goal.assuming(range_at(mean, signs)).showing(eq(body_at(mean, signs), ZERO))
+        draft = Draft(inside)
+        for term in atoms(["sum"], inside.claim):
+            if any(_excess(goal, term.args[2], end) for end in (term.args[1] - 1, *ends)):
+                with suppress(Stuck):
+                    draft = peeled(draft, term)
+                    for rest in atoms(["sum"], draft.goal.claim):
+                        draft = (
+                            peeled(draft, rest) if is_evident(goal, rest.args[2] < rest.args[1]) else draft
+                        )
+        if draft.steps:
+            shorter = with_body(mean, signs, draft.goal.claim.args[0])
+            same = Draft(goal).have(eq(mean, shorter), onward)
+            return put(same, mean, shorter).by(onward)
+    raise Stuck(goal)
+
+
 def reorder(goal: Goal, onward: Tactic, *, alike: bool) -> Proof:
     """Where the claim also has a sum over the inner range of a double sum, bring that range to the outside.
 
@@ -156,6 +234,11 @@ def by_index(goal: Goal, onward: Tactic) -> Proof:
     """Where a case compares two integer variables, take them below, equal to and above each other in turn."""
     tests = (arg for term in atoms(("ind", "piecewise"), goal.claim) for arg in term.args if arg.is_formula)
     for test in tests:
+        if test.op == "eq" and test.args[1].op == "num" and apply("integer", test.args[0]) in goal.hypotheses:
+            if not is_evident(goal, ne(*test.args)):
+                there = partial(lambda case, sides: put(Draft(case), *sides).by(onward), sides=test.args)
+                return step(goal, "cases", test, by=[there, onward])
+            continue
         pair = [v for v in variables(test) if apply("integer", v) in goal.hypotheses]
         if len(pair) != 2 or len(test.free) != 2 or is_evident(goal, ne(*pair)):
             continue
@@ -172,7 +255,8 @@ def by_index(goal: Goal, onward: Tactic) -> Proof:
 
 def induct(goal: Goal, onward: Tactic) -> Proof:
     """Induction on an integer that ends a sum or indexes a sequence, from its least value."""
-    ends = [term.args[2] for term in atoms(("sum", "prod"), goal.claim)]
+    inside = [mean.args[2] for mean in atoms(["Esign"], goal.claim)]
+    ends = [term.args[2] for term in atoms(("sum", "prod"), goal.claim, *inside)]
     ends += [arg for term in atoms(["call"], goal.claim) for arg in term.args]
     for n in variables(*ends):
         if apply("integer", n) not in goal.hypotheses or n is DIMENSION:
@@ -182,12 +266,21 @@ def induct(goal: Goal, onward: Tactic) -> Proof:
             end.value + 1 if end.strict else end.value for end in bounds(goal.hypotheses, n) if end.side < 0
         ):
             start = ring_of(goal).simplify(start)
-            statement = apply("forall", k, index_range(k, start, n), substitute(goal.claim, {n: k}))
+            statement = apply("forall", k, index_range(k, start, n), _up_to(goal.claim, n, k))
             with suppress(Stuck):
                 draft = Draft(goal).then("fact", "integer_gap", (start, n)).have(start <= n, by_algebra)
                 draft = draft.have(statement, partial(by_induction, index=k, onward=onward))
                 return draft.by(partial(specialise, formula=statement, values=(n,)))
     raise Stuck(goal)
+
+
+def _up_to(term: Term, n: Term, k: Term) -> Term:
+    """The term with k for n, but with as many signs as before."""
+    if term.op == "signs" or n not in term.free:
+        return term
+    if any(part.op == "signs" for part in term.walk()):
+        return term.rebuild(*(_up_to(arg, n, k) for arg in term.args))
+    return substitute(term, {n: k})
 
 
 def by_induction(goal: Goal, index: Term, onward: Tactic) -> Proof:
