@@ -123,8 +123,12 @@ class Clause:
         for k in range(at - 1, max(-1, at - 60), -1):
             word, between = words[k], words[k + 1 : at]
             if word == "so" and between[:1] == ["that"]:
+                if {"suppose", "assume"} & set(words[:k]) and "then" not in words[:k]:
+                    return "assume"
                 chosen = not {"choose", "pick", "find", "select", "chosen"}.isdisjoint(words[:k])
                 return "assert" if k and not chosen and words[k - 1][0] in ",#" else "so that"
+            if word == "where" and not between and re.search(r"\bat #\d+ , where$", " ".join(words[:at])):
+                return "assert" if math.source.display else "where"  # "it is least at x = 1, where ..."
             if word == "recall" and k and between[:1] != ["that"]:
                 continue
             if word in _ASSERT and not self._is_supposed(k):

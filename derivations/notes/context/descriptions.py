@@ -28,6 +28,17 @@ _OPENINGS = vocabulary.COPULAS | word_set(
 _POSSESSED = re.compile(
     r"ha\w+ (a |an |the )?(common |finite |zero |unit )?(mean|variance|expect|standard|norm|length|values)"
 )
+#: In "m independent examples" the words describe what m counts.
+_COUNTED = re.compile(
+    r"(independent|iid|random)( \w+)? "
+    r"(examples|samples|trials|draws|points|tosses|flips|copies|observations)\b.*"
+)
+#: A word that a formula spells out says no more than the formula.
+_GLOSSED = re.compile(r"(\w+ [,(] (ie|that is|meaning( that)?)|(misclassif|separa)\w+ , so( that)?) (, )?#")
+_EQUALS_ONE = re.compile(
+    r"\b(length|norm|variance|sums?|up|trace|mass|magnitude|modulus|size|value|equals?|most|least|than"
+    r"|below|above)( (to|of|is|equal|equals|exactly))* (one|1|unity)\b(?! (of|can|has|gets))"
+)
 _NEGATIONS = word_set("not no never non nor or either almost nearly except unless neither")
 
 
@@ -64,8 +75,17 @@ class Reader:
     """Reads the descriptions of one clause, and remembers which words it has explained."""
 
     def __init__(self, clause: Clause) -> None:
-        self.clause, self.words = clause, clause.spoken
+        self.clause, self.words = clause, list(clause.spoken)
         self.explained: set[int] = set()
+        for k, word in enumerate(clause.spoken):
+            glossed = (
+                clause.formulas
+                and vocabulary.is_loaded(word)
+                and _GLOSSED.match(" ".join(clause.spoken[k : k + 7]))
+            )
+            if glossed and not any(pattern.fullmatch(word) for pattern, _ in phrases.COMPILED):
+                self.words[k] = "given"
+                self.explained.add(k)
         #: Formulas that are arguments of a phrase, such as the L of "L-Lipschitz".
         self.arguments: set[int] = set()
         self._quoted = clause.quoted
@@ -147,7 +167,10 @@ class Reader:
         for k in range(start, len(self.words)):
             word, token = self.words[k], self.clause.tokens[k]
             ahead = self.words[k + 1 : k + 3]
-            if word in (",", "and") and ahead and self._continues(ahead[0]):
+            shared = places and re.match(
+                r", ((each|both|all) )?(with|having|of|has|have) ", " ".join([word, *ahead, ""])
+            )
+            if word in (",", "and") and ahead and (shared or self._continues(ahead[0])):
                 places.append(k)
                 continue
             if (
@@ -206,13 +229,13 @@ class Reader:
         starts = {found.start(): k for found, k in zip(re.finditer(r"\S+", text), places, strict=True)}
         # Past a preposition the words describe something else: "a function of positive numbers".
         tail = re.search(
-            r" (of|for|on|from|over|at|to|by|whose|in(?= (the|a|this) (?!unit|simplex|probab))"
+            r"(?<!,)(?<!each) (of|for|on|from|over|at|to|by|whose|in(?= (the|a|this) (?!unit|simplex|probab))"
             r"|with(?! (mean|var|unit|zero|val)))\b",
             text,
         )
         end = tail.start() if tail else len(text)
         left, matched = text, []
-        for pattern, phrase in phrases.COMPILED:
+        for pattern, phrase in phrases.COMPILED if own.subjects else ():
             for found in pattern.finditer(left):
                 if found.start() <= end + 1 or re.match(r"(and|with) ", found[0]):
                     matched.append((phrase, [int(k) for k in re.findall(r"#(\d+)", found[0])]))
@@ -224,6 +247,8 @@ class Reader:
             return
         # "m events have probability at most p" and "f is convex if ..." say nothing of m or of f.
         opening, closing = text.split()[0], self.words[places[-1] + 1 : places[-1] + 2]
+        if predicate and _COUNTED.fullmatch(text):
+            return
         direct = not predicate or opening in _OPENINGS or opening[0] == "#"
         if predicate and (not direct or (opening in ("has", "have") and not _POSSESSED.match(text))):
             matched, rest = [], {k: self.words[k] for k in places}
@@ -327,6 +352,7 @@ def _sizes(node: Node) -> tuple[Node | None, ...]:
 def loaded(words: list[str], explained: set[int]) -> list[str]:
     """The words that may state a hypothesis and that nothing has explained."""
     text = " ".join("~" if k in explained else word for k, word in enumerate(words))
+    text = _EQUALS_ONE.sub("normalised", text)
     text = phrases.IDIOMS.sub("~", text.replace("convex comb", "constraint"))
     return [word for word in text.split() if word != "~" and vocabulary.is_loaded(word)]
 

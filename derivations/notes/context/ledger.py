@@ -18,8 +18,6 @@ from derivations.notes.formulas.tree import Bracket, Chain, Listing, Mark, Node,
 class Ledger:
     def __init__(self) -> None:
         self.scope, self.passages = Scope(), Passages()
-        #: What a comment to the checker lays down holds from there on.
-        self.in_comment = False
 
     def enter(self, fact: Fact, frame: Frame, position: Position, chain: object = None) -> None:
         """A hypothesis on a defined symbol bears on the symbols of its definition too."""
@@ -36,16 +34,13 @@ class Ledger:
             fact = replace(fact, names=self.scope.unfolded(fact.names))
             if len(fact.names) > 1 and "e" in fact.names and not self.scope.is_defined("e"):
                 fact = replace(fact, names=tuple(name for name in fact.names if name != "e"))
-            indexed |= {name for name in fact.names if isinstance(fact, Doubt) and self._is_family(name)}
+            indexed |= {name for name in fact.names if isinstance(fact, Doubt) and self.scope.is_family(name)}
         self.scope.add(Entry(fact, frame, position, self.scope.section, frozenset(indexed), chain))
-
-    def _is_family(self, name: str) -> bool:
-        return any(isinstance(fact, Kind | Property) and fact.indices for fact in self.scope.facts(name))
 
     def frame_for(self, cue: str, clause: Frame) -> Frame:
         if cue in ("local", "every", "since"):
             return clause
-        if self.in_comment:
+        if self.scope.in_comment:
             return self.passages.document
         return self.passages.assumed if cue in ("assume", "where") else self.passages.declared
 
@@ -149,7 +144,7 @@ class Ledger:
             fact = replace(fact, conditions=conditions)
         if saying.cue in ("local", "every", "since"):
             home = frame
-        elif self.in_comment:
+        elif self.scope.in_comment:
             home = self.passages.document
             self.scope.introduce(subject.name, Freshness.NEW, home, indexed=bool(subject.subscripts))
         elif is_constant(body) and not subject.subscripts:

@@ -37,6 +37,10 @@ PREVIOUS = Mark("previous")
 _RELIES = re.compile(
     r"\b(use[sd]?|using|because|since|holds?|rel(y|ies)|follows from|valid|needs?|requires?)\b"
 )
+_RESTRICTS = re.compile(
+    r"\b(is where|enters?|comes? in|only (for|if|when|on|in|because|holds)|(holds?|valid|true) only|only \.$"
+    r"|provided|as long as|(our|the) (choice|assumption|hypothesis|restriction|condition))"
+)
 _LISTS_HYPOTHESES = re.compile(
     r"\b(assum\w+|suppos\w+|conditions?|propert\w+|axioms?|satisf\w+|if|such that|called)\b"
 )
@@ -93,9 +97,9 @@ class _Walk:
     def _directive(self, clause: Clause, position: model.Position) -> None:
         """What a comment says is laid down, and is no step."""
         count = len(self.links)
-        self.ledger.in_comment = True
+        self.scope.in_comment = True
         self._clause(clause, position, None)
-        self.ledger.in_comment = False
+        self.scope.in_comment = False
         del self.links[count:]
 
     def _sentence(self, sentence: Sentence, following: Sentence | None) -> None:
@@ -111,7 +115,7 @@ class _Walk:
     def _clause(self, clause: Clause, position: model.Position, following: Sentence | None) -> None:
         frame, said, ledger = Frame(local=True), list(sayings(clause)), self.ledger
         for saying in said:
-            if ledger.in_comment and saying.cue in ("neutral", "assert"):
+            if self.scope.in_comment and saying.cue in ("neutral", "assert"):
                 saying.cue = "let"
             elif saying.cue in ("let", "neutral") and re.search(
                 r"\b(for (example|instance)|eg|say)\b", clause.text
@@ -121,9 +125,17 @@ class _Walk:
                 saying.cue = "assume"
         reader = ledger.describe(clause, said, frame)
         claims = [s for s in said if isinstance(s.body, Chain) and not s.supposes]
-        doubtful = any(s.hedged for s in said) or bool(
-            re.search(r"\b(exists?|some|#\d+ or #\d+)\b", clause.text)
+        # In "let f(x) = cx for some c > 0", c is any such number.
+        generic = not claims and any(s.cue in ("let", "assume") for s in said)
+        text = (
+            re.sub(r"\bsome (?!(\w+ )?(index|point|round|step|example))", "", clause.text)
+            if generic
+            else clause.text
         )
+        indices = {name for s in said for _, own in references(s.body) for name in names_in(*own)}
+        if any(s.is_simple and indices.intersection(names_in(s.body, subscripts=False)) for s in said):
+            text = clause.text
+        doubtful = any(s.hedged for s in said) or bool(re.search(r"\b(exists?|some|#\d+ or #\d+)\b", text))
         touching = re.match(r"(with |and )?equality", clause.text) is not None
         for saying in said:
             if touching and isinstance(saying.body, Chain):
@@ -132,7 +144,7 @@ class _Walk:
                 self._lay_down(saying, said, frame, clause, firm=not doubtful)
         if not touching:
             self._suspicions.read(clause, reader, frame, position)
-        if re.search(r"\b(exists?|for some|there (is|are))\b", clause.text) and clause.formulas:
+        if re.search(r"\b(exists?|for some|there (is|are))\b", text) and clause.formulas:
             names = names_in(*(math.tree for _, math in clause.formulas), subscripts=False)
             ledger.enter(Doubt(names=names, text=clause.quoted), self.passages.declared, position)
         ahead = Frame(local=True, lingers=False)
@@ -158,6 +170,8 @@ class _Walk:
     def _look_ahead(self, following: Sentence, frame: Frame) -> None:
         """The next sentence may give the reason for a step. It binds counterexamples, but serves no proof."""
         clause = Clause(following.tokens)
+        if not clause.formulas and vocabulary.WARNING.search(clause.text):
+            self.ledger.enter(Doubt(names=(), text=clause.quoted), frame, following.position)
         if not vocabulary.LOOKING_BACK.search(clause.text) or any(
             m.source.display for _, m in clause.formulas
         ):
@@ -167,6 +181,8 @@ class _Walk:
             r"\b(false|wrong|incorrect|mistake|fallacy|not (true|correct|right|valid))\b", clause.text
         ):
             self.ledger.enter(Doubt(names=(), text=clause.quoted), frame, following.position)
+        if _RESTRICTS.search(clause.text):
+            self.ledger.enter(Doubt(names=(), text=clause.quoted, verbal=True), frame, following.position)
         if (not relies or re.search(r"\b(to show|will|later|next|below)\b", clause.text)) and not re.match(
             r"note|recall|\(", clause.text
         ):
@@ -310,7 +326,8 @@ class _Walk:
             if sign.kind in COMPARISONS and (role == "sought" or sign.note.strip() in ("!", "\\text{set}")):
                 self.links.append(Link(source, sign, left, right, "sought"))
             else:
-                facts = self.scope.relevant(names_in(left, right), {identity, saying.math})
+                names = (*names_in(left, right), *self.scope.twins(left, right))
+                facts = self.scope.relevant(names, {identity, saying.math})
                 extra = list(
                     hesitations(self.scope, self._lead, saying, chain, k, clause, mixed=len(directions) > 1)
                 )

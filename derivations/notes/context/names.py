@@ -49,6 +49,11 @@ def letter(name: str) -> str:
     return name.split(" ")[-1].split("^")[0].split("_")[0].rstrip("*'")
 
 
+def unbold(name: str) -> str:
+    """The name that the entries of a vector or a matrix are written with."""
+    return name.replace("bold ", "").replace("vec ", "")
+
+
 def indices(subscripts: tuple[Node, ...]) -> tuple[Node, ...]:
     """The subscripts, with `ij` as two."""
     found: list[Node] = []

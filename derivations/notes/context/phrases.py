@@ -53,7 +53,7 @@ PHRASES = (
     Phrase(r"invertible|non ?singular", ("invertible",)),
     Phrase(r"diagonal matri\w+", ("diagonal", "symmetric"), "matrix"),
     Phrase(r"square matri\w+|square$", ("square",), "matrix"),
-    Phrase(r"unit vectors?|(of |with )?unit (norm|length)", ("unit",), "vector"),
+    Phrase(r"unit vectors?|(of |with )?(unit (norm|length)|(norm|length) (one|1))", ("unit",), "vector"),
     Phrase(r"probability vectors?|(in )?the (probability )?simplex", ("simplex",), "vector", NONNEGATIVE),
     Phrase(r"(that |which |and )?(sum|sums|summing|add up|adding up) to (one|1)", ("simplex",)),
     Phrase(
@@ -146,7 +146,11 @@ COMPILED = tuple(
 
 #: Loaded words that can matter only to some steps, and the property that each may merely recall.
 TOPICS = (
-    (re.compile(r"complex|boolean|modul[ou].*|quaternion.*|operators|noncommut.*"), "kind", ""),
+    (
+        re.compile(r"complex|boolean|field|(semi)?ring|tropical|modul[ou].*|quaternion.*|noncommut.*"),
+        "kind",
+        "",
+    ),
     (re.compile(r"bits?|base|binary"), "base", ""),
     (re.compile(r"convex.*"), "function", "convex"),
     (re.compile(r"concav.*"), "function", "concave"),
@@ -183,7 +187,8 @@ IDIOMS = re.compile(
     r"negative (log|gradient|of|entropy|sign)|(minus|plus|the|a|its) signs?\b|signs? (flips?|changes?)"
     r"|triangle|(one|a|per|each|the) unit(?! (int|var|vec|nor|len|sph|ball|circ))"
     r"|(positive|negative) (class|label|example)s?|binary (classif\w+|cross|entropy|logistic)|base case"
-    r"|hidden units?"
+    r"|hidden units?|(vector|mean|random|receptive|the|this) field(?! (with|of (order|char|two|size)))"
+    r"|(not necessarily|need not be) (positive )?\w+"
     r"|maximum likelihood|gaussian (kernel|density|integral|tails?)|(any|every|all) (real )?base"
     r"|(two|these|both|three) (assumptions|conditions|hypotheses)"
 )

@@ -117,11 +117,18 @@ def hesitations(
     computed = any(
         isinstance(p, Statistic | Integral) or (isinstance(p, Big) and p.kind == "lim") for p in parts
     )
-    if (
-        not names
-        or not {*EVERY, "identity", "always"}.isdisjoint(clause.spoken)
-        or not (is_constant(left) or is_constant(right))
-    ):
+    if not names or not {*EVERY, "identity", "always"}.isdisjoint(clause.spoken):
+        return
+    if not (is_constant(left) or is_constant(right)):
+        lopsided = names_in(left) != names_in(right) and not any(isinstance(p, Big) for p in parts)
+        if (
+            sign.kind == "eq"
+            and len(chain.relations) == 1
+            and lopsided
+            and plain
+            and not (computed or slopes)
+        ):
+            yield Doubt(names=(), text="it may be a condition on its symbols", faint=True, verbal=True)
         return
     if sign.kind != "eq":
         stated = saying.cue == "assert" or saying.math.source.display or len(chain.relations) > 1

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from types import UnionType
 
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property
-from derivations.notes.context.names import names_in, plain_name
+from derivations.notes.context.names import names_in, plain_name, references, unbold
 from derivations.notes.documents.model import Position
+from derivations.notes.formulas.tree import Node
 
 #: How far back the history of one name is read, and how many facts one step may have.
 MAX_HISTORY, MAX_FACTS = 60, 60
@@ -72,22 +74,33 @@ def mentioned(fact: Fact) -> tuple[str, ...]:
 class Scope:
     def __init__(self) -> None:
         self.section = 0
+        #: Whether a comment to the checker is being read.
+        self.in_comment = False
+        self._pinned: dict[str, list[Entry]] = defaultdict(list)
+        self._bold: dict[str, set[str]] = defaultdict(set)
         self._history: dict[str, list[Entry | _Introduction]] = defaultdict(list)
         self._ambient: list[Entry] = []
         self._ever_defined: set[str] = set()
+        self._ever_indexed: set[str] = set()
 
     def introduce(self, name: str, freshness: Freshness, frame: Frame, *, indexed: bool) -> None:
         self._history[name].append(_Introduction(freshness, frame, indexed, self.section))
+        if self.in_comment and freshness == Freshness.NEW:
+            self._pinned.pop(name, None)
 
     def add(self, entry: Entry) -> None:
         if not entry.fact.names:
             self._ambient = [*(e for e in self._ambient[-MAX_HISTORY:] if e.frame.alive), entry]
         if isinstance(entry.fact, Definition):
             self._ever_defined.add(entry.fact.name)
+        self._ever_indexed |= entry.indexed
         for name in entry.fact.names:
             self._history[name].append(entry)
+            self._bold[unbold(name)].add(name)
+            if self.in_comment and not entry.frame.local:
+                self._pinned[name].append(entry)
 
-    def about(self, name: str) -> dict[Entry, bool]:
+    def about(self, name: str, sorts: type[Fact] | UnionType = Fact) -> dict[Entry, bool]:
         """The entries that bear on a name, newest first, each with whether it is surely still in force."""
         found: dict[Entry, bool] = {}
         cuts: dict[tuple[object, ...], _Introduction] = {}
@@ -97,8 +110,10 @@ class Scope:
                 ended = entry.frame.local and not entry.frame.alive
                 cuts.setdefault((entry.freshness, entry.indexed, ended), entry)
                 continue
+            if not (entry.frame.alive or entry.frame.lingers) or not isinstance(entry.fact, sorts):
+                continue
             effects = {self._effect(cut, entry, name) for cut in cuts.values()} if cuts else ()
-            if "hidden" in effects or not (entry.frame.alive or entry.frame.lingers):
+            if "hidden" in effects:
                 continue
             if isinstance(fact := entry.fact, Definition):
                 if (form := (fact.subscripts, fact.parameters is None)) in defined:
@@ -106,6 +121,22 @@ class Scope:
                 if entry.frame.alive:
                     defined.add(form)
             found[entry] = entry.frame.alive and "unsure" not in effects
+        # What a comment assumes outlasts any introduction, though no proof may then rely on it.
+        for entry in reversed(self._pinned.get(name, ())):
+            replaced = isinstance(entry.fact, Kind) or (isinstance(entry.fact, Definition) and defined)
+            if isinstance(entry.fact, sorts) and not replaced:
+                found.setdefault(entry, False)
+        return found
+
+    def twins(self, *nodes: Node) -> list[str]:
+        """The bold letters of which the formulas hold entries, and the entries of their bold letters."""
+        found = []
+        for name, subscripts in (named for node in nodes for named in references(node)):
+            plain = unbold(name)
+            if plain == name and subscripts:
+                found += sorted(self._bold.get(name, set()) - {name})
+            elif plain != name and any(plain in entry.indexed for entry in self.about(plain)):
+                found.append(plain)
         return found
 
     @staticmethod
@@ -120,11 +151,15 @@ class Scope:
             return "hidden"
         return "" if isinstance(entry.fact, Kind) or (lasting and not alike) else "unsure"
 
-    def facts(self, name: str) -> list[Fact]:
-        return [entry.fact for entry, sure in self.about(name).items() if sure]
+    def facts(self, name: str, sorts: type[Fact] | UnionType = Fact) -> list[Fact]:
+        return [entry.fact for entry, sure in self.about(name, sorts).items() if sure]
+
+    def is_family(self, name: str) -> bool:
+        known = self.facts(name, Kind | Property) if name in self._ever_indexed else ()
+        return any(isinstance(fact, Kind | Property) and fact.indices for fact in known)
 
     def definitions(self, name: str) -> list[Definition]:
-        known = self.facts(name) if name in self._ever_defined else ()
+        known = self.facts(name, Definition) if name in self._ever_defined else ()
         return [fact for fact in known if isinstance(fact, Definition)]
 
     def is_defined(self, name: str) -> bool:

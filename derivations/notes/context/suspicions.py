@@ -43,6 +43,7 @@ _GROUNDS = re.compile(
     r"|therefore)\b"
     r"|\b(by|from|using|thanks|owing|due|because|since|as|under|for|in)\b[^,#]*,"
 )
+_SPEAKERS = vocabulary.word_set("we us let's we'll can will are is be all")
 _ANNOUNCES = re.compile(r"\b(show|shows|prove|proves|see|check|verify|why|how|whether)\b")
 
 
@@ -99,7 +100,9 @@ class Suspicions:
             for doubt in doubts(found, names, text):
                 yield replace(doubt, faint=claims and not assuming), passages.declared
         for doubt in doubts(found, (), text):
-            if _states(clause) and not names:
+            if doubt.topic == "base":
+                yield doubt, passages.chapter if assuming or "base" in words else passages.declared
+            elif _states(clause) and not names:
                 yield replace(doubt, faint=claims), passages.declared
             elif clause.formulas:
                 yield replace(doubt, faint=not assuming), frame
@@ -119,12 +122,22 @@ class Suspicions:
             yield replace(doubt, topic="undeclared"), frame
             if assuming or ("#" not in reason and _is_strange(reason)):
                 yield replace(doubt, verbal=True, faint=not assuming), frame
+        if vocabulary.ROUGH.search(clause.text) and (claims or not _SPEAKERS.isdisjoint(words)):
+            yield replace(doubt, topic="rough"), home if claims else paragraph
+        if vocabulary.IN_A_REGIME.search(clause.text):
+            yield replace(doubt, verbal=True), home
         if _CONDITION_IN_WORDS.search(clause.text) or vocabulary.HINTING.search(clause.text):
             yield replace(doubt, faint=True, verbal=True), home
         elif claims and any(_is_strange(found[0]) for found in _GROUNDS.finditer(text)):
             yield replace(doubt, faint=True), frame
         elif strange and not claims and (remark or _TRAILS.search(text)):
             yield replace(doubt, faint=True), paragraph
+        if _is_strange(" ".join(w for w in words if not vocabulary.is_loaded(w))):
+            lasting = frame if claims else self._passages.declared if clause.formulas else paragraph
+            names = () if claims else names_in(*(math.tree for _, math in clause.formulas), subscripts=False)
+            yield replace(doubt, names=names, topic="rough", faint=True), lasting
+        if not clause.formulas and vocabulary.WARNING.search(text):
+            yield doubt, paragraph
         if strange or remark:
             yield replace(doubt, topic="undeclared"), home
 

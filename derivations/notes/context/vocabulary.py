@@ -29,76 +29,94 @@ GRAMMAR = (
     because let can could may might will would shall should must do does did done was were been had
     not no nor more most less other such same very well out up down off together first second third
     last next final finally following above below ie eg namely indeed moreover furthermore similarly
-    likewise however instead yet once twice either both them itself whenever provided given way much
+    likewise necessarily however instead yet once twice either both them itself whenever provided given way much
     many few several further even else let's we'll we've it's"""
     )
 )
 
 #: Words that say what is being done, or name a quantity without constraining it.
 PLAIN = word_set(
-    """absorb accuracy act action activation adaboost adam add additional additive affine again aim
-    algebra algorithm alternative alternatively altogether am amount analysis answer apply approach
-    arbitrary argument arithmetic arm arrival arrive assertion assume attention autoencoder average
-    back background backpropagation backward bagging bandit basic batch bayes became become begin
-    beginning behave bernstein bias binomial bookkeeping boosting bottom bound bounding bracket
-    bregman calculate calculation calculus call came cancel cancelling cantelli capacity capture carry
-    case cauchy center centre centroid chain change chapter cheap chebyshev check chernoff choose
-    chord chosen claim class classes classical classification classifier classify clearly closed
-    cluster code coefficient coin collect column combine come common compact comparator compare
-    complete complexity component computation compute computing concentration conclude conclusion
-    confidence consequence consequently consider constant contain continue control convenient
-    convolution coordinate corollary cosine cost costly count course covariance cross cubic current
-    curvature curve data dataset decay decompose decomposition decrease define definition degree
-    denominator density depend derivation derivative derive descent describe design determinant
-    deviation dice die difference different differentiate dimension dimensional direct direction
-    directly discount discounted distance distribution divergence divide dominate dominates dot drop
-    dropout dropping earlier easier easiest easily easy edge effective efficient element elementary
-    embedding empirical empty encode end ensemble entries entropy entry episode epoch equal equality
-    equation equivalent equivalently error establish estimate estimator euler evaluate exactly example
-    excess exercise expand expansion expectation expected expert explicit explicitly exponent
-    exponential exponentiate exponentiating express expression extra fact factor failure fair fall
-    familiar famous feature fenchel figure final find finite finitely fit fitted fitting five fix
-    fixed flip fold follow form formula formulae forward four fraction free frobenius front fubini
-    function gain gather gave general generalisation generalization generally generating generic
-    geometric get getting give gives gm go goal gradient graph group grow growth half hand handy hard
-    harmonic head held hessian hidden hinge hoeffding hold holder horizon huber hyperbolic
-    hyperparameter hypotheses hypothesis hôpital hölder idea identity immediate immediately implement
-    implementation implies imply important increase index indicator indices inequalities inequality
-    infimum information initial inner input insert inside instance integral integrate integration
-    intercept intermediate introduce introduction invariant inverse isolate item iterate iteration
-    itself jacobian jensen keep kept kernel key kl know known kullback label lagrange lagrangian lasso
-    later layer lead learn learner learning least leave lecture left leibler leibniz lemma length
-    letting level lie likelihood limit line linear linearity linearly little log logarithm logistic
-    logit logs look loss losses lower machine main majority make manipulation map mapping margin
-    markov massart matrices matrix max maximum mcdiarmid mean measure method middle min minibatch
-    minimum minkowski minus mistake model moment momentum move multiplicative multiplier multiplies
-    multiply nearest neat need needed neighbor neighbour net network neuron new newton nice node noise
-    nonempty nonlinear norm notation note notice number numerator numerically objective observation
-    observe observed obtain obtained obviously odds offset often old once online operation outer
-    output outside overall overflow own pac pair parameter part partial particular parts pascal pass
-    payoff pca penalty per perceptron pick picture pinsker plane plot plug plugging plus point policy
-    polynomial population posterior power practice pre preactivation precisely precision predict
-    predicted prediction predictor preliminary previous principal prior probability problem produce
-    product proof propagate properties property proposition prove pull purpose put putting pythagoras
-    quadratic quantities quantity query question quick quickly quotient radius raise ramp rate ratio
-    read reader real rearrange rearrangement rearranging reason recall recap recursion reduce regard
-    regression regret regroup regularisation regularised regulariser regularization regularized
-    regularizer relation relu rely remain remaining remark remember repeatedly replace rescale
-    rescaled residual respect response rest result return review reward rewrite rewritten ridge right
-    rise risk root round routine row rule run sample sandwich satisfies satisfy sauer say scalar scale
-    scaling schwarz score section see seen send sequence series set setting setup several sgd shared
-    shatter shift shifting short show shown shrink side sigmoid signal similarity simple simplified
-    simplifies simplify single situation size slope softmax softplus space special split spread square
-    squared squaring stability stable standard start state statement stay step stirling
-    straightforward strength strong student subadditive substitute substitution subtract success
-    successes sum summarise summarize summed summing supervised suppose supremum surrogate svm table
-    tail take taken talagrand tangent tanh target taylor telescope telescoping tell temperature ten
-    term test textbook themselves theorem theory thing think three threshold thrice throughout time
-    times today token tolerance tool top toss total trace tradeoff train training transform
-    transformation transpose treat tree trial triangle trick trivial true try turn turned twice two
-    unfold union unroll unstable unsupervised update upper upshot usage use used useful usual value
-    valued variable variance variant various vc vector verifies verify version vertex vertices view
-    vote waiting weak week weight well whole width work write written yield young"""
+    """ability able absolute absorb access accuracy act action activation actually adaboost adagrad adam
+    adaptive add addition additional additive advantage adversary affine afterwards again agent aim algebra
+    algorithm allow alternative alternatively altogether am amount analyse analysis analyze answer
+    antiderivative appear application applied applies apply approach arbitrary argument arithmetic arm
+    arrival arrive assertion associativity assume attention autoencoder average avoid axis back background
+    backprop backpropagation backward bagging bandit based basic batch bayes became become begin beginning
+    behave behavior behaviour bellman bernstein beyond bias bilinearity binomial bookkeeping boosting bottom
+    bound bounding bracket bregman brief briefly build calculate calculation calculus call came cancel
+    cancelling cantelli capacity capture carefully carry case cauchy center central centre centroid chain
+    change chapter cheap chebyshev check chernoff choose chord chosen claim class classes classic classical
+    classification classifier classify clear clearly closed cluster code coefficient coin collect column
+    combine come comment common commute compact comparator compare comparison complete complexity
+    complicated component computation computational compute computing concentration concept conclude
+    conclusion concrete confidence consequence consequently consider constant construct contain context
+    continue control convenience convenient convergence convert convolution coordinate corollary cosine cost
+    costly count course covariance covariate create cross crucial cubic current curvature curve cyclic data
+    dataset decay decoder decompose decomposition decrease deduce deep define definition degree denominator
+    density depend derivation derivative derive descent describe design detail determinant determine develop
+    development deviation dice die difference different differentiable differentiate differentiation
+    difficult dimension dimensional direct direction directly discount discounted discuss discussion
+    distance distribution distributive divergence divide doing dominate dominates dot drop dropout dropping
+    duality earlier easier easiest easily easy edge effect effective efficiency efficient elegant element
+    elementary elementwise embedding emphasise emphasize empirical employ empty encode encoder end ensemble
+    entire entries entropy entry environment episode epoch equal equality equation equivalent equivalently
+    error especially essential essentially establish estimate estimation estimator euler evaluate everything
+    exactly example excess exercise expand expansion expectation expected expensive experiment expert
+    explain explicit explicitly explore exponent exponential exponentiate exponentiating express expression
+    extra fact factor factorise factorize failure fair fall familiar family famous fast faster feature
+    fenchel figure final finally find finish finite finitely fit fitted fitting five fix fixed flip focus
+    fold follow form formal formally formula formulae formulation forward four fraction framework free
+    frobenius front fubini function fundamental gain gap gather gave general generalisation generalise
+    generalization generalize generally generating generic geometric get getting give gives gm go goal
+    gradient graph great group grow growth half hand handy hard harmonic head hedge held help helpful
+    hessian hidden hinge hoeffding hold holder homework horizon huber hyperbolic hyperparameter hypotheses
+    hypothesis hôpital hölder idea identity illustrate image immediate immediately implement implementation
+    implies imply importance important improve increase index indicator indices inequalities inequality
+    infer infimum information initial inner input insert inside insight instance integral integrand
+    integrate integration intercept interest interesting intermediate interpret interpretation introduce
+    introduction intuition intuitive intuitively invariant inverse invoke isolate item iterate iteration
+    itself jacobian jensen joint keep kept kernel key kl know knowledge known kullback label lagrange
+    lagrangian laplace lasso lastly later law layer lead learn learner learning least leave lecture left
+    leibler leibniz lemma length lengthy lesson letting level lie like likelihood limit line linear
+    linearity linearly little local log logarithm logistic logit logs look loss losses lot lower machine
+    made main majority make manipulation map mapping margin markov massart mathematical mathematics matrices
+    matrix max maximum mcdiarmid mean measure mention merely method middle min minibatch minimum minkowski
+    minus mistake model moment momentum move multinomial multiple multiplication multiplicative multiplier
+    multiplies multiply name nat natural nearest neat need needed neighbor neighbour nesterov net network
+    neural neuron new newton next nice nicely node noise nonempty nonlinear norm normaliser normalizer
+    notation note notice notion number numerator numerical numerically objective observation observe
+    observed obtain obtained obvious obviously odds offset often old once online operation optimisation
+    optimise optimization optimize optimizer original outer output outside overall overfitting overflow own
+    pac pair parameter part partial particular partition parts pascal pass pattern payoff pca penalty per
+    perceptron perform performance perhaps pick picture pinsker plane player plot plug plugging plus point
+    poisson policy polynomial popular population possible posterior potential power practical practice pre
+    preactivation precisely precision predict predicted prediction predictor preliminary previous principal
+    principle prior probabilistic probabilities probability problem procedure process produce product proof
+    propagate properties property proposition prove provide pull purpose put putting pythagoras quadratic
+    quantities quantity query question quick quickly quite quotient radius raise ramp rate ratio read reader
+    ready real rearrange rearrangement rearranging reason recall recap recognise recognize recurrence
+    recursion reduce reduction reflection regard regression regressor regret regroup regularisation
+    regularised regulariser regularization regularized regularizer relation relationship relevant relu rely
+    remain remaining remark remarkable remember remove repeat repeatedly replace representation rescale
+    rescaled residual respect respective respectively response rest result return reveal review reward
+    rewrite rewritten ridge right rise risk rmsprop root round routine routinely row rule run sample
+    sandwich satisfies satisfy sauer saw say scalar scale scaling schwarz score search section see seen send
+    sense sensitivity sequence series set setting setup several sgd shared shatter shift shifting short show
+    shown shrink side sigmoid signal similar similarity simple simpler simplest simplicity simplified
+    simplifies simplify single situation size slide slightly slope slow slowly smoothness softmax softplus
+    something space special specific speed split spread square squared squaring stability stable standard
+    start state statement statistical statistics stay step stirling story straightforward strategy strength
+    strong structure student study subadditive subgradient substitute substitution subtract success
+    successes sum summarise summarize summation summed summing supervised suppose supremum surprisingly
+    surrogate svm table tail take taken talagrand tangent tanh target task taylor teacher technique tedious
+    telescope telescoping tell temperature ten tensor term test text textbook themselves theorem theoretical
+    theory thing think three threshold thrice throughout time times today together token tolerance tool top
+    toss total trace tradeoff train training transform transformation transpose treat tree trial triangle
+    trick trivial true try turn turned twice two type uncertainty understand unfold union unroll unrolling
+    unstable unsupervised update upper upshot usage use used useful usual utility validation value valued
+    variable variance variant variational various vc vector verifies verify version vertex vertices view
+    visualize vote waiting warm weak week weight well whole width word work worth write written yield young
+    your"""
 )
 
 #: Words that state a property or single out a special object. Unless a pattern explains one, it raises a
@@ -118,7 +136,7 @@ _LOADED = re.compile(
     |prime|complex|integer|integers|hot|simplex|sphere|ball|interval|solution|solves|sign|signs|dual
     |assumption|assumptions|condition|conditions|conditioned|conditional|convention|regime|exceed
     |exceeds|greater|smaller|larger|bigger|never|bounded|equally|identical|identically|contradiction
-    |parallel|opposite|tight|attained|achieved|attains|achieves|median|wrongly""",
+    |field|ring|semiring|tropical|parallel|opposite|tight|attained|achieved|attains|achieves|median|wrongly""",
     re.VERBOSE,
 )
 #: In a description these tie a symbol to others: "its mean", "the gradient". Elsewhere they are harmless.
@@ -144,14 +162,23 @@ DISOWNING = re.compile(
     r"|write|say|conclude|expect|claim|get|mean|guarantee\w*|#\d+)|#\d+ (\w+ )?(not|\w+n't)|no longer"
     r"|disprove|counterexample|whether|conjectur\w+|would|might|hope\w*|wish\w*|pretend\w*"
     r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall"
-    r"|typo|misprint|bug|absurd|impossible"
-    r"|contradict\w*|unless|sometimes|usually|typically|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
-    r"|rarely|only (if|when|for)|either #\d+ or|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
+    r"|typo|misprint|bug|absurd|impossible|contradict\w*|unless"
+    r"|sometimes|(usually|typically)(?! \w+(ed|en)\b)|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
+    r"|rarely|only (if|when|for)|either|one of (the following|these)|at least one"
+    r"|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
+)
+#: The formulas before or after such a sentence may be wrong on purpose.
+WARNING = re.compile(
+    r"\b(bogus|flaw\w*|fallac\w+|erroneous\w*|spurious|misconception|pitfall|tempt\w+|faulty|nonsense|absurd"
+    r"|(false|wrong|incorrect)(?! (positive|negative|alarm|discovery|label|class|side|predict|answer))"
+    r"|(spot|find|locate|explain|where is|common|classic|typical|frequent) (the |an? )?(error|mistake|slip)"
+    r"|not (true|correct|right|valid)|(does not|doesn't|fails to) hold|suppose (not|otherwise))\b"
 )
 ON_AN_EVENT = re.compile(
     r"\b(with \w+ probability|with probability (?!#|at most|less|no more|smaller)|wp|whp|(on|under|in"
     r"|outside) (this|that|the|an?) (\w+ ){0,2}event|in expectation"
-    r"|on average|with confidence|in probability|in distribution|in the limit|eventually|infinitely often)\b"
+    r"|on average|with confidence|in probability|in distribution"
+    r"|in the limit(?! #\d+[ .]*$)|eventually|infinitely often)\b"
 )
 SEEKING = re.compile(
     r"\b(solv(e|es|ing)|to (zero|0)|equat(e|ing)|want|wants|(we|you) need(?! only)|requir\w+|suffic\w+"
@@ -164,13 +191,24 @@ SEEKING = re.compile(
 HINTING = re.compile(
     r"\b(solutions?|enough|guarantee|stationary|critical|fixed points?|vanish\w*|balanc\w+|boundary"
     r"|hyperplane|must"
+    r"|(last|previous|earlier) (lecture|section|chapter|week)|(by|from) (lemma|theorem|proposition)"
     r"|equations?|system|called|means that|curve|surface|level|up to|order|(cross|meet|intersect|agree"
     r"|coincide)s?"
-    r" (where|when|at)|drop\w*|case)\b"
+    r" (where|when|at)|drop(s|ped|ping)?|case)\b"
     r"|^(on|at|in|under|near|for|after|upon|once|during) (?!particular|general|fact|turn|short|total"
     r"|summary|addition|words"
     r"|other words|example|instance|the other hand|the same way|the one hand|this way|all|any|every"
     r"|each)[^#,]+ ,"
+)
+#: The equations that come with these words may be true only up to a term or a factor.
+ROUGH = re.compile(
+    r"\b(up to (?!#)|absorb\w*|drop(s|ped|ping)?\b|ignor\w+|neglect\w*|omit\w*|discard\w*|approximat\w+|roughly|modulo"
+    r"|proportional|abus\w+|(first|second|leading|higher) order|rescaling|redefin\w+|convention)"
+)
+#: What comes with these words holds only for some values.
+IN_A_REGIME = re.compile(
+    r"\b(sufficiently|enough|near|close to|asymptotic\w*|regime|line to line"
+    r"|(for|when|if|with|once|as|since|because) ([\w#]+ ){0,4}(small|large|tiny|big|huge))\b"
 )
 #: Openings after which the suppositions so far may no longer hold.
 TURNING = re.compile(

@@ -1,5 +1,7 @@
 """The one way in: LaTeX to a Formula."""
 
+from functools import lru_cache
+
 from derivations.notes.formulas.expressions import Reader
 from derivations.notes.formulas.rows import rows
 from derivations.notes.formulas.scanner import Scanner
@@ -8,6 +10,7 @@ from derivations.notes.formulas.tokens import LAYOUT, MAX_LENGTH, TOO_DEEP, Refu
 from derivations.notes.formulas.tree import Formula, Label, Statement, Unreadable
 
 
+@lru_cache(maxsize=4096)
 def read_formula(latex: str, environment: str | None = None) -> Formula:
     """Read a display or an inline formula, given without its delimiters and with macros expanded.
 

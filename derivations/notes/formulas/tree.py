@@ -16,6 +16,7 @@ table of definitions. `start` and `end` are offsets into the text that `read_for
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
+from functools import cache
 
 
 @dataclass(frozen=True)
@@ -371,8 +372,16 @@ class Formula(Node):
 
 
 def children(node: Node) -> Iterator[Node]:
-    for slot in fields(node):
-        yield from _nodes(getattr(node, slot.name))
+    for name in _slots(type(node)):
+        if isinstance(value := getattr(node, name), Node):
+            yield value
+        elif isinstance(value, tuple):
+            yield from _nodes(value)
+
+
+@cache
+def _slots(kind: type[Node]) -> tuple[str, ...]:
+    return tuple(slot.name for slot in fields(kind) if slot.compare)
 
 
 def _nodes(value: object) -> Iterator[Node]:

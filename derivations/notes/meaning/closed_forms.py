@@ -18,6 +18,7 @@ from derivations.terms import (
     Term,
     all_of,
     apply,
+    conjuncts,
     continuous,
     domain,
     exp,
@@ -168,6 +169,34 @@ def extremum(op: str, objective: Term, x: Term, where: Term, known: Known) -> tu
         value = substitute(objective, {x: point})
         there = all_of((*domain(point), substitute(where, {x: point}), *domain(value)))
         best = objective > value if op == "inf" else objective < value
-        if _holds(known, there) and _holds((*known, where, *domain(objective), apply("ne", x, point)), best):
+        inside = (*known, where, *domain(objective))
+        if _holds(known, there) and (
+            _bends(op, objective, x, point, where, inside) or _holds((*inside, apply("ne", x, point)), best)
+        ):
             return point, value
     return None
+
+
+def _bends(op: str, objective: Term, x: Term, point: Term, where: Term, inside: Known) -> bool:
+    """Whether the point is stationary, and the objective strictly convex (or concave) on an interval."""
+    bounds = [part for part in conjuncts(where) if part is not TRUE]
+    if not all(
+        b.op in ("lt", "le", "gt", "ge") and {x in a.free for a in b.args if a is not x} == {False}
+        for b in bounds
+    ):
+        return False
+    with suppress(TooLarge, Unsupported):
+        first, kinks = slope(objective, x)
+        second, interval = (
+            slope(first, x)[0],
+            tuple(f for f in inside if x not in f.free or f in (where, *bounds)),
+        )
+        return (
+            not kinks
+            and _holds(interval, all_of((*domain(objective), *smooth(objective, x), *smooth(first, x))))
+            and _holds(interval, second > 0 if op == "inf" else second < 0)
+            and _holds(
+                tuple(f for f in inside if x not in f.free), apply("eq", substitute(first, {x: point}), ZERO)
+            )
+        )
+    return False

@@ -182,7 +182,20 @@ def _logarithm(tr: Translator, node: t.Apply, argument: Value, env: Env) -> Valu
         )
     ):
         tr.unsure.append("the base of the logarithm is not said")
-    return _elementwise("log", argument)
+    return _elementwise("log2" if _may_be_binary(tr) and tr.choose("base", 2) else "log", argument)
+
+
+def _may_be_binary(tr: Translator) -> bool:
+    """Whether a plain log may be to base 2: a 2 stands inside one, and nothing calls for base e."""
+    parts = tr.setting.parts
+    natural = tr.setting.differentiates or any(
+        part == t.Symbol("e") or isinstance(part, t.Integral) or getattr(part, "function", "") == "exp"
+        for part in parts
+    )
+    logs = [part for part in parts if isinstance(part, t.Apply) and part.function == "log"]
+    return not natural and any(
+        isinstance(inner, t.Number) and inner.value in (2, 4, 8) for own in logs for inner in t.walk(own)
+    )
 
 
 def _counted(tr: Translator, name: str, args: list[Term]) -> Term:

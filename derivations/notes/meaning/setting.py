@@ -193,6 +193,10 @@ class Setting:
             if not letter(name).isupper()
         }
         limits = {name for p in self.parts if isinstance(p, Big) and p.upper for name in names_in(p.upper)}
+        moments = (
+            p for own in self.properties.values() for p in own if p.word not in ("member", "posterior")
+        )
+        ranged |= {name for moment in moments for name in names_in(*moment.arguments)}
         constant = outside | indices | ranged | limits | {"e", "pi"}
         return {
             name

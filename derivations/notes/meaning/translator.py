@@ -152,7 +152,7 @@ class Translator(Workspace):
             case t.Bracket("()" | "[]" | "{}" as shape, (inner,), ()) if not isinstance(
                 inner, t.Chain | t.Logic
             ):
-                if shape == "{}":
+                if shape == "{}" and (isinstance(inner, t.Number) or plain_name(inner)):
                     self.unsure.append("braces may be a set")
                 return self.value(inner, env)
             case t.Bracket("[]", (t.Chain() | t.Logic() as inner,), ()):

@@ -144,12 +144,27 @@ def _body_of(tr: Translator, definition: Definition, env: Env) -> Value:
     return tr.value(definition.body, inner)
 
 
+def _require_started(
+    tr: Translator, definitions: list[Definition], subscripts: tuple[Node, ...], env: Env
+) -> None:
+    """An instance must not reach back before the first term of a recurrence."""
+    if tr.concrete and subscripts and is_index(tr, subscripts[0], env):
+        starts = [
+            d.subscripts[0].value for d in definitions if d.subscripts and isinstance(d.subscripts[0], Number)
+        ]
+        recursive = any(d.name in names_in(d.body) for d in definitions)
+        k = whole(index_value(tr, subscripts[0], env)) if recursive else None
+        if k is not None and k < min(starts, default=0):
+            raise Unsupported("an index out of range")
+
+
 def unfold(
     tr: Translator, name: str, subscripts: tuple[Node, ...], arguments: tuple[Node, ...] | None, env: Env
 ) -> Value | None:
     definitions = tr.setting.definitions.get(name)
     if not definitions:
         return None
+    _require_started(tr, definitions, subscripts, env)
     found = _definition_for(tr, name, subscripts, arguments, env)
     if found is None:
         if (

@@ -5,6 +5,7 @@ hypothesis that touches its symbols must have been understood.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from derivations.notes.context.facts import Definition, Doubt, Hypothesis, Kind, Property
 from derivations.notes.context.names import INDEX_LETTERS, is_range, letter, names_in
@@ -118,35 +119,70 @@ def objections(found: Translation) -> Iterator[str]:
         yield _ROLES[question.role]
     if question.relation == "ne":
         yield "an inequation may mean that the sides can differ"
-    yield from _about_symbols(found)
-    yield from (
-        f"this was not understood: {doubt.text}"
-        for doubt in question.facts
-        if isinstance(doubt, Doubt) and not doubt.faint and _matters(found, doubt)
-    )
-    yield from (
-        f"this could not be used: {fact.text}"
-        for fact in found.left_out
-        if not (isinstance(fact, Hypothesis) and fact.claimed)
-    )
+    yield from _doubts(found, in_words=False)
+    yield from _unused(found, equations=True)
     yield from tr.unsure
     if found.claim.is_random and not all(tr.setting.has(name, "random") for name in tr.owners.values()):
         yield "a random variable stands outside every expectation"
+
+
+def reservations(found: Translation) -> Iterator[str]:
+    """Each sign of a hypothesis that is unsaid, or was not understood. A telling slip outweighs them."""
+    yield from _about_symbols(found)
+    yield from _doubts(found, in_words=True)
+    yield from _unused(found, equations=False)
+
+
+def _unused(found: Translation, *, equations: bool) -> Iterator[str]:
+    for fact in found.left_out:
+        formula = fact.formula if isinstance(fact, Hypothesis) else None
+        equates = formula is not None and any(getattr(p, "kind", "") == "eq" for p in t.walk(formula))
+        if equates == equations and not (isinstance(fact, Hypothesis) and fact.claimed):
+            yield f"this could not be used: {fact.text}"
+
+
+def _doubts(found: Translation, *, in_words: bool) -> Iterator[str]:
+    for doubt in found.translator.setting.question.facts:
+        if isinstance(doubt, Doubt) and not doubt.faint and _matters(found, doubt):
+            worded = (doubt.verbal or doubt.topic == "undeclared") and doubt.topic not in ("kind", "base")
+            if worded == in_words:
+                yield f"this was not understood: {doubt.text}"
+
+
+def is_clear(found: Translation) -> bool:
+    return next(chain(objections(found), reservations(found)), None) is None
+
+
+def is_comparable(found: Translation) -> bool:
+    """Whether the sides are enough alike to be one slip apart."""
+    tr = found.translator
+    odd = (found.names[0] ^ found.names[1]) & set(undeclared(found))
+    return not odd or (odd.isdisjoint(tr.functions) and (bool(tr.varied or tr.used) or len(odd) == 1))
+
+
+def stranded(found: Translation) -> str | None:
+    """In `k gamma <= R`, with nothing to tie R to the rest, the inequality is likely news about R."""
+    setting = found.translator.setting
+    if setting.question.relation == "eq":
+        return None
+    for name in sorted((found.names[0] ^ found.names[1]) & set(names_in(*setting.sides))):
+        if not (_is_tied(found, name) or setting.has(name, "arbitrary", "every") or setting.is_random(name)):
+            return f"{name} stands on one side only, and may depend on the other symbols"
+    return None
 
 
 def hints(found: Translation) -> Iterator[str]:
     """Words that were not understood, and that may or may not be a hypothesis."""
     setting = found.translator.setting
     names = (found.names[0] | found.names[1]) - found.translator.limits
-    universal = all(setting.has(name, "every", "arbitrary", firmly=True) for name in names)
+    free = {name for name in names if setting.has(name, "every", "arbitrary", firmly=True)}
+    # "For all" leaves no room for a further condition, unless on a symbol that plays some role.
+    universal = bool(free) and all(_is_ranged(found, n) and not setting.has(n, "role") for n in names - free)
     for doubt in setting.question.facts:
-        if (
-            isinstance(doubt, Doubt)
-            and doubt.faint
-            and _matters(found, doubt)
-            and not (universal and not doubt.verbal)
-        ):
-            yield f"this was not understood: {doubt.text}"
+        if isinstance(doubt, Doubt) and doubt.faint and _matters(found, doubt):
+            aside = not doubt.verbal or doubt.topic == "lopsided"
+            if not (aside and (universal or free == names)):
+                yield f"this was not understood: {doubt.text}"
 
 
 def _matters(found: Translation, doubt: Doubt) -> bool:
@@ -168,10 +204,10 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
             return bool(setting.statistics)
         case "array":
             return any(atom.shape for atom in tr.atoms.values()) or any(use.indices for use in tr.uses)
-        case "base" if doubt.verbal and not doubt.names:
-            return not doubt.faint or any(
-                isinstance(p, t.Apply) and p.function == "log" for p in setting.parts
-            )
+        case "base" if doubt.verbal:
+            return any(isinstance(p, t.Apply) and p.function == "log" and not p.base for p in setting.parts)
+        case "rough":
+            return setting.question.relation == "eq"
         case "undeclared":
             return bool(undeclared(found))
         case "lopsided":
@@ -208,7 +244,7 @@ def _about_symbols(found: Translation) -> Iterator[str]:
         if (
             setting.has(name, "derived")
             and not free
-            and (lopsided or not setting.has(name, "real") or _aggregates(found))
+            and (lopsided or not _is_ranged(found, name) or _aggregates(found))
         ):
             yield f"{name} may depend on the other symbols"
         if name in loose and (name in tr.functions or tr.shapes.of(name, 0) == 2 or name.startswith("cal ")):
@@ -255,9 +291,29 @@ def _about_symbols(found: Translation) -> Iterator[str]:
             yield "the limits of its sums may be related"
 
 
+def _is_ranged(found: Translation, name: str) -> bool:
+    """Whether it is a number, declared with its range."""
+    tr = found.translator
+    bounded = any(fact and fact.firm and fact.names == (name,) for _, fact in found.given)
+    return not tr.shapes.of(name, 0) and (bounded or tr.setting.has(name, "real") is not None)
+
+
 def _aggregates(found: Translation) -> bool:
     tr = found.translator
     return bool(tr.functions or tr.setting.statistics) or any(isinstance(p, t.Big) for p in tr.setting.parts)
+
+
+def _symmetries(found: Translation) -> Iterator[Term]:
+    """A square matrix with a name of its own, such as "the precision matrix", may well be symmetric."""
+    tr = found.translator
+    entries = {(atom.symbol, atom.at): v for v, atom in tr.atoms.items() if len(atom.at) == 2}
+    for (symbol, at), v in entries.items():
+        name = tr.owners.get(v, "")
+        kind = tr.setting.kinds.get((name, 0))
+        square = kind is None or len(set(kind.dimensions)) <= 1
+        named = tr.setting.has(name, "role") and not tr.setting.has(name, "arbitrary", "every")
+        if square and named and at[0] < at[1] and (symbol, at[::-1]) in entries:
+            yield eq(v, entries[symbol, at[::-1]])
 
 
 def regimes(found: Translation) -> list[list[Term]]:
@@ -271,6 +327,7 @@ def regimes(found: Translation) -> list[list[Term]]:
     common = []
     if any(isinstance(fact, Doubt) and fact.topic == "sign" for fact in question.facts):
         common += [v > 0 for v in tr.atoms if v.op == "var"]
+    common += _symmetries(found)
     counts = [v for v in numbers if v.name in _COUNTS]
     labels = [v for v in numbers if letter(tr.owners[v]) == "y"] if "x" not in loose or tr.functions else []
     common += [part for v in counts for part in (apply("integer", v), v >= 2)]

@@ -6,13 +6,15 @@ from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis, Question
 from derivations.notes.context.names import head
 from derivations.notes.formulas.tree import Chain
+from derivations.notes.meaning.coordinates import with_coordinates
 from derivations.notes.meaning.problems import Translation, general
 from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.shapes import Shapes
 from derivations.notes.meaning.values import Unsupported
 from derivations.notes.steps import caution, proving, showing
+from derivations.notes.steps.instances import Instances
 from derivations.notes.steps.model import Judgement
-from derivations.notes.steps.refuting import Failure, Instances, refute
+from derivations.notes.steps.refuting import Failure, refute
 from derivations.terms import CaptureError
 
 #: The prover's budget for a step that was fully understood, and for one that was not.
@@ -23,6 +25,7 @@ MAX_EARLIER = 8
 
 def answer(question: Question) -> Judgement:
     try:
+        question = with_coordinates(question)
         judgement, failure = _on_its_own(question)
         if failure is not None and failure.objection is None:
             failure = _given_earlier_steps(question, failure)
@@ -43,7 +46,7 @@ def _on_its_own(question: Question) -> tuple[Judgement, Failure | None]:
     if failure is not None:
         return Judgement("unknown"), failure
     first = next(iter(instances), None)
-    clear = first is not None and next(caution.objections(first), None) is None
+    clear = first is not None and caution.is_clear(first)
     try:
         found = general(setting, shapes)
     except Unsupported as fault:

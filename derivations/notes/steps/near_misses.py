@@ -1,79 +1,181 @@
-"""The statements that are one slip of the pen away from a step.
+"""Whether a step is one slip of the pen away from a statement that holds.
 
-If one of them holds with no further hypothesis, the step is a miscopied identity, and is not waiting for some
-condition that the words around it may hint at.
+If it is, the step was miscopied, and is not waiting for some condition that the words around it may hint at.
+An edit is *telling* if the only condition that would excuse it is one that nobody leaves unsaid: a wrong
+coefficient is right only where its term is 0. A lost square is right for a bit or a unit vector, and a wrong
+sign for a symmetric distribution, so those tell less.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import fields, replace
 from fractions import Fraction
+from itertools import islice
+from typing import NamedTuple
 
-from derivations.notes.context.facts import Question
-from derivations.notes.context.names import reference
+from derivations.kernel import Evaluator, Refutation
+from derivations.kernel.polynomials import TooLarge
+from derivations.notes.context.facts import Hypothesis, Question
+from derivations.notes.context.names import is_constant, is_range, names_in, plain_name, reference
 from derivations.notes.formulas import tree as t
+from derivations.notes.meaning.problems import Translation, at_sizes
+from derivations.notes.meaning.setting import Setting
+from derivations.notes.meaning.values import Unsupported
+from derivations.notes.meaning.workspace import NeedsSize
+from derivations.notes.steps.instances import Instances, counterexample
+from derivations.terms import surely
 
+MAX_EDITS = 300
 _FLIPPED = {"le": "ge", "lt": "ge", "ge": "le", "gt": "le"}
 _FACTORS = tuple(t.Number(Fraction(n, d)) for n, d in ((2, 1), (1, 2), (-2, 1), (4, 1), (1, 4), (-1, 2)))
+_KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
 _ONE, _TWO = t.Number(Fraction(1)), t.Number(Fraction(2))
 
 
-def near_misses(question: Question) -> Iterator[Question]:
-    """A loose constant can make any inequality true, so only its direction and inner signs may change."""
+class _Edits(NamedTuple):
+    """Which edits to make."""
+
+    signs: bool
+    constants: bool
+    #: The symbols that may gain or lose a power, or be put in as a factor. None stands for all.
+    powers: frozenset[str] | None
+
+    def may_raise(self, node: t.Node) -> bool:
+        inner = node.items[0] if isinstance(node, t.Bracket) and len(node.items) == 1 else node
+        compound = isinstance(inner, t.Add) and len(inner.terms) > 1
+        return self.constants and (self.powers is None or compound or self.powers.issuperset(names_in(node)))
+
+    def scaled(self, node: t.Node) -> Iterator[t.Node]:
+        if self.signs:
+            yield t.Add(("-",), (node,))
+        if self.constants:
+            yield from (t.Binary("cdot", c, node) for c in _FACTORS if self.signs or c.value > 0)
+
+    def here(self, node: t.Node) -> Iterator[t.Node]:
+        match node:
+            case t.Add(signs, terms) if self.constants:
+                for k, term in enumerate(terms):
+                    for changed in self.scaled(term):
+                        yield t.Add(signs, (*terms[:k], changed, *terms[k + 1 :]))
+            case t.Apply("exp" | "tanh", (argument,)):
+                yield from (replace(node, arguments=(changed,)) for changed in self.scaled(argument))
+            case t.Script(t.Symbol("e"), (), t.Node() as argument):
+                yield from (replace(node, sup=changed) for changed in self.scaled(argument))
+            case t.Script(base, _, t.Node() as power) if plain_name(power) and self.may_raise(base):
+                yield from (replace(node, sup=t.Add(("+", sign), (power, _ONE))) for sign in "+-")
+            case t.Script(base, _, t.Add(_, (power, t.Number()))) if self.may_raise(base):
+                yield replace(node, sup=power)
+            case t.Number(value) if self.constants:
+                yield from (t.Number(new) for new in (value + 1, value - 1, 2 * value, value / 2) if new)
+            case t.Quotient(top, bottom) if self.constants:
+                yield t.Quotient(top, t.Add(("+", "-"), (_ONE, bottom)))
+                yield from (t.Quotient(bottom, top), top) if self.may_raise(bottom) else ()
+            case t.Apply("sqrt", (argument,)) if self.may_raise(argument):
+                yield t.Bracket("()", (argument,))
+            case t.Bracket("()", (inner,), ()) if self.constants:
+                yield from (t.Bracket("()", (changed,)) for changed in self.scaled(inner))
+            case t.Run(factors) if self.powers is None:
+                for k in range(len(factors) - 1):
+                    yield t.Run((*factors[:k], factors[k + 1], factors[k], *factors[k + 2 :]))
+        raisable = reference(node) is not None or isinstance(node, t.Norm | t.Inner | t.Bracket | t.Statistic)
+        if raisable and self.may_raise(node):
+            yield from (t.Script(node, sup=_TWO), t.Quotient(_ONE, node))
+
+    def anywhere(self, node: t.Node) -> Iterator[t.Node]:
+        yield from self.here(node)
+        for slot in fields(node):
+            value = getattr(node, slot.name)
+            if slot.name in ("variables", "variable", "under", "kind", "sub"):
+                continue
+            if isinstance(node, t.Script) and isinstance(value, t.Number) and not self.may_raise(node.base):
+                continue
+            if isinstance(value, t.Node):
+                yield from (replace(node, **{slot.name: new}) for new in self.anywhere(value))  # type: ignore[arg-type]
+            elif isinstance(value, tuple):
+                for k, item in enumerate(value):
+                    for new in self.anywhere(item) if isinstance(item, t.Node) else ():
+                        yield replace(node, **{slot.name: (*value[:k], new, *value[k + 1 :])})  # type: ignore[arg-type]
+
+
+def _ranged(found: Translation) -> frozenset[str]:
+    """The sizes, and the numbers that are given an interval: none of them is secretly 1."""
+    tr = found.translator
+    names = {name for name in tr.sizes or () if name in tr.counters}
+    for _, fact in found.given:
+        if isinstance(fact, Hypothesis) and isinstance(fact.formula, t.Chain) and is_range(fact.formula):
+            names |= set(fact.names) if fact.formula.relations[0].kind != "eq" else set()
+        elif isinstance(chain := next(iter(getattr(fact, "arguments", ())), None), t.Chain) and fact:
+            listed = isinstance(chain.members[-1], t.Bracket) and chain.members[-1].shape == "{}"
+            names |= set() if listed else set(fact.names)
+    return frozenset(name for name in names if not tr.setting.is_random(name))
+
+
+def _with_sign(side: t.Node) -> Iterator[t.Node]:
+    """With a 1 added or taken away, or the sign of one of its terms changed."""
+    yield from (t.Add(("+", sign), (side, _ONE)) for sign in "+-")
+    if isinstance(side, t.Add) and len(side.terms) > 1:
+        for k, sign in enumerate(side.signs):
+            yield replace(side, signs=(*side.signs[:k], "-" if sign == "+" else "+", *side.signs[k + 1 :]))
+
+
+def _with_factor(side: t.Node, names: frozenset[str]) -> Iterator[t.Node]:
+    terms, signs = (side.terms, side.signs) if isinstance(side, t.Add) else ((side,), ("+",))
+    for factor in (t.Symbol(name) for name in sorted(names)[:3] if name.isalpha()):
+        for k, term in enumerate(terms):
+            for changed in (t.Binary("cdot", factor, term), t.Quotient(term, factor)):
+                yield t.Add(signs, (*terms[:k], changed, *terms[k + 1 :]))
+
+
+def _has_kinks(found: Translation) -> bool:
+    """Then the step may hold on one piece, which the words single out."""
+    return any(part.op in _KINKS for side in found.sides for term in side for part in term.walk())
+
+
+def _near_misses(found: Translation, *, telling: bool, loosely: bool) -> Iterator[Question]:
+    """A loose constant can make any inequality true, so it may change only in one that applies a premise."""
+    tr = found.translator
+    question, ranged = tr.setting.question, _ranged(found)
     exact = question.relation == "eq"
+    signs = not (tr.setting.statistics or tr.functions or _has_kinks(found))
+    if telling:
+        edits = _Edits(signs, True, ranged)
+    else:
+        applies = any(isinstance(f, Hypothesis) and f.firm and len(f.names) > 1 for _, f in found.given)
+        edits = _Edits(signs, exact or applies or loosely, None if exact else ranged)
     if question.relation in _FLIPPED:
         yield replace(question, relation=_FLIPPED[question.relation])
     for side in ("right", "left"):
         node = getattr(question, side)
-        for changed in (*(_term(node, exact=True) if exact else ()), *_anywhere(node, exact=exact)):
+        whole = (
+            (*edits.scaled(node), *_with_sign(node), *_with_factor(node, ranged)) if exact or loosely else ()
+        )
+        for changed in (*whole, *edits.anywhere(node)):
             edited = replace(question, right=changed) if side == "right" else replace(question, left=changed)
             if edited.left != edited.right:
                 yield edited
 
 
-def _term(node: t.Node, *, exact: bool) -> Iterator[t.Node]:
-    yield t.Add(("-",), (node,))
-    if exact:
-        yield from (t.Binary("cdot", factor, node) for factor in _FACTORS)
-
-
-def _here(node: t.Node, *, exact: bool) -> Iterator[t.Node]:
-    match node:
-        case t.Add(signs, terms) if exact:
-            for k, term in enumerate(terms):
-                for changed in _term(term, exact=exact):
-                    yield t.Add(signs, (*terms[:k], changed, *terms[k + 1 :]))
-        case t.Apply("exp" | "tanh", (argument,)) | t.Script(t.Symbol("e"), (), t.Node() as argument):
-            for changed in _term(argument, exact=exact):
-                yield (
-                    replace(node, sup=changed)
-                    if isinstance(node, t.Script)
-                    else replace(node, arguments=(changed,))
-                )
-    if not exact:
-        return
-    match node:
-        case t.Number(value):
-            yield from (t.Number(other) for other in (value + 1, value - 1, 2 * value, value / 2) if other)
-        case t.Quotient(top, bottom):
-            yield from (t.Quotient(bottom, top), top)
-            yield t.Quotient(top, t.Add(("+", "-"), (_ONE, bottom)))
-        case t.Apply("sqrt", (argument,)):
-            yield t.Bracket("()", (argument,))
-        case t.Bracket("()", (inner,), ()):
-            yield from (t.Bracket("()", (changed,)) for changed in _term(inner, exact=True))
-    if reference(node) is not None or isinstance(node, t.Norm | t.Inner | t.Bracket | t.Statistic):
-        yield from (t.Script(node, sup=_TWO), t.Quotient(_ONE, node))
-
-
-def _anywhere(node: t.Node, *, exact: bool) -> Iterator[t.Node]:
-    yield from _here(node, exact=exact)
-    for slot in fields(node):
-        value = getattr(node, slot.name)
-        if slot.name in ("variables", "variable", "under", "kind"):
-            continue
-        if isinstance(value, t.Node):
-            yield from (replace(node, **{slot.name: new}) for new in _anywhere(value, exact=exact))  # type: ignore[arg-type]
-        elif isinstance(value, tuple):
-            for k, item in enumerate(value):
-                for new in _anywhere(item, exact=exact) if isinstance(item, t.Node) else ():
-                    yield replace(node, **{slot.name: (*value[:k], new, *value[k + 1 :])})  # type: ignore[arg-type]
+def is_slip(found: Translation, refutation: Refutation, *, telling: bool, loosely: bool = False) -> bool:
+    """Whether one small edit leaves the step with no counterexample. No edit of an inequality is telling."""
+    tr, evaluator = found.translator, Evaluator(refutation.model)
+    exact = tr.setting.question.relation == "eq"
+    if telling and not exact:
+        return False
+    if exact and _has_kinks(found) and any(map(is_constant, tr.setting.sides)):
+        return False
+    for edited in islice(_near_misses(found, telling=telling, loosely=loosely), MAX_EDITS):
+        setting = Setting(edited)
+        with suppress(Unsupported, NeedsSize, TooLarge, ArithmeticError):
+            there = at_sizes(setting, tr.shapes, tr.sizes or {})
+            if not evaluator.holds(surely(there.claim), evaluator.constants):
+                continue
+            others = []
+            for other in islice(Instances(setting, tr.shapes), 4):
+                if counterexample(other.problem(), thorough=False) is not None:
+                    break
+                others.append(other)
+            else:
+                worked = setting.differentiates or tr.used or found.laws
+                if others and (worked or any(other.sides[0] != other.sides[1] for other in others)):
+                    return True
+    return False
