@@ -70,6 +70,7 @@ STRATEGIES: tuple[tuple[Strategy, tuple[bool, ...]], ...] = (
     (in_one_variable(tangents.tangents), CAME),
     (anchors.slopes_by_cases, REDUCED),
     (sides.other_logarithms, REDUCED),
+    (sides.exponentials, REDUCED),
     (contraposition.contrapose, REDUCED),
     (polynomial.heavy_arithmetic, REDUCED),
 )

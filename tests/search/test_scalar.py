@@ -41,6 +41,7 @@ TWINS = [
     ),
     ("let", "cosh(y^3 - x) >= 1 + (y^3 - x)^2/2", "cosh(y^3 - x) >= 1 + (y^3 - x)^2", ""),
     ("transform", "(1 - 1/x)^x <= 1/e", "(1 - 1/x)^x <= 0.3678", "x > 1"),
+    ("transform", "t*log(1 + exp(1/t)) >= 1", "t*log(1 + exp(1/t)) >= 1.001", "t > 0"),
     ("let", "exp(a*x) <= 1 + a*x + (a*x)^2", "exp(a*x) <= 1 + a*x + (a*x)^2/2", "abs(a*x) <= 1"),
     ("rewrite", "exp(y) <= 1 - x", "exp(y) < 1 - x", "x < 1; (x - 1)*y = x"),
     ("rewrite", "log(1 + x) <= x/s", "log(1 + x) <= x/s^2", "x >= 0; s >= 0; s^2 = 1 + x"),

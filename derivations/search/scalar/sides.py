@@ -64,6 +64,28 @@ def _logarithms(task: Task, *, easy: bool) -> Iterator[Plan]:
                 yield plan
 
 
+def exponentials(task: Task) -> Iterator[Plan]:
+    """Where the logarithm of a sum with an exponential in it can stand alone on one side."""
+    top = task.ratio.top
+    logs = [atom for atom in poly.atoms(top) if atom.op == "log" and atom.free]
+    if len(logs) != 1 or task.ratio.bottom or not any(part.op == "exp" for part in logs[0].walk()):
+        return
+    split, key = by_atom(top, logs[0]), poly.monomial({logs[0]: 1})
+    if set(split) != {poly.UNIT, key}:
+        return
+    weight, rest = poly.to_term(split[key]), poly.to_term(split[poly.UNIT])
+    if sign := task.samples.sign(weight):
+        sides = (task.ring.simplify(-rest / weight), logs[0])[::sign]
+
+        def plan(tactic: Tactic) -> Proof:
+            draft = Draft(task.goal).then(
+                "factor", apply("lt" if task.strict else "le", *sides), sign * weight
+            )
+            return draft.by(lambda goal: step(goal, "transform", "exp", ZERO, by=tactic))
+
+        yield plan
+
+
 def powers(task: Task) -> Iterator[Plan]:
     """Where a root can stand alone on one side, and raising it multiplies no logarithm by another."""
     top = task.ratio.top
