@@ -217,6 +217,16 @@ def check_calibrated(loss: Formula, *, fails_at: float | None = None) -> CrossCh
     )
 
 
+def check_pair_holds(loss: Formula, s: float, c: float) -> CrossCheck:
+    """Check |eta - 1/2|^s <= c^s (L(eta, 0) - H(eta)) alone, which says nothing of the excess risk."""
+    phi, method = vectorise(loss, (None,)), "the (s, c) inequality on a grid of eta"
+    eta, start = 0.5 + np.arange(1, 101) / 200, float(phi(np.zeros(1))[0])
+    gap, needed = start - least_risk(phi, eta, -math.inf, math.inf)[1], ((eta - 0.5) / c) ** s
+    wrong = needed > gap + _ACCURACY * (1 + abs(start))
+    detail = f"it fails at eta = {eta[wrong.argmax()]:.6g}" if wrong.any() else ""
+    return CrossCheck(not wrong.any(), len(eta), method, detail)
+
+
 def check_pair_fails(loss: Formula, s: float, c: float, eta: float) -> CrossCheck:
     """Check that |eta - 1/2|^s > c^s (L(eta, 0) - H(eta))."""
     phi, method = vectorise(loss, (None,)), "the (s, c) inequality at the eta where it is said to fail"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -47,7 +48,8 @@ class Witness:
         return vectorise(sampled(substitute(term, self.setting)), (None,))
 
     def check(self) -> CrossCheck:
-        return CrossCheck.combine((*self._shape(), *self._tables(), *self._constants(), *self._transform()))
+        parts = (self._shape, self._tables, self._constants, self._pair, self._transform)
+        return CrossCheck.combine([check for part in parts for check in part()])
 
     def attained(self) -> Attained | None:
         """For the bound by (s, c), or else for that by psi."""
@@ -165,12 +167,19 @@ class Witness:
             yield numeric.check_excess_bound(
                 phi, partial(np.interp, xp=found.curves.psi, fp=above), samples=_SAMPLES
             )
-        if found.pair is not None and found.request.pair is not None:
-            s, c = map(self.number, found.request.pair)
-            if found.pair.fails_at is not None:
-                yield transforms.check_pair_fails(phi, s, c, float(found.pair.fails_at))
-            elif found.pair.verdict != "unknown":
-                yield numeric.check_calibration(phi, s, c, least=False, samples=_SAMPLES // 4)
+
+    def _pair(self) -> Iterator[CrossCheck]:
+        found, pair = self.found, self.found.pair
+        if pair is None or found.request.pair is None or pair.verdict == "unknown":
+            return
+        there = Witness(replace(found, example=pair.setting or found.example))
+        s, c = map(there.number, found.request.pair)
+        if pair.fails_at is not None:
+            yield transforms.check_pair_fails(there.phi, s, c, float(pair.fails_at))
+        elif found.convex.holds and found.calibrated.holds:
+            yield numeric.check_calibration(self.phi, s, c, least=False, samples=_SAMPLES // 4)
+        else:
+            yield transforms.check_pair_holds(self.phi, s, c)
 
     def _transform(self) -> Iterator[CrossCheck]:
         found, B = self.found, self.found.request.bound

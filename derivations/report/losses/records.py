@@ -71,8 +71,8 @@ def _minimiser(found: Findings) -> dict[str, Any] | None:
     return {"cases": [_optimum(row) for row in found.optima], "status": status} | _at(found.minimiser_at)
 
 
-def _is_open(name: str, value: Any) -> bool:
-    return value is None or (name in ("lipschitz", "s", "c") and value["status"] == "numeric")
+def _is_open(value: Any) -> bool:
+    return value is None or (isinstance(value, dict) and value.get("status") == "numeric")
 
 
 def as_json(analysis: Analysis) -> dict[str, Any]:
@@ -101,11 +101,15 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
     if request.bound is not None:
         record["transform"] = _function(found.transform, found.transform_at)
     if request.pair is not None:
-        record["pair"] = pair and {"verdict": pair.verdict, "eta": pair.fails_at and str(pair.fails_at)}
+        record["pair"] = pair and {
+            "verdict": pair.verdict,
+            "eta": pair.fails_at and str(pair.fails_at),
+            "parameters": _named(pair.setting),
+        }
     asked = ("pieces", *PROPERTIES, "lipschitz", "s", "c", "H", "psi", "transform", "pair")
     return record | {
         "reasons": {
-            name: why_open(found, name) for name in asked if name in record and _is_open(name, record[name])
+            name: why_open(found, name) for name in asked if name in record and _is_open(record[name])
         },
         "cites": cites(found),
         "crosscheck": asdict(analysis.crosscheck)

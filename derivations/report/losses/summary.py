@@ -111,8 +111,7 @@ def opening(found: Findings) -> Iterator[doc.Block]:
         if cut is not None and cut.exact.op == "piecewise":
             yield cases(Phi(u), cut.exact)
     if cut is None:
-        advice = " A further hypothesis may settle that." if request.given else ""
-        yield doc.paragraph(f"Its pieces are only estimated: {why_open(found, 'pieces')}.{advice}")
+        yield doc.paragraph(f"Its pieces are only estimated: {why_open(found, 'pieces')}.")
     if found.looks_mirrored:
         yield doc.Note("Hint", ("T" + MIRRORED[request.margin][1:],))
 

@@ -21,11 +21,11 @@ PROPERTIES = {
     "bounded_below": "bounded below",
     "calibrated": "calibrated",
 }
-#: The stage that fills a field, where their names differ.
+#: The stages that fill a field, where their names differ.
 _STAGES = {
-    **dict.fromkeys(("nondecreasing", "dominates_01", "bounded_below"), "shape"),
-    **dict.fromkeys(("s", "c"), "constants"),
-    **dict.fromkeys(("H", "psi"), "tables"),
+    **dict.fromkeys(("nondecreasing", "dominates_01", "bounded_below"), ("shape",)),
+    **dict.fromkeys(("s", "c"), ("constants",)),
+    **dict.fromkeys(("H", "psi"), ("tables", "enclosures", "optima")),
 }
 
 
@@ -49,7 +49,10 @@ class Analysis:
 def why_open(found: Findings, field: str) -> str:
     own = getattr(found, field, None)
     remark = "".join(map(str, own.remark)) if isinstance(own, Property) else ""
-    return found.reason(_STAGES.get(field, field)) or remark or "it was not settled"
+    if field in ("H", "psi") and found.example and not found.reason("tables"):
+        remark = "no closed form was found, and with parameters there are no enclosures"
+    stages = _STAGES.get(field, (field,))
+    return next(filter(None, map(found.reason, stages)), remark or "it was not settled")
 
 
 def digits(number: Fraction) -> str:

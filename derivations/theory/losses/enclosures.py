@@ -144,7 +144,7 @@ class _Sandwich:
             low = _rounded(Fraction(least) - _ROOM, -1)
             claim = (self._loss(-u) if theta == 1 else risk(self._loss, chance, u)) >= low
             scores = (u <= 0,) if self._wrong else ()
-            self._ledger.prove(claim, *scores, work=2 * BRIEF, shown=L(chance, u) >= low)
+            self._ledger.prove(claim, *scores, work=2 * BRIEF, shown=L(chance, u) >= low, roomy=True)
             self._floors[theta] = low
         return self._floors[theta]
 
@@ -178,6 +178,11 @@ def _hull_at_tenths(points: Iterable[tuple[Fraction, Fraction]]) -> list[Fractio
     x, y = zip(*sorted(points), strict=True)
     corners = [(x[k], y[k]) for k in lower_hull(x, y)]
     return [_between(corners, tenth) for tenth in TENTHS]
+
+
+def lower_bound(loss: Surrogate, ledger: Ledger, chance: Fraction) -> Fraction:
+    """Just below H(eta), for any loss and eta >= 1/2. Raises StepError."""
+    return _Sandwich(loss, ledger, Risks(loss), wrong=False).floor(2 * chance - 1)
 
 
 def of_H(loss: Surrogate, H: Table) -> Table:

@@ -64,6 +64,7 @@ def least_pair(loss: Surrogate, rising: bool) -> Iterator[Best]:
     exponent.prove(demands[0].reached.proved(exponent) > 0)
     exponent.cite(YOUNG)
     least_s = Constant(float(s), "proved", lift(s), derivation=exponent.lines)
+    yield rough._replace(s=least_s)
     with ledger.attempt():
         c = _needed(loss, ledger, worst, s, worst.reached.proved(ledger))
         prove_valid(loss, ledger, s, c, rising)

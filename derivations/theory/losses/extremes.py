@@ -54,6 +54,13 @@ def limit(loss: Surrogate, piece: Piece, side: int) -> Reached:
     if direct is not None and not math.isnan(number := loss.estimate.number(direct)):
         with ledger.attempt():
             return Reached(number, loss.value(ledger, direct), ledger.lines, piece, end, side)
+    if f.op == "neg":
+        plain = limit(loss, replace(piece, value=f.args[0]), side)
+        with ledger.attempt():
+            ledger.include(plain.derivation)
+            exact = None if plain.exact is None else loss.value(ledger, -plain.exact)
+            return Reached(0.0 - plain.number, exact, ledger.lines, piece, end, side)
+        return Reached(0.0 - plain.number, None, None, piece, end, side)
     approach = ("As ", u, " tends to ", INFINITY[side] if end is None else end, ", ", f, " tends to ")
     if (found := _by_leading_terms(loss, piece, f, side)) is not None:
         with ledger.attempt():
@@ -123,6 +130,15 @@ def _grows(loss: Surrogate, ledger: Ledger, piece: Piece, side: int, sign: int) 
                 " tends to ",
                 loss.tidy(rate),
                 ".",
+            )
+            return
+    order = _by_leading_terms(loss, piece, log(signed) / log(large), side) if loss.given else None
+    if order is not None and loss.estimate.number(order) > 0:
+        with ledger.attempt():
+            ledger.prove(signed > 0, inside(piece), _tail(piece, side, 100)[0], work=BRIEF)
+            ledger.prove(loss.simplify(order) > 0, work=BRIEF)
+            ledger.say(
+                "By its leading terms, ", log(signed) / log(large), " tends to ", loss.tidy(order), "."
             )
             return
     reciprocal = _by_leading_terms(loss, piece, 1 / piece.value, side)

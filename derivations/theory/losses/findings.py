@@ -21,8 +21,8 @@ STAGES = (
     "tables",
     "lipschitz",
     "constants",
-    "pair",
     "optima",
+    "pair",
     "transform",
     "enclosures",
 )
@@ -168,6 +168,8 @@ class Pair:
     fails_at: Fraction | None = None
     remark: doc.Text = ()
     derivation: Derivation = ()
+    #: The values of the parameters for which it fails.
+    setting: Values = ()
 
 
 @dataclass(frozen=True)

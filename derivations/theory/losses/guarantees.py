@@ -15,7 +15,7 @@ from derivations.theory.losses.findings import (
     theta,
     u,
 )
-from derivations.theory.losses.ledger import BRIEF, Ledger
+from derivations.theory.losses.ledger import Ledger
 from derivations.theory.losses.surrogate import Cell, Surrogate, at
 from derivations.theory.procedures.gaps import power
 from derivations.theory.procedures.pieces import Piece
@@ -102,7 +102,8 @@ def transform(loss: Surrogate, known: Findings, psi: Sequence[Piece], B: Term) -
             ledger.say(
                 "S vanishes and D rises, so the best score is the largest, and the best wrong ones are by 0."
             )
-            ledger.prove(eq(loss.formula + loss(-u), 2 * loss.at_zero), work=BRIEF)
+            if not ledger.proves(eq(loss.formula + loss(-u), 2 * loss.at_zero)):
+                raise StepError("the loss is not convex, constant for u > 0, or symmetric about u = 0")
         cases = []
         for cell in cells:
             drop = _short(loss, ledger, loss.at_zero - cell.left, cell)
@@ -163,4 +164,4 @@ def _if_convex(
         odd, even = (loss.simplify(at(_short(loss, ledger, f, cell), B)) for f in (cell.D, cell.S))
         plain = loss.at_zero - (1 + theta) / 2 * at(cell.left, B) - (1 - theta) / 2 * at(cell.right, B)
         folded = product((odd, theta)) if even is ZERO else product((odd, theta)) - even
-        yield min(folded, plain, key=lambda spelling: spelling.size), here
+        yield (folded if folded.size < max(20, plain.size - 10) else plain), here

@@ -12,6 +12,7 @@ from derivations.kernel.polynomials import TooLarge
 from derivations.report import document as doc
 from derivations.search.drafts import Stuck, arith, step
 from derivations.search.prover import Prover
+from derivations.search.scalar.enclosures import subdivide
 from derivations.terms import TRUE, Problem, Term, all_of, conjuncts, eq
 from derivations.theory.losses.contacts import by_taylor
 from derivations.theory.losses.findings import Checked, Cited, Derivation, eta, theta, u, with_symbols
@@ -20,10 +21,11 @@ from derivations.theory.writing import StepError
 #: Budgets of work: for a claim that decides a field, and for one that has an alternative.
 FULL, BRIEF = 900, 150
 _FIRST = 75
+_BOXES = 600
 
 
 @lru_cache(maxsize=1024)
-def _checked(problem: Problem, work: float) -> Checked | None:
+def _checked(problem: Problem, work: float, roomy: bool) -> Checked | None:
     prover = Prover(min(work, _FIRST))
 
     def tactic(goal: Goal) -> Proof:
@@ -32,6 +34,8 @@ def _checked(problem: Problem, work: float) -> Checked | None:
         if goal.claim.op == "eq":
             with suppress(Stuck):
                 return arith(goal, 1, (True,))
+        if roomy and (proof := subdivide(goal, _BOXES)[0]) is not None:
+            return proof
         try:
             return prover.solve(goal)
         except Stuck:
@@ -68,12 +72,14 @@ class Ledger:
             raise StepError("a limit could not be proved")
         self.lines += tuple(line for line in lines if line not in self.lines)
 
-    def prove(self, claim: Term, *where: Term, work: float = FULL, shown: Term | None = None) -> None:
-        """Raises StepError if no proof is found."""
+    def prove(
+        self, claim: Term, *where: Term, work: float = FULL, shown: Term | None = None, roomy: bool = False
+    ) -> None:
+        """Raises StepError if no proof is found. If the sides never meet (`roomy`), boxes are tried first."""
         if claim is TRUE or (shown is None and claim.op in ("eq", "le", "ge") and _is_trivial(claim)):
             return
         hypotheses = (*self._given, *conjuncts(all_of(where)))
-        found = _checked(Problem(claim, hypotheses), work)
+        found = _checked(Problem(claim, hypotheses), work, roomy)
         if found is None:
             place = f" for {all_of(where)}" if all_of(where) is not TRUE else ""
             raise StepError(f"no proof was found of {claim}{place}")

@@ -14,7 +14,7 @@ from itertools import tee
 
 import numpy as np
 
-from derivations.kernel.algebra import algebra
+from derivations.kernel.algebra import algebra, branches
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.scalar.roots import roots
 from derivations.terms import (
@@ -29,6 +29,7 @@ from derivations.terms import (
     eq,
     fresh,
     product,
+    sqrt,
     substitute,
 )
 from derivations.theory.losses.calibrated import risk, slopes_at_zero
@@ -210,8 +211,27 @@ def _spelt(loss: Surrogate, space: Workspace, term: Term, p: Term, q: Term) -> T
 
 def _shortest(loss: Surrogate, spellings: list[Term], *where: Term) -> Term:
     space = Workspace((*loss.given, *where))
-    tidied = [space.tidy(spelling) for spelling in spellings if spelling.size < _LONGEST / 2]
-    return min([*spellings, *tidied], key=lambda spelling: spelling.size)
+    tidied = [space.resolve(spelling) for spelling in spellings if spelling.size < _LONGEST / 2]
+    gathered = [
+        _gathered(space, spelling) for spelling in tidied or spellings[:1] if spelling.size < 2 * _LONGEST
+    ]
+    return min([*gathered, *spellings, *tidied], key=lambda t: (any(map(branches, t.walk())), t.size))
+
+
+def _gathered(space: Workspace, term: Term) -> Term:
+    """With each logarithm once in a sum, x^k for exp(k*log(x)), and one root for a product of two."""
+    term = term.rebuild(*(_gathered(space, part) for part in term.args))
+    if term.op == "add" and len(logs := [part for part in term.walk() if part.op == "log"]) > 1:
+        collected = space.expr(term).collect([space.expr(part) for part in dict.fromkeys(logs)])
+        return min(term, space.term(collected), key=lambda spelling: spelling.size)
+    if term.op == "exp" and (logs := [part for part in term.walk() if part.op == "log"]):
+        outer = max(logs, key=lambda part: part.size)
+        degree = space.tidy(term.args[0] / outer)
+        return term if degree.free & {eta, theta} else outer.args[0] ** degree
+    if term.op == "mul" and len(radicals := [part for part in term.args if part.op == "sqrt"]) == 2:
+        root = sqrt(space.tidy(product(radical.args[0] for radical in radicals)))
+        return product((*(part for part in term.args if part.op != "sqrt"), root))
+    return term
 
 
 def global_stretch(loss: Surrogate, ledger: Ledger, side: int) -> Stretch:

@@ -2,33 +2,49 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
 from derivations.terms import ONE, Term, all_of, eq, lift, substitute, var
 from derivations.theory.losses import exponents
-from derivations.theory.losses.enclosures import enclose
-from derivations.theory.losses.findings import Findings, Pair, eta
-from derivations.theory.losses.surrogate import Surrogate
+from derivations.theory.losses.enclosures import enclose, lower_bound
+from derivations.theory.losses.findings import Findings, Pair, Values, eta
+from derivations.theory.losses.surrogate import Surrogate, examples
 from derivations.theory.losses.tables import Risks
 from derivations.theory.procedures.gaps import power
+from derivations.theory.procedures.symbolic import Underivable
+
+_SETTINGS = 6
 
 
 def judge(loss: Surrogate, known: Findings, s: Term, c: Term) -> Pair:
-    if not (known.convex.holds and known.bounded_below.holds):
-        return Pair("unknown", remark=("a pair is checked only for a convex loss that is bounded below",))
-    found = _compared(loss, known, s, c) or _refuted(loss, known, s, c)
-    if found is not None:
+    if not (known.bounded_below.holds and loss.exact):
+        return Pair(
+            "unknown", remark=("a pair is checked only for a loss with known pieces that is bounded below",)
+        )
+    if found := _compared(loss, known, s, c):
         return found
-    ledger = loss.ledger()
-    if known.calibrated.holds and s.op == "num" and s.value > 1:
+    for setting in dict.fromkeys((loss.example, *islice(examples(loss.given), _SETTINGS))):
+        if found := _refuted(loss, known, setting, s, c):
+            return found
+    ledger, useful = loss.ledger(), known.convex.holds and known.calibrated.holds
+    if useful and s.op == "num" and s.value > 1:
         with ledger.attempt():
             loss.fold(ledger)
             exponents.prove_valid(loss, ledger, s.value, c, bool(known.nondecreasing.holds))
             return Pair("valid", derivation=ledger.lines)
+    if known.H is not None:
+        with ledger.attempt():
+            ledger.say("H is symmetric about 1/2 and continuous, so these values of eta are enough.")
+            claim = power(eta - ONE / 2, s) <= power(c, s) * (loss(0) - known.H.exact)
+            ledger.prove(claim, ONE / 2 < eta, eta < 1)
+            caveat = "the pair gives a bound only for a convex, calibrated loss"
+            return Pair("valid", remark=() if useful else (caveat,), derivation=ledger.lines)
     why = "it was neither proved nor refuted"
-    return Pair("unknown", remark=(why if known.calibrated.holds else f"{why}, and it would give no bound",))
+    return Pair("unknown", remark=(why if useful else f"{why}, and it would give no bound",))
 
 
 def _compared(loss: Surrogate, known: Findings, s: Term, c: Term) -> Pair | None:
@@ -50,24 +66,27 @@ def _compared(loss: Surrogate, known: Findings, s: Term, c: Term) -> Pair | None
     return None
 
 
-def _refuted(loss: Surrogate, known: Findings, s: Term, c: Term) -> Pair | None:
-    setting = dict(loss.example)
+def _refuted(loss: Surrogate, known: Findings, values: Values, s: Term, c: Term) -> Pair | None:
+    setting = dict(values)
     plain = Surrogate(substitute(loss.formula, setting), ()) if setting else loss
     s, c = substitute(s, setting), substitute(c, setting)
     for chance in _suspects(plain, known, plain.estimate.number(s), plain.estimate.number(c)):
         ledger, distance = plain.ledger(), chance - Fraction(1, 2)
-        with ledger.attempt():
+        with suppress(Underivable), ledger.attempt():
             needed = lift(distance) ** s / c**s
             if chance == 1:
                 ledger.prove(plain.formula > plain(0) - needed * Fraction(10**9 - 1, 10**9), work=150)
             else:
                 digits = 12 + math.ceil(-(plain.estimate.number(s) + 1) * math.log10(distance))
-                low = enclose(plain, ledger, chance, digits)[1][0]
+                if known.convex.holds:
+                    low = enclose(plain, ledger, chance, digits)[1][0]
+                else:
+                    low = lower_bound(plain, ledger, chance)
                 if not plain.estimate.ball(needed - (plain(0) - low), precision=20 * digits) > 0:
                     continue
                 ledger.prove(plain(0) - low < needed)
-            where = [part for x, value in loss.example for part in (", ", eq(x, value))]
-            return Pair("false", chance, ("it fails at ", eq(eta, chance), *where), ledger.lines)
+            where = [part for x, value in values for part in (", ", eq(x, value))]
+            return Pair("false", chance, ("it fails at ", eq(eta, chance), *where), ledger.lines, values)
     return None
 
 
@@ -79,6 +98,11 @@ def _suspects(loss: Surrogate, known: Findings, s: float, c: float) -> Iterator[
     with np.errstate(all="ignore"):
         failing = np.flatnonzero(((floats - 0.5) / c) ** s > gaps * (1 + 1e-9))
     yield from (chances[k] for k in failing[:2])
+    if not known.convex.holds:
+        return
     if known.worst_eta is not None and 0.5 < known.worst_eta < 1:
         yield Fraction(f"{known.worst_eta:.6f}")
-    yield from (Fraction(1, 2) + Fraction(1, 10**k) for k in (3, 4, 5, 6, 7, 8, 10, 14, 20) if s * k < 200)
+    if known.s is None or s < known.s.value + 1e-9:
+        yield from (
+            Fraction(1, 2) + Fraction(1, 10**k) for k in (3, 4, 5, 6, 7, 8, 10, 14, 20) if s * k < 200
+        )

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from derivations.errors import InputError
-from derivations.terms import ONE, ZERO, Term, derivative
+from derivations.terms import ONE, ZERO, Term, derivative, substitute
 from derivations.theory.losses import (
     enclosures,
     exponents,
@@ -98,6 +98,8 @@ def _calibrated(loss: Surrogate, known: Findings) -> Changes:
 def _tables(loss: Surrogate, known: Findings) -> Changes:
     if known.bounded_below.holds is False and not known.convex.holds:
         raise StepError("the loss is not bounded below")
+    if loss.given:  # the order of the joints may depend on the parameters
+        loss = Surrogate(substitute(loss.formula, dict(loss.example)), (), exact=loss.exact)
     H, psi, best, curves = tables.estimates(loss, known.bounded_below.holds is not False)
     yield {"H_at": H, "psi_at": psi, "minimiser_at": best, "curves": curves}
 
@@ -110,6 +112,8 @@ def _constants(loss: Surrogate, known: Findings) -> Changes:
     for best in exponents.least_pair(loss, bool(known.nondecreasing.holds)):
         if best.c.status == "proved" or not loss.given:
             yield {"s": best.s, "c": best.c, "worst_eta": best.worst}
+        elif best.s.status == "proved":
+            yield {"s": best.s}
     yield {"bounds": tuple(guarantees.bounds(loss, replace(known, s=best.s, c=best.c)))}
 
 

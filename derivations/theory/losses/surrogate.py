@@ -5,6 +5,7 @@ S(u) = (Phi(u) + Phi(-u))/2 - Phi(0) is even and D(u) = (Phi(u) - Phi(-u))/2 is 
 """
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -56,7 +57,7 @@ def clutter(term: Term) -> int:
     """The size, with a penalty for each (-1/2)/x and x^(1/2)."""
     tops = (part.args[0] for part in term.walk() if part.op == "div" and part.args[0].op == "num")
     halves = sum(part.op == "pow" and part.args[1] is lift(Fraction(1, 2)) for part in term.walk())
-    return term.size + 2 * halves + 3 * sum(top.value < 0 or top.value.denominator > 1 for top in tops)
+    return term.size + 2 * halves + 5 * sum(top.value < 0 or top.value.denominator > 1 for top in tops)
 
 
 @dataclass(frozen=True)
@@ -117,6 +118,9 @@ class Surrogate:
         if 2 < term.size < 200:
             with suppress(Underivable):
                 term = min(self.space.tidy(term), term, key=clutter)
+                if term.op == "div" and (top := term.args[0]).op == "num" and top.value:
+                    below = self.space.tidy(term.args[1] * (abs(top.value.numerator) / top.value))
+                    term = min(abs(top.value.numerator) / below, term, key=clutter)
         return term
 
     def value(self, ledger: Ledger, term: Term) -> Term:
@@ -154,7 +158,14 @@ class Surrogate:
     def slope(self, piece: Piece) -> Piece:
         if is_seam(piece):
             raise Underivable("a joint of the loss has no closed form")
-        return replace(piece, value=self.simplify(derivative(piece.value, u), inside(piece)))
+        value = self.simplify(derivative(piece.value, u), inside(piece))
+        if any(part.op == "pow" and part.args[1].free - {u} for part in piece.value.walk()):
+            # The normal form has exp(p*log(x))/x for x^(p - 1), and so no value where x is 0.
+            with suppress(Underivable, TooLarge):
+                powers = self.space.term(self.space.expr(piece.value).diff(self.space.expr(u)).powsimp())
+                if algebra((*self.given, *conjuncts(inside(piece)))).equal(value, powers):
+                    value = powers
+        return replace(piece, value=value)
 
     def within(self, low: Term | None, high: Term | None) -> list[Piece]:
         """The arcs, cut down to an interval. Raises Underivable if the parameters leave the order open."""
@@ -205,14 +216,20 @@ class Surrogate:
         return next(map(self.tidy, near), None)
 
 
-def example_of(given: tuple[Term, ...]) -> Values:
-    """Values of the parameters that meet the hypotheses."""
+def examples(given: tuple[Term, ...]) -> Iterator[Values]:
+    """Those of some simple values of the parameters that meet the hypotheses."""
     names, evaluator = variables(*given), Evaluator(Model())
     for values in islice(product(_EXAMPLES, repeat=len(names)), 2000):
         example = dict(zip(names, values, strict=True))
         with suppress(Undefined, Undecided):
             if len(set(values)) == len(values) and evaluator.holds(all_of(given), example):
-                return tuple(example.items())
+                yield tuple(example.items())
+
+
+def example_of(given: tuple[Term, ...]) -> Values:
+    """Values of the parameters that meet the hypotheses."""
+    for example in examples(given):
+        return example
     model = find_example(Problem(TRUE, given))
     if model is None:
         raise InputError(f"no values were found that meet the hypotheses {'; '.join(map(str, given))}")

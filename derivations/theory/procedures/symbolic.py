@@ -81,7 +81,9 @@ class Workspace:
         for side, formula in ((0, eq(a, b)), (-1, a < b), (1, a > b)):
             if a is b or self.holds(formula):
                 return side
-        raise Underivable(f"the hypotheses do not say which of `{a}` and `{b}` is the larger")
+        raise Underivable(
+            f"the hypotheses do not say which of `{a}` and `{b}` is the larger; add `{a < b}`, or the reverse"
+        )
 
     def ordered(self, terms: Iterable[Term]) -> list[Term]:
         """The distinct values, from the least."""
