@@ -5,13 +5,12 @@ import sympy as sp
 
 from derivations.search.sympy_bridge import (
     ConversionError,
-    Expectation,
-    RandomVariable,
     assumptions,
     from_sympy,
     problem_from_sympy,
     to_sympy,
 )
+from derivations.search.sympy_bridge.operators import Expectation, RandomVariable
 from derivations.syntax import parse
 from derivations.terms import lift
 

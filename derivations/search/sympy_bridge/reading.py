@@ -1,29 +1,28 @@
-"""Terms to SymPy and back, node by node and never through strings.
+"""SymPy objects to terms, and what their symbols assume to hypotheses."""
 
-SymPy simplifies arithmetic as it builds it (x/x is 1) and reorders `and` and `or`, so take a term's
-domain conditions before converting it. It is not allowed to decide anything on the way in: relations,
-min, max, abs, sign and cases are built unevaluated.
-"""
-
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any, TypeAlias
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
-from sympy.functions.elementary.piecewise import ExprCondPair
-from sympy.logic.boolalg import Boolean
 
-from derivations.errors import InputError
+from derivations.search.sympy_bridge.operators import (
+    CONSTANTS,
+    EVALUATED,
+    INERT,
+    UNEVALUATED,
+    Cases,
+    ConversionError,
+    Expr,
+    InertFormula,
+    InertNumber,
+    RandomVariable,
+)
 from derivations.syntax import read_names
 from derivations.syntax.limits import Exceeded, Gauge
 from derivations.terms import (
-    BINDERS,
-    EULER,
     FALSE,
     ONE,
-    PI,
-    RANDOM_BINDERS,
     TRUE,
     ZERO,
     Problem,
@@ -40,224 +39,12 @@ from derivations.terms import (
     product,
     rvar,
     sqrt,
-    to_latex,
     var,
 )
 
-#: Any SymPy object. SymPy has no type annotations.
-Expr: TypeAlias = Any
-
-
-class ConversionError(InputError):
-    """An object has no counterpart on the other side."""
-
-
-class RandomVariable(sp.Symbol):  # type: ignore[misc]
-    """A symbol that is random."""
-
-    __slots__ = ()
-
-
-class _Inert:
-    """An operator that SymPy lacks. It never evaluates, and substitution leaves its bound symbols alone."""
-
-    op: str
-    args: tuple[Expr, ...]
-
-    def __new__(cls, *args: Expr) -> Expr:
-        return sp.Basic.__new__(cls, *(sp.sympify(arg, strict=True) for arg in args))
-
-    def _bound(self) -> set[Expr]:
-        if self.op in RANDOM_BINDERS:
-            return {symbol for arg in self.args for symbol in arg.atoms(RandomVariable)}
-        return {self.args[0]} if self.op in BINDERS else set()
-
-    @property
-    def free_symbols(self) -> set[Expr]:
-        return {symbol for arg in self.args for symbol in arg.free_symbols} - self._bound()
-
-    def _eval_subs(self, old: Expr, new: Expr) -> Expr:
-        if old.free_symbols & self._bound():
-            return self
-        if self.op in BINDERS and self.args[0] in new.free_symbols:
-            renamed = {self.args[0]: sp.Dummy(self.args[0].name, real=True)}
-            return type(self)(*(arg.xreplace(renamed)._subs(old, new) for arg in self.args))
-        return None
-
-    def _latex(self, printer: object) -> str:
-        return (
-            rf"\left({to_latex(from_sympy(self))}\right)"
-            if self.op in BINDERS
-            else to_latex(from_sympy(self))
-        )
-
-
-class _Number(_Inert, sp.Expr):  # type: ignore[misc]
-    is_commutative = is_real = True
-    is_number = False
-
-
-class _Formula(_Inert, Boolean):  # type: ignore[misc]
-    @property
-    def binary_symbols(self) -> set[Expr]:
-        return set()
-
-
-class Expectation(_Number):
-    op = "E"
-
-
-class Probability(_Number):
-    op = "P"
-
-
-class Variance(_Number):
-    op = "Var"
-
-
-class Supremum(_Number):
-    op = "sup"
-
-
-class Infimum(_Number):
-    op = "inf"
-
-
-class Cases(_Number):
-    """Value, condition, value, ... under a binder, through which SymPy would fold a `Piecewise`."""
-
-    op = "piecewise"
-
-
-class ForAll(_Formula):
-    op = "forall"
-
-
-class Exists(_Formula):
-    op = "exists"
-
-
-class Surely(_Formula):
-    op = "surely"
-
-
-class Finite(_Formula):
-    op = "finite"
-
-
-class Label(_Formula):
-    op = "label"
-
-
-class Entry(_Number):
-    op = "entry"
-
-
-class Vector(_Number):
-    op = "vector"
-
-
-class Collection(_Number):
-    op = "set"
-
-
-class SignAverage(_Number):
-    op = "Esign"
-
-
-class Signs(_Formula):
-    op = "signs"
-
-
-class Member(_Formula):
-    op = "member"
-
-
-class Sample(_Formula):
-    op = "sample"
-
-
-_INERT = {kind.op: kind for kind in (*_Number.__subclasses__(), *_Formula.__subclasses__())}
-_CONSTANTS = {PI: sp.pi, EULER: sp.E, TRUE: sp.true, FALSE: sp.false}
-_EVALUATED = {
-    **{name: getattr(sp, name) for name in ("exp", "log", "cosh", "sinh", "tanh", "atan")},
-    "add": sp.Add,
-    "mul": sp.Mul,
-    "pow": sp.Pow,
-}
-_UNEVALUATED = {
-    "abs": sp.Abs,
-    "sign": sp.sign,
-    "min": sp.Min,
-    "max": sp.Max,
-    "lt": sp.Lt,
-    "le": sp.Le,
-    "gt": sp.Gt,
-    "ge": sp.Ge,
-    "eq": sp.Eq,
-    "ne": sp.Ne,
-    "and": sp.And,
-    "or": sp.Or,
-    "not": sp.Not,
-}
-_OPERATORS = {kind: op for op, kind in (_EVALUATED | _UNEVALUATED | _INERT).items()}
+_OPERATORS = {kind: op for op, kind in (EVALUATED | UNEVALUATED | INERT).items()}
 #: The strongest sign that a symbol is known to have comes first.
 _SIGNS = {"zero": "eq", "positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le"}
-
-
-def to_sympy(term: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
-    """The term in SymPy. A variable is a real symbol, unless `symbols` has one for its name."""
-    chosen = symbols or {}
-    done: dict[tuple[Term, bool], Expr] = {}
-
-    def visit(part: Term, bound: bool) -> Expr:
-        if (part, bound) not in done:
-            inside = bound or part.op in (*BINDERS, *RANDOM_BINDERS)
-            args = [visit(arg, inside) for arg in part.args]
-            built = chosen.get(part.name) if part.op in ("var", "rvar") else None
-            built = _node(part, args, bound) if built is None else built
-            if built.has(sp.zoo, sp.nan, sp.I) or (part.op == "pow" and _is_complex_root(*args)):
-                raise ConversionError(f"`{part}` is undefined")
-            done[part, bound] = built
-        return done[part, bound]
-
-    return visit(term, False)
-
-
-def _node(term: Term, args: list[Expr], bound: bool) -> Expr:
-    match term.op:
-        case "num":
-            return sp.Rational(term.value.numerator, term.value.denominator)
-        case "var":
-            return sp.Symbol(term.name, real=True)
-        case "rvar":
-            return RandomVariable(term.name, real=True)
-        case "call":
-            return sp.Function(term.name, real=True)(*args)
-        case "neg":
-            return -args[0]
-        case "div":
-            return args[0] / args[1]
-        case "sqrt":
-            return sp.sqrt(*args)
-        case "log2":
-            return sp.log(*args) / sp.log(2)
-        case "integer":
-            return sp.Contains(*args, sp.S.Integers, evaluate=False)
-        case "ind" | "piecewise":
-            pieces = [sp.S.One, *args, sp.S.Zero, sp.true] if term.op == "ind" else args
-            # The constructor of a pair would fold a Piecewise in its condition, and so evaluate it.
-            pairs = (sp.Basic.__new__(ExprCondPair, *pieces[k : k + 2]) for k in range(0, len(pieces), 2))
-            return Cases(*pieces) if bound else sp.Basic.__new__(sp.Piecewise, *pairs)
-        case "sum" | "prod":
-            return (sp.Sum if term.op == "sum" else sp.Product)(args[3], tuple(args[:3]))
-        case op if op in _EVALUATED:
-            return _EVALUATED[op](*args)
-        case op if op in _UNEVALUATED:
-            return _UNEVALUATED[op](*args, evaluate=False)
-        case op if op in _INERT:
-            return _INERT[op](*args)
-    return _CONSTANTS[term]
 
 
 def from_sympy(expr: Expr, *, random: str | Iterable[str] = ()) -> Term:
@@ -337,7 +124,7 @@ class _Reader:
         for expr in exprs:
             self.read(expr)
             if isinstance(expr, sp.Basic):
-                averaged = (node.atoms(RandomVariable) for node in expr.atoms(_Number, _Formula))
+                averaged = (node.atoms(RandomVariable) for node in expr.atoms(InertNumber, InertFormula))
                 free |= expr.free_symbols.union(*averaged)
         whole, signs = [], []
         for symbol in sorted(free, key=lambda symbol: self.term(symbol).name):
@@ -381,7 +168,7 @@ class _Reader:
             args = [self.term(arg) for arg in flat]
             indicator = [args[0], *args[2:]] == [ONE, ZERO, TRUE]
             return apply("ind", args[1]) if indicator else apply("piecewise", *args)
-        for constant, known in _CONSTANTS.items():
+        for constant, known in CONSTANTS.items():
             if expr is known:
                 return constant
         if isinstance(expr, AppliedUndef):
@@ -396,7 +183,7 @@ class _Reader:
         if not isinstance(expr, kinds):
             if type(expr).__module__.startswith("sympy.stats"):
                 raise ConversionError(
-                    "sympy.stats is not read: use this module's Expectation and RandomVariable"
+                    "sympy.stats is not read: write the claim as text, with E[..] and P[..]"
                 )
             raise ConversionError(f"SymPy's `{type(expr).__name__}` has no counterpart here")
         x, *rest = map(self.term, expr.args)
@@ -489,10 +276,6 @@ def _name(symbol: Expr) -> str:
     except ValueError:
         return str(symbol.name)
     return name
-
-
-def _is_complex_root(base: Expr, exponent: Expr) -> bool:
-    return bool(base.is_Rational and base.p < 0 and exponent.is_Rational and exponent.q > 1)
 
 
 def _is_negated(expr: Expr) -> bool:
