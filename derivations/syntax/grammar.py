@@ -121,6 +121,7 @@ class Parser(Cursor):
             if name.value in _NUMBER_SETS:
                 advice = r"write `\mathbb{R}` or `\mathbb{Z}`, use `--integer`, or give the set another name"
                 self.fail("%s would be an unknown set", name, help=advice)
+            self.scope.sets.add(name.value)
             return self.build(first, "member", member, self.variable(name))
         with self.nested():
             if self.next.kind in (r"\{", "{"):

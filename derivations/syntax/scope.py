@@ -35,7 +35,9 @@ class Scope:
     labelled: set[str] = field(default_factory=set)
     #: The free names that stand inside an E, a P or a Var.
     averaged: set[str] = field(default_factory=set)
+    #: The names that stand after an `in`.
+    sets: set[str] = field(default_factory=set)
 
     def evidently_random(self) -> frozenset[str]:
         """The names that are random when none is declared so."""
-        return frozenset(filter(_CAPITAL.fullmatch, self.averaged)) | self.labelled
+        return frozenset(filter(_CAPITAL.fullmatch, self.averaged - self.sets)) | self.labelled

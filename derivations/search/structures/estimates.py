@@ -1,23 +1,29 @@
-"""Bounds on a sum that the claim does not state: by one term, by each term's bound, and with room for a tail."""
+"""What a claim leaves unsaid of its sums and products: bounds, signs, closed forms, room for a tail."""
 
 from contextlib import suppress
 from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic
+from derivations.search.structures import library
 from derivations.search.structures.atoms import (
+    LINEAR,
     atoms,
     by_algebra,
     is_evident,
     linear_in,
     new,
+    one_name_each,
+    put,
     ring_of,
     weak_gap,
 )
 from derivations.search.structures.extrema import limit_of
 from derivations.search.structures.sums import induct
-from derivations.terms import apply, index_range
+from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, substitute
 from derivations.terms.sequences import DIMENSION, body_at, range_at
+
+MAX_DEGREE = 6
 
 
 def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
@@ -39,6 +45,50 @@ def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
     if not draft.steps:
         raise Stuck(goal)
     return draft.by(closing)
+
+
+def with_signs_of_products(goal: Goal, onward: Tactic) -> Proof:
+    """Under a logarithm or a root, a product of positive terms must be known to be positive."""
+    draft = Draft(goal)
+    for term in atoms(["prod"], *atoms(("log", "log2", "sqrt"), goal.claim)):
+        if not is_evident(goal, term > 0):
+            index = new("i", goal)
+            values = library.as_function("f", body_at(term, index), index)
+            with suppress(Stuck):
+                lemma, ends = library.positive_product(), {library.a: term.args[1], library.b: term.args[2]}
+                draft = one_name_each(lemma.use(draft, values | ends, onward))
+    if not draft.steps:
+        raise Stuck(goal)
+    return draft.by(onward)
+
+
+def _closed_form(goal: Goal, term: Term) -> Term | None:
+    """Newton's series in the number of terms, if the differences of the body end."""
+    index, first, last, body = term.args
+    if any(index in part.free for part in atoms(("call", "entry", *LINEAR), body)):
+        return None
+    ring, differences = ring_of(goal), [body]
+    while index in (latest := ring.simplify(differences[-1])).free:
+        if len(differences) > MAX_DEGREE or latest.size > 4 * MAX_DEGREE * body.size:
+            return None
+        differences.append(substitute(latest, {index: index + 1}) - latest)
+    count, choose, value = last - first + 1, ONE, ZERO
+    for k, difference in enumerate(differences):
+        choose = choose * (count - k) / (k + 1)
+        value = value + choose * substitute(difference, {index: first})
+    return ring.simplify(value)
+
+
+def in_closed_form(goal: Goal, onward: Tactic) -> Proof:
+    """Put its value for each sum of a polynomial."""
+    draft = Draft(goal)
+    for term in atoms(["sum"], goal.claim):
+        with suppress(Stuck, ArithmeticError):
+            if term.args[0] in term.args[3].free and (value := _closed_form(goal, term)) is not None:
+                draft = put(draft.have(eq(term, value), partial(induct, onward=onward)), term, value)
+    if not draft.steps:
+        raise Stuck(goal)
+    return draft.by(onward)
 
 
 def with_tail(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product as pairs
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.algebra import Ratio
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import (
     EXTREMA,
+    LINEAR,
     atoms,
     by_algebra,
     is_evident,
@@ -16,12 +18,13 @@ from derivations.search.structures.atoms import (
     new,
     one_name_each,
     put,
+    replaced,
     ring_of,
     weak_gap,
 )
 from derivations.search.structures.instances import TRIGGERS, match, members, universals
 from derivations.search.structures.linearity import averaged
-from derivations.terms import TRUE, ZERO, Term, apply, derivative, eq, lift, product, substitute, total
+from derivations.terms import ONE, TRUE, ZERO, Term, apply, derivative, eq, lift, product, substitute, total
 from derivations.terms.binding import alike
 from derivations.terms.sequences import body_at, range_at
 
@@ -137,14 +140,15 @@ def _stationary(goal: Goal, term: Term) -> Iterator[Term]:
         return
     ring = ring_of(goal.assuming(range_at(term, x)))
     top, _ = ring.cancelled(ring.normal(derivative(body, x)))
-    slope = ring.term(Ratio(top, {}))
-    for unknown in (x, x**2, apply("exp", x), apply("log", x)):
+    slopes = [ring.simplify(ring.term(Ratio(top, {})) * factor) for factor in (ONE, x, x**2)]
+    for slope, unknown in pairs(slopes, (x, x**2, apply("exp", x), apply("log", x))):
         if (found := linear_in(goal, slope, [unknown])) and not any(
             x in c.free for c in (found[0], *found[1])
         ):
             value = ring.simplify(-found[0] / found[1][0])
             inverse = {"pow": "sqrt", "exp": "log", "log": "exp"}.get(unknown.op)
             yield apply(inverse, value) if inverse else value
+            return
 
 
 def at_stationary(goal: Goal, onward: Tactic) -> Proof:
@@ -157,6 +161,27 @@ def at_stationary(goal: Goal, onward: Tactic) -> Proof:
                 with suppress(Stuck):
                     draft = Draft(goal).then("instance", universal.formula, point, by=onward)
                     return one_name_each(draft).by(onward)
+    raise Stuck(goal)
+
+
+def at_one_member(goal: Goal, onward: Tactic, afresh: Tactic) -> Proof:
+    """A mean of suprema on the large side is at least the mean for any one member, and so for infima."""
+    relation, f = weak_gap(goal)
+    for mean in atoms(LINEAR, goal.claim) if relation == "le" else ():
+        top, found = mean.args[-1], linear_in(goal, f, [mean])
+        if top.op not in EXTREMA or found is None or mean.args[0] in top.args[1].free:
+            continue
+        member = next(members(goal, *top.args[:2]), None)
+        if member is None or not is_evident(goal, found[1][0] > 0 if top.op == "sup" else found[1][0] < 0):
+            continue
+        one = mean.rebuild(*mean.args[:-1], body_at(top, member))
+        draft = Draft(goal).have(one <= mean if top.op == "sup" else one >= mean, onward)
+        weaker = replaced(goal.claim, {mean: one})
+        for claim in (eq(one, 0), weaker) if mean.op == "Esign" else (weaker,):
+            with suppress(Stuck):
+                return draft.have(claim, lambda left: Draft(left).keep(goal.hypotheses).by(afresh)).by(
+                    by_algebra
+                )
     raise Stuck(goal)
 
 

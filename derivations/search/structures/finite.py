@@ -46,6 +46,7 @@ _TRIALS = (
     ONE,
     -apply("abs", _X),
     apply("max", _X, 0),
+    apply("min", _X, 0),
     -ONE,
     _X / 2 + 1,
 )

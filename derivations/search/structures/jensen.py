@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial, reduce
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic
 from derivations.search.structures import library
-from derivations.search.structures.atoms import LINEAR, atoms, evident, exposed, new, replaced
+from derivations.search.structures.atoms import LINEAR, atoms, by_algebra, evident, exposed, new, replaced
 from derivations.search.structures.instances import instance_of, specialise
 from derivations.terms import Term, apply, derivative, substitute
 from derivations.terms.properties import concave, convex
@@ -51,6 +52,10 @@ def _lines(goal: Goal, outer: Term, place: int) -> Iterator[tuple[Draft, Term, s
             )
 
 
+def _at(fact: Term, draft: Draft, value: Term) -> Draft:
+    return draft.then("instance", fact, value)
+
+
 def _same_shape(goal: Goal) -> Proof:
     """Convexity of f from itself, or of -f from the concavity of f."""
     with suppress(Stuck):
@@ -64,6 +69,18 @@ def _same_shape(goal: Goal) -> Proof:
             return draft.have(
                 instance_of(shape, tuple(values)), lambda g, s=shape: specialise(g, s, tuple(values))
             ).by()
+    raise Stuck(goal)
+
+
+def by_supporting_line(goal: Goal) -> Proof:
+    """For several values of a convex function: each lies above the line that touches it at one of them."""
+    values = atoms(["call"], goal.claim)
+    for outer in sorted(values, key=lambda value: -value.size)[:2]:
+        others = [v.args[-1] for v in values if v.data == outer.data and v.args[:-1] == outer.args[:-1]]
+        for draft, _, _ in _lines(goal, outer, len(outer.args) - 1) if len(others) > 3 else ():
+            line = draft.goal.hypotheses[-1]
+            with suppress(Stuck):
+                return reduce(partial(_at, line), others, draft).by(by_algebra)
     raise Stuck(goal)
 
 

@@ -75,6 +75,21 @@ def one_index() -> Lemma:
 
 
 @cache
+def positive_product() -> Lemma:
+    """A product of positive terms is positive."""
+    each = apply("forall", i, index_range(i, a, b), call("f", i) > 0)
+    goal = goal_of((*_WHOLE, each), apply("prod", i, a, b, call("f", i)) > 0)
+
+    def closing(case: Goal) -> Proof:
+        draft = Draft(case)
+        if index_range(n, a - 1, b).args[-1] in case.hypotheses:
+            draft = draft.then("instance", each, n)
+        return peeled(draft, case.claim.args[0]).by(by_algebra)
+
+    return Lemma(goal, _by_induction(goal, closing))
+
+
+@cache
 def exchange(op: str) -> Lemma:
     """A sum can change places with another sum, or with a mean over signs."""
     term = call("f", i, j)

@@ -6,8 +6,10 @@ from functools import partial
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.structures.atoms import atoms, by_algebra, evident, new, put
+from derivations.search.structures.linearity import averaged
 from derivations.search.structures.sums import by_index
-from derivations.terms import BINDERS, TRUE, Term, eq
+from derivations.terms import BINDERS, TRUE, ZERO, Term, apply, eq
+from derivations.terms.sequences import over_signs, sign_count
 
 
 def _positions(mean: Term) -> list[Term]:
@@ -56,6 +58,29 @@ def on_sign(goal: Goal, position: Term, onward: Tactic) -> Proof:
         plain = _resolved(both, position)
         draft = put(draft.have(eq(both, plain), partial(_as_resolved, position=position)), both, plain)
     return draft.by(onward)
+
+
+def without_idle_signs(draft: Draft) -> Draft:
+    """That a set has a member for all signs means that it has one: there is a choice of signs to average over."""
+    for fact in draft.goal.hypotheses:
+        if fact.op != "forall" or fact.args[2].op != "exists" or (count := sign_count(fact)) is None:
+            continue
+        signs, _, some = fact.args
+        if signs not in some.free:
+            chosen = new(signs.name, draft.goal)
+            by = partial(_by_instance, fact=fact, value=chosen)
+            mean, holds = over_signs(signs, count, ZERO), apply("ind", some) >= 1
+            draft = averaged(draft, [mean], partial(_regardless, holds), by, chosen).have(some, evident)
+            draft = draft.keep(h for h in draft.goal.hypotheses if h not in (fact, _regardless(holds, mean)))
+    return draft
+
+
+def _regardless(relation: Term, mean: Term) -> Term:
+    return relation.rebuild(relation.args[0] + 0 * mean, relation.args[1])
+
+
+def _by_instance(goal: Goal, fact: Term, value: Term) -> Proof:
+    return Draft(goal).then("instance", fact, value, by=evident).by(evident)
 
 
 def by_one_sign(goal: Goal, onward: Tactic) -> Proof:

@@ -23,9 +23,16 @@ from derivations.search.structures.atoms import (
     new,
     one_name_each,
 )
-from derivations.search.structures.instances import instantiated, members, with_discrete_facts
-from derivations.search.structures.jensen import jensen
-from derivations.terms import BINDERS, MOMENTS, Term, negate
+from derivations.search.structures.instances import (
+    instantiated,
+    match,
+    members,
+    specialise,
+    universals,
+    with_discrete_facts,
+)
+from derivations.search.structures.jensen import by_supporting_line, jensen
+from derivations.terms import BINDERS, MOMENTS, Term, apply, negate
 
 if TYPE_CHECKING:
     from derivations.search.prover import Prover
@@ -116,6 +123,8 @@ class Solver:
         if (provided := next((h for h in goal.hypotheses if h.op == "exists"), None)) is not None:
             draft = Draft(goal).then("obtain", provided, new(provided.args[0].name, goal))
             return draft.keep(h for h in draft.goal.hypotheses if h is not provided).by(again)
+        if (draft := signs.without_idle_signs(Draft(goal))).steps:
+            return draft.by(again)
         if (denied := next((h for h in goal.hypotheses if _denies_existence(h)), None)) is not None:
             draft = Draft(goal).have(_opposite(denied.args[0]), partial(_by_de_morgan, denied=denied.args[0]))
             return draft.keep(h for h in draft.goal.hypotheses if h is not denied).by(again)
@@ -182,9 +191,12 @@ class Solver:
         if depth > 0:
             yield partial(sums.shorten, onward=onward)
             yield partial(sums.shorten_under_signs, onward=onward)
+            yield partial(estimates.with_signs_of_products, onward=onward)
             yield partial(equations.descend, onward=onward, closing=self._closing)
             yield partial(equations.identify, onward=onward, brief=brief)
             yield partial(self._moments, onward=onward)
+            if sums.nest_alike(claim):
+                yield partial(sums.termwise, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=False))
             yield partial(sums.with_stated_sums, onward=onward)
             if is_top and any(atoms(["sum"], mean.args[2]) for mean in atoms(["Esign"], claim)):
@@ -203,8 +215,13 @@ class Solver:
             yield induct
         if self._thorough:
             yield partial(self._informed, onward=onward, closing=self._closing)
+            yield by_supporting_line
             yield self._boldly
         if self._thorough and depth > 0:
+            yield partial(
+                extrema.at_one_member, onward=partial(self.solve, depth=depth - 1), afresh=self.solve
+            )
+            yield partial(self._once, "closed", partial(estimates.in_closed_form, onward=onward))
             yield partial(extrema.at_stationary, onward=self._closing)
             yield partial(
                 self._once, "tail", partial(estimates.with_tail, onward=onward, closing=self._closing)
@@ -264,7 +281,17 @@ class Solver:
         return draft.by(partial(expansion.expand, closing=self._closing, spend=partial(self._spend, goal)))
 
     def _moments(self, goal: Goal, onward: Tactic) -> Proof:
-        return linear(goal, onward)
+        """A claim that is linear in its expectations, of which a hypothesis may say that all are finite."""
+        draft = Draft(goal)
+        for universal in (u for u in universals(goal) if u.body.op == "finite"):
+            for mean in atoms(["E"], goal.claim):
+                found = match(universal.body.args[0], mean.args[0], {})
+                if found is not None and len(found) == len(universal.holes):
+                    values = tuple(found[hole] for hole in universal.holes)
+                    with suppress(Stuck):
+                        by = partial(specialise, formula=universal.formula, values=values)
+                        draft = draft.have(apply("finite", mean.args[0]), by)
+        return draft.by(partial(linear, pointwise=onward))
 
     def _closing(self, goal: Goal) -> Proof:
         with suppress(Stuck):

@@ -51,7 +51,17 @@ def _groups(claim: Term) -> list[list[Term]]:
     groups: dict[tuple[Term | None, ...], list[Term]] = {}
     for term in atoms(LINEAR, claim):
         groups.setdefault(span(term), []).append(term)
-    return list(groups.values())
+    return sorted(groups.values(), key=lambda parts: not any(map(_is_double, parts)))
+
+
+def _is_double(term: Term) -> bool:
+    return bool(atoms(LINEAR, term.args[-1]))
+
+
+def nest_alike(claim: Term) -> bool:
+    """Whether there are several double sums, all with the same range outside, which is then to be kept there."""
+    double = list(filter(_is_double, atoms(LINEAR, claim)))
+    return len(double) > 1 and len(set(map(span, double))) == 1
 
 
 def termwise(goal: Goal, onward: Tactic) -> Proof:
@@ -234,8 +244,8 @@ def by_index(goal: Goal, onward: Tactic) -> Proof:
     """Where a case compares two integer variables, take them below, equal to and above each other in turn."""
     tests = (arg for term in atoms(("ind", "piecewise"), goal.claim) for arg in term.args if arg.is_formula)
     for test in tests:
-        if test.op == "eq" and test.args[1].op == "num" and apply("integer", test.args[0]) in goal.hypotheses:
-            if not is_evident(goal, ne(*test.args)):
+        if test.op == "eq" and [side.op for side in test.args] == ["var", "num"]:
+            if apply("integer", test.args[0]) in goal.hypotheses and not is_evident(goal, ne(*test.args)):
                 there = partial(lambda case, sides: put(Draft(case), *sides).by(onward), sides=test.args)
                 return step(goal, "cases", test, by=[there, onward])
             continue
