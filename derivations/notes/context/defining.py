@@ -62,6 +62,8 @@ def definiendum(scope: Scope, saying: Saying, clause: Clause, *, in_theorem: boo
     if saying.supposes:
         if subject.parameters is not None and saying.cue in ("assume", "where"):
             return subject if not is_constant(body) else None
+        if subject.parameters and saying.opener[-1:] in (("for",), ("with",), ("taking",)):
+            return subject if set(points) <= set(names_in(body)) else None
         return None if (same and saying.cue != "where") or subject.parameters else subject
     if same and any(
         e.fact in same and e.position == saying.math.source.position for e in scope.about(subject.name)

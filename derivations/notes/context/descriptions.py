@@ -30,8 +30,8 @@ _POSSESSED = re.compile(
 )
 #: In "m independent examples" the words describe what m counts.
 _COUNTED = re.compile(
-    r"(independent|iid|random)( \w+)? "
-    r"(examples|samples|trials|draws|points|tosses|flips|copies|observations)\b.*"
+    r"((independent|iid|random|training) (\w+ )?)?"
+    r"(steps|rounds|iterations|examples|samples|trials|draws|points|tosses|flips|copies|observations)\b.*"
 )
 #: A word that a formula spells out says no more than the formula.
 _GLOSSED = re.compile(r"(\w+ [,(] (ie|that is|meaning( that)?)|(misclassif|separa)\w+ , so( that)?) (, )?#")
@@ -110,6 +110,12 @@ class Reader:
                     if places and (at == nearest or plural or not singular):
                         sure = at == nearest or plural or not isinstance(_body(math), Chain)
                         self._describe(own, math, places, sure=sure, predicate=places is after)
+            # "The label y and the score s lie in ..." speaks of both.
+            partner = (before or group)[0] - 2
+            joint = after and self.words[after[0]] in ("are", "be", "lie", "have", "take")
+            if joint and partner in found and self.words[partner + 1] == "and":
+                alone = not isinstance(_body(self._math(partner)), Chain)
+                self._describe(found[partner], self._math(partner), after, sure=alone, predicate=True)
         return found
 
     def _math(self, at: int) -> Math:
@@ -353,7 +359,7 @@ def loaded(words: list[str], explained: set[int]) -> list[str]:
     """The words that may state a hypothesis and that nothing has explained."""
     text = " ".join("~" if k in explained else word for k, word in enumerate(words))
     text = _EQUALS_ONE.sub("normalised", text)
-    text = phrases.IDIOMS.sub("~", text.replace("convex comb", "constraint"))
+    text = phrases.IDIOMS.sub("~", text.replace("convex comb", "constraint").replace("binary log", "base"))
     return [word for word in text.split() if word != "~" and vocabulary.is_loaded(word)]
 
 

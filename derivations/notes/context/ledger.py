@@ -97,6 +97,10 @@ class Ledger:
 
     def _introduce(self, saying: Saying, description: Description | None, frame: Frame) -> None:
         body, cue = saying.body, saying.cue
+        if cue == "local" and saying.is_simple and "for" in saying.opener:
+            for subject in subjects_of(body):
+                fact = Property(names=(subject.name,), text="", name=subject.name, word="quantified")
+                self.enter(fact, frame, saying.math.source.position)
         kinds = [sign.kind for sign in body.relations] if isinstance(body, Chain) else []
         if (kinds and not (saying.is_simple and saying.supposes)) or kinds[:1] in (["eq"], ["define"]):
             return

@@ -77,7 +77,8 @@ class _Walk:
             match event:
                 case Sentence():
                     self._sentence(event, following if isinstance(following, Sentence) else None)
-                case model.Heading(level):
+                case model.Heading(level, title):
+                    self.passages.quizzing = bool(vocabulary.QUIZZING.search(title.lower()))
                     self.scope.section += self.passages.heading(level)
                     self._displayed = self._last = None
                 case model.Begin(kind):

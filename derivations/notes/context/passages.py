@@ -6,7 +6,7 @@ from derivations.notes.context.scope import Frame
 from derivations.notes.documents.model import Begin, BlockKind
 
 #: What is laid down in these blocks is meant for the text after them too.
-_TRANSPARENT = ("definition", "assumption", "list", "item", "other")
+_TRANSPARENT = ("definition", "assumption", "list", "item", "other", "aside")
 #: A heading this small starts a new thought but not a new section.
 _PARAGRAPH_LEVEL = 4
 
@@ -34,6 +34,8 @@ class Passages:
         self.paragraph = Frame(local=True)
         self._stack = [self._section()]
         self._theorem: Passage | None = None
+        #: Whether the last heading announces exercises, or statements that may be false.
+        self.quizzing = False
 
     @staticmethod
     def _section() -> Passage:

@@ -151,7 +151,7 @@ TOPICS = (
         "kind",
         "",
     ),
-    (re.compile(r"bits?|base|binary"), "base", ""),
+    (re.compile(r"bits?|base"), "base", ""),
     (re.compile(r"convex.*"), "function", "convex"),
     (re.compile(r"concav.*"), "function", "concave"),
     (re.compile(r"lipschitz.*"), "function", "lipschitz"),
@@ -187,6 +187,7 @@ IDIOMS = re.compile(
     r"negative (log|gradient|of|entropy|sign)|(minus|plus|the|a|its) signs?\b|signs? (flips?|changes?)"
     r"|triangle|(one|a|per|each|the) unit(?! (int|var|vec|nor|len|sph|ball|circ))"
     r"|(positive|negative) (class|label|example)s?|binary (classif\w+|cross|entropy|logistic)|base case"
+    r"|zero one|interval #|binary (feature|variable|label|outcome|target|input)s? #"
     r"|hidden units?|(vector|mean|random|receptive|the|this) field(?! (with|of (order|char|two|size)))"
     r"|(not necessarily|need not be) (positive )?\w+"
     r"|maximum likelihood|gaussian (kernel|density|integral|tails?)|(any|every|all) (real )?base"

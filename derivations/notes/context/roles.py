@@ -72,7 +72,8 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
         return "discussed"
     if passages.within("definition", surely=True) and saying.cue != "assert":
         return "discussed"
-    if passages.within("exercise") and not re.search(r"\b(show|prove|verify|deduce|conclude) that\b", text):
+    posed = passages.within("exercise") or (passages.quizzing and not passages.within("solution", "proof"))
+    if posed and not re.search(r"\b(show|prove|verify|deduce|conclude) that\b", text):
         return "discussed"
     return "cited" if CITATION in clause.spoken else "asserted"
 

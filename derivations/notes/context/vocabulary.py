@@ -29,8 +29,8 @@ GRAMMAR = (
     because let can could may might will would shall should must do does did done was were been had
     not no nor more most less other such same very well out up down off together first second third
     last next final finally following above below ie eg namely indeed moreover furthermore similarly
-    likewise necessarily however instead yet once twice either both them itself whenever provided given way much
-    many few several further even else let's we'll we've it's"""
+    likewise however instead yet once twice either both them itself whenever provided given way much
+    necessarily many few several further even else let's we'll we've it's"""
     )
 )
 
@@ -165,6 +165,7 @@ DISOWNING = re.compile(
     r"|typo|misprint|bug|absurd|impossible|contradict\w*|unless"
     r"|sometimes|(usually|typically)(?! \w+(ed|en)\b)|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
     r"|rarely|only (if|when|for)|either|one of (the following|these)|at least one"
+    r"|(stated|claimed|wrote|writes|claims|said|asserted) (that )?#\d+|errat\w+|(old|earlier) version|resist"
     r"|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
 )
 #: The formulas before or after such a sentence may be wrong on purpose.
@@ -173,6 +174,11 @@ WARNING = re.compile(
     r"|(false|wrong|incorrect)(?! (positive|negative|alarm|discovery|label|class|side|predict|answer))"
     r"|(spot|find|locate|explain|where is|common|classic|typical|frequent) (the |an? )?(error|mistake|slip)"
     r"|not (true|correct|right|valid)|(does not|doesn't|fails to) hold|suppose (not|otherwise))\b"
+)
+#: Under such a heading the formulas are set for the reader to judge.
+QUIZZING = re.compile(
+    r"\b(true or false|exercises?|quiz\w*|homework|^problems|questions?|misconceptions?|pitfalls?|fallac\w+"
+    r"|errata|(common|classic|typical|frequent) (mistake|error|slip)s?|spot the|what not|wrong|false proof)\b"
 )
 ON_AN_EVENT = re.compile(
     r"\b(with \w+ probability|with probability (?!#|at most|less|no more|smaller)|wp|whp|(on|under|in"
@@ -202,8 +208,9 @@ HINTING = re.compile(
 )
 #: The equations that come with these words may be true only up to a term or a factor.
 ROUGH = re.compile(
-    r"\b(up to (?!#)|absorb\w*|drop(s|ped|ping)?\b|ignor\w+|neglect\w*|omit\w*|discard\w*|approximat\w+|roughly|modulo"
-    r"|proportional|abus\w+|(first|second|leading|higher) order|rescaling|redefin\w+|convention)"
+    r"\b(up to (?!#)|absorb\w*|drop(s|ped|ping)?\b|ignor\w+|neglect\w*|omit\w*|discard\w*|approximat\w+"
+    r"|roughly|modulo|proportional|abus\w+|(to (first|second|leading)|higher|lower) order|rescaling"
+    r"|redefin\w+|convention)"
 )
 #: What comes with these words holds only for some values.
 IN_A_REGIME = re.compile(

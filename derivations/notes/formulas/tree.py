@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from functools import cache
+from typing import cast
 
 
 @dataclass(frozen=True)
@@ -372,7 +373,7 @@ class Formula(Node):
 
 
 def children(node: Node) -> Iterator[Node]:
-    for name in _slots(type(node)):
+    for name in _slots(cast(type, type(node))):
         if isinstance(value := getattr(node, name), Node):
             yield value
         elif isinstance(value, tuple):
@@ -380,7 +381,7 @@ def children(node: Node) -> Iterator[Node]:
 
 
 @cache
-def _slots(kind: type[Node]) -> tuple[str, ...]:
+def _slots(kind: type) -> tuple[str, ...]:
     return tuple(slot.name for slot in fields(kind) if slot.compare)
 
 

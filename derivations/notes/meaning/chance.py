@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derivations.notes.context.names import letter, names_in, plain_name, split_power
+from derivations.notes.context.names import letter, names_in, reference, split_power
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.setting import distribution_of, drawn_by
-from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, either, mapped, scalar
+from derivations.notes.meaning.subscripts import split_subscripts
+from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, either, mapped, scalar, whole
 from derivations.notes.meaning.workspace import Atom, Env
 from derivations.terms import Term, apply, eq, negate, rvar
 
@@ -26,13 +27,27 @@ def event(tr: Translator, node: t.Node, env: Env) -> Term:
             return event(tr, inner, env)
         case t.Script(base, (), t.Symbol("c")):
             return negate(event(tr, base, env))
-    name = plain_name(node)
-    if name is None or not letter(name).isupper() or name in env.bound or tr.setting.definitions.get(name):
+        case t.Big("union" | "intersection" as kind):
+            # The indicator of a union is the largest of the indicators.
+            extreme = replace(node, kind="max" if kind == "union" else "min", body=t.Indicator(node.body))
+            return eq(tr.number(extreme, env), 1)
+    named = reference(node)
+    name = named.name if named else None
+    if (
+        named is None
+        or name is None
+        or not letter(name).isupper()
+        or name in env.bound
+        or tr.setting.definitions.get(name)
+    ):
         return tr.formula(node, env)
     tr.note(name)
     if not tr.setting.has(name, "event"):
         tr.unsure.append(f"nothing says that {name} is an event")
-    happens = rvar(f"1[{name}]")
+    label, indices = split_subscripts(tr, name, named.subscripts, env)
+    if None in map(whole, indices):
+        raise Unsupported("a family of events of any size")
+    happens = rvar(f"1[{'_'.join((label, *map(str, indices)))}]")
     tr.atoms[happens] = Atom(happens.name)
     tr.given.append(either((eq(happens, 0), eq(happens, 1))))
     return eq(happens, 1)

@@ -35,7 +35,7 @@ from derivations.terms.properties import PROPERTIES
 #: These say nothing that a formula must repeat.
 _SILENT = word_set(
     """real role derived arbitrary every constant random independent identical uncorrelated bounded
-    member shaped square label partial event fixed"""
+    member shaped square label partial event fixed quantified"""
 ) | {"vector valued"}
 _KERNEL_NAMES = {"increasing": "nondecreasing", "decreasing": "nonincreasing"}
 _HALF = lift(Fraction(1, 2))

@@ -97,7 +97,9 @@ def _is_tied(found: Translation, name: str) -> bool:
             return True
     facts = (fact for found in tr.setting.properties.values() for fact in found)
     return name in (tr.sizes or ()) or any(
-        name in names_in(*f.arguments) or (f.name == name and f.word in _LAWS) for f in facts
+        name in names_in(*f.arguments)
+        or (f.name == name and (f.word in _LAWS or (bool(names_in(*f.arguments)) and f.word == "each")))
+        for f in facts
     )
 
 
@@ -133,6 +135,11 @@ def reservations(found: Translation) -> Iterator[str]:
     yield from _unused(found, equations=False)
 
 
+def is_worded(found: Translation) -> bool:
+    """Whether some words, or some hypothesis, may give a sharper bound than the one that is known."""
+    return next(chain(_doubts(found, in_words=True), _unused(found, equations=False)), None) is not None
+
+
 def _unused(found: Translation, *, equations: bool) -> Iterator[str]:
     for fact in found.left_out:
         formula = fact.formula if isinstance(fact, Hypothesis) else None
@@ -157,7 +164,7 @@ def is_comparable(found: Translation) -> bool:
     """Whether the sides are enough alike to be one slip apart."""
     tr = found.translator
     odd = (found.names[0] ^ found.names[1]) & set(undeclared(found))
-    return not odd or (odd.isdisjoint(tr.functions) and (bool(tr.varied or tr.used) or len(odd) == 1))
+    return len(odd) <= 1 or (odd.isdisjoint(tr.functions) and bool(tr.varied or tr.used))
 
 
 def stranded(found: Translation) -> str | None:
@@ -175,12 +182,14 @@ def hints(found: Translation) -> Iterator[str]:
     """Words that were not understood, and that may or may not be a hypothesis."""
     setting = found.translator.setting
     names = (found.names[0] | found.names[1]) - found.translator.limits
-    free = {name for name in names if setting.has(name, "every", "arbitrary", firmly=True)}
+    free = {name for name in names if setting.has(name, "every", "arbitrary", "quantified", firmly=True)}
     # "For all" leaves no room for a further condition, unless on a symbol that plays some role.
     universal = bool(free) and all(_is_ranged(found, n) and not setting.has(n, "role") for n in names - free)
+    explicit = any(setting.has(name, "every", "arbitrary", firmly=True) for name in free)
+    equation = setting.question.relation == "eq"
     for doubt in setting.question.facts:
         if isinstance(doubt, Doubt) and doubt.faint and _matters(found, doubt):
-            aside = not doubt.verbal or doubt.topic == "lopsided"
+            aside = doubt.topic == "lopsided" or (not doubt.verbal and (explicit or not equation))
             if not (aside and (universal or free == names)):
                 yield f"this was not understood: {doubt.text}"
 
@@ -193,7 +202,8 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
         touched |= {fact.name for fact in tr.used if isinstance(fact, Definition)} | {"e"}
     if doubt.names and touched.isdisjoint(doubt.names):
         return False
-    if not (tr.met or tr.sizes or tr.used or doubt.faint or doubt.topic in ("base", "kind")):
+    reckons = doubt.topic in ("base", "kind") or doubt.faint != (doubt.topic == "rough")
+    if not (tr.met or tr.sizes or tr.used or reckons):
         return False  # nothing can be assumed about plain numbers
     if doubt.unless and any(setting.has(name, doubt.unless) for name in touched):
         return False

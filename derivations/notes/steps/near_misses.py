@@ -36,24 +36,22 @@ class _Edits(NamedTuple):
     """Which edits to make."""
 
     signs: bool
-    constants: bool
     #: The symbols that may gain or lose a power, or be put in as a factor. None stands for all.
     powers: frozenset[str] | None
 
     def may_raise(self, node: t.Node) -> bool:
         inner = node.items[0] if isinstance(node, t.Bracket) and len(node.items) == 1 else node
         compound = isinstance(inner, t.Add) and len(inner.terms) > 1
-        return self.constants and (self.powers is None or compound or self.powers.issuperset(names_in(node)))
+        return self.powers is None or compound or self.powers.issuperset(names_in(node))
 
     def scaled(self, node: t.Node) -> Iterator[t.Node]:
         if self.signs:
             yield t.Add(("-",), (node,))
-        if self.constants:
-            yield from (t.Binary("cdot", c, node) for c in _FACTORS if self.signs or c.value > 0)
+        yield from (t.Binary("cdot", c, node) for c in _FACTORS if self.signs or c.value > 0)
 
     def here(self, node: t.Node) -> Iterator[t.Node]:
         match node:
-            case t.Add(signs, terms) if self.constants:
+            case t.Add(signs, terms):
                 for k, term in enumerate(terms):
                     for changed in self.scaled(term):
                         yield t.Add(signs, (*terms[:k], changed, *terms[k + 1 :]))
@@ -65,14 +63,14 @@ class _Edits(NamedTuple):
                 yield from (replace(node, sup=t.Add(("+", sign), (power, _ONE))) for sign in "+-")
             case t.Script(base, _, t.Add(_, (power, t.Number()))) if self.may_raise(base):
                 yield replace(node, sup=power)
-            case t.Number(value) if self.constants:
+            case t.Number(value):
                 yield from (t.Number(new) for new in (value + 1, value - 1, 2 * value, value / 2) if new)
-            case t.Quotient(top, bottom) if self.constants:
+            case t.Quotient(top, bottom):
                 yield t.Quotient(top, t.Add(("+", "-"), (_ONE, bottom)))
                 yield from (t.Quotient(bottom, top), top) if self.may_raise(bottom) else ()
             case t.Apply("sqrt", (argument,)) if self.may_raise(argument):
                 yield t.Bracket("()", (argument,))
-            case t.Bracket("()", (inner,), ()) if self.constants:
+            case t.Bracket("()", (inner,), ()):
                 yield from (t.Bracket("()", (changed,)) for changed in self.scaled(inner))
             case t.Run(factors) if self.powers is None:
                 for k in range(len(factors) - 1):
@@ -131,51 +129,53 @@ def _has_kinks(found: Translation) -> bool:
     return any(part.op in _KINKS for side in found.sides for term in side for part in term.walk())
 
 
-def _near_misses(found: Translation, *, telling: bool, loosely: bool) -> Iterator[Question]:
-    """A loose constant can make any inequality true, so it may change only in one that applies a premise."""
+def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
     tr = found.translator
     question, ranged = tr.setting.question, _ranged(found)
     exact = question.relation == "eq"
     signs = not (tr.setting.statistics or tr.functions or _has_kinks(found))
-    if telling:
-        edits = _Edits(signs, True, ranged)
-    else:
-        applies = any(isinstance(f, Hypothesis) and f.firm and len(f.names) > 1 for _, f in found.given)
-        edits = _Edits(signs, exact or applies or loosely, None if exact else ranged)
-    if question.relation in _FLIPPED:
+    edits = _Edits(signs and (exact or not telling), None if exact and not telling else ranged)
+    # In `max_a Q(a) <= Q(b)` the direction says something about b.
+    if question.relation in _FLIPPED and (not telling or found.names[0] == found.names[1]):
         yield replace(question, relation=_FLIPPED[question.relation])
     for side in ("right", "left"):
         node = getattr(question, side)
-        whole = (
-            (*edits.scaled(node), *_with_sign(node), *_with_factor(node, ranged)) if exact or loosely else ()
-        )
+        whole = [*edits.scaled(node), *_with_sign(node), *_with_factor(node, ranged)]
+        # Twice a sum bounds the square of a sum, whether or not a cross term is known to be negative.
+        if not exact:
+            sums = any(isinstance(p, t.Add) and len(p.terms) > 1 for p in (question.left, question.right))
+            whole = [] if sums or telling else [*edits.scaled(node)]
         for changed in (*whole, *edits.anywhere(node)):
             edited = replace(question, right=changed) if side == "right" else replace(question, left=changed)
             if edited.left != edited.right:
                 yield edited
 
 
-def is_slip(found: Translation, refutation: Refutation, *, telling: bool, loosely: bool = False) -> bool:
-    """Whether one small edit leaves the step with no counterexample. No edit of an inequality is telling."""
-    tr, evaluator = found.translator, Evaluator(refutation.model)
-    exact = tr.setting.question.relation == "eq"
-    if telling and not exact:
+def _holds(edited: Question, found: Translation, evaluator: Evaluator) -> bool:
+    """Whether it holds where the step failed, has no counterexample, and says more than `x = x`."""
+    tr, setting = found.translator, Setting(edited)
+    if not evaluator.holds(surely(at_sizes(setting, tr.shapes, tr.sizes or {}).claim), evaluator.constants):
         return False
-    if exact and _has_kinks(found) and any(map(is_constant, tr.setting.sides)):
+    says_more = False
+    for other in islice(Instances(setting, tr.shapes), 4):
+        if counterexample(other.problem(), thorough=False) is not None:
+            return False
+        worked_out = setting.differentiates or tr.used or found.laws or not other.claim.free
+        says_more |= bool(worked_out) or other.sides[0] != other.sides[1]
+    return says_more
+
+
+def is_slip(found: Translation, refutation: Refutation, *, telling: bool) -> bool:
+    """Whether one small edit leaves the step with no counterexample."""
+    question, evaluator = found.translator.setting.question, Evaluator(refutation.model)
+    if (
+        question.relation == "eq"
+        and _has_kinks(found)
+        and any(map(is_constant, (question.left, question.right)))
+    ):
         return False
-    for edited in islice(_near_misses(found, telling=telling, loosely=loosely), MAX_EDITS):
-        setting = Setting(edited)
+    for edited in islice(_near_misses(found, telling=telling), MAX_EDITS):
         with suppress(Unsupported, NeedsSize, TooLarge, ArithmeticError):
-            there = at_sizes(setting, tr.shapes, tr.sizes or {})
-            if not evaluator.holds(surely(there.claim), evaluator.constants):
-                continue
-            others = []
-            for other in islice(Instances(setting, tr.shapes), 4):
-                if counterexample(other.problem(), thorough=False) is not None:
-                    break
-                others.append(other)
-            else:
-                worked = setting.differentiates or tr.used or found.laws
-                if others and (worked or any(other.sides[0] != other.sides[1] for other in others)):
-                    return True
+            if _holds(edited, found, evaluator):
+                return True
     return False

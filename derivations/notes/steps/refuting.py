@@ -88,7 +88,9 @@ def _failure(found: Translation, *, thorough: bool) -> Failure | None:
     objection = next(caution.objections(found), None)
     reservation = next(caution.reservations(found), None)
     if objection is None and reservation is not None:
-        excused = caution.is_comparable(found) and is_slip(found, refutation, telling=True)
+        exact = found.translator.setting.question.relation == "eq"
+        weighed = caution.is_comparable(found) and (exact or not caution.is_worded(found))
+        excused = weighed and is_slip(found, refutation, telling=True)
         objection = None if excused else reservation
     if objection is None:
         cases = [
@@ -97,16 +99,14 @@ def _failure(found: Translation, *, thorough: bool) -> Failure | None:
             else refutation
             for more in caution.regimes(found)
         ]
-        hint = None if reservation else next(caution.hints(found), None)
+        hint = next(caution.hints(found), None) if reservation is None else None
         if cases[0] is None or None in cases:
             objection = "it holds in a range that the text may take for granted"
         elif _may_be_sufficient(found, problem):
             objection = "it may give one solution, or a sufficient condition"
         elif hint is not None and not is_slip(found, refutation, telling=False):
             objection = hint
-        elif (lone := caution.stranded(found)) and not is_slip(
-            found, refutation, telling=False, loosely=True
-        ):
+        elif (lone := caution.stranded(found)) and not is_slip(found, refutation, telling=False):
             objection = lone
         else:
             refutation = cases[0]
