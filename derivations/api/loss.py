@@ -71,6 +71,9 @@ def analyse(request: Request, timeout: float) -> Analysis:
         return outcome
 
     for stage in STAGES:
+        if time.monotonic() > deadline:
+            found = replace(found, reasons=(*found.reasons, (stage, "the time limit ran out")))
+            continue
         outcome = run("work", _SHARE, stage, found)
         for changes in outcome.reports:
             found = replace(found, **changes)

@@ -214,9 +214,9 @@ def _values(columns: list[tuple[doc.Text, Table, bool]], found: Findings) -> Ite
     )
     yield doc.Table(((var("x"),), *heads), tuple(rows))
     if widths := [high - low for _, table, _ in columns for low, high in table.enclosures]:
-        which = "These" if all(table.enclosures for _, table, _ in columns) else "The unmarked"
+        which = "these" if all(table.enclosures for _, table, _ in columns) else "the unmarked"
         width = 10.0 ** math.ceil(math.log10(max(float(max(widths)), 1e-12)))
-        yield doc.paragraph(f"{which} values are rounded from proved enclosures no wider than {width:.0e}.")
+        yield doc.paragraph(f"For {which} values there are proved enclosures no wider than {width:.0e}.")
 
 
 def tables(found: Findings) -> Iterator[doc.Block]:

@@ -8,12 +8,12 @@ from fractions import Fraction
 import numpy as np
 
 from derivations.report import document as doc
-from derivations.terms import ONE, ZERO, Term, all_of, eq, lift, substitute
+from derivations.terms import FALSE, ONE, ZERO, Term, all_of, eq, lift, substitute
 from derivations.theory.losses.estimates import decimal, grid
 from derivations.theory.losses.extremes import Reached, limit, prove_continuous
 from derivations.theory.losses.findings import Findings, L, Property, eta, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
-from derivations.theory.losses.surrogate import Surrogate, at
+from derivations.theory.losses.surrogate import Cell, Surrogate, at
 from derivations.theory.losses.tables import Risks
 from derivations.theory.procedures.symbolic import Underivable
 from derivations.theory.writing import StepError
@@ -101,11 +101,15 @@ def _wrong_side_loses(loss: Surrogate, ledger: Ledger, rising: bool) -> None:
     S, D = (loss.formula + loss(-u)) / 2 - loss.at_zero, (loss.formula - loss(-u)) / 2
     first = loss.cells[0]
     if rising:
+        first = next((cell for cell in loss.cells if cell.D is not ZERO), first)
+        if first.low is not ZERO:
+            ledger.say("The loss is constant up to ", first.low, " both ways, which takes the place of 0.")
+            ledger.prove(eq(loss(first.low), loss(-first.low)))
         ledger.say("D is non-decreasing, as the loss is, so only the scores near 0 need a look.")
         ledger.prove(first.D > 0, first.where)
     else:
         _far_out(loss, ledger, S, D)
-    _near_zero(loss, ledger, S, D)
+    _near_zero(loss, ledger, first, S, D)
 
 
 def _scores(loss: Surrogate, S: Term) -> list[Term]:
@@ -118,16 +122,22 @@ def _scores(loss: Surrogate, S: Term) -> list[Term]:
 
 
 def _far_out(loss: Surrogate, ledger: Ledger, S: Term, D: Term) -> None:
-    prove_continuous(loss, ledger, loss.arcs)
-    last = loss.cells[-1]
     with ledger.attempt():
-        tail = limit(loss, last.of(last.D), 1)
-        if tail.number > 0:
-            ledger.include(tail.derivation)
-            ledger.prove(ONE > 0 if math.isinf(tail.number) else tail.proved(ledger) > 0)
-            ledger.say("D is continuous and positive, and does not tend to 0 far out.")
-            ledger.prove(D > 0, u > 0)
-            return
+        ledger.say("D is positive for ", u > 0, ", and does not tend to 0 at any joint or far out.")
+        for cell in loss.cells:
+            for side in (1,) if cell.low is ZERO else (-1, 1):
+                end = limit(loss, cell.of(cell.D), side)
+                if not end.number > 0:
+                    raise StepError("D is not positive there")
+                ledger.include(end.derivation)
+                if math.isfinite(end.number):
+                    ledger.prove(end.proved(ledger) > 0)
+        for cell in loss.cells:
+            ledger.prove(cell.D > 0, cell.where)
+            if cell.low is not ZERO:
+                ledger.prove(at(D, cell.low) > 0)
+        return
+    prove_continuous(loss, ledger, loss.arcs)
     score = _scores(loss, S)[0]
     points = grid(0, math.inf)
     for start in (*(cell.low for cell in loss.cells[1:]), *map(lift, (2, 5, 20, 100))):
@@ -151,9 +161,9 @@ def _far_out(loss: Surrogate, ledger: Ledger, S: Term, D: Term) -> None:
     raise StepError("the scores far from 0 could not be dealt with")
 
 
-def _near_zero(loss: Surrogate, ledger: Ledger, S: Term, D: Term) -> None:
+def _near_zero(loss: Surrogate, ledger: Ledger, first: Cell, S: Term, D: Term) -> None:
     """Some positive score does strictly better than 0 and the scores just left of it, for every theta > 0."""
-    first, last = loss.cells[0], loss.cells[-1]
+    last = loss.cells[-1]
     even, odd = limit(loss, first.of(first.S), -1), limit(loss, first.of(first.D), -1)
     if odd.number > 0 and even.number <= 0:
         ledger.say("The loss jumps at 0, and the scores just right of 0 do better than 0.")
@@ -161,10 +171,12 @@ def _near_zero(loss: Surrogate, ledger: Ledger, S: Term, D: Term) -> None:
         return
     level = ZERO if even.number >= 0 else even.proved(ledger)
     ledger.prove(all_of((level <= 0, level <= even.proved(ledger))))
+    continuous = (
+        (eq(even.proved(ledger), 0), eq(odd.proved(ledger), 0)) if math.isfinite(odd.number) else (FALSE,)
+    )
     with suppress(Underivable), ledger.attempt():
-        right, left = (end.proved(ledger) for end in slopes_at_zero(loss))
+        right, left = (end.proved(ledger) for end in (limit(loss, slope, -1) for slope in loss.slopes(first)))
         ledger.say("The loss is continuous at 0, and the risk falls as the score rises from 0.")
-        continuous = (eq(even.proved(ledger), 0), eq(odd.proved(ledger), 0))
         ledger.prove(all_of((*continuous, right <= left, right + left > 0)), work=BRIEF)
         return
     for score in _scores(loss, S)[:2]:
@@ -172,6 +184,15 @@ def _near_zero(loss: Surrogate, ledger: Ledger, S: Term, D: Term) -> None:
             ledger.say("The score ", score, " does better than those near 0.")
             ledger.prove(substitute(all_of((u > 0, S <= level, D > 0)), {u: score}), work=BRIEF)
             return
-    ledger.say("Large scores do better than those near 0.")
-    even, odd = limit(loss, last.of(last.S), 1), limit(loss, last.of(last.D), 1)
-    ledger.prove(all_of((even.proved(ledger) <= level, odd.proved(ledger) > 0)))
+    with ledger.attempt():
+        ledger.say("Large scores do better than those near 0.")
+        even, odd = (limit(loss, last.of(part), 1).proved(ledger) for part in (last.S, last.D))
+        ledger.prove(all_of((even <= level, odd > 0)))
+        return
+    ledger.say("The loss is continuous at 0, and S/D tends to 0 there, so small scores do better than 0.")
+    ledger.prove(all_of(continuous))
+    with ledger.attempt():
+        ledger.prove(limit(loss, first.of(first.S / first.D), -1).proved(ledger) <= 0)
+        return
+    distance = loss.simplify(u - first.low)
+    ledger.prove(first.S <= 100 * distance * first.D, first.where, distance < ONE / 100)

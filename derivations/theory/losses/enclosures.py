@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from derivations.search.refute.balls import nearby
-from derivations.terms import Term, all_of, lift
-from derivations.theory.losses.calibrated import risk
+from derivations.terms import ONE, Term, all_of, lift
 from derivations.theory.losses.findings import TENTHS, Enclosure, L, Table, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Surrogate, at, inside
@@ -22,7 +21,7 @@ from derivations.theory.writing import StepError
 
 #: The room that a lower bound on a risk leaves, and the last digit of an upper bound.
 _ROOM, _UNIT = Fraction(1, 10**7), Fraction(1, 10**10)
-_MOST_NODES = 8
+_MOST_NODES, _WIDEST = 8, 1e-5
 
 
 def enclose(
@@ -142,11 +141,28 @@ class _Sandwich:
             if not math.isfinite(least):
                 raise StepError(f"the risk has no finite infimum for eta = {chance}")
             low = _rounded(Fraction(least) - _ROOM, -1)
-            claim = (self._loss(-u) if theta == 1 else risk(self._loss, chance, u)) >= low
-            scores = (u <= 0,) if self._wrong else ()
-            self._ledger.prove(claim, *scores, work=2 * BRIEF, shown=L(chance, u) >= low, roomy=True)
+            self._prove_above(chance, low)
             self._floors[theta] = low
         return self._floors[theta]
+
+    def _prove_above(self, chance: Term, low: Fraction) -> None:
+        """By boxes over all the scores at once, or else cell by cell."""
+        loss, ledger = self._loss, self._ledger
+
+        def above(left: Term, right: Term) -> Term:
+            return (left if chance is ONE else chance * left + (1 - chance) * right) >= low
+
+        with ledger.attempt():
+            scores, shown = (u <= 0,) if self._wrong else (), L(chance, u) >= low
+            ledger.prove(above(loss(-u), loss.formula), *scores, work=0, shown=shown, roomy=True)
+            return
+        for cell in loss.cells:
+            for side in (-1,) if self._wrong else (-1, 1):
+                shown = L(chance, u if side > 0 else -u) >= low
+                ledger.prove(above(*(loss(-cell.low), loss(cell.low))[::side]), roomy=True)
+                ledger.prove(
+                    above(*(cell.left, cell.right)[::side]), cell.where, work=BRIEF, shown=shown, roomy=True
+                )
 
     def nodes(self) -> list[Fraction]:
         """Places between which the least risk is nearly linear: where its tangents cross."""
@@ -223,7 +239,8 @@ def of_psi(loss: Surrogate, psi: Table) -> Table:
     lines = [least.line(x) for x in sorted({*contacts, *TENTHS, *beside}) if 0 <= x <= 1]
     kinks = {x for a, b in combinations(lines, 2) if (x := a.meets(b)) is not None} | dict(polygon).keys()
     below = ((x, _between(polygon, x) - min(line.at(x) for line in lines)) for x in kinks)
-    ends = zip(_hull_at_tenths(below), _hull_at_tenths(above), strict=True)
-    return Table(
-        psi.values, tuple((max(_rounded(a, -1), Fraction(0)), _rounded(b, 1)) for a, b in ends), ledger.lines
-    )
+    pairs = zip(_hull_at_tenths(below), _hull_at_tenths(above), strict=True)
+    ends = tuple((max(_rounded(a, -1), Fraction(0)), _rounded(b, 1)) for a, b in pairs)
+    if max(high - low for low, high in ends) > _WIDEST:
+        raise StepError("the enclosures that were proved are too wide to be of use")
+    return Table(psi.values, ends, ledger.lines)

@@ -11,7 +11,20 @@ from itertools import pairwise
 from derivations.kernel import RuleError, goal_of, limits
 from derivations.kernel.polynomials import TooLarge
 from derivations.report import document as doc
-from derivations.terms import ONE, TRUE, ZERO, Term, apply, derivative, lift, log, sqrt
+from derivations.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    apply,
+    derivative,
+    lift,
+    log,
+    product,
+    sqrt,
+    total,
+    variables,
+)
 from derivations.theory.losses.estimates import close, decimal
 from derivations.theory.losses.findings import Derivation, u
 from derivations.theory.losses.joints import is_seam
@@ -101,7 +114,7 @@ def _tail(piece: Piece, side: int, far: int) -> tuple[Term, Term]:
 
 def _estimated(loss: Surrogate, piece: Piece, side: int) -> float:
     end = piece.low if side < 0 else piece.high
-    for scales in ((10**20, 10**40, 10**80), (10**2, 10**3, 10**4), (3, 5, 8)):
+    for scales in ((10**20, 10**40, 10**80), (10**2, 10**3, 10**4), (3, 5, 8), (1, 2, 3)):
         places = [lift(side * k) if end is None else end - side * ONE / k for k in scales]
         a, b, c = balls = [loss.estimate.ball(at(piece.value, place), precision=2000) for place in places]
         if all(ball.is_finite() for ball in balls):
@@ -155,7 +168,13 @@ def _grows(loss: Surrogate, ledger: Ledger, piece: Piece, side: int, sign: int) 
 def _squeezed(ledger: Ledger, piece: Piece, side: int, value: Term) -> None:
     near, large = _tail(piece, side, 10)
     distance = piece.value if value is ZERO else piece.value - value
-    ledger.prove(apply("abs", distance) <= 100 / sqrt(large), inside(piece), near, work=2 * BRIEF)
+    scale = total((ONE, *(x**2 for x in variables(piece.value) if x is not u)))
+    ledger.prove(
+        apply("abs", distance) <= product((lift(100), scale)) / sqrt(large),
+        inside(piece),
+        near,
+        work=2 * BRIEF,
+    )
 
 
 def supremum(loss: Surrogate, parts: Sequence[Piece]) -> Reached:

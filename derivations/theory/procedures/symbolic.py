@@ -14,6 +14,7 @@ from derivations.terms import Term, conjuncts, eq, negate, variables
 
 #: The formulas for cubics and quartics are too large to be of use, and SymPy may never finish with them.
 _QUICKLY = {"simplify": False, "check": False, "cubics": False, "quartics": False}
+_DEGREE = 16
 
 
 class Underivable(Exception):
@@ -49,7 +50,11 @@ class Workspace:
             raise Underivable(f"`{expr}` has no elementary closed form") from None
 
     def _ways(self, expr: Expr) -> list[Expr]:
-        return [expr, self._factored(expr), sp.expand(expr)] if expr.has(sp.Add) else [expr]
+        # To factor, SymPy takes exp(1000*x) for a polynomial of degree 1000 in exp(x).
+        parts = (part for power in expr.atoms(sp.exp) for part in sp.Add.make_args(power.exp.expand()))
+        if not expr.has(sp.Add) or any(abs(part.as_coeff_Mul()[0]) > _DEGREE for part in parts):
+            return [expr]
+        return [expr, self._factored(expr), sp.expand(expr)]
 
     def _factored(self, expr: Expr) -> Expr:
         """With 1 - x for -(x - 1), where that is known to be the positive one or saves a minus sign."""
