@@ -301,7 +301,7 @@ class Algebra:
             return None
         pieces = []
         for part, e in parts.items():
-            if part.op in ("exp", "e") and part not in self._compound:
+            if part.op in ("exp", "e"):
                 piece = self.normal(part.args[0] if part.args else ONE)
             else:
                 self._logs[log(part)] = part

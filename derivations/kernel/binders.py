@@ -1,6 +1,6 @@
 """The rules that hold for every binder, induction, and the use of a lemma."""
 
-from derivations.kernel.goals import Goal, goal_of, require
+from derivations.kernel.goals import Goal, RuleError, goal_of, require
 from derivations.terms import Term, all_of, apply, eq, substitute
 from derivations.terms.binding import UNKNOWN, alike, instantiate
 from derivations.terms.sequences import body_at, index_limits, range_at
@@ -43,9 +43,10 @@ def induction(goal: Goal, variable: Term) -> list[Goal]:
     """
     require(goal.claim.op == "forall", "the claim is not a `forall`")
     limits = index_limits(*goal.claim.args[:2])
-    require(limits, "the range is not the integers between two limits")
+    if limits is None:
+        raise RuleError("the range is not the integers between two limits")
     goal.require_fresh(variable)
-    first, last = limits or ()
+    first, last = limits
     later = (range_at(goal.claim, variable), first <= variable - 1, body_at(goal.claim, variable - 1))
     return [
         goal.showing(apply("integer", first)),

@@ -78,8 +78,6 @@ class _Expansion:
             return Leading(term, _FLAT)
         if term is self._t:
             return Leading(ONE, (Fraction(-1), Fraction(0)))
-        if term.op not in ("add", "mul", "neg", "div", "pow", "sqrt", "log", "exp", "atan"):
-            raise _NoLimit
         parts = [self.leading(arg) for arg in term.args]
         u = parts[0]
         match term.op:

@@ -4,7 +4,6 @@ from functools import partial
 
 from derivations.terms.build import (
     TRUE,
-    ZERO,
     all_of,
     any_of,
     apply,
@@ -110,9 +109,9 @@ def _own(term: Term) -> list[Term]:
 
 
 def _plain(condition: Term) -> bool:
-    """Whether the condition only asks for the sign of something that is positive on its face."""
+    """Whether a comparison with 0 only asks for the sign of something that is positive on its face."""
     match condition:
-        case Term("gt" | "ge" | "ne", (x, zero)) if zero is ZERO:
+        case Term("gt" | "ge" | "ne", (x, _)):
             return x.op in ("e", "pi", "exp", "cosh") or (x.op == "num" and x.value > 0)
     return False
 

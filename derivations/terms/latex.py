@@ -163,9 +163,9 @@ class Typesetter:
                 cube = Box(rf"\{{\pm 1\}}^{braced(self.script(count))}")
                 return _joined(Level.RELATION, self.write(signs), [(r" \in ", cube)])
             case Term("sample", (count, *names)):
-                xs, x, ys, y = (self.write(name).text for name in names)
+                xs, one, ys, other = (self.write(name).text for name in names)
                 drawn = rf"({{{xs}}}_i, {{{ys}}}_i)_{{i \le {self.script(count)}}}"
-                return Box(rf"{drawn} \text{{ i.i.d. as }} ({x}, {y})", Level.RELATION)
+                return Box(rf"{drawn} \text{{ i.i.d. as }} ({one}, {other})", Level.RELATION)
         bound, where, body = term.args
         scope, box = self.range(bound, where, r" \text{ with } "), self.write(body)
         text = rf"\{term.op} {scope.text} \colon{_mark(Level.QUANTIFIER)} {box.text}"

@@ -96,6 +96,22 @@ y > 0 |- log(x^2*y) --> log(x^2*y)
 x^2*y > 0 |- log(x^2*y) --> log(y) + 2*log(abs(x))
 x > 0 |- log(sqrt(x)) --> log(x)/2
 |- log(1 + exp(-x)) --> log(1 + exp(x)) - x
+x > 0; y*z > 0 |- log(x*y*z) --> log(x) + log(y*z)
+x > 0; y*z > 0 |- log(x^2*y*z) --> 2*log(x) + log(y*z)
+x > 0; y*z > 0 |- log(sqrt(x)*y*z) --> log(x)/2 + log(y*z)
+x*y < 0 |- log(-x*y) --> log(-(x*y))
+x*y >= 0 |- log(2*x*y) --> log(2*x*y)
+x <= 1 |- sqrt(x^2) --> abs(x)
+x <= 1 |- abs(x) --> abs(x)
+x > 0 |- 1/(x*(cosh(y) - sinh(y))) --> exp(y)/x
+|- 1/(cosh(y) - sinh(y) + 1/2) --> 2*exp(y)/(2 + exp(y))
+x*y > 0 |- log(x*y*(cosh(z) - sinh(z))) --> log(x*y) - z
+x*y >= 0 |- sqrt(x*y*(cosh(z) - sinh(z))) --> sqrt(x*y)*exp(-(z/2))
+h(x + x) != 0 |- h(x + x)/h(x + x) --> 1
+h(x + x) > 0 |- log(h(x + x)) --> log(h(2*x))
+h(x + x) >= 0 |- sqrt(sqrt(h(x + x))) --> h(2*x)^(1/4)
+x > 1 |- (x^2 - 1)/(x - 1) --> 1 + x
+|- (y*(x + 1))^65 --> (y*(x + 1))^65
 |- log2(8) --> 3
 |- log2(x) --> log2(x)
 |- cosh(x) --> exp(-x)/2 + exp(x)/2

@@ -31,6 +31,7 @@ TANGENT = Theorem(read_problem("1 + x <= exp(x)"), Proof("cases", (x >= 0,), (ri
 LOGARITHM = Theorem(
     read_problem("log(x) <= x - 1"), Proof("fact", ("log_tangent", (x, lift(1))), (NORMAL,)), (None,)
 )
+DEFINED = Theorem(read_problem("sqrt(x)^2 = x", ["x > 1"]), NORMAL, (ARITH,))
 HALF = Fraction(1, 2)
 COIN = Refutation(
     read_problem("E[X^2] <= t*E[X]^2"),
@@ -62,7 +63,9 @@ STORED_RULES = """
     congruence:n induction:n last_term:n lemma:FfTT over_signs:fNNn one_sign:nn copies:ff cite:sT"""
 
 
-@pytest.mark.parametrize("verdict", [TANGENT, LOGARITHM, LEMMA, COIN, FUNCTION, HUGE], ids=lambda _: "")
+@pytest.mark.parametrize(
+    "verdict", [TANGENT, LOGARITHM, DEFINED, LEMMA, COIN, FUNCTION, HUGE], ids=lambda _: ""
+)
 def test_a_verdict_comes_back_as_it_went(verdict):
     text = to_certificate(verdict)
     assert from_certificate(text) == verdict
@@ -124,6 +127,7 @@ def tower(row, height):
         (altered(terms=[["var"]]), "ill-formed"),
         (altered(terms=[["num", 1]]), "p/q"),
         (altered(terms=tower(lambda k: ["exp", k], 150), claim=151), "150 levels"),
+        (altered(terms=tower(lambda k: ["add", k, 0], 150), claim=151), "150 levels"),
         (altered(steps=[["arith", []]]), "3 entries"),
         (altered(steps=[[[], [], []]]), "no known rule"),
         (altered(note="x < 0"), "does not belong"),
@@ -192,7 +196,7 @@ def test_the_names_in_a_hypothesis_are_checked_too():
 
 def test_names_that_print_as_themselves_are_allowed():
     problem = Problem(
-        call("h", x) + call("x", var("h"), var("sum")) + call("eval", var("g"), x) > rvar("g_1")
+        call("h", x) + call("x", var("h"), var("sum"), var("eval")) + call("eval", var("g"), x) > rvar("g_1")
     )
     assert from_certificate(to_certificate(Theorem(replace(problem, given=(problem.claim,)), ARITH, ())))
 
@@ -200,6 +204,16 @@ def test_names_that_print_as_themselves_are_allowed():
 def test_a_function_cannot_pass_for_a_member_of_a_family():
     with pytest.raises(CertificateError, match="both"):
         require_plain_names(call("h", x) <= call("eval", var("h"), x))
+
+
+@pytest.mark.parametrize("error", [RecursionError, TypeError, ZeroDivisionError])
+def test_a_replay_that_breaks_down_is_a_refusal(error, monkeypatch):
+    def check(goal, proof):
+        raise error
+
+    monkeypatch.setattr("derivations.kernel.verdicts.check", check)
+    with pytest.raises(CertificateError, match="does not check"):
+        from_certificate(to_certificate(TANGENT))
 
 
 def paths(proof):

@@ -8,7 +8,7 @@ from flint import arb, ctx
 from derivations.kernel import goal_of
 from derivations.kernel.analysis import holds_on, whole_box
 from derivations.kernel.bounds import extent
-from derivations.kernel.intervals import Enclosure, constant_truth, fraction, point
+from derivations.kernel.intervals import LINE, Enclosure, around, constant_truth, fraction, point
 from derivations.terms import conjuncts, lift, var
 
 #: The bounds on the variables, what else is known, a term, and its least and greatest values.
@@ -19,6 +19,10 @@ RANGES = """
 | | 1 + 2^(-30) | 1 + 2^(-30) | 1 + 2^(-30)
 | | -(1/3 + 0) | -1/3 | -1/3
 | | x | -oo | oo
+| | -x | -oo | oo
+x <= 1 | | -x | -1 | oo
+| | x^0 | 1 | 1
+-2 <= x <= 1 and y >= 0 | | x*y | -oo | oo
 | | h(1) | -oo | oo
 1/3 < x <= 2/3 | | x | 1/3 | 2/3
 x >= 1 and x > 2 and 5 >= x and 4 > x and x != 3 and x = y and x < x + 1 and y < 3 | | x | 2 | 4
@@ -124,12 +128,22 @@ def test_a_formula_is_decided_only_if_it_has_one_value_on_the_box(read, text, tr
     assert Enclosure({x: extent(conjuncts(read("0 <= x <= 1")), x)}).truth(read(text)) is truth
 
 
+@pytest.mark.parametrize("ball", [arb.nan(), arb(0) * arb.pos_inf(), arb(0, arb.pos_inf()), arb.neg_inf()])
+def test_a_ball_that_is_not_finite_says_nothing(ball):
+    assert around(ball) == LINE
+
+
+def test_a_constant_is_tried_at_a_higher_precision(read):
+    assert constant_truth(read("log(1 + exp(-100)) > 0")) is True
+
+
 def test_an_endpoint_is_a_fraction_only_if_it_is_finite_and_short():
     assert fraction(point(Fraction(-3, 8))[0]) == Fraction(-3, 8)
     assert [fraction(end) for end in (arb.pos_inf(), arb(2) ** 30_000, arb(2) ** -30_000)] == [None] * 3
 
 
-#: Goals that plain enclosures cannot decide, and whether the mean value form shows them. The rest are false.
+#: Goals that plain enclosures cannot decide, and whether the mean value form shows them. The rest are false,
+#: or not smooth on the box.
 BY_GRADIENT = """
 0 <= x <= 1 |- 2*x - x >= 0 # shown
 0 <= x <= 1 |- 2*x - x > 0
@@ -152,6 +166,7 @@ x >= 0 |- x - 2*x + 1 >= 0
 0 <= x <= 1 |- 2*x - x != 0
 0 <= x <= 1 |- 2*x - x = 0
 0 <= x <= 1 |- x - sign(x) >= 0
+0 <= x <= 1 |- x^(3/2) + 2*x - x >= 0
 0 <= x <= 1; 2*x - x < 0 |- false # shown
 -1 <= x <= 1; x != 0 |- x - x + (1/x)^0 - sqrt(x)*0 > 1
 -2 <= x <= 2; x != 0 |- atan(1/x) + 10*x < 0

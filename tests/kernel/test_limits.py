@@ -38,6 +38,9 @@ def find(read):
         ("tanh(x)", "-oo", "true", "-1"),
         ("(a*x + 2)/(a*x + 1)", "+oo", "a > 0", "1"),
         ("exp(-a*x)", "+oo", "a > 0", "0"),
+        ("atan(a/x)", "0+", "a < 0", "-pi/2"),
+        ("1/(a + x)", "0+", "a != 0", "1/a"),
+        ("atan(x)^2", "0+", "true", "0"),
         ("t + x", "0+", "true", "t"),
         ("1/(a + x)", "0+", "a < 0", "1/a"),
         ("1/(a + x)", "0+", "a > 0", "1/a"),
@@ -63,6 +66,7 @@ def test_a_limit_is_found(find, read, f, where, given, expected):
         ("exp(1/x)", "0+", "true"),
         ("sign(a*x)", "0+", "true"),
         ("h(x)", "0+", "true"),
+        ("1/(a + x)", "0+", "a != 1"),
         ("(a + x)^b", "0+", "true"),
         ("sqrt(x - 1)", "0+", "true"),
         ("sqrt(a + x)", "0+", "true"),
@@ -89,7 +93,7 @@ def test_a_factor_is_not_taken_as_positive_where_another_may_vanish(read):
     assert algebra((read("x^2*y >= 0"), read("x > 0"))).equal(root, read("x*sqrt(y)"))
 
 
-@pytest.mark.parametrize(("end", "given", "expected"), [("t", "true", "t"), ("0", "t < 0", "0")])
+@pytest.mark.parametrize(("end", "given", "expected"), [("t", "true", "t"), ("0", "t < a", "0")])
 def test_the_path_takes_no_variable_of_the_goal(read, end, given, expected):
     region = goal_of([read(given)], TRUE)
     assert algebra(()).equal(limit(region, read("atan(x)"), x, read(end), 1), read(f"atan({expected})"))

@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from derivations.kernel import Evaluator, Model, Undecided, Undefined
+from derivations.kernel.models import sign
 from derivations.terms import lift
 
 #: In the model below. What follows `-->` is the value, the truth, or the complaint.
@@ -64,6 +65,8 @@ sup(t, t < 1, t) --> finite range
 sup(t, t = H, 1) --> finite range
 Esign(s, 2, (entry(s, 1) + 2*entry(s, 2) + 1)^2 + entry(s, 3)) --> 6
 Esign(s, 0, 7 + entry(s, 1)) --> 7
+sup(s, signs(s, 2), entry(s, 3)) --> 0
+sum(i, 10^6, 10^6, i) + sup(i, 10^6, 10^6, i) --> 2000000
 Esign(s, 14, 1) --> short one of integers
 Esign(s, s in H, s) --> finite range
 inf(s, signs(s, 2), entry(s, 1) + entry(s, 2)) --> -2
@@ -100,6 +103,8 @@ forall(t, g(1/t) = 0) --> cannot be evaluated
 forall(t, g(t, t, t) = g(t, t, t)) --> cannot be evaluated
 forall(t, t = X) --> cannot be evaluated
 exists(t, t > t, true) --> cannot be evaluated
+surely(forall(t, t^2 >= X - 4)) --> cannot be evaluated
+label(V, 1, Z) --> False
 signs(vector(1), 1) --> cannot be evaluated
 label(Y, piecewise((2/3, X = 0), (0, true)), X) --> True
 label(Y, 1/2, X) --> False
@@ -113,7 +118,11 @@ def model(read):
     def pairs(text):
         return tuple(read(part).args for part in text.split(";"))
 
-    atoms = (("1/2", "X = 0; Y = 1; Z = 0"), ("1/4", "X = 0; Y = -1; Z = 0"), ("1/4", "X = 4; Y = -1; Z = 0"))
+    atoms = (
+        ("1/2", "X = 0; Y = 1; Z = 0; V = 1"),
+        ("1/4", "X = 0; Y = -1; Z = 0; V = 1"),
+        ("1/4", "X = 4; Y = -1; Z = 0; V = 2"),
+    )
     return Model(
         pairs("x = -2; H = set(1, 2)"),
         tuple((Fraction(p), pairs(row)) for p, row in atoms),
@@ -140,6 +149,7 @@ def test_evaluation(read, model, line):
         ("t", "1"),
         ("exp(t)", "1"),
         ("h(X)", "1"),
+        ("g(t, 1)", "t"),
         ("h(t)", "E[t]"),
         ("h(t)", "ind(surely(t > 0))"),
     ],
@@ -147,6 +157,15 @@ def test_evaluation(read, model, line):
 def test_what_does_not_define_a_function(read, head, body):
     with pytest.raises(Undefined, match="does not define"):
         Evaluator(Model(functions=((read(head), read(body)),)))
+
+
+def test_a_constant_that_is_enclosed_by_0_alone_has_no_sign(read):
+    assert sign(read("0*pi")) == 0
+
+
+def test_one_outcome_does_not_leak_into_a_mean(read):
+    with pytest.raises(Undefined, match="has no value"):
+        Evaluator(Model()).value(read("E[X]"), {read("X"): lift(1)})
 
 
 def test_probabilities_are_exact():

@@ -98,6 +98,9 @@ entry(r, 1) = 1 |- false => over_signs a = 1 | a | Esign(s, 1, entry(s, 1)) | r 
 |- false => over_signs a = entry(r, 1) | a | Esign(s, 1, entry(s, 1)) | r # not a fresh
 |- false => over_signs a = 1 | a | Esign(s, 1, entry(s, 1)*entry(r, 1)) | r # not a fresh
 |- false => one_sign Esign(s, 2, entry(entry(t, s), 1)) | 1 # by its entries
+|- false => one_sign Esign(s, 2, s + 1) | 1 # by its entries
+|- false => one_sign Esign(s, 2, h(s)) | 1 # by its entries
+|- false => one_sign Esign(s, 2, sum(i, 1, 2, s)) | 1 # by its entries
 |- false => one_sign Esign(s, 2, entry(s, s)) | 1 # by its entries
 |- false => one_sign Esign(s, 2, E[entry(s, 1)*X]) | X # random quantity
 |- false => one_sign Esign(s, 2, entry(s, 3)) | 3 # left open
@@ -137,6 +140,9 @@ label(Y, Y, Y) |- false => condition label(Y, Y, Y) | Y # more than it may
 |- x > x + 1 => split # not an `and`
 x > 0 |- x > 0 and x > 1 => split # left open
 |- x < x => chain x | le | le # do not give
+|- x != z => chain y | lt | gt # do not give
+|- x >= z => chain y | lt | gt # do not give
+|- x <= z => chain y | gt | lt # do not give
 |- x != x => chain y | ne | ne # do not give
 |- x > 0 and y > 0 => chain x | le | le # made of comparisons
 |- x > 0 => contradiction # left open
@@ -275,6 +281,7 @@ x^2 < y^2; y > 0 |- x < y => arith no
 integer(n); n > 0 |- n >= 1 => arith no
 |- log(8) - 3*log(2) + exp(-100) > 0 => arith yes
 |- E[X]*(x + 1) >= E[X]*x + E[X] => arith yes
+|- 1 < 2 and log(4) = 2*log(2) => arith yes
 exp(x) > 2 |- exp(2*x) > 4 => arith yes
 abs(x) < 1 |- x^2*exp(y) < exp(y) => arith yes
 """.strip().splitlines()

@@ -52,6 +52,7 @@ def test_an_operator_has_its_meaning(read, text):
         "h(1, 2) != h(1, 3)",
         "h(1, 2) != entry(1, 2)",
         "exp(x) != log(x)",
+        "exp(h(1)) > 100 and sinh(-exp(h(2))) < -100",
         "0.69314718 < log(2) < 0.69314719",
         "exp(10^30) > 2 and exp(-10^30) < 1",
     ],

@@ -13,7 +13,7 @@ from derivations.terms import domain, integrand
         ("1/log(sqrt(x))", ["x >= 0", "sqrt(x) > 0", "log(sqrt(x)) != 0"]),
         ("x^0 + y^(-1/2) + z^(1/3)", ["x != 0", "y > 0", "z >= 0"]),
         ("x^y", ["x > 0 or x = 0 and y > 0 or x < 0 and integer(y)"]),
-        ("2^x/exp(x) + log(2)/pi", []),
+        ("2^x/exp(x) + log(2)/pi + sqrt(1/2)", []),
         ("x > 0 and log(x) < 1", ["x <= 0 or x > 0"]),
         ("log(x) < 1 and x > 0", ["x > 0"]),
         ("x = 0 or 1/x > 1", ["x = 0 or x != 0"]),

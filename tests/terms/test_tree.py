@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from derivations.syntax import parse
-from derivations.terms import TRUE, Term, apply, is_chain, lift, negate, rvar, var, variables
+from derivations.terms import TRUE, Term, apply, conjuncts, is_chain, lift, negate, rvar, var, variables
 
 x, y = var("x"), var("y")
 
@@ -77,6 +77,10 @@ def test_operators_build_what_they_say():
 )
 def test_negation(text, opposite):
     assert negate(read(text)) is read(opposite)
+
+
+def test_the_parts_of_a_conjunction():
+    assert conjuncts(read("x > 0 and (true and y > 0)")) == [x > 0, y > 0]
 
 
 def test_a_chain_is_comparisons_that_go_on_from_each_other():
