@@ -144,9 +144,12 @@ def sample_excess(loss: Formula, count: int, *, margin: float = 0.0, seed: int =
     return _excess(phi, rng.dirichlet(np.full(_ATOMS, 0.4), count), etas[atoms], h, least[atoms])
 
 
-def tightest(loss: Formula, bound: Formula) -> tuple[Excess, float]:
-    """The point mass that comes nearest to R(h) - R* = bound(L(h) - L*), and the ratio of the two."""
-    phi, eta = vectorise(loss, (None,)), 0.5 - np.concatenate([np.arange(100, 0, -1) / 200, [1e-3]])[:, None]
+def tightest(loss: Formula, bound: Formula, *, nearest: float = 1e-3) -> tuple[Excess, float]:
+    """The point mass that comes nearest to R(h) - R* = bound(L(h) - L*), and the ratio of the two.
+
+    It tries each eta that is a multiple of 1/200, and the one that is `nearest` below 1/2.
+    """
+    phi, eta = vectorise(loss, (None,)), 0.5 - np.append(np.arange(100, 0, -1) / 200, nearest)[:, None]
     least = least_risk(phi, eta[:, 0], -math.inf, math.inf)[1][:, None]
     wrong, risk = (column[:, None] for column in least_risk(phi, eta[:, 0], 0.0, math.inf))
     wrong = np.where(conditional_risk(phi, eta, np.zeros_like(eta)) <= risk + 1e-12, 0.0, wrong)

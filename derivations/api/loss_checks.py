@@ -55,12 +55,12 @@ class Witness:
         """For the bound by (s, c), or else for that by psi."""
         found = self.found
         if found.bounds:
-            bound = self.function(found.bounds[0].right)
+            best, ratio = transforms.tightest(self.phi, self.function(found.bounds[0].right))
         elif found.curves is not None and found.calibrated.holds and found.bounded_below.holds:
-            bound = partial(np.interp, xp=found.curves.psi, fp=found.curves.thetas)
+            inverse = partial(np.interp, xp=found.curves.psi, fp=found.curves.thetas)
+            best, ratio = transforms.tightest(self.phi, inverse, nearest=found.curves.thetas[1] / 2)
         else:
             return None
-        best, ratio = transforms.tightest(self.phi, bound)
         return Attained(best.eta.item(), best.h.item(), best.risk.item(), best.surrogate.item(), ratio)
 
     def _shape(self) -> Iterator[CrossCheck]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from derivations.report import document as doc
-from derivations.report.losses.summary import MIRRORED, NOTATION, pair_verdict
+from derivations.report.losses.summary import EXCESS, MIRRORED, NOTATION, lipschitz_name, pair_verdict
 from derivations.report.losses.values import Analysis, constant
-from derivations.terms import call, eq, var
+from derivations.terms import apply, call, eq, var
 from derivations.theory.losses.catalogue import LOSSES
-from derivations.theory.losses.findings import Findings, Phi, theta, u
+from derivations.theory.losses.findings import Findings, Phi, theta, u, with_symbols
 
 _COLUMNS = {
     "convex": "convex",
@@ -43,13 +43,26 @@ def comparison(analyses: Sequence[Analysis]) -> doc.Document:
         remarks += [(MIRRORED[found.request.margin].rstrip("."),)] if found.looks_mirrored else []
         remarks += [("your pair is ", *pair_verdict(found))] if found.request.pair else []
         remarks += [(eq(call("T", theta), found.transform.exact),)] if found.transform else []
+        if found.request.bound is not None and not found.transform:
+            remarks.append(with_symbols("no closed form of T was found"))
+        asked = {"massart": found.request.massart, "tsybakov": found.request.tsybakov}
+        for bound in (bound for bound in found.bounds if asked.get(bound.name) is not None):
+            remarks.append((f"under {bound.name.title()}'s condition, ", apply("le", EXCESS, bound.right)))
         if not analysis.crosscheck:
             remarks.append((f"the cross-check does not confirm it: {analysis.crosscheck.detail}",))
         notes += [doc.Item((name, ": ", *remark, ".")) for remark in remarks]
     key = "A dash is a constant that does not exist or was not found. What is not proved is marked."
+    first = analyses[0].found
+    scope: doc.Text = (" The table has the ", *lipschitz_name(first), ".") if first.request.scores else ()
+    if first.request.given:
+        scope += (" It assumes ", *doc.listing(first.request.given), ".")
     return doc.Document(
         "",
-        (doc.Table(header, tuple(rows)), doc.paragraph(key), *([doc.Items(tuple(notes))] if notes else [])),
+        (
+            doc.Table(header, tuple(rows)),
+            doc.paragraph(key, *scope),
+            *([doc.Items(tuple(notes))] if notes else []),
+        ),
         NOTATION,
     )
 

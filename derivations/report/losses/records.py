@@ -99,6 +99,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         "bounds": {bound.name: str(bound.right) for bound in found.bounds},
     }
     if request.bound is not None:
+        record["bound"] = str(request.bound)
         record["transform"] = _function(found.transform, found.transform_at)
     if request.pair is not None:
         record["pair"] = pair and {

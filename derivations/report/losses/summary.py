@@ -196,11 +196,10 @@ def functions(found: Findings) -> Iterator[doc.Block]:
         yield cases(call("psi", theta), found.psi.exact)
     if found.H_at is None and found.bounded_below.holds is False:
         yield doc.paragraph(
-            "As the loss is not bounded below, scores that run off to infinity can make the risk as low "
-            "as they like. So H is not finite, and there is no ",
-            PSI,
-            " and no bound on the excess risk.",
-        )
+            "As the loss is not bounded below, the risk can be made as low as one likes, at least where the "
+            "label is certain. So the least surrogate risk need not be finite, and no ", PSI,
+            " and no bound on the excess risk is given.",
+        )  # fmt: skip
     elif found.H_at is None:
         yield doc.paragraph(f"H is not tabulated: {why_open(found, 'H')}.")
 
@@ -238,7 +237,10 @@ def bounds(analysis: Analysis) -> Iterator[doc.Block]:
     if found.bounds:
         plain, massart, tsybakov = (apply("le", EXCESS, bound.right) for bound in found.bounds)
     elif found.calibrated.holds and found.bounded_below.holds:
-        plain, massart = call("psi", EXCESS) <= _DELTA, gamma * _DELTA / call("psi", gamma) >= EXCESS
+        plain, massart = (
+            call("psi", EXCESS) <= _DELTA,
+            apply("le", EXCESS, _DELTA * gamma / call("psi", gamma)),
+        )
         tsybakov = product((C, X**alpha, call("psi", X ** (1 - alpha) / C))) <= _DELTA
     else:
         if found.request.massart is not None or found.request.tsybakov is not None:
@@ -270,7 +272,10 @@ def transform(found: Findings) -> Iterator[doc.Block]:
     if found.transform is not None:
         yield cases(call("T", theta), found.transform.exact)
         return
-    yield doc.paragraph(f"No closed form was found: {why_open(found, 'transform')}.")
+    yield doc.paragraph(
+        *with_symbols("Where T is not convex, its convex hull takes its place. "),
+        f"No closed form was found: {why_open(found, 'transform')}.",
+    )
     if found.transform_at is not None:
         yield from _values([(("the convex hull of ", call("T", var("x"))), found.transform_at, False)], found)
     else:

@@ -67,10 +67,9 @@ def _from_pair(
     else:
         massart = product((scale, Delta)) / power(gamma, less)
         massart = massart if gamma.free else product((short(scale / power(gamma, less)), Delta))
-        degree = s - product((less, alpha))
-        tsybakov = root(
-            product((scale, power(C, less), Delta)), degree if alpha.free else loss.simplify(degree)
-        )
+        base, top, bottom = product((scale, power(C, less), Delta)), s.value.numerator, s.value.denominator
+        degree = top - product((lift(top - bottom), alpha))
+        tsybakov = base ** (bottom / degree) if alpha.free else root(base, loss.simplify(degree / bottom))
     yield Bound("massart", flat(massart))
     yield Bound("tsybakov", flat(tsybakov))
 

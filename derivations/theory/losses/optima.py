@@ -333,7 +333,7 @@ def whole_H(loss: Surrogate, ledger: Ledger, stretches: Sequence[Stretch], least
         mirrored = at_eta(substitute(piece.value, {1 - eta: theta}), 1 - eta)
         mirrored = substitute(mirrored, {theta: eta})
         low, high = piece.ends()
-        short = loss.tidy(mirrored) if mirrored.size < 30 else mirrored
+        short = loss.tidy(mirrored) if mirrored.size < 60 else mirrored
         inner = all_of((1 - high < eta, eta < 1 - low))
         if loss.estimate.number(at_eta(mirrored - piece.value, (2 * low + high) / 3)) == 0:
             short = piece.value

@@ -96,8 +96,6 @@ def _calibrated(loss: Surrogate, known: Findings) -> Changes:
 
 
 def _tables(loss: Surrogate, known: Findings) -> Changes:
-    if known.bounded_below.holds is False and not known.convex.holds:
-        raise StepError("the loss is not bounded below")
     if loss.given:  # the order of the joints may depend on the parameters
         loss = Surrogate(substitute(loss.formula, dict(loss.example)), (), exact=loss.exact)
     H, psi, best, curves = tables.estimates(loss, known.bounded_below.holds is not False)

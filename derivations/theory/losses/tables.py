@@ -59,6 +59,7 @@ class Risks:
                 rates = [values(slope, points, exactly=False) for slope in slopes]
                 self._inner.append((len(self.sources), cell, points, slopes, rates))
                 self.sources.append(Source(cell, 0, True))
+        self._fixed.sort(key=lambda fixed: not self.sources[fixed[0]].attained)  # the first wins a tie
 
     def _add(self, source: Source, place: float, left: float, right: float) -> None:
         self._fixed.append((len(self.sources), place, left, right))
