@@ -41,10 +41,12 @@ def measure(repeats: int, *arguments: str) -> Cost:
 def main(repeats: int) -> int:
     usage = measure(repeats, "--help")
     core = measure(repeats, "verify", "--group", "core")
+    whole = measure(repeats, "verify")
     more = measure(repeats, "verify", "--group", "core", "--samples", str(10 * DEFAULT_SAMPLES))
     budgets = {
         "--help within 0.3 s": usage.wall <= 0.3,
         "the core statements within 10 s": core.wall <= 10,
+        "all statements within 30 s": whole.wall <= 30,
         "the core statements within 500 MB": core.megabytes <= 500,
         "ten times the samples within ten times the time": more.wall <= 10 * core.wall,
         "ten times the samples in no more memory": more.megabytes <= MEMORY_NOISE * core.megabytes,

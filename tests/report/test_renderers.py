@@ -86,6 +86,5 @@ def test_a_statement_in_words_keeps_every_quantifier_and_range():
     claim = all_of((forall(x, exists(y, y < x, y > 0), x > 0), forall(x, forall(y, x * y <= var("c")))))
     written = to_terminal(doc.Document("", in_words(Problem(claim, (var("c") > 1,)), Notation())))
     assert " ".join(written.split()) == (
-        "Let c > 1. (1) For every x with x > 0, there is y with y > 0 such that y < x."
-        " (2) For all x and y, x*y <= c."
+        "Let c > 1. (1) For every x > 0, there is y > 0 such that y < x. (2) For all x and y, x*y <= c."
     )

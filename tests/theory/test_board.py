@@ -35,9 +35,9 @@ def test_a_wrong_step_fails_on_its_own_line():
 
 
 def test_a_chain_does_not_turn_round():
-    chain = Board(a <= c, given=[a <= b, b >= c]).chain(a).le(b).ge(c)
+    chain = Board(a <= c, given=[a <= b, b >= c]).chain(a).le(b)
     with pytest.raises(StepError):
-        chain.end()
+        chain.ge(c)
 
 
 def test_a_step_cannot_use_what_was_never_shown():

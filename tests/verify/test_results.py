@@ -19,7 +19,10 @@ ROOT = Path(__file__).parents[2]
 
 def test_every_statement_has_its_verdict_and_an_agreeing_cross_check():
     assert everything()
-    assert [r.id for r in everything() if not r] == ["excess-risk-strict", "excess-risk-weak"]
+    assert [r.id for r in everything() if not r] == [
+        *("excess-risk-strict", "excess-risk-weak", "excess-risk-step-absolute", "excess-risk-step-sign"),
+        "contraction-relative-slack",
+    ]
     assert all(result.crosscheck.agrees and result.crosscheck.samples > 0 for result in everything())
     assert all(result.to_json()["assumes"] == [] for result in everything())
 

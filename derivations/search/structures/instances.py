@@ -39,6 +39,7 @@ from derivations.terms import (
 )
 from derivations.terms.binding import alike
 from derivations.terms.sequences import body_at, range_at
+from derivations.terms.substitution import CaptureError
 
 Binding: TypeAlias = Mapping[Term, Term]
 TRIGGERS = ("call", "entry", "sum", "prod", "sup", "inf", "Esign", "E", "P")
@@ -221,13 +222,16 @@ def instantiated(draft: Draft, *, widely: bool = False, guessing: bool = True, b
             continue  # most likely a condition for being defined
         found = islice(_bindings(goal, universal, known, guessing=guessing, boldly=boldly), MAX_TRIED)
         choices = dict.fromkeys(tuple(binding[hole] for hole in universal.holes) for binding in found)
-        bodies = {values: instance_of(universal.formula, values) for values in choices}
+        bodies = {}
+        for values in choices:
+            with suppress(CaptureError):  # a random value cannot go under an expectation
+                bodies[values] = instance_of(universal.formula, values)
         news = {
             v: sum(not any(alike(a, b) for b in known) for a in atoms(TRIGGERS, body))
             for v, body in bodies.items()
         }
         kept = 0
-        for values in sorted(choices, key=lambda values: (news[values], -len(set(values)))):
+        for values in sorted(bodies, key=lambda values: (news[values], -len(set(values)))):
             body = bodies[values]
             if kept >= MAX_KEPT or (body.op not in ("forall", "exists") and is_evident(Goal((), body), body)):
                 continue

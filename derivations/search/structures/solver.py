@@ -33,6 +33,7 @@ from derivations.search.structures.instances import (
 )
 from derivations.search.structures.jensen import by_supporting_line, jensen
 from derivations.terms import BINDERS, MOMENTS, Term, apply, negate
+from derivations.terms.substitution import CaptureError
 
 if TYPE_CHECKING:
     from derivations.search.prover import Prover
@@ -99,7 +100,7 @@ class Solver:
             raise Stuck(goal)
         try:
             return self._logically(goal, depth)
-        except (Stuck, TooLarge):
+        except (Stuck, TooLarge, CaptureError):
             self._failed[goal] = depth
             raise Stuck(goal) from None
 

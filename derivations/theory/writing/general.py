@@ -38,12 +38,13 @@ from derivations.terms import (
     all_of,
     apply,
     conjuncts,
+    fresh,
     negate,
     total,
     variables,
 )
 from derivations.terms.binding import alike
-from derivations.terms.sequences import body_at
+from derivations.terms.sequences import body_at, range_at
 from derivations.theory.writing import tactics
 from derivations.theory.writing.board import Board, StepError, Use
 from derivations.theory.writing.notation import Notation
@@ -56,6 +57,16 @@ def _solve(goal: Goal, *, thorough: bool) -> Proof:
         with suppress(Stuck):
             return Prover().solve(goal)
     return Solver(Prover(WORK if thorough else WORK / 4), thorough=thorough).solve(goal)
+
+
+def opened(problem: Problem) -> Problem:
+    """With unknowns for a leading `forall`, so that a counterexample can give them values."""
+    claim, given = problem.claim, problem.given
+    while claim.op == "forall":
+        taken = claim.args[0] in variables(*given)
+        value = fresh(claim.args[0].name, claim, *given) if taken else claim.args[0]
+        claim, given = body_at(claim, value), (*given, range_at(claim, value))
+    return Problem(claim, tuple(h for h in given if h is not TRUE))
 
 
 def _failure(formula: Term, refutation: Refutation | None) -> StepError:
@@ -146,7 +157,7 @@ class GeneralBoard(Board):
                 with suppress(Stuck):
                     return narrow.by(by)
             drafts = [narrow] if using or not narrow.steps else [narrow, Draft(goal)]
-            problem = Problem(goal.claim, self.hypotheses)
+            problem = opened(Problem(goal.claim, self.hypotheses))
             for thorough in (False, True):
                 for draft in drafts:
                     with suppress(Stuck):

@@ -1,0 +1,190 @@
+import json
+
+import pytest
+import sympy
+
+from derivations import Derivation, InputError, StepError, verify
+from derivations.kernel.certificates import from_certificate
+
+UPDATE = "norm(w + y*x)^2 <= norm(w)^2 + R^2", ["y = 1 or y = -1", "y*inner(w, x) <= 0", "norm(x) <= R"]
+
+
+def square():
+    d = Derivation("2*a*b <= a^2 + b^2", title="Young")
+    return d.chain().le("2*a*b + (a - b)^2", "adding a square").eq("a^2 + b^2").qed()
+
+
+def test_a_result_displays_converts_and_replays():
+    result = square()
+    assert result and result.crosscheck.agrees and (result.assumes, result.cites) == ((), ())
+    assert "(adding a square)" in str(result) and "Proposition (Young)" in str(result)
+    assert r"\begin{proof}" in result.to_latex() and "$$" in result._repr_markdown_()
+    assert json.loads(json.dumps(result.to_json()))["claim"] == result.claim == "2*a*b <= a^2 + b^2"
+    assert isinstance(result.to_sympy(), sympy.Le)
+    assert str(from_certificate(result.certificate).problem.claim) == result.claim
+
+
+def test_a_wrong_step_fails_on_its_own_line_and_the_chain_goes_on():
+    chain = Derivation(*UPDATE).chain()
+    with pytest.raises(StepError, match=r"is false: it fails for .* where the sides are") as error:
+        chain.eq("norm(w)^2 + y*inner(w, x) + norm(x)^2")
+    assert {"w", "x", "y"} <= error.value.counterexample.keys()
+    assert chain.eq("norm(w)^2 + 2*y*inner(w, x) + y^2*norm(x)^2").le("norm(w)^2 + R^2").qed()
+
+
+def test_a_false_step_about_means_has_a_distribution():
+    with pytest.raises(StepError) as error:
+        Derivation("E[X]^2 <= E[X^2]").chain().eq("E[X^2]")
+    assert len(error.value.counterexample["atoms"]) == 2
+
+
+def test_a_false_forall_has_a_counterexample():
+    with pytest.raises(StepError) as error:
+        Derivation("1 = 1").have("forall(t, t > 0, t^2 >= t)")
+    assert 0 < sympy.Rational(error.value.counterexample["t"]) < 1
+
+
+def test_each_line_is_checked_with_its_own_relation():
+    with pytest.raises(StepError, match="is false"):
+        Derivation("x <= x + 2").chain().le("x + 1").eq("x + 2")
+    with pytest.raises(StepError, match="is false"):
+        Derivation("x < x + 1").chain().lt("x")
+    with pytest.raises(StepError, match="runs against"):
+        Derivation("x <= x + 1").chain().le("x + 2").ge("x + 1")
+
+
+def test_true_steps_do_not_prove_a_false_claim():
+    with pytest.raises(StepError, match=r"`x\^2 > 0` is false"):
+        Derivation("x^2 > 0").chain().ge(0).qed()
+
+
+def test_what_a_case_supposes_stays_in_it():
+    d = Derivation("abs(x) >= x")
+    for case in d.cases("x >= 0", "x < 0"):
+        case.chain().ge("x")
+    assert "Suppose that x < 0." in str(d.qed())
+    d = Derivation("abs(x) = x")
+    with pytest.raises(StepError, match="one of `x >= 0` holds"):
+        list(d.cases("x >= 0"))
+    with pytest.raises(StepError, match="neither a hypothesis nor an earlier step"):
+        d.conclude(using="x >= 0")
+
+
+def test_induction_on_an_integer():
+    given = ["0 < q < 1", "n >= 0", "forall(t, 0, n - 1, a(t + 1) <= q*a(t))"]
+    d = Derivation("a(n) <= q^n*a(0)", given, integer="n", functions="a")
+    with d.induction("n") as (_, step):
+        step.chain().le("q*a(k - 1)").le("q*q^(k - 1)*a(0)").eq("q^k*a(0)")
+    assert str(d.qed()).count("by induction") == 1
+
+
+def test_induction_needs_its_first_case_and_a_least_value():
+    d = Derivation("sum(i, 1, n, 1) = n + 1", "n >= 0", integer="n")
+    with pytest.raises(StepError, match="is false"), d.induction("n"):
+        pass
+    with (
+        pytest.raises(StepError, match="`0 <= n` is false"),
+        Derivation("2^n >= 1", integer="n").induction("n"),
+    ):
+        pass
+
+
+def test_quantifiers_and_contradiction():
+    d = Derivation("forall(t, t > 0, exists(x, x > 0, 1/x < t))")
+    d.fix()
+    with pytest.raises(StepError):
+        d.take("-1")
+    d.take("2/t")
+    assert "Take x = 2/t." in str(d.qed())
+    d = Derivation("a <= 0", "forall(t, t > 0, a <= t)")
+    with d.contradiction() as p:
+        p.instance("forall(t, t > 0, a <= t)", "a/2")
+    assert d.qed()
+
+
+def test_the_union_bound_adds_the_chances_of_failure():
+    given = ["P[X <= t] >= 1 - delta", "P[X >= -t] >= 1 - delta"]
+    d = Derivation("P[abs(X) <= t] >= 1 - 2*delta", given)
+    with d.on_event(*given):
+        pass
+    assert d.qed()
+    with pytest.raises(StepError), Derivation("P[abs(X) <= t] >= 1 - delta", given).on_event(*given):
+        pass
+
+
+def test_using_a_result_needs_its_hypotheses():
+    root = Derivation("log(x) <= x - 1", "x > 0", title="the tangent").qed()
+    d = Derivation("log(t^2 + 1) <= t^2")
+    with pytest.raises(StepError, match="`t > 0` is false"):
+        d.use(root, {"x": "t"})
+    d.conclude(using=d.use(root, {"x": "t^2 + 1"}))
+    assert "We use the tangent." in str(d.qed())
+
+
+def test_a_built_in_theorem_brings_its_finiteness_along():
+    mean = "1/m*Esign(s, m, sup(h, h in H, sum(i, 1, m, s_i*{})))".format
+    given = ["m >= 1", "exists(h, h in H, true)", "forall(i, 1, m, forall(h, h in H, abs(h(X_i)) <= 1))"]
+    d = Derivation(f"{mean('abs(h(X_i))')} <= {mean('h(X_i)')}", given, integer="m")
+    d.use("contraction", {"phi(i, u)": "abs(u)", "L": 1, "B(i)": 1, "class": "H"})
+    assert d.qed(samples=100).assumes == ()
+
+
+def test_a_citation_is_listed():
+    bound = "1/m*sum(i, 1, m, ind(xs_i <= a)) + 2*Rad + 3*sqrt(log(2/delta)/(2*m))"
+    d = Derivation(
+        f"P[forall(a, E[ind(x <= a)] <= {bound})] >= 1 - delta",
+        ["m >= 1", "0 < delta < 1", "sample(m, xs, x, ys, y)"],
+        where="Rad = 1/m*Esign(s, m, sup(a, sum(i, 1, m, s_i*ind(xs_i <= a))))",
+        integer="m",
+    )
+    d.cite("rademacher_empirical", "sup(a, ind(x <= a))", "delta")
+    result = d.qed()
+    assert len(result.cites) == 1 and "Takes on trust the empirical Rademacher" in str(result)
+
+
+def test_what_is_assumed_is_listed():
+    result = Derivation("log(x) <= x - 1").qed()
+    assert result.assumes == ("x > 0",) and "Let x > 0." in str(result)
+
+
+def test_sympy_objects_bring_their_assumptions():
+    x = sympy.Symbol("x", positive=True)
+    assert Derivation(x + 1 / x >= 2).chain().eq((x - 1) ** 2 / x + 2).ge(2).qed().given == ("x > 0",)
+
+
+def test_words_stay_text():
+    d = Derivation("x <= x + 1", title=r"\input{a} & b")
+    latex = d.chain().le("x + 1", r"100% \evil $5").qed().to_latex()
+    assert r"\input" not in latex and r"\evil" not in latex and r"100\%" in latex
+
+
+def in_a_part():
+    with Derivation("x <= x + 1").proving("x < x + 1") as part:
+        part.qed()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Derivation("x < 0", ["x > 1", "x < 1"]), "contradict"),
+        (lambda: Derivation("x + 1"), "a statement is needed"),
+        (lambda: Derivation(None), "must be text"),
+        (lambda: Derivation("x = x", title=1), "title"),
+        (lambda: Derivation("x = x", where="f(x)"), "not a definition"),
+        (lambda: Derivation("x = x").define("x = 2"), "already in use"),
+        (lambda: Derivation("x = x").chain().le(0.5), "not exact"),
+        (lambda: Derivation("x = x").chain().le("x < 1"), "a number is needed"),
+        (lambda: Derivation("x = x or x < x").chain(), "no left side"),
+        (lambda: Derivation("x = x").take(1), "exists"),
+        (lambda: Derivation("x = x").induction("x").__enter__(), "declared an integer"),
+        (lambda: Derivation("x = x").use("contraktion"), "did you mean"),
+        (lambda: Derivation("x = x").use(square(), {"c": 1}), "does not occur"),
+        (lambda: Derivation("x = x").use(square(), ["a"]), "must be a dict"),
+        (lambda: Derivation("x = x").use(verify("excess-risk-weak")["excess-risk-weak"]), "`refuted`"),
+        (lambda: Derivation("x = x").qed(samples=0), "samples"),
+        (in_a_part, "a part of a derivation"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
