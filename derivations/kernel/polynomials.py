@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from derivations.terms import EULER, ONE, ZERO, Term, exp, lift, product, sqrt, total
+from derivations.terms import EULER, ONE, Term, exp, lift, product, sqrt, total
 
 Exponent: TypeAlias = int | Fraction
 Monomial: TypeAlias = frozenset[tuple[Term, Exponent]]
@@ -183,4 +183,4 @@ def to_term(poly: Poly) -> Term:
     terms = sorted(poly, key=lambda term: (sum(e for _, e in term), monomial_term(term).order))
     first = next((k for k, term in enumerate(terms) if poly[term] > 0), 0)
     terms = [*terms[first : first + 1], *terms[:first], *terms[first + 1 :]]
-    return total(_scaled(to_fraction(poly[term]), monomial_term(term)) for term in terms) if poly else ZERO
+    return total(_scaled(to_fraction(poly[term]), monomial_term(term)) for term in terms)

@@ -149,6 +149,7 @@ x > 0 |- x^(2/17) < 1 --> x^(2/17) - 1 < 0
 |- exp(65*x) < 1 --> exp(65*x) - 1 < 0
 x != 1 |- 1/(x - 1) < 0 --> x^1 - 1 < 0
 x != 1 |- 1/(x - 1)^2 < 0 --> 1 < 0
+x > 0 |- x/x > 0 and forall(x, x/x > 0) --> 1 > 0 and forall(x, x/x > 0)
 |- not (x < 0 or integer(x) and x > 1) --> not (x^1 < 0 or integer(x) and x^1 - 1 > 0)
 """.strip().splitlines()
 

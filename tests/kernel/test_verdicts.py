@@ -88,7 +88,7 @@ def test_a_hypothesis_is_a_statement(problem):
 
 def test_a_theorem_lists_what_its_proofs_cite(problem, read):
     citing = Proof("cite", ("hyperplanes", (var("w"), read("X"), lift(2))), (ARITH,) * 3)
-    deeper, claim = Proof("have", (read("true"),), (ARITH, citing)), problem("x > 1 |- sqrt(x)^2 = x")
+    deeper, claim = Proof("contradiction", (), (citing,)), problem("x > 1 |- sqrt(x)^2 = x")
     assert Theorem(claim, ARITH, (None,)).cites == ()
     assert Theorem(claim, deeper, (None,)).cites == ("the VC dimension of hyperplanes",)
     assert Theorem(claim, ARITH, (deeper,)).cites == ("the VC dimension of hyperplanes",)
