@@ -69,6 +69,8 @@ def _tally(case: Case, steps: list[StepResult], *, verbose: bool) -> Counter[str
         for at in sorted(lines):
             print(f"{case.name}:{at[1]}: {fault}")
     for step in steps:
+        if "Error" in (step.reason or ""):
+            raise SystemExit(f"{case.name}:{step.line}: {step.reason}")
         if verbose or any((step.cell, step.line) in lines for lines in faults.values()):
             detail = step.reason or step.counterexample or ""
             print(f"    {case.name}:{step.line}: {step.verdict}: {step.read_as}: {detail}")

@@ -45,6 +45,8 @@ class Definition(Fact):
     body: Node
     #: What its parameters must meet, as in "for x > 0".
     conditions: tuple[Node, ...] = ()
+    #: It was written with a sign such as `:=`.
+    marked: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -145,7 +145,8 @@ class Ledger:
                 and not own.isdisjoint(names_in(other.body.members[0], *other.body.members[:2]))
                 if _restricts(other.body)
             )
-            fact = replace(fact, conditions=conditions)
+            marked = isinstance(saying.body, Chain) and saying.body.relations[0].kind != "eq"
+            fact = replace(fact, conditions=conditions, marked=marked)
         if saying.cue in ("local", "every", "since"):
             home = frame
         elif self.scope.in_comment:

@@ -16,13 +16,16 @@ from derivations.notes.context.scope import Scope
 from derivations.notes.context.sentences import CITATION, words_of
 from derivations.notes.formulas.tree import (
     Big,
+    Bracket,
     Chain,
     Derivative,
     Gradient,
     Integral,
     Node,
+    Run,
     Script,
     Statistic,
+    Symbol,
     walk,
 )
 
@@ -30,6 +33,9 @@ _DERIVES = re.compile(
     r"^(\w+ing|by|for (all|any|every|each))\b|\b(also|written|rewrit\w+|equals?|equivalent\w*|satisf\w+"
     r"|closed form|value)\b"
 )
+_OPERATORS = (Symbol("P"), Symbol("E"), Symbol("Var", "word"), Symbol("Cov", "word"))
+_HARMLESS = re.compile(r"not (necessarily|hard|difficult|only)|need not(?= be \w)|(does|do) not depend")
+_NEGATED = re.compile(r"\b(not|\w+n't|never) (\w+ ){0,2}#|#\d+ (\w+ )?(not|\w+n't|never)\b")
 _EQUIVALENT = re.compile(r"\b(equivalent(ly)?|rearrang\w+|iff|if and only if|solv\w+ for|invert\w+)\b")
 
 
@@ -41,8 +47,12 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
     likely = any(re.match(r"\s*(1\s*(-|$)|>|\\ge|p\s*$)|.*delta", m.source.latex) for m in chances)
     if likely or vocabulary.ON_AN_EVENT.search(text):
         return "event"
-    if saying.hedged or vocabulary.DISOWNING.search(
-        re.sub(r"not (necessarily|hard|difficult|only)|need not|(does|do) not depend", "", text)
+    # A negation next to a later formula is about that one.
+    so_far = " ".join(w if w[0] != "#" or k <= saying.place else "~" for k, w in enumerate(clause.spoken))
+    if (
+        saying.hedged
+        or _NEGATED.search(_HARMLESS.sub("", so_far))
+        or vocabulary.DISOWNING.search(_HARMLESS.sub("", text))
     ):
         return "discussed"
     earlier = any(isinstance(s.body, Chain) and not s.is_simple and s.place < saying.place for s in said)
@@ -106,8 +116,16 @@ def hesitations(
         and subject[:2] in references(right)
     ):
         yield Doubt(names=(), text="it may be an assignment, or an equation for a fixed point")
-    if defined and saying.cue != "assert" and len(chain.relations) == 1 and not _DERIVES.search(sentence):
-        yield Doubt(names=(), text="it may be a new definition")
+    if (
+        subject
+        and defined
+        and saying.cue != "assert"
+        and len(chain.relations) == 1
+        and not _DERIVES.search(sentence)
+    ):
+        # An author who wrote `:=` would write it again, and a recurrence is seldom a second definition.
+        unlikely = subject.name in names_in(right) or all(d.marked for d in scope.definitions(subject.name))
+        yield Doubt(names=(), text="it may be a new definition", verbal=unlikely)
     if mixed and sign.kind != "eq":
         yield Doubt(names=(), text="a chain that runs both ways")
     names = names_in(left, right)
@@ -116,7 +134,10 @@ def hesitations(
     vanishes = sign.kind == "eq" and ZERO in (left, right)
     slopes = any(isinstance(p, Derivative | Gradient) or (isinstance(p, Script) and p.primes) for p in parts)
     computed = any(
-        isinstance(p, Statistic | Integral) or (isinstance(p, Big) and p.kind == "lim") for p in parts
+        isinstance(p, Statistic | Integral)
+        or (isinstance(p, Big) and p.kind == "lim")
+        or (isinstance(p, Run) and p.factors[0] in _OPERATORS and isinstance(p.factors[1], Bracket))
+        for p in parts
     )
     if not names or not {*EVERY, "identity", "always"}.isdisjoint(clause.spoken):
         return

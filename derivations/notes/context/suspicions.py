@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derivations.notes.context import vocabulary
+from derivations.notes.context import phrases, vocabulary
 from derivations.notes.context.clauses import Clause, is_simple
 from derivations.notes.context.descriptions import Reader, doubts, loaded, subjects
 from derivations.notes.context.facts import Doubt
@@ -32,6 +32,13 @@ _CONDITION_IN_WORDS = re.compile(
     r"|where|that))"
     r" (?!we (?!assume|have|are|know)|you |#)[^#,]*(,|\.|then|$)"
 )
+#: "For a bell curve, ..." and "For T > 0, leaving aside the first round, ...".
+_NARROWS = re.compile(
+    r"^(on|at|in|under|for|inside|outside|within|beyond) "
+    r"(?!particular|general|fact|turn|the same way)[^#,:]+ ,"
+    r"|^(for|if|when|given) [^,]*#\d+ , [^#,:]+ , #"
+)
+_RELATIVE = re.compile(r"^(for|if|when|given) [^,]*#\d+ [,(] (which|assumed|taken|chosen|say)\b")
 _PRONOUN = re.compile(
     r"(they|both|all of them|each of them|it (is|has|lies|takes)|these are)\b(?! (is )?(easy|also|now"
     r"|useful|convenient|clear|helpful|enough))[^#:]*(\.|so|therefore|hence|thus)"
@@ -126,6 +133,13 @@ class Suspicions:
             yield replace(doubt, topic="rough"), home if claims else paragraph
         if vocabulary.IN_A_REGIME.search(clause.text):
             yield replace(doubt, verbal=True), home
+        conditions = (
+            found[0] for pattern in (_CONDITION_IN_WORDS, _NARROWS) for found in pattern.finditer(text)
+        )
+        if claims and (
+            _RELATIVE.search(clause.text) or any(_is_strange(phrases.IDIOMS.sub("", c)) for c in conditions)
+        ):
+            yield replace(doubt, verbal=True), frame
         if _CONDITION_IN_WORDS.search(clause.text) or vocabulary.HINTING.search(clause.text):
             yield replace(doubt, faint=True, verbal=True), home
         elif claims and any(_is_strange(found[0]) for found in _GROUNDS.finditer(text)):

@@ -159,7 +159,7 @@ DISOWNING = re.compile(
     r"|can't|nor"
     r"|(not|\w+n't|never) (\w+ ){0,2}(true|holds?|valid|correct|right|the case|equal|general|always"
     r"|follow|have|imply"
-    r"|write|say|conclude|expect|claim|get|mean|guarantee\w*|#\d+)|#\d+ (\w+ )?(not|\w+n't)|no longer"
+    r"|write|say|conclude|expect|claim|get|mean|guarantee\w*)|no longer"
     r"|disprove|counterexample|whether|conjectur\w+|would|might|hope\w*|wish\w*|pretend\w*"
     r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall"
     r"|typo|misprint|bug|absurd|impossible|contradict\w*|unless"
@@ -190,7 +190,8 @@ SEEKING = re.compile(
     r"\b(solv(e|es|ing)|to (zero|0)|equat(e|ing)|want|wants|(we|you) need(?! only)|requir\w+|suffic\w+"
     r"|ensur\w+"
     r"|in order|goal|seek\w*|(first order|optimality|stationarity|kkt) conditions?|constraints?|subject to"
-    r"|(the|this) condition|criterion|until|(check|test) (if|whether)|said to|we say|roots? of|find (the"
+    r"|(the|this) condition|criterion|until|as soon as|(are|is) done|how many"
+    r"|(check|test) (if|whether)|said to|we say|roots? of|find (the"
     r"|an?|all) \w+ #\d+)\b"
 )
 #: Words that often come with an equation which holds only somewhere, or only roughly.

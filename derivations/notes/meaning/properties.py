@@ -157,6 +157,8 @@ def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -
         target = ZERO if word == "centred" else ONE if word == "unit variance" else argument()
         if word == "deviation":
             yield target >= 0
+        if word in ("deviation", "variance") and tr.concrete and target.free:
+            yield target > 0  # "k standard deviations" takes for granted that there is some spread
         if not tr.setting.has(use.name, "gaussian") or not tr.concrete:
             yield each(
                 mapped(lambda x: eq(apply(moment, x), target**2 if word == "deviation" else target), value)

@@ -124,6 +124,10 @@ def objections(found: Translation) -> Iterator[str]:
     yield from _doubts(found, in_words=False)
     yield from _unused(found, equations=True)
     yield from tr.unsure
+    logged = names_in(*(p for p in tr.setting.parts if isinstance(p, t.Apply) and p.function == "log"))
+    for name, size in (tr.sizes or {}).items():
+        if question.relation != "eq" and size < 3 and name in logged and not is_declared(found, name):
+            yield f"{name} may be meant to be large"
     if found.claim.is_random and not all(tr.setting.has(name, "random") for name in tr.owners.values()):
         yield "a random variable stands outside every expectation"
 
@@ -305,7 +309,7 @@ def _is_ranged(found: Translation, name: str) -> bool:
     """Whether it is a number, declared with its range."""
     tr = found.translator
     bounded = any(fact and fact.firm and fact.names == (name,) for _, fact in found.given)
-    return not tr.shapes.of(name, 0) and (bounded or tr.setting.has(name, "real") is not None)
+    return tr.shapes.of(name, 0) != 2 and (bounded or tr.setting.has(name, "real") is not None)
 
 
 def _aggregates(found: Translation) -> bool:

@@ -22,12 +22,14 @@ from derivations.notes.meaning.problems import Translation, at_sizes
 from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.values import Unsupported
 from derivations.notes.meaning.workspace import NeedsSize
+from derivations.notes.steps import proving
 from derivations.notes.steps.instances import Instances, counterexample
 from derivations.terms import surely
 
-MAX_EDITS = 300
+MAX_EDITS, _WORK = 300, 100
 _FLIPPED = {"le": "ge", "lt": "ge", "ge": "le", "gt": "le"}
 _FACTORS = tuple(t.Number(Fraction(n, d)) for n, d in ((2, 1), (1, 2), (-2, 1), (4, 1), (1, 4), (-1, 2)))
+_OPPOSITES = {"min": "max", "max": "min", "inf": "sup", "sup": "inf"}
 _KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
 _ONE, _TWO = t.Number(Fraction(1)), t.Number(Fraction(2))
 
@@ -38,8 +40,12 @@ class _Edits(NamedTuple):
     signs: bool
     #: The symbols that may gain or lose a power, or be put in as a factor. None stands for all.
     powers: frozenset[str] | None
+    #: In an inequality, a reciprocal or the square of a product would only make it slack.
+    exact: bool
 
     def may_raise(self, node: t.Node) -> bool:
+        if not self.exact:
+            return plain_name(node) in (self.powers or ())
         inner = node.items[0] if isinstance(node, t.Bracket) and len(node.items) == 1 else node
         compound = isinstance(inner, t.Add) and len(inner.terms) > 1
         return self.powers is None or compound or self.powers.issuperset(names_in(node))
@@ -65,9 +71,15 @@ class _Edits(NamedTuple):
                 yield replace(node, sup=power)
             case t.Number(value):
                 yield from (t.Number(new) for new in (value + 1, value - 1, 2 * value, value / 2) if new)
-            case t.Quotient(top, bottom):
+            case t.Quotient(top, bottom) if self.exact:
                 yield t.Quotient(top, t.Add(("+", "-"), (_ONE, bottom)))
                 yield from (t.Quotient(bottom, top), top) if self.may_raise(bottom) else ()
+            case t.Apply("min" | "max" as name):
+                yield replace(node, function=_OPPOSITES[name])
+            case t.Big("min" | "max" | "inf" | "sup" as name):
+                yield replace(node, kind=_OPPOSITES[name])
+            case t.Symbol() if self.signs and self.may_raise(node):
+                yield from (t.Bracket("()", (t.Add(("+", sign), (node, _ONE)),)) for sign in "+-")
             case t.Apply("sqrt", (argument,)) if self.may_raise(argument):
                 yield t.Bracket("()", (argument,))
             case t.Bracket("()", (inner,), ()):
@@ -75,9 +87,11 @@ class _Edits(NamedTuple):
             case t.Run(factors) if self.powers is None:
                 for k in range(len(factors) - 1):
                     yield t.Run((*factors[:k], factors[k + 1], factors[k], *factors[k + 2 :]))
-        raisable = reference(node) is not None or isinstance(node, t.Norm | t.Inner | t.Bracket | t.Statistic)
+        raisable = reference(node) is not None or isinstance(
+            node, t.Norm | t.Inner | t.Bracket | t.Statistic | t.Run
+        )
         if raisable and self.may_raise(node):
-            yield from (t.Script(node, sup=_TWO), t.Quotient(_ONE, node))
+            yield from (t.Script(node, sup=_TWO), t.Quotient(_ONE, node))[: 1 + self.exact]
 
     def anywhere(self, node: t.Node) -> Iterator[t.Node]:
         yield from self.here(node)
@@ -105,6 +119,7 @@ def _ranged(found: Translation) -> frozenset[str]:
         elif isinstance(chain := next(iter(getattr(fact, "arguments", ())), None), t.Chain) and fact:
             listed = isinstance(chain.members[-1], t.Bracket) and chain.members[-1].shape == "{}"
             names |= set() if listed else set(fact.names)
+    names |= {name for name in tr.met if tr.setting.has(name, "nonzero")}
     return frozenset(name for name in names if not tr.setting.is_random(name))
 
 
@@ -134,7 +149,9 @@ def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
     question, ranged = tr.setting.question, _ranged(found)
     exact = question.relation == "eq"
     signs = not (tr.setting.statistics or tr.functions or _has_kinks(found))
-    edits = _Edits(signs and (exact or not telling), None if exact and not telling else ranged)
+    premises = (f for _, f in found.given if isinstance(f, Hypothesis) and f.firm and len(f.names) > 1)
+    bounds = frozenset(name for premise in premises for name in premise.names)
+    edits = _Edits(signs and exact, bounds if not exact else ranged if telling else None, exact)
     # In `max_a Q(a) <= Q(b)` the direction says something about b.
     if question.relation in _FLIPPED and (not telling or found.names[0] == found.names[1]):
         yield replace(question, relation=_FLIPPED[question.relation])
@@ -151,14 +168,23 @@ def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
                 yield edited
 
 
+def _is_provable(instance: Translation, setting: Setting) -> bool:
+    if proving.prove(instance, 0) or proving.prove(instance, _WORK):
+        return True
+    return bool(setting.statistics) and counterexample(instance.problem(), thorough=True) is None
+
+
 def _holds(edited: Question, found: Translation, evaluator: Evaluator) -> bool:
     """Whether it holds where the step failed, has no counterexample, and says more than `x = x`."""
     tr, setting = found.translator, Setting(edited)
     if not evaluator.holds(surely(at_sizes(setting, tr.shapes, tr.sizes or {}).claim), evaluator.constants):
         return False
     says_more = False
-    for other in islice(Instances(setting, tr.shapes), 4):
+    for k, other in enumerate(islice(Instances(setting, tr.shapes), 4)):
         if counterexample(other.problem(), thorough=False) is not None:
+            return False
+        # A false equation fails nearly everywhere, but a false inequality may fail only far out.
+        if edited.relation != "eq" and not k and not _is_provable(other, setting):
             return False
         worked_out = setting.differentiates or tr.used or found.laws or not other.claim.free
         says_more |= bool(worked_out) or other.sides[0] != other.sides[1]
