@@ -133,7 +133,7 @@ class Derivation(Steps):
             self.say(remark)
 
     def qed(self, *, seed: int = 0, samples: int = DEFAULT_SAMPLES) -> DerivationResult:
-        """Conclude if that is still to do, have the kernel replay the whole proof, and cross-check the claim."""
+        """Conclude if need be, have the kernel replay the whole proof, and cross-check the claim."""
         require_samples(samples, seed)
         if self._board is not self._whole:
             raise InputError("this is a part of a derivation: end it with `conclude`")

@@ -16,10 +16,14 @@ _ADJECTIVES = {"nondecreasing": "non-decreasing", "nonincreasing": "non-increasi
 def supposing(definitions: Sequence[Term], given: Sequence[Term]) -> doc.Text:
     """Sentences: what can be read as it stands comes after "Let", and the rest after "Suppose that"."""
     counts = [h.args[0] for h in given if h.op == "integer" and (h.args[0] >= ONE) in given]
-    rest = [h for h in given if not any(h is (n >= ONE) or (h.op == "integer" and h.args[0] is n) for n in counts)]
+    rest = [
+        h for h in given if not any(h is (n >= ONE) or (h.op == "integer" and h.args[0] is n) for n in counts)
+    ]
     plain: list[doc.Text] = [(definition,) for definition in definitions]
     if counts:
-        plain.append((*doc.listing(counts), " be positive integers" if counts[1:] else " be a positive integer"))
+        plain.append(
+            (*doc.listing(counts), " be positive integers" if counts[1:] else " be a positive integer")
+        )
     whole = [h.args[0] for h in rest if h.op == "integer" and not h.is_random]
     if whole:
         plain.append((*doc.listing(whole), " be integers" if whole[1:] else " be an integer"))
@@ -28,7 +32,9 @@ def supposing(definitions: Sequence[Term], given: Sequence[Term]) -> doc.Text:
     plain += [clause for clause in clauses if len(clause) == 1]
     worded = [clause for clause in clauses if len(clause) > 1]
     last = ", and that " if len(worded) > 2 else " and that "
-    others = doc.listing([("that ", *c) if 0 < k < len(worded) - 1 else c for k, c in enumerate(worded)], last)
+    others = doc.listing(
+        [("that ", *c) if 0 < k < len(worded) - 1 else c for k, c in enumerate(worded)], last
+    )
     return (
         *(("Let ", *doc.listing(plain), ". ") if plain else ()),
         *(("Suppose that ", *others, ". ") if worded else ()),
@@ -73,7 +79,7 @@ def _property(formula: Term) -> doc.Text | None:
         for name, (state, count) in PROPERTIES.items():
             constants = right.args[:count]
             if len(constants) == count and alike(formula, state(f, *constants)):
-                quality = (*constants, "-Lipschitz") if count else (_ADJECTIVES.get(name, name),)
+                quality: doc.Text = (*constants, "-Lipschitz") if count else (_ADJECTIVES.get(name, name),)
                 if len(value.args) == 1:
                     return var(value.name), " is ", *quality
                 return value, " is ", *quality, " in ", u
@@ -87,7 +93,9 @@ def ranging(binders: Sequence[Term]) -> doc.Text:
     for bound, where in (binder.args[:2] for binder in binders):
         if ends := index_limits(bound, where):
             named.append((bound, " from ", ends[0], " to ", ends[1]))
-        elif where.op in ("member", "signs", *(() if binders[1:] else COMPARISONS)) and where.args[0] is bound:
+        elif (
+            where.op in ("member", "signs", *(() if binders[1:] else COMPARISONS)) and where.args[0] is bound
+        ):
             named.append((where,))
         else:
             named.append((bound,))

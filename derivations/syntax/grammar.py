@@ -454,7 +454,7 @@ class Parser(Cursor):
         return self.variable(token, plain=False)
 
     def applied(self, token: Token) -> Term | None:
-        """An operator that is a name elsewhere, a property of a function, or a member of a class at a point."""
+        """An operator that is a name elsewhere, a property of a function, or a class member at a point."""
         name = token.value
         if name in words.APPLIED:
             args = self.listed()

@@ -24,8 +24,9 @@ POINTS = Setting(
 )
 POINTS.define(
     "Rad = 1/m*Esign(sigma, m, sup(h, h in class, sum(i, 1, m, sigma_i*h(X_i))))",
-    "Let $class$ be a class of real functions, and let $sigma$ be $m$ independent signs, each $1$ or $-1$ with equal",
-    " chances. On the points $X_i$, the empirical Rademacher complexity of the class is",
+    "Let $class$ be a class of real functions, and let $sigma$ be $m$ independent signs,",
+    " each $1$ or $-1$ with equal chances.",
+    " On the points $X_i$, the empirical Rademacher complexity of the class is",
     latex=r"\widehat{\mathfrak{R}}_x(\mathcal{H})",
 )
 #: The suprema are finite exactly if the class is bounded at each point.
@@ -132,12 +133,13 @@ def contraction() -> Lemma:
     small = "abs(hybrid(k, i, h)) <= C(i)"
     bounded = d.check(f"forall(k, forall(i, 1, m, forall(h, h in class, {small})))", using=size)
     d.say(f"As the functions are Lipschitz, ${small}$ throughout.")
-    with d.proving(
-        "forall(sigma, signs(sigma, m), forall(h, h in class, sum(i, 1, m, sigma_i*phi_i(h(X_i))) <= sum(i, 1, m, C(i))"
-        " and sum(i, 1, m, sigma_i*h(X_i)) <= sum(i, 1, m, B_i)))"
-    ) as p:
-        p.conclude(using=size)
-    finite = d.defined(using=p.claim)
+    sums = (
+        "sum(i, 1, m, sigma_i*phi_i(h(X_i))) <= sum(i, 1, m, C(i))"
+        " and sum(i, 1, m, sigma_i*h(X_i)) <= sum(i, 1, m, B_i)"
+    )
+    finite = d.defined(
+        using=d.check(f"forall(sigma, signs(sigma, m), forall(h, h in class, {sums}))", using=size)
+    )
     d.define(
         "T(k) = Esign(sigma, m, sup(h, h in class, sum(i, 1, m, sigma_i*hybrid(k, i, h))))",
         "The mean after $k$ replacements is",

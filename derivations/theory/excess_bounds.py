@@ -252,8 +252,8 @@ def psi_formulas() -> Lemma:
             else:
                 small = case.check("forall(v, v > 0, L((1 + theta)/2, -log(v/2)) < v)")
                 with case.contradiction() as p:
-                    floor = "H((1 + theta)/2)"
-                    p.conclude(using=[p.instance(small, floor), p.instance(least, f"-log({floor}/2)")])
+                    bottom = "H((1 + theta)/2)"
+                    p.conclude(using=[p.instance(small, bottom), p.instance(least, f"-log({bottom}/2)")])
     scores = ", ".join(f"${row[3]}$" for row in _LOSSES.values())
     d.say("For $theta < 1$, one score $u$ has $L((1 + theta)/2, u) = Phi(0) - psi(theta)$. For the four")
     d.say(f"losses in turn it is {scores}.")

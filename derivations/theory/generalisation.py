@@ -44,6 +44,7 @@ DRAWN = ["integer(m)", "m >= 1", "0 < delta < 1", "sample(m, xs, x, ys, y)", "y 
 _ENVELOPE = "forall(h, h in class, abs(h(x)) <= G(x))"
 _GIVEN = [*DRAWN, "rho > 0", "exists(h, h in class, true)", _ENVELOPE]
 _LOSSES = "sup(h, h in class, Phi_rho(y*h(x)))"
+_ON_THE_EVENT = "By the cited bound, with probability at least $1 - delta$ the second step holds for all $h$:"
 DEVIATION = "sqrt(log(1/delta)/(2*m))"
 
 
@@ -71,7 +72,7 @@ def margin_risk() -> Lemma:
 
 
 def _reduction(d: Steps) -> tuple[Term, Term]:
-    """What both bounds need: the risk is below the margin risk, and the losses are no more complex than allowed."""
+    """What both bounds need: the risk is below the margin risk, and the losses are not too complex."""
     points = [d.on_sample("y = 1 or y = -1"), d.on_sample(_ENVELOPE)]
     d.defined(using=points[1])
     with d.proving("forall(h, h in class, risk(h) <= E[Phi_rho(y*h(x))])") as risks:
@@ -120,9 +121,7 @@ def margin_bound() -> Lemma:
     cited = d.cite("rademacher", _LOSSES, "delta")
     means = d.check("E[Rad_G] <= 1/rho*Rad_m", using=[sizes, cited.args[0]])
     with d.proving(_confidently(bound)) as first, first.on_event(cited.args[1]) as p:
-        p.say(
-            "By the cited bound, with probability at least $1 - delta$ the second step below holds for all $h$:"
-        )
+        p.say(_ON_THE_EVENT)
         p.fix()
         (
             p.chain("risk(h)")
@@ -154,9 +153,7 @@ def empirical_bound() -> Lemma:
     d = SAMPLE.derive(_confidently(bound), _GIVEN)
     risks, sizes = _reduction(d)
     with d.on_event(d.cite("rademacher_empirical", _LOSSES, "delta").args[1]) as p:
-        p.say(
-            "By the cited bound, with probability at least $1 - delta$ the second step below holds for all $h$:"
-        )
+        p.say(_ON_THE_EVENT)
         p.fix()
         (
             p.chain("risk(h)")

@@ -27,7 +27,9 @@ def over_a_distribution(*more: str) -> Setting:
         functions=" ".join(("Phi L H h eta f_h f_star h_star", *more)),
     )
     setting.define(
-        "Lh = E[Phi(-y*h(x))]", "Under a loss $Phi$, the surrogate risk of $h$ is", latex=r"\mathcal{L}_\Phi(h)"
+        "Lh = E[Phi(-y*h(x))]",
+        "Under a loss $Phi$, the surrogate risk of $h$ is",
+        latex=r"\mathcal{L}_\Phi(h)",
     )
     setting.define("Lstar = E[H(eta(x))]", "The least surrogate risk is", latex=r"\mathcal{L}_\Phi^*")
     return setting
@@ -63,24 +65,31 @@ def bounds_risk() -> Lemma:
 
 @TOPIC.entry("conditional-risk-convex", "The conditional risk of a convex loss is convex", group="theorems")
 def convex() -> Lemma:
+    below = "L(eta, t*u + (1 - t)*v) <= t*L(eta, u) + (1 - t)*L(eta, v)"
     d = CONDITIONAL.derive(
-        "forall(u, forall(v, forall(t, 0 <= t <= 1, L(eta, t*u + (1 - t)*v) <= t*L(eta, u) + (1 - t)*L(eta, v))))",
+        f"forall(u, forall(v, forall(t, 0 <= t <= 1, {below})))",
         ["0 <= eta <= 1", "convex(Phi)"],
     )
     d.fix()
     chords = [d.instance("convex(Phi)", f"{sign}u", f"{sign}v", "t") for sign in ("-", "")]
     d.say("Both weights are non-negative, so")
     (
-        d.chain("L(eta, t*u + (1 - t)*v)")
+        d.chain()
         .eq("eta*Phi(t*(-u) + (1 - t)*(-v)) + (1 - eta)*Phi(t*u + (1 - t)*v)")
-        .le("eta*(t*Phi(-u) + (1 - t)*Phi(-v)) + (1 - eta)*(t*Phi(u) + (1 - t)*Phi(v))", "by convexity", using=chords)
+        .le(
+            "eta*(t*Phi(-u) + (1 - t)*Phi(-v)) + (1 - eta)*(t*Phi(u) + (1 - t)*Phi(v))",
+            "by convexity",
+            using=chords,
+        )
         .eq("t*L(eta, u) + (1 - t)*L(eta, v)")
         .conclude()
     )
     return finish(d, partial(numeric.check_conditional_risk, "convex", shape="convex"))
 
 
-@TOPIC.entry("minimiser-at-half", "Where the labels are equally likely, the score 0 is best", group="theorems")
+@TOPIC.entry(
+    "minimiser-at-half", "Where the labels are equally likely, the score 0 is best", group="theorems"
+)
 def at_half() -> Lemma:
     d = CONDITIONAL.derive("forall(u, L(1/2, 0) <= L(1/2, u))", ["convex(Phi)"])
     d.fix()
@@ -106,5 +115,7 @@ def at_ends() -> Lemma:
     falls = d.chain("L(1, u)").eq("Phi(-u)").ge("Phi(-v)").eq("L(1, v)").end()
     d.conclude(using=[rises, falls])
     check = partial(numeric.check_conditional_risk, "nondecreasing")
-    both = together(partial(check, shape="nondecreasing", eta=0), partial(check, shape="nonincreasing", eta=1))
+    both = together(
+        partial(check, shape="nondecreasing", eta=0), partial(check, shape="nonincreasing", eta=1)
+    )
     return finish(d, both)

@@ -1,4 +1,4 @@
-"""Sums, suprema, signs, norms and unknown functions. `benchmarks/structures.py` runs the slower claims too."""
+"""Sums, suprema, signs, norms and unknown functions. `benchmarks/structures.py` runs every claim."""
 
 import json
 from pathlib import Path
@@ -25,10 +25,19 @@ def problem(name):
 
 @pytest.mark.parametrize(
     "name",
-    """sum-triangle sum-mean-square sum-squares-closed sum-inverse-squares sum-weighted-below-bound sum-logsumexp
-    sum-cubes sum-double-exchange sum-jensen product-logs sup-subadditive sup-minimax sup-erm sup-of-mean inf-tuning
-    norm-parallelogram norm-cauchy-schwarz norm-centroid function-composed function-markov function-midpoint-three
-    function-lipschitz-means signs-mean-zero signs-rademacher-bounded""".split(),  # noqa: SIM905
+    [
+        *("sum-triangle", "sum-mean-square", "sum-squares-closed", "sum-inverse-squares"),
+        *("sum-weighted-below-bound", "sum-logsumexp", "sum-cubes", "sum-double-exchange"),
+        *("sum-jensen", "product-logs", "sup-subadditive", "sup-minimax"),
+        *("sup-erm", "sup-of-mean", "inf-tuning", "norm-parallelogram"),
+        *("norm-cauchy-schwarz", "norm-centroid", "function-composed", "function-markov"),
+        *(
+            "function-midpoint-three",
+            "function-lipschitz-means",
+            "signs-mean-zero",
+            "signs-rademacher-bounded",
+        ),
+    ],
 )
 def test_one_claim_for_each_strategy(name):
     stated = problem(name)

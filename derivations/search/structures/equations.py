@@ -73,7 +73,7 @@ def descend(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
 
 
 def two_sided(goal: Goal, onward: Tactic) -> Proof:
-    """An equation with an extremum is two inequalities, and so is a bound on an absolute value or a maximum."""
+    """An equation with an extremum is two inequalities. So is a bound on a modulus or a maximum."""
     claim, inner = goal.claim, (*_CONGRUENT, *MOMENTS)
     parts: list[Term] = []
     if claim.op == "eq" and atoms(EXTREMA, claim):

@@ -127,7 +127,7 @@ def _pairs(goal: Goal, terms: list[Term]) -> Iterator[tuple[Term, Term, Term, Te
 
 
 def expand(goal: Goal, closing: Tactic, spend: Callable[[float], None]) -> Proof:
-    """Multiply out; then see whether the signs of the sums are enough, or one use of Cauchy-Schwarz, or several."""
+    """Multiply out; then try the signs of the sums, one use of Cauchy-Schwarz, and several."""
     terms = atoms(LINEAR, goal.claim, *ground(goal))
     if not terms:
         raise Stuck(goal)

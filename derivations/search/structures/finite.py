@@ -125,11 +125,11 @@ class Setting:
                 raise Unsupported
             case Term(op) if op in BINDERS:
                 return self._binder(term, at, supposed)
-        args = [
+        parts = [
             self._write(arg, at, depth=depth if term.op == "piecewise" and not arg.is_formula else 0)
             for arg in term.args
         ]
-        return term.rebuild(*args)
+        return term.rebuild(*parts)
 
     def _elements(self, collection: Term) -> tuple[Term, ...]:
         value = self._values.get(collection, collection)

@@ -7,7 +7,7 @@ from itertools import islice, permutations
 from typing import NamedTuple, TypeAlias
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.structures.atoms import (
     atoms,
@@ -162,7 +162,7 @@ def _bindings(
             yield found
             return
         where = substitute(universal.ranges[universal.holes.index(hole)], found)
-        # A value that no term suggests is worth a guess if nothing else could suggest it, or if a sum is at stake.
+        # A guess is worth it if no term could suggest the value, or if an extremum is at stake.
         is_last = len(found) + 1 == len(universal.holes)
         is_weight = boldly and len(bounds(conjuncts(where), hole)) == 2 and len(set(found.values())) > 1
         if hole not in covered or (is_last and (is_weight or atoms(("sup", "inf"), universal.body))):

@@ -17,7 +17,7 @@ _CURVED = ("call", "exp", "log", "sqrt", "pow")
 
 
 def _pairs(goal: Goal) -> Iterator[tuple[Term, int, Term, Term]]:
-    """A function of a mean, the place of that argument, a mean of the same function, and the function there."""
+    """A function of a mean, that argument's place, a mean of the same function, and the function there."""
     for outer in atoms(_CURVED, goal.claim):
         place = 0 if outer.op == "pow" else len(outer.args) - 1
         for mean in atoms(_MEANS, goal.claim) if atoms(_MEANS, outer.args[place]) else ():
@@ -60,15 +60,14 @@ def _same_shape(goal: Goal) -> Proof:
     """Convexity of f from itself, or of -f from the concavity of f."""
     with suppress(Stuck):
         return evident(goal)
-    draft, values = Draft(goal), []
+    draft, values = Draft(goal), list[Term]()
     while draft.goal.claim.op == "forall":
         values.append(new("v", draft.goal, *values))
         draft = draft.then("fix", values[-1])
     for shape in (h for h in goal.hypotheses if h.op == "forall"):
         with suppress(Stuck):
-            return draft.have(
-                instance_of(shape, tuple(values)), lambda g, s=shape: specialise(g, s, tuple(values))
-            ).by()
+            by = partial(specialise, formula=shape, values=tuple(values))
+            return draft.have(instance_of(shape, tuple(values)), by).by()
     raise Stuck(goal)
 
 

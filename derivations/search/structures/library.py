@@ -1,7 +1,7 @@
 """General lemmas about sums and convex functions. Each is proved once, and replayed wherever it is used."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from derivations.kernel import Goal, Proof, goal_of
@@ -126,11 +126,7 @@ def cauchy_schwarz(op: str) -> Lemma:
             return p * p * x + q * q * y + 2 * p * q * z >= 0
 
         draft = averaged(
-            draft,
-            (ff, gg, fg),
-            square,
-            lambda single, root=p * call("f", j) + q * call("g", j): _square(single, root),
-            j,
+            draft, (ff, gg, fg), square, partial(_square, root=p * call("f", j) + q * call("g", j)), j
         )
     return Lemma(goal_of((), draft.goal.claim), draft.by(lambda left: arith(left, 6, (False,))))
 
@@ -143,7 +139,7 @@ def _square(goal: Goal, root: Term) -> Proof:
 
 @cache
 def supporting_line() -> Lemma:
-    """A convex f lies above a line through (a, f(a)): take the infimum of the slopes of its chords to the right."""
+    """A convex f lies above a line through (a, f(a)): its slope is the infimum of those to the right."""
     x, y, z, slope = map(var, ("x", "y", "z", "slope"))
 
     def f(at: Term) -> Term:

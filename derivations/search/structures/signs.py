@@ -61,7 +61,7 @@ def on_sign(goal: Goal, position: Term, onward: Tactic) -> Proof:
 
 
 def without_idle_signs(draft: Draft) -> Draft:
-    """That a set has a member for all signs means that it has one: there is a choice of signs to average over."""
+    """A set that has a member for all signs has one, since there are signs to average over."""
     for fact in draft.goal.hypotheses:
         if fact.op != "forall" or fact.args[2].op != "exists" or (count := sign_count(fact)) is None:
             continue

@@ -255,7 +255,7 @@ class Solver:
         raise Stuck(goal)
 
     def _informed(self, goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
-        """With the instances of the hypotheses that bear on the claim, and then with those that bear on these."""
+        """With the instances that bear on the claim, and then with those that bear on these."""
         self._spend(goal, 1 + len(goal.hypotheses) / 4)
         draft = with_discrete_facts(instantiated(extrema.with_finiteness(Draft(goal), onward)))
         draft = one_name_each(draft)

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, permutations
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel.analysis import bounds
+from derivations.kernel.bounds import bounds
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures import library
 from derivations.search.structures.atoms import (
@@ -59,7 +59,7 @@ def _is_double(term: Term) -> bool:
 
 
 def nest_alike(claim: Term) -> bool:
-    """Whether there are several double sums, all with the same range outside, which is then to be kept there."""
+    """Whether there are several double sums, all with the same range on the outside."""
     double = list(filter(_is_double, atoms(LINEAR, claim)))
     return len(double) > 1 and len(set(map(span, double))) == 1
 

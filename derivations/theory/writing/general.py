@@ -91,7 +91,7 @@ def _failure(formula: Term, refutation: Refutation | None) -> StepError:
 
 
 class GeneralBoard(Board):
-    """Without `assume_defined`, the claim's conditions for being defined are to be shown like any other fact."""
+    """Without `assume_defined`, the claim's conditions for being defined must be shown too."""
 
     def __init__(
         self, claim: Term, given: Iterable[Term], notation: Notation, *, assume_defined: bool
@@ -255,7 +255,7 @@ class GeneralBoard(Board):
 
     @contextmanager
     def on_event(self, facts: Sequence[Term]) -> Iterator[GeneralBoard]:
-        """A board for the claim's event, given the events of these bounds on probabilities: the union bound."""
+        """A board for the claim's event, given the events of these bounds: the union bound."""
         goal = self._draft.goal
         known = self._known(goal, facts)
         for formula in (self.claim, *known):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from sympy import Basic
 
@@ -30,8 +30,9 @@ def read(context: Context, *formulas: Formula) -> list[Term]:
     def plain(formula: Formula) -> str | Term:
         if isinstance(formula, float):
             raise InputError(f'{formula!r} is not exact: write it as text, as in "{formula!r}"')
-        exact = isinstance(formula, Basic | Fraction) or type(formula) is int
-        return from_sympy(formula, random=context.random) if exact else formula
+        if isinstance(formula, Basic | Fraction | int) and not isinstance(formula, bool):
+            return from_sympy(formula, random=context.random)
+        return cast("str | Term", formula)
 
     return context.read(*map(plain, formulas))
 
