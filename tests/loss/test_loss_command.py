@@ -84,7 +84,7 @@ def test_without_time_nothing_is_claimed(run):
 
 
 def test_estimates_are_marked_everywhere(derived):
-    result = derived("pi/2 + atan(u + m)^3", "m > 0")
+    result = derived("log(1 + (m + u)^2)", "m > 0")
     assert result.to_json()["H"]["status"] == "numeric"
     for text in (str(result), result.to_latex(), result._repr_markdown_()):
         assert text.count("(estimate)") == 3

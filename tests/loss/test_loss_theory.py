@@ -98,6 +98,11 @@ def test_best_scores_have_their_ties_and_infinities(derived):
     assert rows("min(1, max(0, 2 + u))") == [("1/2 < eta < 1", "2", "inf")]
 
 
+def test_the_best_scores_of_a_non_convex_loss_are_enclosed(derived):
+    for eta, ends in derived("tangent").to_json()["minimiser"]["enclosures"].items():
+        assert encloses(ends, math.tan(float(eta) - 1 / 2))
+
+
 def test_a_constant_at_a_joint_with_no_closed_form_is_only_enclosed(derived):
     joint = 1.1461932206205827  # exp(u) = 2 + u
     steepest = derived("min(exp(u), 2 + max(0, u))").to_json()["lipschitz"]

@@ -123,7 +123,7 @@ class _Writer:
         else:
             yield from stated
         yield from summary.tables(found)
-        for table in (found.H_at, found.psi_at):
+        for table in (found.minimiser_at, found.H_at, found.psi_at):
             yield from self.argued(table)
 
     def constants(self) -> Iterator[doc.Block]:

@@ -61,7 +61,7 @@ def figure(analyses: Sequence[Analysis]) -> Figure:
     for axes in (left, middle, right):
         axes.spines[["top", "right"]].set_visible(False)
         if alone and axes.get_legend_handles_labels()[0]:
-            axes.legend(loc="upper left", framealpha=0.9, edgecolor="none")
+            axes.legend(loc="upper left", framealpha=0.9, markerscale=2, edgecolor="none")
     if alone:
         page.suptitle(_name(analyses[0].found, 120))
     else:
@@ -72,7 +72,9 @@ def figure(analyses: Sequence[Analysis]) -> Figure:
 def _name(found: Findings, width: int = 40) -> str:
     """A user's text must not be taken for Matplotlib's mathematics."""
     name = shorten(found.request.name or str(found.request.formula), width, placeholder=" ...")
-    return ", ".join((name, *(f"{x} = {value}" for x, value in found.example))).replace("$", r"\$")
+    return ", ".join(
+        (name, *(f"{x} = {value}" for x, value in found.example if x in found.request.formula.free))
+    ).replace("$", r"\$")
 
 
 def _mark(*formulas: object) -> str:

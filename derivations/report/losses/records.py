@@ -67,7 +67,7 @@ def _optimum(row: Optimum) -> dict[str, Any]:
 def _minimiser(found: Findings) -> dict[str, Any] | None:
     if not found.optima and found.minimiser_at is None:
         return None
-    status = "proved" if found.optima else "numeric"
+    status = "proved" if found.optima or (found.minimiser_at and found.minimiser_at.enclosures) else "numeric"
     return {"cases": [_optimum(row) for row in found.optima], "status": status} | _at(found.minimiser_at)
 
 

@@ -186,8 +186,8 @@ def _near_zero(loss: Surrogate, ledger: Ledger, first: Cell, S: Term, D: Term) -
             return
     with ledger.attempt():
         ledger.say("Large scores do better than those near 0.")
-        even, odd = (limit(loss, last.of(part), 1).proved(ledger) for part in (last.S, last.D))
-        ledger.prove(all_of((even <= level, odd > 0)))
+        far_S, far_D = (limit(loss, last.of(part), 1).proved(ledger) for part in (last.S, last.D))
+        ledger.prove(all_of((far_S <= level, far_D > 0)))
         return
     ledger.say("The loss is continuous at 0, and S/D tends to 0 there, so small scores do better than 0.")
     ledger.prove(all_of(continuous))

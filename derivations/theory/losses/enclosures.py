@@ -13,6 +13,8 @@ import numpy as np
 
 from derivations.search.refute.balls import nearby
 from derivations.terms import ONE, Term, all_of, lift
+from derivations.theory.losses.calibrated import risk
+from derivations.theory.losses.extremes import prove_continuous
 from derivations.theory.losses.findings import TENTHS, Enclosure, L, Table, u
 from derivations.theory.losses.ledger import BRIEF, Ledger
 from derivations.theory.losses.surrogate import Surrogate, at, inside
@@ -106,7 +108,7 @@ class _Sandwich:
         self._lines: dict[Fraction, _Line] = {}
         self._floors: dict[Fraction, Fraction] = {}
 
-    def _best(self, theta: Fraction) -> tuple[float, float]:
+    def best(self, theta: Fraction) -> tuple[float, float]:
         found = self._risks.least(np.array([float(1 + theta), float(1 - theta)]) / 2)
         k = int(self._wrong or found.risk[1] < found.risk[0])
         return float(found.risk[k]), float(found.score[k]) * (1 - 2 * k)
@@ -114,7 +116,7 @@ class _Sandwich:
     def line(self, theta: Fraction) -> _Line:
         """From a score that is best or nearly so. The best may be a limit, at a jump or at infinity."""
         if theta not in self._lines:
-            loss, (least, place) = self._loss, self._best(theta)
+            loss, (least, place) = self._loss, self.best(theta)
             if math.isinf(place):
                 scores = [Fraction(int(math.copysign(k, place))) for k in (3, 30, 300, 10**5, 10**9, 10**20)]
             else:
@@ -137,7 +139,7 @@ class _Sandwich:
 
     def floor(self, theta: Fraction) -> Fraction:
         if theta not in self._floors:
-            chance, least = lift((1 + theta) / 2), self._best(theta)[0]
+            chance, least = lift((1 + theta) / 2), self.best(theta)[0]
             if not math.isfinite(least):
                 raise StepError(f"the risk has no finite infimum for eta = {chance}")
             low = _rounded(Fraction(least) - _ROOM, -1)
@@ -173,7 +175,7 @@ class _Sandwich:
                 start, end = self.line(a), self.line(b)
                 if (x := start.meets(end)) is not None and a < (x := _rounded(x, 1)) < b:
                     chord = _between([(a, start.at(a)), (b, end.at(b))], x)
-                    sags.append((self._best(x)[0] - chord, x))
+                    sags.append((self.best(x)[0] - chord, x))
             if not sags or max(sags)[0] < _ROOM:
                 break
             found = sorted([*found, max(sags)[1]])
@@ -209,6 +211,33 @@ def of_H(loss: Surrogate, H: Table) -> Table:
     thetas = [abs(2 * tenth - 1) for tenth in TENTHS]
     ends = tuple((least.floor(theta), least.line(theta).at(theta)) for theta in thetas)
     return Table(H.values, ends, ledger.lines)
+
+
+def of_minimiser(loss: Surrogate, best: Table) -> Table:
+    """For a continuous loss whose best scores are finite and have no rival. Raises StepError."""
+    if not all(map(math.isfinite, best.values)):
+        raise StepError("a best score appears to be infinite")
+    ledger, found = loss.ledger(), {}
+    ledger.say(
+        "For each eta in the table, the scores outside a short interval have more risk than one inside it. "
+        "At 1/2 the risk is even, so the negative scores need no look."
+    )
+    prove_continuous(loss, ledger, loss.arcs)
+    least = _Sandwich(loss, ledger, Risks(loss), wrong=False)
+    for chance in (tenth for tenth in TENTHS if 2 * tenth >= 1):
+        score = Fraction(f"{least.best(2 * chance - 1)[1]:.9f}")
+        a, b, weight = score - 10 * _ROOM, score + 10 * _ROOM, lift(chance)
+        claim, shown = (
+            risk(loss, weight, u) > risk(loss, weight, lift(score)),
+            L(weight, u) > L(weight, score),
+        )
+        before = [(u <= a,)] if 2 * chance > 1 else [(u >= 0, u <= a)] if a >= 0 else []
+        for outside in (*before, (u >= b,)):
+            ledger.prove(claim, *outside, work=BRIEF / 3, shown=shown, roomy=True)
+        found[1 - chance] = -b, -a
+        found[chance] = a, b
+    ends = tuple(found[tenth] for tenth in TENTHS)
+    return Table(tuple(float(f"{float(a + b) / 2:.6g}") for a, b in ends), ends, ledger.lines)
 
 
 def of_psi(loss: Surrogate, psi: Table) -> Table:

@@ -34,7 +34,7 @@ def _checked(problem: Problem, work: float, roomy: bool) -> Checked | None:
         if goal.claim.op == "eq":
             with suppress(Stuck):
                 return arith(goal, 1, (True,))
-        if roomy and (proof := subdivide(goal, _BOXES)[0]) is not None:
+        if (roomy or not goal.claim.free) and (proof := subdivide(goal, _BOXES)[0]) is not None:
             return proof
         try:
             return prover.solve(goal)

@@ -173,6 +173,8 @@ def _enclosures(loss: Surrogate, known: Findings) -> Changes:
             yield {"H_at": enclosures.of_H(loss, H)}
         if not known.psi:
             yield {"psi_at": enclosures.of_psi(loss, psi)}
+        if not known.optima:
+            yield {"minimiser_at": enclosures.of_minimiser(loss, best)}
 
 
 def _mirrored(loss: Surrogate) -> Changes:

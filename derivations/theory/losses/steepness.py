@@ -99,10 +99,12 @@ def _wherever_the_ends_lie(loss: Surrogate, low: Term | None, high: Term | None)
 
 
 def _by_slopes(ledger: Ledger, slopes: Sequence[Piece], steepest: Reached) -> Constant:
-    def bound(constant: Term) -> None:
+    def bound(constant: Term, *, roomy: bool = False) -> None:
         ledger.say("No slope exceeds ", constant, " in absolute value.")
         for slope in slopes:
-            ledger.prove(all_of((-constant <= slope.value, slope.value <= constant)), inside(slope))
+            ledger.prove(
+                all_of((-constant <= slope.value, slope.value <= constant)), inside(slope), roomy=roomy
+            )
 
     with ledger.attempt():
         ledger.say("The slope reaches this value, or tends to it.")
@@ -114,5 +116,5 @@ def _by_slopes(ledger: Ledger, slopes: Sequence[Piece], steepest: Reached) -> Co
         ledger.prove(steepest.proved(ledger) >= low)
     else:
         ledger.prove(at(all_of((inside(steepest.piece), steepest.piece.value >= low)), steepest.place))
-    bound(lift(high))
+    bound(lift(high), roomy=True)
     return Constant(steepest.number, "proved", enclosure=(low, high), derivation=ledger.lines)
