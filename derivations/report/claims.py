@@ -13,6 +13,7 @@ from derivations.report.findings import (
     held_constant,
     random_variables,
 )
+from derivations.report.suppositions import clause
 from derivations.terms import Problem, Term, eq, lift, to_text
 
 _LONGEST_VALUE = 160  # characters; a longer exact value is no help to a reader
@@ -66,7 +67,8 @@ def statement(problem: Problem, assumes: Sequence[Term] = ()) -> tuple[Block, ..
     elif random:
         words += ["Then"]
     elif free := sorted(problem.claim.free, key=lambda x: x.name):
-        words += ["For all real ", *listing(free), ","]
+        has_set = any(part.op == "member" for part in problem.claim.walk())
+        words += ["For all " if has_set else "For all real ", *listing(free), ","]
     words += [" almost surely"] if problem.claim.is_random else []
     blocks: list[Block] = [paragraph(*words)] if words else []
     blocks.append(display(problem.claim, end="," if assumes else "."))
@@ -92,6 +94,8 @@ def clauses(formulas: Sequence[Term]) -> Text:
 def _clause(formula: Term, among_others: bool) -> Text:
     body = formula.args[0] if formula.op == "surely" else formula
     words: Text = (body.args[0], " is an integer") if body.op == "integer" else (body,)
+    if body.op in ("forall", "exists"):
+        words = clause(body)
     if among_others and body.op == "or":
         words = ("(", body, ")")
     return (*words, " almost surely") if body.is_random else words

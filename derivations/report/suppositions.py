@@ -28,9 +28,9 @@ def supposing(definitions: Sequence[Term], given: Sequence[Term]) -> doc.Text:
     if whole:
         plain.append((*doc.listing(whole), " be integers" if whole[1:] else " be an integer"))
     rest = [h for h in rest if h.op != "integer" or h.is_random]
-    clauses = [(*_clause(h), " almost surely") if h.is_random else _clause(h) for h in rest]
-    plain += [clause for clause in clauses if len(clause) == 1]
-    worded = [clause for clause in clauses if len(clause) > 1]
+    clauses = [(*clause(h), " almost surely") if h.is_random else clause(h) for h in rest]
+    plain += [c for c in clauses if len(c) == 1]
+    worded = [c for c in clauses if len(c) > 1]
     last = ", and that " if len(worded) > 2 else " and that "
     others = doc.listing(
         [("that ", *c) if 0 < k < len(worded) - 1 else c for k, c in enumerate(worded)], last
@@ -41,8 +41,9 @@ def supposing(definitions: Sequence[Term], given: Sequence[Term]) -> doc.Text:
     )
 
 
-def _clause(formula: Term) -> doc.Text:
-    if (named := _property(formula)) is not None:
+def clause(formula: Term) -> doc.Text:
+    """A formula as part of a sentence."""
+    if named := _property(formula) or _finiteness(formula):
         return named
     match formula:
         case Term("exists", (bound, Term("member", (member, collection)), body)) if (
@@ -55,12 +56,22 @@ def _clause(formula: Term) -> doc.Text:
             return "the sample is ", count, " independent copies of ", x, " with its label ", y
         case Term("forall"):
             binders = []
-            while formula.op == "forall" and _property(formula) is None:
+            while formula.op == "forall" and not (_property(formula) or _finiteness(formula)):
                 binders.append(formula)
                 formula = formula.args[2]
             parts = formula.args if formula.op == "and" and not is_chain(formula) else (formula,)
-            return *doc.listing([_clause(part) for part in parts]), " for all ", *ranging(binders)
+            return *doc.listing([clause(part) for part in parts]), " for all ", *ranging(binders)
     return (formula,)
+
+
+def _finiteness(formula: Term) -> doc.Text | None:
+    """A supremum is finite exactly if it bounds its values, and so is an infimum."""
+    if formula.op == "forall" and formula.args[2].op == "le":
+        bound, where, (low, high) = *formula.args[:2], formula.args[2].args
+        for op, extremum, value in (("sup", high, low), ("inf", low, high)):
+            if alike(extremum, Term(op, (bound, where, value))):
+                return extremum, " is finite"
+    return None
 
 
 def _property(formula: Term) -> doc.Text | None:
