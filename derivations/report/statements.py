@@ -17,9 +17,12 @@ def in_words(problem: Problem, notation: Notation) -> tuple[doc.Block, ...]:
     free = [v for v in variables(notation.unfold(problem.claim)) if v.op == "var"]
     arbitrary = [v for v in free if not any(v in h.free for h in problem.given)]
     scope: doc.Text = ("for every ", *doc.listing(arbitrary)) if arbitrary else ()
-    if any(h.op == "label" for h in problem.given):
+    supposed = [h for h in problem.given if h.op != "label"]
+    opening = supposing(own, supposed)
+    if len(supposed) < len(problem.given) and supposed:
+        opening = ("Take any distribution and any score. ", *opening)
+    elif len(supposed) < len(problem.given):
         scope = (*scope, " and " if scope else "", "for every distribution and every score")
-    opening = supposing(own, [h for h in problem.given if h.op != "label"])
     parts = _parts(problem.claim)
     if len(parts) > 1:
         items = (doc.Item((), _sentences(part, inline=len(_parts(part)) > 1)) for part in parts)

@@ -90,7 +90,16 @@ class Node:
     @property
     def is_short(self) -> bool:
         """Whether `grounds` says all that there is to say."""
-        return self.is_plain or self.essence().rule == "boxes"
+        return self.is_plain or self.essence().rule == "boxes" or bool(self._instance_at)
+
+    @cached_property
+    def _instance_at(self) -> list[Term]:
+        """The values, if the claim is no more than a general fact at these."""
+        node, values = self.essence(), []
+        while node.rule == "instance" and node.children[0].is_plain:
+            values.append(node.args[1])
+            node = node.children[1].essence()
+        return values if all(part in node.goal.hypotheses for part in conjuncts(node.claim)) else []
 
     @property
     def is_evident(self) -> bool:
@@ -114,6 +123,8 @@ class Node:
             return (_by_boxes(last.args[0]),)
         if claim is TRUE or claim in self.goal.hypotheses:
             return ("by hypothesis",)
+        if self._instance_at:
+            return ("by what holds in general, at ", *listing(self._instance_at))
         while last.children:
             facts += [fact_in_words(*last.args)] if last.rule == "fact" else []
             last = last.children[-1].essence()

@@ -1,6 +1,6 @@
 """Proofs and counterexamples for claims with sums, extrema, means over signs, vectors and quantifiers.
 
-`solver` tries the strategies in `sums`, `expansion`, `extrema`, `equations` and `jensen`, with the instances
-of universal hypotheses that `instances` finds and the general lemmas of `library`. `finite` writes a problem
-out for short sums, small sets and few dimensions, which gives counterexamples and samples.
+`solver` tries the strategies in `sums`, `estimates`, `signs`, `expansion`, `extrema`, `equations` and
+`jensen`, with the instances of universal hypotheses that `instances` finds and the lemmas of `library`.
+`finite` writes a problem out for short sums, small sets and few dimensions: for counterexamples and samples.
 """

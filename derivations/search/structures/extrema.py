@@ -10,9 +10,9 @@ from derivations.kernel.algebra import Ratio
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import (
     EXTREMA,
-    LINEAR,
     atoms,
     by_algebra,
+    ground,
     is_evident,
     linear_in,
     new,
@@ -164,24 +164,19 @@ def at_stationary(goal: Goal, onward: Tactic) -> Proof:
     raise Stuck(goal)
 
 
-def at_one_member(goal: Goal, onward: Tactic, afresh: Tactic) -> Proof:
+def at_one_member(goal: Goal, onward: Tactic) -> Proof:
     """A mean of suprema on the large side is at least the mean for any one member, and so for infima."""
     relation, f = weak_gap(goal)
-    for mean in atoms(LINEAR, goal.claim) if relation == "le" else ():
-        top, found = mean.args[-1], linear_in(goal, f, [mean])
+    for mean in atoms(["Esign"], goal.claim) if relation == "le" else ():
+        top, found = mean.args[2], linear_in(goal, f, [mean])
         if top.op not in EXTREMA or found is None or mean.args[0] in top.args[1].free:
             continue
         member = next(members(goal, *top.args[:2]), None)
-        if member is None or not is_evident(goal, found[1][0] > 0 if top.op == "sup" else found[1][0] < 0):
-            continue
-        one = mean.rebuild(*mean.args[:-1], body_at(top, member))
-        draft = Draft(goal).have(one <= mean if top.op == "sup" else one >= mean, onward)
-        weaker = replaced(goal.claim, {mean: one})
-        for claim in (eq(one, 0), weaker) if mean.op == "Esign" else (weaker,):
-            with suppress(Stuck):
-                return draft.have(claim, lambda left: Draft(left).keep(goal.hypotheses).by(afresh)).by(
-                    by_algebra
-                )
+        if member is not None and is_evident(goal, found[1][0] > 0 if top.op == "sup" else found[1][0] < 0):
+            one = mean.rebuild(*mean.args[:2], body_at(top, member))
+            draft = Draft(goal).have(one <= mean if top.op == "sup" else one >= mean, onward)
+            draft = draft.keep((*ground(goal), *draft.goal.hypotheses[-1:]))
+            return draft.have(replaced(goal.claim, {mean: one}), onward).by(by_algebra)
     raise Stuck(goal)
 
 

@@ -45,11 +45,9 @@ def _lines(goal: Goal, outer: Term, place: int) -> Iterator[tuple[Draft, Term, s
             values = library.as_function("f", value, x) | {library.a: outer.args[place]}
             draft = library.supporting_line().use(Draft(goal), values, _same_shape)
             slope = new("slope", draft.goal)
-            yield (
-                draft.then("obtain", draft.goal.hypotheses[-1], slope),
-                slope if relation == "le" else -slope,
-                relation,
-            )
+            draft = draft.then("obtain", line := draft.goal.hypotheses[-1], slope)
+            draft = draft.keep(h for h in draft.goal.hypotheses if h is not line)
+            yield draft, slope if relation == "le" else -slope, relation
 
 
 def _at(fact: Term, draft: Draft, value: Term) -> Draft:

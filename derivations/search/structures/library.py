@@ -1,12 +1,12 @@
 """General lemmas about sums and convex functions. Each is proved once, and replayed wherever it is used."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from typing import NamedTuple
 
 from derivations.kernel import Goal, Proof, goal_of
 from derivations.search.drafts import Draft, Tactic, arith, step
-from derivations.search.structures.atoms import by_algebra, evident
+from derivations.search.structures.atoms import LINEAR, by_algebra, evident
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled
 from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, eq, fresh, index_range, substitute, var
@@ -55,6 +55,18 @@ def _by_induction(goal: Goal, closing: Tactic) -> Proof:
     inside = draft.goal.assuming(a - 1 <= b)
     by = [lambda _: specialise(inside, statement, (b,)), closing]
     return draft.by(lambda left: step(left, "cases", a - 1 <= b, by=by))
+
+
+def name_of(goal: Goal) -> str | None:
+    """What a reader calls the goal, if it is one of these lemmas."""
+    known: list[tuple[str, Callable[[], Lemma]]] = [
+        *(("the Cauchy-Schwarz inequality", partial(cauchy_schwarz, op)) for op in LINEAR),
+        *(("exchanging the order of summation", partial(exchange, op)) for op in LINEAR),
+        ("the supporting line of a convex function", supporting_line),
+        ("counting indices", one_index),
+        ("induction on the number of factors", positive_product),
+    ]
+    return next((name for name, lemma in known if lemma().goal == goal), None)
 
 
 @cache

@@ -5,11 +5,12 @@ from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
+from derivations.search.structures import library
 from derivations.search.structures.atoms import atoms, by_algebra, evident, new, put
 from derivations.search.structures.linearity import averaged
-from derivations.search.structures.sums import by_index
+from derivations.search.structures.sums import by_index, termwise
 from derivations.terms import BINDERS, TRUE, ZERO, Term, apply, eq
-from derivations.terms.sequences import over_signs, sign_count
+from derivations.terms.sequences import body_at, over_signs, sign_count
 
 
 def _positions(mean: Term) -> list[Term]:
@@ -81,6 +82,24 @@ def _regardless(relation: Term, mean: Term) -> Term:
 
 def _by_instance(goal: Goal, fact: Term, value: Term) -> Proof:
     return Draft(goal).then("instance", fact, value, by=evident).by(evident)
+
+
+def term_by_term(goal: Goal, onward: Tactic) -> Proof:
+    """The mean of a sum is the sum of the means, in each of which one sign is in view."""
+    for mean in atoms(["Esign"], goal.claim):
+        if (
+            mean.args[2].op == "sum"
+            and mean.args[0] not in mean.args[2].args[1].free | mean.args[2].args[2].free
+        ):
+            signs = new(mean.args[0].name, goal)
+            inner, index = body_at(mean, signs), new("i", goal, signs)
+            values = library.limits(inner, library.a, library.b) | library.limits(mean, library.c, library.d)
+            values |= library.as_function("f", body_at(inner, index), index, signs)
+            draft = library.exchange("Esign").use(Draft(goal), values)
+            nested, exchanged = draft.goal.hypotheses[-1].args
+            draft = put(draft.then("rename", eq(nested, mean)), nested, mean)
+            return put(draft, mean, exchanged).by(partial(termwise, onward=onward))
+    raise Stuck(goal)
 
 
 def by_one_sign(goal: Goal, onward: Tactic) -> Proof:

@@ -200,7 +200,9 @@ class Solver:
                 yield partial(sums.termwise, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=False))
             yield partial(sums.with_stated_sums, onward=onward)
-            if is_top and any(atoms(["sum"], mean.args[2]) for mean in atoms(["Esign"], claim)):
+            yield partial(signs.term_by_term, onward=onward)
+            means = atoms(["Esign"], claim)
+            if is_top and means and all(atoms(["sum"], mean.args[2]) for mean in means):
                 yield induct
             yield partial(sums.termwise, onward=onward)
             yield partial(self._once, "sign", partial(signs.by_one_sign, onward=onward))
@@ -219,9 +221,7 @@ class Solver:
             yield by_supporting_line
             yield self._boldly
         if self._thorough and depth > 0:
-            yield partial(
-                extrema.at_one_member, onward=partial(self.solve, depth=depth - 1), afresh=self.solve
-            )
+            yield partial(extrema.at_one_member, onward=onward)
             yield partial(self._once, "closed", partial(estimates.in_closed_form, onward=onward))
             yield partial(extrema.at_stationary, onward=self._closing)
             yield partial(

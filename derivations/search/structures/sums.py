@@ -104,7 +104,7 @@ def with_stated_sums(goal: Goal, onward: Tactic) -> Proof:
             for k in ((0, 1) if h.op in ("eq", "le", "ge") else ())
             if h.args[k].op == parts[0].op and span(h.args[k]) == span(parts[0]) and h.args[k] not in parts
         }
-        if not stated or (found := linear_in(goal, f, parts)) is None:
+        if not stated or DIMENSION in span(parts[0]) or (found := linear_in(goal, f, parts)) is None:
             continue
         constant, weights = found
         for shares, rest in islice(_multipliers(goal, stated, constant), MAX_CHOICES):
