@@ -10,6 +10,7 @@ from derivations.api.check_result import CheckResult
 from derivations.api.prove import require_limits
 from derivations.errors import InputError
 from derivations.notes.documents import read_documents
+from derivations.notes.documents.chapters import chapters
 from derivations.notes.documents.model import Document
 from derivations.report.checked import Checked, StepResult
 from derivations.search import workers
@@ -40,11 +41,20 @@ def check(
         from derivations.api.check_steps import check_documents
 
         whole = [memory.in_full(documents[index]) for index in changed]
-        fresh = check_documents(whole, verdicts, float(timeout), jobs)
-        for index, document, checked in zip(changed, whole, fresh, strict=True):
-            found[index] = checked
+        books = [[(part, memory.recall_chapter(part)) for part in chapters(document)] for document in whole]
+        edited = [part for book in books for part, known in book if known is None]
+        fresh = iter(check_documents(edited, verdicts, float(timeout), jobs))
+        for index, document, book in zip(changed, whole, books, strict=True):
+            parts = [known or memory.keep_chapter(part, next(fresh)) for part, known in book]
+            found[index] = checked = _joined(parts)
             memory.keep(document, checked)
     return _gathered([checked for checked in found if checked is not None], _files(documents), strict)
+
+
+def _joined(parts: list[Checked]) -> Checked:
+    steps = tuple(step for part in parts for step in part.steps)
+    notices = tuple(notice for part in parts for notice in part.notices)
+    return Checked(steps, notices, all(part.lasting for part in parts))
 
 
 def _gathered(found: list[Checked], files: tuple[str, ...], strict: bool) -> CheckResult:

@@ -1,4 +1,4 @@
-"""Remembers whole documents, so that one whose files have not changed is not even read again."""
+"""Remembers whole documents and their chapters, so that what has not changed is not gone through again."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ from typing import Any
 from derivations.api.check_cache import Cache
 from derivations.notes.documents import read_document
 from derivations.notes.documents.files import digest
-from derivations.notes.documents.model import Document
+from derivations.notes.documents.model import Document, Formula
 from derivations.report.checked import Checked, Located, Notice, StepResult
 from numeric.outcome import CrossCheck
 
@@ -45,15 +45,37 @@ class Memory:
         return json.dumps([self._keys[document.path], dict(document.consulted), only, self._timeout])
 
     def recall(self, document: Document) -> Checked | None:
-        known = self._cache.get(self._key(document)) if document.sources else None
+        return self._recall(self._key(document)) if document.sources else None
+
+    def keep(self, document: Document, checked: Checked) -> None:
+        if document.sources:
+            self._keep(self._key(document), checked)
+
+    def _chapter_key(self, chapter: Document) -> str:
+        """Its items have the macros expanded, and its lines are quoted in the reports."""
+        places = dict.fromkeys((item.position.file, item.position.cell) for item in chapter.items)
+        lines = [chapter.sources.get(place, ()) for place in places]
+        runs = [item.runs for item in chapter.items if isinstance(item, Formula)]
+        only = None if chapter.only is None else sorted(chapter.only)
+        return json.dumps([repr(chapter.items), runs, lines, only, self._timeout])
+
+    def recall_chapter(self, chapter: Document) -> Checked | None:
+        return self._recall(self._chapter_key(chapter))
+
+    def keep_chapter(self, chapter: Document, checked: Checked) -> Checked:
+        self._keep(self._chapter_key(chapter), checked)
+        return checked
+
+    def _recall(self, key: str) -> Checked | None:
+        known = self._cache.get(key)
         if known is None:
             return None
         return Checked(tuple(map(_step, known["steps"])), tuple(Notice(**each) for each in known["notices"]))
 
-    def keep(self, document: Document, checked: Checked) -> None:
-        if checked.lasting and document.sources:
+    def _keep(self, key: str, checked: Checked) -> None:
+        if checked.lasting:
             steps, notices = list(map(_record, checked.steps)), list(map(vars, checked.notices))
-            self._cache.put(self._key(document), {"steps": steps, "notices": notices})
+            self._cache.put(key, {"steps": steps, "notices": notices})
 
 
 def _record(step: StepResult) -> dict[str, Any]:

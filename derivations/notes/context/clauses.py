@@ -135,6 +135,8 @@ class Clause:
                 return "assert"
             if word == "let" and between[:1] in (["us"], ["me"]):
                 continue
+            if word == "falls" and k and words[k - 1].isalpha():
+                continue  # the English verb, and not the German "if"
             cue = _STRONG.get(word) or _WEAK.get(word)
             if cue is None or (word == "such" and between[:1] != ["that"]):
                 continue

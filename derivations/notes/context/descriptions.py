@@ -253,7 +253,8 @@ class Reader:
             return
         # "m events have probability at most p" and "f is convex if ..." say nothing of m or of f.
         opening, closing = text.split()[0], self.words[places[-1] + 1 : places[-1] + 2]
-        if predicate and _COUNTED.fullmatch(text):
+        counts = all(subject.name in "nmkNKT" and not subject.subscripts for subject in own.subjects)
+        if predicate and (_COUNTED.fullmatch(text) or (counts and text.startswith(("independent ", "iid ")))):
             return
         direct = not predicate or opening in _OPENINGS or opening[0] == "#"
         if predicate and (not direct or (opening in ("has", "have") and not _POSSESSED.match(text))):

@@ -41,7 +41,7 @@ class Ledger:
         if cue in ("local", "every", "since"):
             return clause
         if self.scope.in_comment:
-            return self.passages.document
+            return self.passages.chapter
         return self.passages.assumed if cue in ("assume", "where") else self.passages.declared
 
     # Words
@@ -97,7 +97,7 @@ class Ledger:
 
     def _introduce(self, saying: Saying, description: Description | None, frame: Frame) -> None:
         body, cue = saying.body, saying.cue
-        if cue == "local" and saying.is_simple and "for" in saying.opener:
+        if cue == "local" and (saying.is_simple or head(body)) and {"at", "on"}.isdisjoint(saying.opener):
             for subject in subjects_of(body):
                 fact = Property(names=(subject.name,), text="", name=subject.name, word="quantified")
                 self.enter(fact, frame, saying.math.source.position)
@@ -150,7 +150,7 @@ class Ledger:
         if saying.cue in ("local", "every", "since"):
             home = frame
         elif self.scope.in_comment:
-            home = self.passages.document
+            home = self.passages.chapter
             self.scope.introduce(subject.name, Freshness.NEW, home, indexed=bool(subject.subscripts))
         elif is_constant(body) and not subject.subscripts:
             home = self.passages.assumed if saying.cue in ("let", "assume") else self.passages.paragraph

@@ -10,7 +10,7 @@ from derivations.notes.context.clauses import Clause, clauses
 from derivations.notes.context.declarations import COMPARISONS, supposed
 from derivations.notes.context.defining import DEFINING, definiendum
 from derivations.notes.context.descriptions import doubts, loaded
-from derivations.notes.context.facts import Doubt, Fact, Hypothesis, Role
+from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Role
 from derivations.notes.context.ledger import Ledger
 from derivations.notes.context.names import Head, head, is_constant, names_in, references
 from derivations.notes.context.phrases import relation
@@ -20,6 +20,7 @@ from derivations.notes.context.scope import Frame
 from derivations.notes.context.sentences import Math, Sentence, events, tokens_of
 from derivations.notes.context.suspicions import Suspicions
 from derivations.notes.documents import model
+from derivations.notes.documents.chapters import chapters
 from derivations.notes.formulas import show
 from derivations.notes.formulas.tree import (
     Add,
@@ -92,7 +93,7 @@ class _Walk:
                     tokens = tokens_of(content)
                     self._directive(Clause(("let" if "arbitrary" in tokens else verb, *tokens)), position)
                 case model.Problem(message, position, True):
-                    self.ledger.enter(Doubt(names=(), text=message), self.passages.document, position)
+                    self.ledger.enter(Doubt(names=(), text=message), self.passages.chapter, position)
         return self.links
 
     def _directive(self, clause: Clause, position: model.Position) -> None:
@@ -209,7 +210,11 @@ class _Walk:
         subject = self._definiendum(saying, clause) if isinstance(chain, Chain) else None
         if subject is not None and isinstance(chain, Chain) and firm:
             self._define(saying, subject, said, frame, clause)
-            if len(chain.relations) > 1:
+            rest = replace(saying, body=Chain(chain.members[1:], chain.relations[1:]))
+            second = self._definiendum(rest, clause) if len(chain.relations) == 2 else None
+            if second is not None and second.parameters and not self.scope.facts(second.name, Definition):
+                self._define(rest, second, said, frame, clause)  # "let u = f(x) = x^2"
+            elif len(chain.relations) > 1:
                 self._check(
                     saying, chain, 1, "asserted" if saying.cue != "assume" else "discussed", frame, clause
                 )
@@ -410,4 +415,4 @@ def _explains(first: Sentence, second: Sentence) -> bool:
 
 
 def links_of(document: model.Document) -> list[Link]:
-    return _Walk().read(document)
+    return [link for chapter in chapters(document) for link in _Walk().read(chapter)]

@@ -29,7 +29,6 @@ class Passage:
 
 class Passages:
     def __init__(self) -> None:
-        self.document = Frame(local=False)
         self.chapter = Frame(local=False)
         self.paragraph = Frame(local=True)
         self._stack = [self._section()]
@@ -82,9 +81,6 @@ class Passages:
             return False
         self._stack[0].close()
         self._stack[0], self._theorem = self._section(), None
-        if level <= 0:
-            self.chapter.alive = False
-            self.chapter = Frame(local=False)
         return True
 
     def begin(self, block: Begin) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from derivations.notes.context.clauses import Clause, Cue
 from derivations.notes.context.names import is_range
@@ -99,6 +100,10 @@ def sayings(clause: Clause) -> Iterator[Saying]:
             yield from _conditions(math, place, saying, statement.conditions)
         # Conditions that vary from statement to statement cannot all be supposed at once.
         varied = len({s.conditions for s in statements if s.conditions}) > 1 and len(own) > 1
+        # So with labels side by side, as in "A (near 0), B (far out)".
+        varied |= any(
+            s.link in ("comma", "gap") and s.words and before.words for before, s in pairwise(statements)
+        )
         for saying in own:
             saying.hedged |= varied
             saying.closes = clause.spoken[place + 1 :] == ["."] or math.tree.punctuation == "."

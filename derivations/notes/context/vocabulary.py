@@ -155,8 +155,9 @@ SUPPOSING = word_set(
 ASSUMING = SUPPOSING | word_set("always throughout convention require requires required")
 #: The sentence does not vouch for its formulas.
 DISOWNING = re.compile(
-    r"\b(false|wrong|incorrect\w*|erroneous\w*|mistaken\w*|fallac\w+|tempt\w+|naive\w*|fail(s|ed)?|cannot"
-    r"|can't|nor"
+    r"\b(false|wrong|incorrect\w*|erroneous\w*|mistaken\w*|fallac\w+|tempt\w+|naive\w*|fail(s|ed)?"
+    r"|(cannot|can't)(?! (beat|exceed|increase|decrease|hurt|grow|improve"
+    r"|(be|do) (\w+er|more|less|worse)))|nor"
     r"|(not|\w+n't|never) (\w+ ){0,2}(true|holds?|valid|correct|right|the case|equal|general|always"
     r"|follow|have|imply"
     r"|write|say|conclude|expect|claim|get|mean|guarantee\w*)|no longer"
@@ -164,7 +165,7 @@ DISOWNING = re.compile(
     r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall"
     r"|typo|misprint|bug|absurd|impossible|contradict\w*|unless"
     r"|sometimes|(usually|typically)(?! \w+(ed|en)\b)|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
-    r"|rarely|only (if|when|for)|either|one of (the following|these)|at least one"
+    r"|rarely|only (if|when|for)|either|one of (the following|these)|at least one holds"
     r"|(stated|claimed|wrote|writes|claims|said|asserted) (that )?#\d+|errat\w+|(old|earlier) version|resist"
     r"|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from derivations.notes.context.facts import Definition, Doubt, Hypothesis, Kind, Property
-from derivations.notes.context.names import INDEX_LETTERS, is_range, letter, names_in
+from derivations.notes.context.names import INDEX_LETTERS, is_constant, is_range, letter, names_in
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.problems import Translation
 from derivations.terms import Term, any_of, apply, eq
@@ -194,8 +194,16 @@ def hints(found: Translation) -> Iterator[str]:
     for doubt in setting.question.facts:
         if isinstance(doubt, Doubt) and doubt.faint and _matters(found, doubt):
             aside = doubt.topic == "lopsided" or (not doubt.verbal and (explicit or not equation))
-            if not (aside and (universal or free == names)):
+            if not (aside and (universal or free == names)) and (doubt.verbal or not _is_calculus(found)):
                 yield f"this was not understood: {doubt.text}"
+
+
+def _is_calculus(found: Translation) -> bool:
+    """Whether the step only works out the derivative of a given function, which no hypothesis changes."""
+    tr = found.translator
+    plain = not tr.functions and all(len(atom.shape) < 2 and not atom.at[1:] for atom in tr.atoms.values())
+    worked = bool(tr.varied) and not any(map(is_constant, tr.setting.sides)) and not tr.counters
+    return tr.setting.question.relation == "eq" and plain and worked
 
 
 def _matters(found: Translation, doubt: Doubt) -> bool:
@@ -330,6 +338,17 @@ def _symmetries(found: Translation) -> Iterator[Term]:
             yield eq(v, entries[symbol, at[::-1]])
 
 
+def _fractions(found: Translation) -> Iterator[Term]:
+    """A number with a name, such as "the momentum", may be below 1 though only its sign is given."""
+    tr = found.translator
+    for v in tr.atoms:
+        name = tr.owners.get(v, "")
+        free = tr.setting.has(name, "arbitrary", "every") or _is_tied(found, name)
+        signed = {formula for formula, _ in found.given if formula.free == {v}} <= {v > 0, v >= 0}
+        if v.op == "var" and v.name == name and tr.setting.has(name, "role") and signed and not free:
+            yield v < 1
+
+
 def regimes(found: Translation) -> list[list[Term]]:
     """The conditions under each of which the step must fail, to allow for ranges that are left unsaid."""
     tr = found.translator
@@ -342,6 +361,7 @@ def regimes(found: Translation) -> list[list[Term]]:
     if any(isinstance(fact, Doubt) and fact.topic == "sign" for fact in question.facts):
         common += [v > 0 for v in tr.atoms if v.op == "var"]
     common += _symmetries(found)
+    common += _fractions(found) if question.relation != "eq" else ()
     counts = [v for v in numbers if v.name in _COUNTS]
     labels = [v for v in numbers if letter(tr.owners[v]) == "y"] if "x" not in loose or tr.functions else []
     common += [part for v in counts for part in (apply("integer", v), v >= 2)]

@@ -29,7 +29,7 @@ from derivations.terms import surely
 MAX_EDITS, _WORK = 300, 100
 _FLIPPED = {"le": "ge", "lt": "ge", "ge": "le", "gt": "le"}
 _FACTORS = tuple(t.Number(Fraction(n, d)) for n, d in ((2, 1), (1, 2), (-2, 1), (4, 1), (1, 4), (-1, 2)))
-_OPPOSITES = {"min": "max", "max": "min", "inf": "sup", "sup": "inf"}
+_OPPOSITES = {"min": "max", "max": "min", "inf": "sup", "sup": "inf", "prod": "sum"}
 _KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
 _ONE, _TWO = t.Number(Fraction(1)), t.Number(Fraction(2))
 
@@ -76,7 +76,7 @@ class _Edits(NamedTuple):
                 yield from (t.Quotient(bottom, top), top) if self.may_raise(bottom) else ()
             case t.Apply("min" | "max" as name):
                 yield replace(node, function=_OPPOSITES[name])
-            case t.Big("min" | "max" | "inf" | "sup" as name):
+            case t.Big("min" | "max" | "inf" | "sup" | "prod" as name):
                 yield replace(node, kind=_OPPOSITES[name])
             case t.Symbol() if self.signs and self.may_raise(node):
                 yield from (t.Bracket("()", (t.Add(("+", sign), (node, _ONE)),)) for sign in "+-")
@@ -168,10 +168,11 @@ def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
                 yield edited
 
 
-def _is_provable(instance: Translation, setting: Setting) -> bool:
+def _is_sure(instance: Translation, *, searched: bool) -> bool:
+    """Whether it is proved or, where that will do, survives a thorough search."""
     if proving.prove(instance, 0) or proving.prove(instance, _WORK):
         return True
-    return bool(setting.statistics) and counterexample(instance.problem(), thorough=True) is None
+    return searched and counterexample(instance.problem(), thorough=True) is None
 
 
 def _holds(edited: Question, found: Translation, evaluator: Evaluator) -> bool:
@@ -184,7 +185,12 @@ def _holds(edited: Question, found: Translation, evaluator: Evaluator) -> bool:
         if counterexample(other.problem(), thorough=False) is not None:
             return False
         # A false equation fails nearly everywhere, but a false inequality may fail only far out.
-        if edited.relation != "eq" and not k and not _is_provable(other, setting):
+        flipped = edited.relation != tr.setting.question.relation
+        if (
+            edited.relation != "eq"
+            and not k
+            and not _is_sure(other, searched=flipped or bool(setting.statistics))
+        ):
             return False
         worked_out = setting.differentiates or tr.used or found.laws or not other.claim.free
         says_more |= bool(worked_out) or other.sides[0] != other.sides[1]
