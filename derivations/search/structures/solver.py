@@ -200,8 +200,9 @@ class Solver:
                 yield partial(sums.termwise, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=False))
             yield partial(sums.with_stated_sums, onward=onward)
-            yield partial(signs.term_by_term, onward=onward)
             means = atoms(["Esign"], claim)
+            if len(means) == 1:
+                yield partial(signs.term_by_term, onward=onward)
             if is_top and means and all(atoms(["sum"], mean.args[2]) for mean in means):
                 yield induct
             yield partial(sums.termwise, onward=onward)
