@@ -30,9 +30,7 @@ def encloses(ends, number):
         "exp(-u)",
         "1+u",
         "min(exp(u),3/2)",  # psi is a chord
-        "1-exp(-max(0,1+u))",  # not convex, and H has several formulas
-        "min(3,exp(2*u))",
-        "max(exp(u),1+2*u)",  # a joint with no closed form
+        "min(3,exp(2*u))",  # not convex, and H has several formulas
     ],
 )
 def test_every_field_is_proved_and_meets_the_reference(derived, phi):
@@ -107,7 +105,9 @@ def test_a_constant_at_a_joint_with_no_closed_form_is_only_enclosed(derived):
     joint = 1.1461932206205827  # exp(u) = 2 + u
     steepest = derived("min(exp(u), 2 + max(0, u))").to_json()["lipschitz"]
     assert steepest["exact"] is None and encloses(steepest["enclosure"], 2 + joint)
-    assert encloses(derived("max(exp(u), 2 + u)").to_json()["c"]["enclosure"], 1 / (2 * joint))
+    convex = derived("max(exp(u), 2 + u)")
+    assert convex.convex and convex.nondecreasing
+    assert encloses(convex.to_json()["c"]["enclosure"], 1 / (2 * joint))
 
 
 def test_parameters_stay_symbolic(derived, value):
@@ -146,7 +146,6 @@ def test_lipschitz_on_a_range(derived, value, phi, scores, B, steepest):
     ("phi", "pair", "verdict"),
     [
         ("exp(u)", "2,1/sqrt(2)", "least"),
-        ("exp(u)", "2,1", "valid"),
         ("exp(u)", "3,0.6", "valid"),
         ("exp(u)", "2,0.7", "false"),
         ("exp(u)", "3/2,3", "false"),

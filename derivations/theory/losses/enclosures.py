@@ -188,6 +188,8 @@ def _rounded(value: Fraction, side: int) -> Fraction:
 
 def _between(points: Sequence[tuple[Fraction, Fraction]], x: Fraction) -> Fraction:
     """The polygon through the points, which rise in x."""
+    if not points[0][0] <= x <= points[-1][0]:
+        raise StepError(f"no bound was proved on both sides of theta = {x}")
     (a, start), (b, end) = next(ends for ends in pairwise(points) if x <= ends[1][0])
     return start + (end - start) * (x - a) / (b - a)
 

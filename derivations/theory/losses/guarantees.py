@@ -161,6 +161,7 @@ def _if_convex(
                 break
     if not free:
         odd, even = (loss.simplify(at(_short(loss, ledger, f, cell), B)) for f in (cell.D, cell.S))
-        plain = loss.at_zero - (1 + theta) / 2 * at(cell.left, B) - (1 - theta) / 2 * at(cell.right, B)
+        left, right = (at(ledger.respelt(f, loss.tidy(f), cell.where), B) for f in (cell.left, cell.right))
+        plain = loss.at_zero - (1 + theta) / 2 * left - (1 - theta) / 2 * right
         folded = product((odd, theta)) if even is ZERO else product((odd, theta)) - even
         yield (folded if folded.size < max(20, plain.size - 10) else plain), here

@@ -26,7 +26,8 @@ def is_seam(piece: Piece) -> bool:
 
 def sides(piece: Piece) -> list[Piece]:
     """The smooth formulas of a piece: one, or the two of a seam."""
-    return [replace(piece, value=side) for side in piece.value.args] if is_seam(piece) else [piece]
+    two = is_seam(piece) and piece.value.op in ("max", "min")
+    return [replace(piece, value=side) for side in piece.value.args] if two else [piece]
 
 
 def exact_pieces(formula: Term, given: tuple[Term, ...], estimate: Estimator) -> list[Piece]:
@@ -35,6 +36,8 @@ def exact_pieces(formula: Term, given: tuple[Term, ...], estimate: Estimator) ->
     found = pieces(formula, u, space=space)
     if any(map(is_seam, found)):
         found = pieces(space.tidy(formula), u, space=space)
+    if any(map(is_seam, found)):
+        raise Underivable("a piece of the loss keeps a choice that could not be settled")
     joined = found[:1]
     for right in found[1:]:
         left = joined[-1]
