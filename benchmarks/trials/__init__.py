@@ -1,1 +1,1 @@
-"""Trials of the product on generated claims and on damaged input. `docs/trust.md` has the commands."""
+"""Trials of whether the verdicts can be trusted. `docs/trust.md` has the commands."""

@@ -1,6 +1,6 @@
 """Mutation testing of the trusted code. Exit status 1 if a survivor is not in `harmless_mutants.txt`.
 
-python benchmarks/mutate.py [--list] [TEXT ...]     only the mutants whose names begin with a TEXT
+python -m benchmarks.trials.mutation [--list] [TEXT ...]     only the mutants whose names begin with a TEXT
 
 Each mutant is one change to one function, made in the memory of a forked process: no file is touched. It
 meets the tests that reach its line, and is killed by the first that fails, or overruns its time or memory.
@@ -24,11 +24,11 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any, NamedTuple
 
 import pytest
-from mutants import Mutant, mutants_of
 
+from benchmarks.trials.mutants import Mutant, mutants_of
 from derivations.kernel import replay
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 TERMS = ("binding", "build", "calculus", "domain", "properties", "sequences", "substitution", "tree")
 SOURCES = [
     *sorted(ROOT.glob("derivations/kernel/*.py")),

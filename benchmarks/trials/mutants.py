@@ -1,4 +1,4 @@
-"""The changes that `mutate.py` makes to a file, one at a time."""
+"""The changes that `mutation.py` makes to a file, one at a time."""
 
 import ast
 from collections import Counter
