@@ -119,14 +119,11 @@ def _power_of_a_mean() -> Lemma:
             with case.proving(f"surely({line.format('z(x)')} <= z(x)^s)") as p:
                 p.fix()
                 p.conclude(using=p.instance(tangent, "E[z(x)]", "z(x)"))
-            below = case.check(
-                "E[z(x)]^s <= E[z(x)^s]",
-                using=[
-                    *finite,
-                    case.check(f"E[{line.format('z(x)')}] <= E[z(x)^s]", using=[*finite, p.claim]),
-                ],
+            mean = f"E[{line.format('z(x)')}]"
+            chain = (
+                case.chain("E[z(x)]^s").eq(mean, using=finite[0]).le("E[z(x)^s]", using=[*finite, p.claim])
             )
-            case.conclude(using=[below, *signs])
+            case.conclude(using=[chain.end(), *signs])
         else:
             case.conclude(using=signs)
     return finish(d)

@@ -135,7 +135,7 @@ EXAMPLES = [
         "Since y = x, the claim becomes 1 + x <= exp(x)",
     ),
     ("fix", ["x <= 0"], EVERY, rule("fix", y), "Fix any y with y > 0."),
-    ("instance", [EVERY], "x <= 1", rule("instance", EVERY, ONE), "Taking 1 for y"),
+    ("instance", [EVERY], "x <= 2", rule("instance", EVERY, ONE), "Taking 1 for y"),
     ("witness", ["x > 1"], SOME, rule("witness", ONE), "Take y = 1."),
     ("obtain", [SOME], "x > 0", rule("obtain", SOME, a), "Choose a such that a > 0 and x > a."),
     (

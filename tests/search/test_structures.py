@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from derivations import prove
 from derivations.kernel import Refutation, Theorem, obligations
 from derivations.report.explain import explain_theorem
 from derivations.search.decide import decide
@@ -57,6 +58,20 @@ def test_a_false_claim_has_a_small_counterexample(name):
 def test_no_strategy_proves_a_false_claim(name):
     with pytest.raises(Stuck):
         Prover(400).solve(obligations(problem(name))[1])
+
+
+def test_an_explanation_names_a_well_known_lemma_and_does_not_prove_it_again():
+    text = str(prove("abs(inner(x, y)) <= norm(x)*norm(y)"))
+    assert "By the Cauchy-Schwarz inequality" in text and "In general" not in text
+
+
+def test_a_report_puts_properties_and_finite_suprema_into_words():
+    text = " ".join(
+        str(
+            prove("f(sup(h, h in H, g(h))) >= f(g(k))", ["nondecreasing(f)", "k in H"], functions="g")
+        ).split()
+    )
+    assert "f is non-decreasing" in text and "sup(h, h in H, g(h)) is finite" in text
 
 
 def test_a_set_inside_an_expectation_is_not_random():

@@ -139,7 +139,11 @@ def test_a_citation_is_listed():
     )
     d.cite("rademacher_empirical", "sup(a, ind(x <= a))", "delta")
     result = d.qed()
-    assert len(result.cites) == 1 and "Takes on trust the empirical Rademacher" in str(result)
+    assert (
+        result.assumes == ()
+        and len(result.cites) == 1
+        and "Takes on trust the empirical Rademacher" in str(result)
+    )
 
 
 def test_what_is_assumed_is_listed():

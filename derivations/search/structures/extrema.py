@@ -30,6 +30,7 @@ from derivations.terms.sequences import body_at, range_at
 
 #: The bound that is tried for an explicit formula.
 _LARGE = lift(1000)
+_RANGES = {"ind": (0, 1), "sign": (-1, 1), "tanh": (-1, 1), "atan": (-2, 2)}
 _ORIGIN = apply("vector", 0)
 
 
@@ -120,7 +121,14 @@ def limit_of(goal: Goal, term: Term, index: Term, side: int) -> Term | None:
             return weight * same
         if same is not None and other is not None:
             return apply("max" if side > 0 else "min", weight * same, weight * other)
-    if term.op in ("exp", "log", "sqrt", "tanh", "atan") and atoms(TRIGGERS, term):
+    if term.op in _RANGES:
+        return lift(_RANGES[term.op][side > 0])
+    if term.op in ("min", "max") and atoms(TRIGGERS, term):
+        limits = [limit_of(goal, arg, index, side) for arg in term.args]
+        known = [limit for limit in limits if limit is not None]
+        one_will_do = (term.op == "min") == (side > 0)
+        return term.rebuild(*known) if known and (one_will_do or None not in limits) else None
+    if term.op in ("exp", "log", "sqrt") and atoms(TRIGGERS, term):
         inner_bound = limit_of(goal, term.args[0], index, side)
         return None if inner_bound is None else term.rebuild(inner_bound)
     if term.op == "sum" and varying == [term.args[3]]:

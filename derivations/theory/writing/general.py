@@ -22,10 +22,10 @@ from derivations.kernel import (
 from derivations.kernel.algebra import algebra
 from derivations.report.document import Block
 from derivations.search.decide import counterexample
-from derivations.search.drafts import Draft, Stuck, Tactic, step
+from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.expectation.averaging import average
 from derivations.search.prover import WORK, Prover
-from derivations.search.structures.atoms import by_algebra, evident
+from derivations.search.structures.atoms import by_algebra, evident, one_name_each
 from derivations.search.structures.library import Lemma as General
 from derivations.search.structures.signs import on_sign
 from derivations.search.structures.solver import Solver, applies
@@ -156,6 +156,9 @@ class GeneralBoard(Board):
             if by is not None:
                 with suppress(Stuck):
                     return narrow.by(by)
+            if narrow.steps and not using and goal.claim.op in COMPARISONS:
+                with suppress(Stuck):  # an earlier step may have all but shown it
+                    return one_name_each(Draft(goal)).by(lambda left: arith(left, 1, (False,)))
             drafts = [narrow] if using or not narrow.steps else [narrow, Draft(goal)]
             problem = opened(Problem(goal.claim, self.hypotheses))
             for thorough in (False, True):
@@ -342,7 +345,7 @@ class GeneralBoard(Board):
             with suppress(Stuck):
                 return general.use(Draft(goal), values, briefly).by(briefly)
         with suppress(Stuck):
-            return _solve(goal, thorough=True)
+            return Prover(WORK / 4).solve(goal) if self._assume_defined else _solve(goal, thorough=True)
         if not self._assume_defined:
             raise StepError(f"cannot show `{goal.claim}`, which the claim needs to be defined")
         return None
