@@ -47,7 +47,12 @@ TWINS = [
     ("rewrite", "log(1 + x) <= x/s", "log(1 + x) <= x/s^2", "x >= 0; s >= 0; s^2 = 1 + x"),
     ("cases", "log(x*y) = log(abs(x)) + log(abs(y))", "log(x*y) = log(abs(x)) - log(abs(y))", "x*y > 0"),
     ("cases", "log(1 + exp(x)) <= max(0, x) + log(2)", "log(1 + exp(x)) < max(0, x) + log(2)", ""),
-    ("split", "max(x, 1 - 1/y) <= max(exp(x), log(y))", "max(x, y - 1) <= max(exp(x), log(y))", "y > 0"),
+    (
+        "split",
+        "max(exp(t), 1 - 1/y) <= max(1 + t + t^2, log(y))",
+        "max(exp(t), y - 1) <= max(1 + t + t^2, log(y))",
+        "y > 0; 0 <= t <= 1",
+    ),
     (
         "split",
         "min(exp(x), y - 1) >= min(1 + x, log(y))",
