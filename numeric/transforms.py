@@ -42,6 +42,17 @@ def least_risk(loss: Vectorised, eta: Floats, low: float, high: float) -> tuple[
     return best, conditional_risk(loss, eta, best)
 
 
+def _unseen(loss: Vectorised, scores: Floats) -> Floats:
+    """How far the risk may still fall beyond best scores that lie far out, judged by its fall up to them.
+
+    That covers a tail as slow as 1/log(u), whose remainder equals its fall from sqrt(u) to u.
+    """
+    size = np.maximum(np.abs(scores), _FAR)
+    with np.errstate(all="ignore"):
+        fall = sum(np.abs(loss(side * size) - loss(side * np.sqrt(size))) for side in (-1, 1))
+    return np.where((size > _FAR) & np.isfinite(fall), 2 * fall, 0.0)
+
+
 def _gap(loss: Vectorised, theta: Floats, bound: float) -> tuple[Floats, Floats]:
     """The least risk of a wrong score less the least risk, and the size of the scores that give them."""
     eta = (1 + theta) / 2
@@ -102,7 +113,7 @@ def check_transform(
         near = np.concatenate([near, [np.clip(claimed, -300, 300)]])
         claimed = np.fmin.reduce(conditional_risk(phi, points, near))
         sizes = np.maximum(np.abs(sizes), np.abs(finite))
-    allowed = np.where(np.abs(sizes) > _FAR, 1e-3, _ACCURACY) * (1 + np.abs(found))
+    allowed = np.where(np.abs(sizes) > _FAR, 1e-3, _ACCURACY) * (1 + np.abs(found)) + _unseen(phi, sizes)
     usable = np.isfinite(found) & np.isfinite(claimed)
     if (wrong := usable & (np.abs(claimed - found) > allowed)).any():
         i = int(wrong.argmax())
@@ -133,12 +144,15 @@ def _excess(phi: Vectorised, p: Floats, eta: Floats, h: Floats, least: Floats) -
 
 
 def sample_excess(loss: Formula, count: int, *, margin: float = 0.0, seed: int = 0) -> Excess:
-    """Exact excess risks of random scores on random finite distributions with |2 eta - 1| >= margin."""
+    """Exact excess risks of random scores on random finite distributions with |2 eta - 1| >= margin.
+
+    Where the least risk is only approached, the excess surrogate risk errs on the high side.
+    """
     phi, rng, shape = vectorise(loss, (None,)), np.random.default_rng(seed), (count, _ATOMS)
     sizes = margin + (1 - margin) * np.concatenate([[0.0], rng.random(79)])
     etas = (1 + sizes * rng.choice([-1.0, 1.0], len(sizes))) / 2
     best, least = least_risk(phi, etas, -math.inf, math.inf)
-    atoms = rng.integers(len(etas), size=shape)
+    least, atoms = least - _unseen(phi, best), rng.integers(len(etas), size=shape)
     scores = [best[atoms], np.where(etas[atoms] > 0.5, _BELOW_ZERO, 0.0), 0.7 * rng.normal(size=shape)]
     h = np.choose(rng.integers(len(scores), size=shape), scores)
     return _excess(phi, rng.dirichlet(np.full(_ATOMS, 0.4), count), etas[atoms], h, least[atoms])

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 from derivations.api.loss_checks import Witness
@@ -12,6 +13,7 @@ from derivations.theory.losses import enclosures, exponents
 from derivations.theory.losses.findings import Bound, Constant, Formula, Pair, Property, Table
 from derivations.theory.losses.surrogate import Surrogate
 from derivations.theory.writing import StepError
+from numeric import check_excess_bound, check_transform
 
 HINGE, IMPLICIT, CAPPED = "max(0,1+u)", "exp(u)+exp(u/3)", "min(3,exp(2*u))"
 
@@ -72,3 +74,13 @@ def test_a_dip_that_the_estimates_miss_gives_no_lower_bound():
     loss = Surrogate(parse("(1 + u)^2 - 20/(1 + 10^12*(u - 2.0123)^2)"), ())
     with pytest.raises(StepError):
         enclosures.lower_bound(loss, loss.ledger(), Fraction(1, 2))
+
+
+def test_an_infimum_that_is_approached_slowly_raises_no_alarm():
+    def phi(u):
+        return 1 + np.sign(u) * (1 - 1 / np.log(np.e + abs(u)))
+
+    assert check_transform(phi, "H", {0.3: 0.6}).agrees
+    assert check_transform(phi, "H", {0.3: 0.3}).agrees is False
+    assert check_excess_bound(phi, lambda delta: delta).agrees
+    assert check_excess_bound(phi, lambda delta: delta / 2).agrees is False
