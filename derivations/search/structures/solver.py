@@ -199,14 +199,16 @@ class Solver:
             if sums.nest_alike(claim):
                 yield partial(sums.termwise, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=False))
+            means, one_sign = atoms(["Esign"], claim), partial(signs.by_one_sign, onward=onward)
+            if len(means) == 1 and claim.op == "eq":
+                yield partial(self._once, "sign", one_sign)
             yield partial(sums.with_stated_sums, onward=onward)
-            means = atoms(["Esign"], claim)
             if len(means) == 1:
                 yield partial(signs.term_by_term, onward=onward)
             if is_top and means and all(atoms(["sum"], mean.args[2]) for mean in means):
                 yield induct
             yield partial(sums.termwise, onward=onward)
-            yield partial(self._once, "sign", partial(signs.by_one_sign, onward=onward))
+            yield partial(self._once, "sign", one_sign)
             yield partial(equations.two_sided, onward=onward)
             yield partial(self._once, "reorder", partial(sums.reorder, onward=onward, alike=True))
             yield partial(self._once, "jensen", partial(jensen, onward=onward, closing=self._expanded))
