@@ -3,7 +3,7 @@ import random
 import pytest
 
 from derivations import check
-from derivations.api import check_cache, check_memory
+from derivations.api import check_cache, check_memory, check_steps
 from derivations.api.check_cache import Cache
 from derivations.search import workers
 
@@ -52,7 +52,7 @@ def test_without_the_cache_nothing_is_recalled_or_written(notes, judged, home):
     "damage",
     [
         lambda data: data.replace(b'"refuted"', b'"proved"'),
-        lambda data: data[: len(data) // 4],
+        lambda data: data[:400],
         lambda data: random.Random(0).randbytes(len(data)),
         lambda data: b"",
     ],
@@ -133,3 +133,16 @@ def test_a_fault_is_not_remembered(notes, monkeypatch):
         patch.setattr(workers, "run_all", lambda tasks, jobs: ((n, failed) for n, _ in enumerate(tasks)))
         assert check(notes(NOTES)).steps[2].reason == failed.message
     assert check("notes.tex").steps[2].verdict == "refuted"
+
+
+def test_only_the_chapter_that_changed_is_gone_through_again(notes, monkeypatch):
+    notes("\\chapter{One}\n" + NOTES, "one.tex"), notes("\\chapter{Two}\n" + NOTES, "two.tex")
+    book = "\\input{one}\n\\input{two}\n"
+    first = check(notes(book))
+    seen, steps_of = [], check_steps.steps_of
+    monkeypatch.setattr(check_steps, "steps_of", lambda chapter: seen.append(chapter) or steps_of(chapter))
+    notes("\\chapter{Two}\n" + NOTES.replace(r"\le", r"\ge"), "two.tex")
+    second = check("notes.tex")
+    assert (first.counts["refuted"], second.counts["refuted"]) == (2, 1)
+    assert [chapter.items[0].title for chapter in seen] == ["Two"]
+    assert second == check("notes.tex", cache=False)

@@ -213,7 +213,8 @@ def clauses(tokens: tuple[Token, ...]) -> Iterator[Clause]:
             "choosing",
         )
         if isinstance(token, str):
-            cut |= claimed and _BREAK.match(" ".join(whole.spoken[k : k + 3]) + " ") is not None
+            more = bool(whole.formulas) and whole.formulas[-1][0] > k  # or else the words are about the claim
+            cut |= claimed and more and _BREAK.match(" ".join(whole.spoken[k : k + 3]) + " ") is not None
             cut |= claimed and token in ("so", "hence", "thus", "therefore", "which") and conditioned
         else:
             cue = whole.cue(k)

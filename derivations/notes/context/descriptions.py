@@ -39,6 +39,7 @@ _EQUALS_ONE = re.compile(
     r"\b(length|norm|variance|sums?|up|trace|mass|magnitude|modulus|size|value|equals?|most|least|than"
     r"|below|above)( (to|of|is|equal|equals|exactly))* (one|1|unity)\b(?! (of|can|has|gets))"
 )
+_ORIGINS = word_set("come comes result results arise arises stem stems count counts measure measures")
 _NEGATIONS = word_set("not no never non nor or either almost nearly except unless neither")
 
 
@@ -259,6 +260,7 @@ class Reader:
         direct = not predicate or opening in _OPENINGS or opening[0] == "#"
         if predicate and (not direct or (opening in ("has", "have") and not _POSSESSED.match(text))):
             matched, rest = [], {k: self.words[k] for k in places}
+            nearby = [self.words[k] for start, k in starts.items() if start < end]
         sure &= not (predicate and closing in (["if"], ["iff"], ["when"], ["whenever"]) and opening == "is")
         sure &= not any(map(vocabulary.is_loaded, nearby))
         self.explained |= set(places) - set(rest)
@@ -274,6 +276,16 @@ class Reader:
         words = [word for word in nearby if word not in vocabulary.GRAMMAR and word.isalpha()]
         copula = not predicate or text.split()[0] in vocabulary.COPULAS | {"the", "a", "an"}
         own.introduces |= copula and bool(words or any(p.sort or "random" in p.words for p, _ in matched))
+        # What is supposed of a symbol must say something, however plain its words.
+        supposed = predicate and not {"assume", "suppose", "if", "when"}.isdisjoint(self.words[: places[0]])
+        if (
+            supposed
+            and words
+            and not matched
+            and opening not in ("the", "be", "denote", "denotes")
+            and not re.match(r"(is|are) (the|our|an?) ", text)
+        ):
+            own.facts += [Doubt(names=(s.name,), text=self._quoted, verbal=True) for s in own.subjects]
         for subject in own.subjects:
             own.facts += self._remainder(subject, math, rest, nearby, predicate=predicate, copula=copula)
 
@@ -340,7 +352,8 @@ class Reader:
         words = [word for word in nearby if word not in vocabulary.GRAMMAR and word.isalpha()]
         strange = [word for word in words if not vocabulary.is_plain(word)]
         naming = not predicate or "the" in nearby
-        derived = copula and any(map(vocabulary.is_derived, nearby))
+        derived = any(map(vocabulary.is_derived, nearby if copula else rest.values()))
+        derived &= copula or not _ORIGINS.isdisjoint(nearby[:1])
         if (strange and not (ranged and naming)) or (
             copula and others and "function" not in self.clause.text
         ):
@@ -348,7 +361,7 @@ class Reader:
             yield Doubt(names=tuple(sorted({name, *related})), text=self._quoted, verbal=True)
         elif derived:
             yield Property(names=(name,), text=self._quoted, name=name, word="derived")
-        if words and copula:
+        if words and (copula or not _ORIGINS.isdisjoint(nearby[:1])):
             yield Property(names=(name,), text=self._quoted, name=name, word="role")
 
 

@@ -60,7 +60,10 @@ PHRASES = (
         rf"rademacher( signs?| {_RANDOM})?|(uniform(ly)? )?random signs?", ("random", "rademacher"), each=SIGN
     ),
     Phrase(r"standard (normal|gaussian)s?", ("random", "standard normal")),
-    Phrase(r"(gaussian|normal)(ly distributed)?(?! (vector|equation))", ("random", "gaussian")),
+    Phrase(
+        r"(?<!sub )(gaussian|normal)(ly distributed)?(?! (vector|equation|parameter|kernel|width|direction))",
+        ("random", "gaussian"),
+    ),
     Phrase(
         r"bernoulli( \w+){0,2} with (parameter|mean|success probability) #|bernoulli \( # \)",
         ("random", "bernoulli"),

@@ -15,13 +15,17 @@ from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Scope
 from derivations.notes.context.sentences import CITATION, words_of
 from derivations.notes.formulas.tree import (
+    Add,
     Big,
     Bracket,
     Chain,
     Derivative,
     Gradient,
     Integral,
+    Mark,
     Node,
+    Number,
+    Quotient,
     Run,
     Script,
     Statistic,
@@ -33,8 +37,13 @@ _DERIVES = re.compile(
     r"^(\w+ing|by|for (all|any|every|each))\b|\b(also|written|rewrit\w+|equals?|equivalent\w*|satisf\w+"
     r"|closed form|value)\b"
 )
+_ARITHMETIC = Symbol | Number | Add | Run | Bracket | Quotient
 _OPERATORS = (Symbol("P"), Symbol("E"), Symbol("Var", "word"), Symbol("Cov", "word"))
-_HARMLESS = re.compile(r"not (necessarily|hard|difficult|only)|need not(?= be \w)|(does|do) not depend")
+_HARMLESS = re.compile(
+    r"not (necessarily|hard|difficult|only)|need not(?= be \w)|(does|do) not depend"
+    r"|(false|wrong|incorrect) (positive|negative|alarm|choice|label|class|side|predict|arm|action"
+    r"|decision|discovery)\w*|naive bayes|random guess\w*"
+)
 _NEGATED = re.compile(r"\b(not|\w+n't|never) (\w+ ){0,2}#|#\d+ (\w+ )?(not|\w+n't|never)\b")
 _EQUIVALENT = re.compile(r"\b(equivalent(ly)?|rearrang\w+|iff|if and only if|solv\w+ for|invert\w+)\b")
 
@@ -66,7 +75,7 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
             )
         )
         and not (derived and _is_solution(saying.body))
-        and not re.search(r"\bsolv\w+ for #\d+", text)
+        and not re.search(r"\bsolv\w+ for #\d+|^solving [^#]*inequality [^#]*(shows|gives|yields)", text)
     ):
         return "sought"
     if leads_on(saying) and saying.link not in ("implies", "iff"):
@@ -127,7 +136,7 @@ def hesitations(
         unlikely = subject.name in names_in(right) or all(d.marked for d in scope.definitions(subject.name))
         yield Doubt(names=(), text="it may be a new definition", verbal=unlikely)
     if mixed and sign.kind != "eq":
-        yield Doubt(names=(), text="a chain that runs both ways")
+        yield Doubt(names=(), text="a chain that runs both ways", faint=True, verbal=True)
     names = names_in(left, right)
     plain = not any(map(scope.is_defined, names))
     parts = [*walk(left), *walk(right)]
@@ -142,7 +151,13 @@ def hesitations(
     if not names or not {*EVERY, "identity", "always"}.isdisjoint(clause.spoken):
         return
     if not (is_constant(left) or is_constant(right)):
-        lopsided = names_in(left) != names_in(right) and not any(isinstance(p, Big) for p in parts)
+        # An identity has the same symbols on both sides, and something to be worked out.
+        elementary = all(
+            isinstance(p, _ARITHMETIC) or (isinstance(p, Script) and p.sup != Mark("transpose"))
+            for p in parts
+        )
+        bare = elementary and not any(isinstance(p, Bracket | Quotient) for p in parts)
+        lopsided = bare or (names_in(left) != names_in(right) and not any(isinstance(p, Big) for p in parts))
         if (
             sign.kind == "eq"
             and len(chain.relations) == 1

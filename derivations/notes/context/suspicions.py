@@ -38,7 +38,10 @@ _NARROWS = re.compile(
     r"(?!particular|general|fact|turn|the same way)[^#,:]+ ,"
     r"|^(for|if|when|given) [^,]*#\d+ , [^#,:]+ , #"
 )
-_RELATIVE = re.compile(r"^(for|if|when|given) [^,]*#\d+ [,(] (which|assumed|taken|chosen|say)\b")
+_RELATIVE = re.compile(
+    r"^(for|if|when|given) [^,]*#\d+ [,(] ((which|assumed|taken|chosen|say)\b"
+    r"|(both|each|all|two|an?|one) [^#,:]+ [,)] (we|then|it|#))"
+)
 _PRONOUN = re.compile(
     r"(they|both|all of them|each of them|it (is|has|lies|takes)|these are)\b(?! (is )?(easy|also|now"
     r"|useful|convenient|clear|helpful|enough))[^#:]*(\.|so|therefore|hence|thus)"

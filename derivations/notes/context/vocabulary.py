@@ -36,87 +36,91 @@ GRAMMAR = (
 
 #: Words that say what is being done, or name a quantity without constraining it.
 PLAIN = word_set(
-    """ability able absolute absorb access accuracy act action activation actually adaboost adagrad adam
-    adaptive add addition additional additive advantage adversary affine afterwards again agent aim algebra
-    algorithm allow alternative alternatively altogether am amount analyse analysis analyze answer
-    antiderivative appear application applied applies apply approach arbitrary argument arithmetic arm
-    arrival arrive assertion associativity assume attention autoencoder average avoid axis back background
-    backprop backpropagation backward bagging bandit based basic batch bayes became become begin beginning
-    behave behavior behaviour bellman bernstein beyond bias bilinearity binomial bookkeeping boosting bottom
-    bound bounding bracket bregman brief briefly build calculate calculation calculus call came cancel
-    cancelling cantelli capacity capture carefully carry case cauchy center central centre centroid chain
-    change chapter cheap chebyshev check chernoff choose chord chosen claim class classes classic classical
-    classification classifier classify clear clearly closed cluster code coefficient coin collect column
-    combine come comment common commute compact comparator compare comparison complete complexity
-    complicated component computation computational compute computing concentration concept conclude
-    conclusion concrete confidence consequence consequently consider constant construct contain context
-    continue control convenience convenient convergence convert convolution coordinate corollary cosine cost
-    costly count course covariance covariate create cross crucial cubic current curvature curve cyclic data
-    dataset decay decoder decompose decomposition decrease deduce deep define definition degree denominator
-    density depend derivation derivative derive descent describe design detail determinant determine develop
-    development deviation dice die difference different differentiable differentiate differentiation
-    difficult dimension dimensional direct direction directly discount discounted discuss discussion
-    distance distribution distributive divergence divide doing dominate dominates dot drop dropout dropping
-    duality earlier easier easiest easily easy edge effect effective efficiency efficient elegant element
-    elementary elementwise embedding emphasise emphasize empirical employ empty encode encoder end ensemble
-    entire entries entropy entry environment episode epoch equal equality equation equivalent equivalently
-    error especially essential essentially establish estimate estimation estimator euler evaluate everything
-    exactly example excess exercise expand expansion expectation expected expensive experiment expert
-    explain explicit explicitly explore exponent exponential exponentiate exponentiating express expression
-    extra fact factor factorise factorize failure fair fall familiar family famous fast faster feature
-    fenchel figure final finally find finish finite finitely fit fitted fitting five fix fixed flip focus
-    fold follow form formal formally formula formulae formulation forward four fraction framework free
-    frobenius front fubini function fundamental gain gap gather gave general generalisation generalise
-    generalization generalize generally generating generic geometric get getting give gives gm go goal
-    gradient graph great group grow growth half hand handy hard harmonic head hedge held help helpful
-    hessian hidden hinge hoeffding hold holder homework horizon huber hyperbolic hyperparameter hypotheses
+    """abbreviate abbreviation ability able absolute absorb access accuracy act action activation actually
+    adaboost adagrad adam adaptive add addition additional additive advantage adversary affine afterwards
+    again agent aim algebra algebraic algorithm allow alternative alternatively altogether am amount analyse
+    analysis analyze answer antiderivative appear application applied applies apply approach arbitrary
+    argument arithmetic arm arrival arrive assertion associativity assume attention autoencoder average
+    avoid axis back background backprop backpropagation backward bagging bandit based baseline basic batch
+    bayes became become begin beginning behave behavior behaviour bellman bernstein beyond bias bilinearity
+    binomial bookkeeping boosting bottom bound bounding bracket bregman brief briefly build calculate
+    calculation calculus call came cancel cancellation cancelling cantelli capacity capture carefully carry
+    case cauchy center central centre centroid chain chance change chapter cheap chebyshev check chernoff
+    choose chord chosen claim class classes classic classical classification classifier classify clear
+    clearly closed cluster code coefficient coin collapse collect column combine come comment common commute
+    compact comparator compare comparison complete complexity complicated component computation
+    computational compute computing concentration concept conclude conclusion concrete confidence confirm
+    consequence consequently consider constant construct contain context continue contribute contribution
+    control convenience convenient convergence convert convolution coordinate corollary cosine cost costly
+    count course covariance covariate create cross crucial cubic cumulant current curvature curve cyclic
+    data dataset decay decoder decompose decomposes decomposition decrease deduce deep define definition
+    degree denominator density depend derivation derivative derive descent describe design detail
+    determinant determine develop development deviation dice die difference different differentiable
+    differentiate differentiation difficult dimension dimensional direct direction directly discount
+    discounted discuss discussion display distance distribution distributive divergence divide doing
+    dominate dominates dot drop dropout dropping duality earlier easier easiest easily easy edge effect
+    effective efficiency efficient elegant element elementary elementwise embedding emphasise emphasize
+    empirical employ empty encode encoder end ensemble entire entries entropy entry environment episode
+    epoch equal equality equation equivalent equivalently error especially essential essentially establish
+    estimate estimation estimator euler evaluate everything exactly example excess exercise exhibit expand
+    expansion expectation expected expensive experiment expert explain explicit explicitly exploit explore
+    exponent exponential exponentiate exponentiating expose express expression extra fact factor factorise
+    factorize failure fair fall familiar family famous fast faster feature fenchel figure final finally find
+    finish finite finitely fisher fit fitted fitting five fix fixed flip focus fold follow form formal
+    formally formula formulae formulate formulation forward four fraction framework free frobenius front
+    fubini function fundamental gain gap gather gave general generalisation generalise generalization
+    generalize generally generating generic geometric get getting gini give gives gm go goal gradient graph
+    great group grow growth half hand handy hard harmonic head hedge held hellinger help helpful hessian
+    hidden hinge hoeffding hold holder homework horizon huber hyperbolic hyperparameter hypotheses
     hypothesis hôpital hölder idea identity illustrate image immediate immediately implement implementation
-    implies imply importance important improve increase index indicator indices inequalities inequality
-    infer infimum information initial inner input insert inside insight instance integral integrand
-    integrate integration intercept interest interesting intermediate interpret interpretation introduce
-    introduction intuition intuitive intuitively invariant inverse invoke isolate item iterate iteration
-    itself jacobian jensen joint keep kept kernel key kl know knowledge known kullback label lagrange
-    lagrangian laplace lasso lastly later law layer lead learn learner learning least leave lecture left
-    leibler leibniz lemma length lengthy lesson letting level lie like likelihood limit line linear
-    linearity linearly little local log logarithm logistic logit logs look loss losses lot lower machine
-    made main majority make manipulation map mapping margin markov massart mathematical mathematics matrices
-    matrix max maximum mcdiarmid mean measure mention merely method middle min minibatch minimum minkowski
-    minus mistake model moment momentum move multinomial multiple multiplication multiplicative multiplier
-    multiplies multiply name nat natural nearest neat need needed neighbor neighbour nesterov net network
-    neural neuron new newton next nice nicely node noise nonempty nonlinear norm normaliser normalizer
-    notation note notice notion number numerator numerical numerically objective observation observe
-    observed obtain obtained obvious obviously odds offset often old once online operation optimisation
-    optimise optimization optimize optimizer original outer output outside overall overfitting overflow own
-    pac pair parameter part partial particular partition parts pascal pass pattern payoff pca penalty per
-    perceptron perform performance perhaps pick picture pinsker plane player plot plug plugging plus point
-    poisson policy polynomial popular population possible posterior potential power practical practice pre
+    implies imply importance important improve impurity increase index indicator indices inequalities
+    inequality infer infimum information initial inject inner input insert inside insight instance integral
+    integrand integrate integration intercept interest interesting intermediate interpret interpretation
+    introduce introduction intuition intuitive intuitively invariant inverse invoke involve isolate item
+    iterate iteration itself jacobian jensen joint keep kept kernel key khintchine kl know knowledge known
+    kullback label lagrange lagrangian laplace lasso lastly later law layer lead leaky learn learner
+    learning least leave lecture left leibler leibniz lemma length lengthy lesson letting level lie like
+    likelihood limit line linear linearity linearly little local log logarithm logarithmic logistic logit
+    logs look loss losses lot lower machine made main majority make manipulate manipulation map mapping
+    margin markov massart mathematical mathematics matrices matrix max maximum mcdiarmid mean measure
+    mention merely method middle min minibatch minimum minkowski minus mistake model moment momentum move
+    multinomial multiple multiplication multiplicative multiplied multiplier multiplies multiply name nat
+    natural nearest neat need needed neighbor neighbour nesterov net network neural neuron new newton next
+    nice nicely node noise nonempty nonlinear norm normaliser normalizer notation note notice notion number
+    numerator numerical numerically objective observation observe observed obtain obtained obvious obviously
+    occur odds offset often old once online operation optimisation optimise optimization optimize optimizer
+    original outer output outside overall overestimate overfitting overflow own pac pair parameter part
+    partial particular partition parts pascal pass pattern payoff pca penalty per perceptron perform
+    performance perhaps perplexity pick picture pinsker plane player plot plug plugging plus point poisson
+    policy polynomial pooling popular population possible posterior potential power practical practice pre
     preactivation precisely precision predict predicted prediction predictor preliminary previous principal
     principle prior probabilistic probabilities probability problem procedure process produce product proof
-    propagate properties property proposition prove provide pull purpose put putting pythagoras quadratic
-    quantities quantity query question quick quickly quite quotient radius raise ramp rate ratio read reader
-    ready real rearrange rearrangement rearranging reason recall recap recognise recognize recurrence
-    recursion reduce reduction reflection regard regression regressor regret regroup regularisation
-    regularised regulariser regularization regularized regularizer relation relationship relevant relu rely
-    remain remaining remark remarkable remember remove repeat repeatedly replace representation rescale
-    rescaled residual respect respective respectively response rest result return reveal review reward
-    rewrite rewritten ridge right rise risk rmsprop root round routine routinely row rule run sample
-    sandwich satisfies satisfy sauer saw say scalar scale scaling schwarz score search section see seen send
-    sense sensitivity sequence series set setting setup several sgd shared shatter shift shifting short show
-    shown shrink side sigmoid signal similar similarity simple simpler simplest simplicity simplified
-    simplifies simplify single situation size slide slightly slope slow slowly smoothness softmax softplus
-    something space special specific speed split spread square squared squaring stability stable standard
-    start state statement statistical statistics stay step stirling story straightforward strategy strength
-    strong structure student study subadditive subgradient substitute substitution subtract success
-    successes sum summarise summarize summation summed summing supervised suppose supremum surprisingly
-    surrogate svm table tail take taken talagrand tangent tanh target task taylor teacher technique tedious
-    telescope telescoping tell temperature ten tensor term test text textbook themselves theorem theoretical
-    theory thing think three threshold thrice throughout time times today together token tolerance tool top
+    propagate properties property proposition prove provide proximal pull purpose put putting pythagoras
+    quadratic quantify quantities quantity query question quick quickly quite quotient radius raise ramp
+    rate ratio read reader ready real rearrange rearranged rearrangement rearranging reason recall recap
+    recognise recognize recover recurrence recursion rederive reduce reduction reflection regard regression
+    regressor regret regroup regularisation regularised regulariser regularization regularized regularizer
+    relation relationship relevant relu rely remain remaining remark remarkable remember remove repeat
+    repeatedly replace representation rescale rescaled residual respect respective respectively response
+    rest result return reveal review reward rewrite rewritten ridge right rise risk rmsprop root round
+    routine routinely row rule run sample sandwich sandwiched satisfies satisfy sauer saw say scalar scale
+    scaling schwarz score search section see seen send sense sensitivity sequence series set setting setup
+    several sgd shared shatter shift shifting short shorthand show shown shrink side sigmoid signal similar
+    similarity simple simpler simplest simplicity simplified simplifies simplify single situation size slide
+    slightly slope slow slowly smoothness softmax softplus something space special specific speed split
+    spread square squared squaring stability stable standard start state statement statistical statistics
+    stay step stirling store story straightforward strategy strength stretch strong structure student study
+    subadditive subgradient substitute substitution subtract success successes suggest sum summarise
+    summarize summation summed summing supervised suppose supremum surprisingly surrogate svm table tail
+    take taken talagrand tangent tanh target task taylor teacher technique tedious telescope telescopes
+    telescoping tell temperature ten tensor term test text textbook themselves theorem theoretical theory
+    thing think three threshold thrice throughout tidy time times today together token tolerance tool top
     toss total trace tradeoff train training transform transformation transpose treat tree trial triangle
-    trick trivial true try turn turned twice two type uncertainty understand unfold union unroll unrolling
-    unstable unsupervised update upper upshot usage use used useful usual utility validation value valued
-    variable variance variant variational various vc vector verifies verify version vertex vertices view
-    visualize vote waiting warm weak week weight well whole width word work worth write written yield young
-    your"""
+    trick trivial trivially true try turn turned twice two type uncertainty underflow understand unfold
+    union unroll unrolling unstable unsupervised update upper upshot usage use used useful usual utility
+    validation value valued vanilla variable variance variant variational various vc vector verifies verify
+    version vertex vertices view visualize vote waiting warm weak week weight well whole width word work
+    worth write written yield young your"""
 )
 
 #: Words that state a property or single out a special object. Unless a pattern explains one, it raises a
@@ -191,7 +195,7 @@ SEEKING = re.compile(
     r"\b(solv(e|es|ing)|to (zero|0)|equat(e|ing)|want|wants|(we|you) need(?! only)|requir\w+|suffic\w+"
     r"|ensur\w+"
     r"|in order|goal|seek\w*|(first order|optimality|stationarity|kkt) conditions?|constraints?|subject to"
-    r"|(the|this) condition|criterion|until|as soon as|(are|is) done|how many"
+    r"|(the|this) condition|criterion|until (\w+ ){0,3}#\d+|as soon as|(are|is) done|how many"
     r"|(check|test) (if|whether)|said to|we say|roots? of|find (the"
     r"|an?|all) \w+ #\d+)\b"
 )
@@ -210,13 +214,15 @@ HINTING = re.compile(
 )
 #: The equations that come with these words may be true only up to a term or a factor.
 ROUGH = re.compile(
-    r"\b(up to (?!#)|absorb\w*|drop(s|ped|ping)?\b|ignor\w+|neglect\w*|omit\w*|discard\w*|approximat\w+"
+    r"\b(up to (?!#)|absorb\w*|drop(s|ped|ping)?\b(?! (to|by|below|from))"
+    r"|ignor\w+|neglect\w*|omit\w*|discard\w*|approximat\w+"
     r"|roughly|modulo|proportional|abus\w+|(to (first|second|leading)|higher|lower) order|rescaling"
     r"|redefin\w+|convention)"
 )
 #: What comes with these words holds only for some values.
 IN_A_REGIME = re.compile(
-    r"\b(sufficiently|enough|near|close to|asymptotic\w*|regime|line to line"
+    r"\b(sufficiently|enough|near|close to (#|\d|zero|one|the (optim|minim|maxim|origin|solut|bound))\w*"
+    r"|asymptotic\w*|regime|line to line"
     r"|(for|when|if|with|once|as|since|because) ([\w#]+ ){0,4}(small|large|tiny|big|huge))\b"
 )
 #: Openings after which the suppositions so far may no longer hold.

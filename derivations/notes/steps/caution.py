@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from derivations.notes.context.facts import Definition, Doubt, Hypothesis, Kind, Property
-from derivations.notes.context.names import INDEX_LETTERS, is_constant, is_range, letter, names_in
+from derivations.notes.context.names import INDEX_LETTERS, is_constant, is_range, letter, names_in, references
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.problems import Translation
 from derivations.terms import Term, any_of, apply, eq
@@ -40,6 +40,7 @@ _LAWS = (
     "standard normal",
     "unit",
 )
+KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
 _COUNTS = frozenset("nmNKTd")
 _SMALL = frozenset(("p", "q", "delta", "epsilon", "eta"))
 
@@ -124,6 +125,9 @@ def objections(found: Translation) -> Iterator[str]:
     yield from _doubts(found, in_words=False)
     yield from _unused(found, equations=True)
     yield from tr.unsure
+    for name in sorted(found.names[0] ^ found.names[1]):
+        if tr.setting.sort(name) == "set" and sum(size.startswith("|") for size in tr.sizes or ()) > 1:
+            yield f"{name} may be related to another set"
     logged = names_in(*(p for p in tr.setting.parts if isinstance(p, t.Apply) and p.function == "log"))
     for name, size in (tr.sizes or {}).items():
         if question.relation != "eq" and size < 3 and name in logged and not is_declared(found, name):
@@ -172,13 +176,28 @@ def is_comparable(found: Translation) -> bool:
 
 
 def stranded(found: Translation) -> str | None:
-    """In `k gamma <= R`, with nothing to tie R to the rest, the inequality is likely news about R."""
+    """Why an inequality may be news about its symbols, as `k gamma <= R` is if nothing ties R to the rest."""
     setting = found.translator.setting
     if setting.question.relation == "eq":
         return None
     for name in sorted((found.names[0] ^ found.names[1]) & set(names_in(*setting.sides))):
         if not (_is_tied(found, name) or setting.has(name, "arbitrary", "every") or setting.is_random(name)):
             return f"{name} stands on one side only, and may depend on the other symbols"
+    remarked = {
+        name
+        for f in setting.question.facts
+        if isinstance(f, Doubt) and f.topic == "rough"
+        for name in f.names
+    }
+    for name in sorted((found.names[0] | found.names[1]) - found.translator.limits):
+        free = setting.has(name, "arbitrary", "every", "quantified") or _is_tied(found, name)
+        if not free and (name in remarked or setting.has(name, "role", "derived")):
+            return f"{name} may have a range that goes without saying"
+    left, right = ({named for named in references(side) if named.subscripts} for side in setting.sides)
+    if not any(isinstance(part, t.Big) for part in setting.parts):
+        for name in sorted({named.name for named in left ^ right}):
+            if not _is_tied(found, name) and not setting.definitions.get(name):
+                return f"the terms of {name} may depend on each other"
     return None
 
 
@@ -189,21 +208,36 @@ def hints(found: Translation) -> Iterator[str]:
     free = {name for name in names if setting.has(name, "every", "arbitrary", "quantified", firmly=True)}
     # "For all" leaves no room for a further condition, unless on a symbol that plays some role.
     universal = bool(free) and all(_is_ranged(found, n) and not setting.has(n, "role") for n in names - free)
-    explicit = any(setting.has(name, "every", "arbitrary", firmly=True) for name in free)
     equation = setting.question.relation == "eq"
     for doubt in setting.question.facts:
         if isinstance(doubt, Doubt) and doubt.faint and _matters(found, doubt):
-            aside = doubt.topic == "lopsided" or (not doubt.verbal and (explicit or not equation))
+            aside = doubt.topic == "lopsided" or not (doubt.verbal or (equation and _is_solvable(found)))
             if not (aside and (universal or free == names)) and (doubt.verbal or not _is_calculus(found)):
                 yield f"this was not understood: {doubt.text}"
+    if equation and not free and not _is_calculus(found):
+        yield from (f"nothing says what {name} is" for name in undeclared(found))
+
+
+def _is_solvable(found: Translation) -> bool:
+    """Whether it is plain arithmetic on numbers, like an equation that is there to be solved."""
+    tr = found.translator
+    if any(tr.setting.has(name, "every", "arbitrary") for name in tr.met) or tr.sizes or tr.varied:
+        return False
+    return not any(isinstance(part, t.Big | t.Integral | t.Statistic | t.Matrix) for part in tr.setting.parts)
 
 
 def _is_calculus(found: Translation) -> bool:
-    """Whether the step only works out the derivative of a given function, which no hypothesis changes."""
+    """Whether the step only works out a derivative, a series or the like, which no hypothesis changes."""
     tr = found.translator
-    plain = not tr.functions and all(len(atom.shape) < 2 and not atom.at[1:] for atom in tr.atoms.values())
-    worked = bool(tr.varied) and not any(map(is_constant, tr.setting.sides)) and not tr.counters
-    return tr.setting.question.relation == "eq" and plain and worked
+    setting = tr.setting
+    if setting.question.relation != "eq" or tr.functions or any(len(a.shape) > 1 for a in tr.atoms.values()):
+        return False
+    if tr.varied:
+        smooth = not any(part.op in KINKS for side in found.sides for term in side for part in term.walk())
+        return smooth and not any(map(is_constant, setting.sides)) and not tr.counters
+    evaluates = bool(found.laws) or any(isinstance(part, t.Big | t.Integral) for part in setting.parts)
+    families = any(use.indices for use in tr.uses) or any(atom.shape for atom in tr.atoms.values())
+    return evaluates and not families and len(found.claim.free) <= 1 - bool(found.laws)
 
 
 def _matters(found: Translation, doubt: Doubt) -> bool:
@@ -227,7 +261,8 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
         case "array":
             return any(atom.shape for atom in tr.atoms.values()) or any(use.indices for use in tr.uses)
         case "base" if doubt.verbal:
-            return any(isinstance(p, t.Apply) and p.function == "log" and not p.base for p in setting.parts)
+            bases = [p.base for p in setting.parts if isinstance(p, t.Apply) and p.function == "log"]
+            return set(bases) == {None}
         case "rough":
             return setting.question.relation == "eq"
         case "undeclared":
@@ -338,15 +373,14 @@ def _symmetries(found: Translation) -> Iterator[Term]:
             yield eq(v, entries[symbol, at[::-1]])
 
 
-def _fractions(found: Translation) -> Iterator[Term]:
-    """A number with a name, such as "the momentum", may be below 1 though only its sign is given."""
+def _whole_numbers(found: Translation) -> Iterator[Term]:
+    """`k >= 1` is likely a count, unless it is called real."""
     tr = found.translator
     for v in tr.atoms:
-        name = tr.owners.get(v, "")
-        free = tr.setting.has(name, "arbitrary", "every") or _is_tied(found, name)
-        signed = {formula for formula, _ in found.given if formula.free == {v}} <= {v > 0, v >= 0}
-        if v.op == "var" and v.name == name and tr.setting.has(name, "role") and signed and not free:
-            yield v < 1
+        own = [formula for formula, _ in found.given if formula.free == {v}]
+        counts = v.name in (*_COUNTS, "k", "M") and not tr.setting.has(v.name, "real")
+        if v.op == "var" and counts and own and all(f.op == "ge" and f.args[0] is v for f in own):
+            yield apply("integer", v)
 
 
 def regimes(found: Translation) -> list[list[Term]]:
@@ -360,8 +394,7 @@ def regimes(found: Translation) -> list[list[Term]]:
     common = []
     if any(isinstance(fact, Doubt) and fact.topic == "sign" for fact in question.facts):
         common += [v > 0 for v in tr.atoms if v.op == "var"]
-    common += _symmetries(found)
-    common += _fractions(found) if question.relation != "eq" else ()
+    common += (*_symmetries(found), *_whole_numbers(found))
     counts = [v for v in numbers if v.name in _COUNTS]
     labels = [v for v in numbers if letter(tr.owners[v]) == "y"] if "x" not in loose or tr.functions else []
     common += [part for v in counts for part in (apply("integer", v), v >= 2)]

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
 from fractions import Fraction
-from itertools import islice
-from typing import NamedTuple
+from itertools import combinations, islice
+from typing import Any, NamedTuple, cast
 
 from derivations.kernel import Evaluator, Refutation
 from derivations.kernel.polynomials import TooLarge
@@ -23,14 +23,14 @@ from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.values import Unsupported
 from derivations.notes.meaning.workspace import NeedsSize
 from derivations.notes.steps import proving
+from derivations.notes.steps.caution import KINKS
 from derivations.notes.steps.instances import Instances, counterexample
 from derivations.terms import surely
 
-MAX_EDITS, _WORK = 300, 100
+MAX_EDITS, _WORK = 400, 100
 _FLIPPED = {"le": "ge", "lt": "ge", "ge": "le", "gt": "le"}
 _FACTORS = tuple(t.Number(Fraction(n, d)) for n, d in ((2, 1), (1, 2), (-2, 1), (4, 1), (1, 4), (-1, 2)))
 _OPPOSITES = {"min": "max", "max": "min", "inf": "sup", "sup": "inf", "prod": "sum"}
-_KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
 _ONE, _TWO = t.Number(Fraction(1)), t.Number(Fraction(2))
 
 
@@ -42,6 +42,9 @@ class _Edits(NamedTuple):
     powers: frozenset[str] | None
     #: In an inequality, a reciprocal or the square of a product would only make it slack.
     exact: bool
+    smooth: bool
+    #: The symbols that may have been left out of a product.
+    factors: tuple[t.Symbol, ...] = ()
 
     def may_raise(self, node: t.Node) -> bool:
         if not self.exact:
@@ -87,6 +90,10 @@ class _Edits(NamedTuple):
             case t.Run(factors) if self.powers is None:
                 for k in range(len(factors) - 1):
                     yield t.Run((*factors[:k], factors[k + 1], factors[k], *factors[k + 2 :]))
+        if isinstance(node, t.Add):
+            constant = self.exact and any(isinstance(term, t.Number) for term in node.terms)
+            yield from _with_sign(node) if constant and self.smooth else ()
+            yield from _with_factor(node, self.factors)
         raisable = reference(node) is not None or isinstance(
             node, t.Norm | t.Inner | t.Bracket | t.Statistic | t.Run
         )
@@ -124,24 +131,37 @@ def _ranged(found: Translation) -> frozenset[str]:
 
 
 def _with_sign(side: t.Node) -> Iterator[t.Node]:
-    """With a 1 added or taken away, or the sign of one of its terms changed."""
-    yield from (t.Add(("+", sign), (side, _ONE)) for sign in "+-")
     if isinstance(side, t.Add) and len(side.terms) > 1:
         for k, sign in enumerate(side.signs):
             yield replace(side, signs=(*side.signs[:k], "-" if sign == "+" else "+", *side.signs[k + 1 :]))
 
 
-def _with_factor(side: t.Node, names: frozenset[str]) -> Iterator[t.Node]:
+def _with_factor(side: t.Node, factors: tuple[t.Symbol, ...]) -> Iterator[t.Node]:
     terms, signs = (side.terms, side.signs) if isinstance(side, t.Add) else ((side,), ("+",))
-    for factor in (t.Symbol(name) for name in sorted(names)[:3] if name.isalpha()):
+    for factor in factors:
         for k, term in enumerate(terms):
             for changed in (t.Binary("cdot", factor, term), t.Quotient(term, factor)):
                 yield t.Add(signs, (*terms[:k], changed, *terms[k + 1 :]))
 
 
+def _letters(node: t.Node) -> list[t.Symbol]:
+    return list(dict.fromkeys(part for part in t.walk(node) if isinstance(part, t.Symbol)))
+
+
+def _swapped(node: t.Node, a: t.Symbol, b: t.Symbol) -> t.Node:
+    def swap(value: Any) -> Any:
+        if isinstance(value, t.Symbol):
+            return {a: b, b: a}.get(value, value)
+        if isinstance(value, t.Node):
+            return replace(value, **{slot.name: swap(getattr(value, slot.name)) for slot in fields(value)})
+        return tuple(map(swap, value)) if isinstance(value, tuple) else value
+
+    return cast(t.Node, swap(node))
+
+
 def _has_kinks(found: Translation) -> bool:
     """Then the step may hold on one piece, which the words single out."""
-    return any(part.op in _KINKS for side in found.sides for term in side for part in term.walk())
+    return any(part.op in KINKS for side in found.sides for term in side for part in term.walk())
 
 
 def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
@@ -151,13 +171,23 @@ def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
     signs = not (tr.setting.statistics or tr.functions or _has_kinks(found))
     premises = (f for _, f in found.given if isinstance(f, Hypothesis) and f.firm and len(f.names) > 1)
     bounds = frozenset(name for premise in premises for name in premise.names)
-    edits = _Edits(signs and exact, bounds if not exact else ranged if telling else None, exact)
+    factors = tuple(t.Symbol(name) for name in sorted(ranged)[:3] if name.isalpha() and exact)
+    edits = _Edits(
+        signs and exact,
+        bounds if not exact else ranged if telling else None,
+        exact,
+        not _has_kinks(found),
+        factors,
+    )
     # In `max_a Q(a) <= Q(b)` the direction says something about b.
     if question.relation in _FLIPPED and (not telling or found.names[0] == found.names[1]):
         yield replace(question, relation=_FLIPPED[question.relation])
     for side in ("right", "left"):
         node = getattr(question, side)
-        whole = [*edits.scaled(node), *_with_sign(node), *_with_factor(node, ranged)]
+        whole = [*edits.scaled(node), *_with_sign(node), *_with_factor(t.Bracket("()", (node,)), factors)]
+        whole += [t.Add(("+", sign), (node, _ONE)) for sign in "+-"]
+        if signs and not telling:
+            whole += [_swapped(node, *pair) for pair in combinations(_letters(node)[:4], 2)]
         # Twice a sum bounds the square of a sum, whether or not a cross term is known to be negative.
         if not exact:
             sums = any(isinstance(p, t.Add) and len(p.terms) > 1 for p in (question.left, question.right))
