@@ -148,7 +148,10 @@ class Ledger:
             marked = isinstance(saying.body, Chain) and saying.body.relations[0].kind != "eq"
             fact = replace(fact, conditions=conditions, marked=marked)
         if saying.cue in ("local", "every", "since"):
-            home = frame
+            alone = subject.parameters and all(
+                other.supposes or not isinstance(other.body, Chain) for other in said
+            )
+            home = self.passages.paragraph if alone else frame  # "Newton's method for f(x) = ... is this."
         elif self.scope.in_comment:
             home = self.passages.chapter
             self.scope.introduce(subject.name, Freshness.NEW, home, indexed=bool(subject.subscripts))

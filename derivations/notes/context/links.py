@@ -128,7 +128,10 @@ class _Walk:
         reader = ledger.describe(clause, said, frame)
         claims = [s for s in said if isinstance(s.body, Chain) and not s.supposes]
         # In "let f(x) = cx for some c > 0", c is any such number.
-        generic = not claims and any(s.cue in ("let", "assume") for s in said)
+        generic = not claims and (
+            any(s.cue in ("let", "assume") for s in said)
+            or len([s for s in said if isinstance(s.body, Chain)]) == 1
+        )
         text = (
             re.sub(r"\bsome (?!(\w+ )?(index|point|round|step|example))", "", clause.text)
             if generic

@@ -42,7 +42,7 @@ _OPERATORS = (Symbol("P"), Symbol("E"), Symbol("Var", "word"), Symbol("Cov", "wo
 _HARMLESS = re.compile(
     r"not (necessarily|hard|difficult|only)|need not(?= be \w)|(does|do) not depend"
     r"|(false|wrong|incorrect) (positive|negative|alarm|choice|label|class|side|predict|arm|action"
-    r"|decision|discovery)\w*|naive bayes|random guess\w*"
+    r"|decision|discovery)\w*|(wrong|incorrect|fails?)(?= with probability)|naive bayes|random guess\w*"
 )
 _NEGATED = re.compile(r"\b(not|\w+n't|never) (\w+ ){0,2}#|#\d+ (\w+ )?(not|\w+n't|never)\b")
 _EQUIVALENT = re.compile(r"\b(equivalent(ly)?|rearrang\w+|iff|if and only if|solv\w+ for|invert\w+)\b")

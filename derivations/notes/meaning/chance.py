@@ -10,7 +10,7 @@ from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.setting import distribution_of, drawn_by
 from derivations.notes.meaning.subscripts import split_subscripts
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, either, mapped, scalar, whole
-from derivations.notes.meaning.workspace import Atom, Env
+from derivations.notes.meaning.workspace import Atom, Env, Use
 from derivations.terms import Term, apply, eq, negate, rvar
 
 if TYPE_CHECKING:
@@ -48,7 +48,8 @@ def event(tr: Translator, node: t.Node, env: Env) -> Term:
     if None in map(whole, indices):
         raise Unsupported("a family of events of any size")
     happens = rvar(f"1[{'_'.join((label, *map(str, indices)))}]")
-    tr.atoms[happens] = Atom(happens.name)
+    tr.atoms[happens], tr.owners[happens] = Atom(happens.name), name
+    tr.uses.append(Use(name, indices, happens, tuple(tr.binders)))
     tr.given.append(either((eq(happens, 0), eq(happens, 1))))
     return eq(happens, 1)
 

@@ -274,6 +274,9 @@ def _apply_laws(found: Translation) -> None:
         x: setting.has(name, "independent", "uncorrelated", "rademacher", firmly=not tr.concrete)
         for x, name in owners.items()
     }
+    for name in sorted(tr.met - set(owners.values())) if tr.concrete and setting.statistics else ():
+        if setting.has(name, "independent", "uncorrelated"):
+            tr.unsure.append(f"the independence of {name} could not be used")
     if not randoms or not (known or (tr.concrete and any(apart.values()))):
         return
     if tr.concrete:

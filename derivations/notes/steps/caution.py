@@ -11,7 +11,7 @@ from derivations.notes.context.facts import Definition, Doubt, Hypothesis, Kind,
 from derivations.notes.context.names import INDEX_LETTERS, is_constant, is_range, letter, names_in, references
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.problems import Translation
-from derivations.terms import Term, any_of, apply, eq
+from derivations.terms import Term, any_of, apply, eq, var
 
 _ROLES = {
     "event": "it is claimed only on an event",
@@ -191,7 +191,13 @@ def stranded(found: Translation) -> str | None:
     }
     for name in sorted((found.names[0] | found.names[1]) - found.translator.limits):
         free = setting.has(name, "arbitrary", "every", "quantified") or _is_tied(found, name)
-        if not free and (name in remarked or setting.has(name, "role", "derived")):
+        bounds = {
+            formula.op[0]
+            for formula, _ in found.given
+            if formula.free == {var(name)} and formula.args[:1] == (var(name),)
+        }
+        known = setting.sort(name) == "integer" or bounds >= {"l", "g"}
+        if not free and (name in remarked or (setting.has(name, "role", "derived") and not known)):
             return f"{name} may have a range that goes without saying"
     left, right = ({named for named in references(side) if named.subscripts} for side in setting.sides)
     if not any(isinstance(part, t.Big) for part in setting.parts):

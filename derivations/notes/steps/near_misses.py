@@ -23,7 +23,7 @@ from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.values import Unsupported
 from derivations.notes.meaning.workspace import NeedsSize
 from derivations.notes.steps import proving
-from derivations.notes.steps.caution import KINKS
+from derivations.notes.steps.caution import KINKS, undeclared
 from derivations.notes.steps.instances import Instances, counterexample
 from derivations.terms import surely
 
@@ -98,7 +98,9 @@ class _Edits(NamedTuple):
             node, t.Norm | t.Inner | t.Bracket | t.Statistic | t.Run
         )
         if raisable and self.may_raise(node):
-            yield from (t.Script(node, sup=_TWO), t.Quotient(_ONE, node))[: 1 + self.exact]
+            yield from (t.Script(node, sup=_TWO), t.Quotient(_ONE, node), t.Apply("sqrt", (node,)))[
+                : 3 if self.exact else 1
+            ]
 
     def anywhere(self, node: t.Node) -> Iterator[t.Node]:
         yield from self.here(node)
@@ -172,13 +174,10 @@ def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
     premises = (f for _, f in found.given if isinstance(f, Hypothesis) and f.firm and len(f.names) > 1)
     bounds = frozenset(name for premise in premises for name in premise.names)
     factors = tuple(t.Symbol(name) for name in sorted(ranged)[:3] if name.isalpha() and exact)
-    edits = _Edits(
-        signs and exact,
-        bounds if not exact else ranged if telling else None,
-        exact,
-        not _has_kinks(found),
-        factors,
-    )
+    # A lone letter of which nothing is said may stand for 1.
+    wary = telling or (len(tr.met) == 1 and bool(undeclared(found)) and not tr.varied)
+    powers = bounds if not exact else ranged if wary else None
+    edits = _Edits(signs and exact, powers, exact, not _has_kinks(found), factors)
     # In `max_a Q(a) <= Q(b)` the direction says something about b.
     if question.relation in _FLIPPED and (not telling or found.names[0] == found.names[1]):
         yield replace(question, relation=_FLIPPED[question.relation])
