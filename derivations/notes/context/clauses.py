@@ -146,6 +146,8 @@ class Clause:
                 tail = between[len(between) - between[::-1].index(",") :]
                 if any(w not in _FILLERS and w[0] != "#" for w in tail):
                     continue  # "If it is fair, the mean is ...": the condition ended at the comma
+            if cue == "local" and between[-1:] == [":"] and not simple and between[0] in ("it", "they"):
+                continue  # "It is largest when it is fair: ...", where the condition is in words
             if word == "write" and words[max(0, k - 1)] in ("can", "may") and not simple:
                 return "assert"
             main = concludes and ("," in between[-1:] or ":" in between or "we" in between)

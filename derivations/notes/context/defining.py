@@ -11,6 +11,7 @@ from derivations.notes.formulas.tree import (
     Add,
     Chain,
     Listing,
+    Node,
 )
 
 DEFINING = ("define", "defines", "gets", "equiv")
@@ -58,7 +59,7 @@ def definiendum(scope: Scope, saying: Saying, clause: Clause, *, in_theorem: boo
         return None  # a value of a function that has been defined
     if saying.cue == "let":
         return subject
-    same = [f for f in known if isinstance(f, Definition) and _covers(f, subject)]
+    same = [f for f in known if isinstance(f, Definition) and _covers(f, subject, body)]
     if saying.supposes:
         if subject.parameters is not None and saying.cue in ("assume", "where"):
             return subject if not is_constant(body) else None
@@ -88,7 +89,7 @@ def definiendum(scope: Scope, saying: Saying, clause: Clause, *, in_theorem: boo
     return subject
 
 
-def _covers(definition: Definition, subject: Head) -> bool:
+def _covers(definition: Definition, subject: Head, body: Node) -> bool:
     """Whether the definition already gives the subject a value."""
     if len(definition.subscripts) != len(subject.subscripts):
         return False
@@ -99,7 +100,7 @@ def _covers(definition: Definition, subject: Head) -> bool:
         general = offset(pattern)
         if pattern != index and (general is None or general[0] not in used):
             return False
-        if offset(index) is None and definition.name in used:
+        if offset(index) is None and definition.name in used and definition.name not in names_in(body):
             return False  # the start of a recurrence
     return True
 

@@ -30,7 +30,7 @@ _GIVES_A_REASON = re.compile(
 _CONDITION_IN_WORDS = re.compile(
     r"(?<!only )\b(if|when|whenever|provided|assuming|suppose|assume|as long as|in the (\w+ )?case (of"
     r"|where|that))"
-    r" (?!we (?!assume|have|are|know)|you |#)[^#,]*(,|\.|then|$)"
+    r" (?!we (?!assume|have|are|know)|you |#)[^#,]*(,|\.|:|then|$)"
 )
 #: "For a bell curve, ..." and "For T > 0, leaving aside the first round, ...".
 _NARROWS = re.compile(

@@ -171,6 +171,7 @@ DISOWNING = re.compile(
     r"|sometimes|(usually|typically)(?! \w+(ed|en)\b)|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
     r"|rarely|only (if|when|for)|either|one of (the following|these)|at least one holds"
     r"|(stated|claimed|wrote|writes|claims|said|asserted) (that )?#\d+|errat\w+|(old|earlier) version|resist"
+    r"|could(?! (also )?(be )?(re)?writ)|ask(s|ed)?|wonder\w*"
     r"|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
 )
 #: The formulas before or after such a sentence may be wrong on purpose.
@@ -221,7 +222,8 @@ ROUGH = re.compile(
 )
 #: What comes with these words holds only for some values.
 IN_A_REGIME = re.compile(
-    r"\b(sufficiently|enough|near|close to (#|\d|zero|one|the (optim|minim|maxim|origin|solut|bound))\w*"
+    r"\b((hid|suppress|ignor|omit|neglect|up to|modulo|absorb)\w* (\w+ ){0,2}(factor|constant)s?"
+    r"|sufficiently|enough|near|close to (#|\d|zero|one|the (optim|minim|maxim|origin|solut|bound))\w*"
     r"|asymptotic\w*|regime|line to line"
     r"|(for|when|if|with|once|as|since|because) ([\w#]+ ){0,4}(small|large|tiny|big|huge))\b"
 )

@@ -141,7 +141,9 @@ class Setting:
             return None
         kind = _MOMENTS.get((symbol.name, bracket.shape))
         events = all(
-            isinstance(item, Chain) or all(n[0].isupper() for n in names_in(item)) for item in bracket.items
+            isinstance(item, Chain)
+            or all(n[0].isupper() or (n == "c" and item != Symbol("c")) for n in names_in(item))
+            for item in bracket.items
         )
         if symbol.name in ("P", "Pr") and events:
             kind = "P"
