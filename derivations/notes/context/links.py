@@ -155,7 +155,7 @@ class _Walk:
         ahead = Frame(local=True, lingers=False)
         if claims and following is not None:
             self._look_ahead(following, ahead)
-        for saying in sorted(said, key=lambda saying: saying.cue != "since"):
+        for saying in sorted(said, key=_turn):
             if saying in claims and not touching:
                 self._claim(saying, said, frame, clause)
             elif isinstance(saying.body, Unreadable) and not saying.aside:
@@ -381,6 +381,16 @@ class _Walk:
         ):
             named = replace(saying, body=relation(right, "define", left), cue="let")
             self.ledger.define(named, subject, left, [], frame)
+
+
+def _turn(saying: Saying) -> int:
+    """A reason is read before the claim that it supports, and a marked definition before both."""
+    marked = (
+        isinstance(saying.body, Chain)
+        and saying.body.relations[0].kind == "define"
+        and not saying.math.source.display
+    )
+    return 0 if marked else 1 if saying.cue == "since" else 2
 
 
 def _put(node: Node, last: Node) -> Node:

@@ -35,7 +35,7 @@ _CONDITION_IN_WORDS = re.compile(
 #: "For a bell curve, ..." and "For T > 0, leaving aside the first round, ...".
 _NARROWS = re.compile(
     r"^(on|at|in|under|for|inside|outside|within|beyond) "
-    r"(?!particular|general|fact|turn|the same way)[^#,:]+ ,"
+    r"(?!particular|general|fact|turn|the same way)[^#,:]+ [,:]"
     r"|^(for|if|when|given) [^,]*#\d+ , [^#,:]+ , #"
 )
 _RELATIVE = re.compile(

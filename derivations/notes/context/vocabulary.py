@@ -169,9 +169,11 @@ DISOWNING = re.compile(
     r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall"
     r"|typo|misprint|bug|absurd|impossible|contradict\w*|unless"
     r"|sometimes|(usually|typically)(?! \w+(ed|en)\b)|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
-    r"|rarely|only (if|when|for)|either|one of (the following|these)|at least one holds"
+    r"|rarely|only (if|when|for)|either (#\d+|.* or)|one of (the following|these)|at least one holds"
     r"|(stated|claimed|wrote|writes|claims|said|asserted) (that )?#\d+|errat\w+|(old|earlier) version|resist"
     r"|could(?! (also )?(be )?(re)?writ)|ask(s|ed)?|wonder\w*"
+    r"|(students?|friend|colleague|some(one|body)|people|novice|beginner)s? "
+    r"(\w+ )?(argu|writ|wrot|claim|reason|comput|sa[yi])\w*"
     r"|beware|invalid|flawed|bogus|spot|nonsense)\b|\?"
 )
 #: The formulas before or after such a sentence may be wrong on purpose.
@@ -211,7 +213,7 @@ HINTING = re.compile(
     r"|^(on|at|in|under|near|for|after|upon|once|during) (?!particular|general|fact|turn|short|total"
     r"|summary|addition|words"
     r"|other words|example|instance|the other hand|the same way|the one hand|this way|all|any|every"
-    r"|each)[^#,]+ ,"
+    r"|each)[^#,]+ [,:]"
 )
 #: The equations that come with these words may be true only up to a term or a factor.
 ROUGH = re.compile(
@@ -223,6 +225,7 @@ ROUGH = re.compile(
 #: What comes with these words holds only for some values.
 IN_A_REGIME = re.compile(
     r"\b((hid|suppress|ignor|omit|neglect|up to|modulo|absorb)\w* (\w+ ){0,2}(factor|constant)s?"
+    r"|neighbou?rhood|vicinity|locally|around (#|zero|the origin)"
     r"|sufficiently|enough|near|close to (#|\d|zero|one|the (optim|minim|maxim|origin|solut|bound))\w*"
     r"|asymptotic\w*|regime|line to line"
     r"|(for|when|if|with|once|as|since|because) ([\w#]+ ){0,4}(small|large|tiny|big|huge))\b"

@@ -40,7 +40,7 @@ _LAWS = (
     "standard normal",
     "unit",
 )
-KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
+_KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
 _COUNTS = frozenset("nmNKTd")
 _SMALL = frozenset(("p", "q", "delta", "epsilon", "eta"))
 
@@ -176,13 +176,24 @@ def is_comparable(found: Translation) -> bool:
 
 
 def stranded(found: Translation) -> str | None:
-    """Why an inequality may be news about its symbols, as `k gamma <= R` is if nothing ties R to the rest."""
+    """Why a step may be news about its symbols, as `k gamma <= R` is if nothing ties R to the rest."""
     setting = found.translator.setting
     if setting.question.relation == "eq":
-        return None
+        return _named(found) if has_kinks(found) else _weights(found)
     for name in sorted((found.names[0] ^ found.names[1]) & set(names_in(*setting.sides))):
         if not (_is_tied(found, name) or setting.has(name, "arbitrary", "every") or setting.is_random(name)):
             return f"{name} stands on one side only, and may depend on the other symbols"
+    left, right = ({named for named in references(side) if named.subscripts} for side in setting.sides)
+    if not any(isinstance(part, t.Big) for part in setting.parts):
+        for name in sorted({named.name for named in left ^ right}):
+            if not _is_tied(found, name) and not setting.definitions.get(name):
+                return f"the terms of {name} may depend on each other"
+    return _named(found)
+
+
+def _named(found: Translation) -> str | None:
+    """Words such as "the momentum" or "the output of a ReLU" bring a range with them."""
+    setting = found.translator.setting
     remarked = {
         name
         for f in setting.question.facts
@@ -199,12 +210,26 @@ def stranded(found: Translation) -> str | None:
         known = setting.sort(name) == "integer" or bounds >= {"l", "g"}
         if not free and (name in remarked or (setting.has(name, "role", "derived") and not known)):
             return f"{name} may have a range that goes without saying"
-    left, right = ({named for named in references(side) if named.subscripts} for side in setting.sides)
-    if not any(isinstance(part, t.Big) for part in setting.parts):
-        for name in sorted({named.name for named in left ^ right}):
-            if not _is_tied(found, name) and not setting.definitions.get(name):
-                return f"the terms of {name} may depend on each other"
     return None
+
+
+def _weights(found: Translation) -> str | None:
+    """Numbers with a name and a sign, such as "the class probabilities", may add up to 1."""
+    tr = found.translator
+    signed = {
+        name for formula, fact in found.given if fact and formula.op in ("ge", "gt") for name in fact.names
+    }
+    for name in sorted(
+        signed & {use.name for use in tr.uses if use.indices or not isinstance(use.value, Term)}
+    ):
+        if tr.setting.has(name, "role") and not tr.setting.has(name, "simplex") and _aggregates(found):
+            return f"the entries of {name} may add up to 1"
+    return None
+
+
+def has_kinks(found: Translation) -> bool:
+    """Then the step may hold on one piece, which the words single out."""
+    return any(part.op in _KINKS for side in found.sides for term in side for part in term.walk())
 
 
 def hints(found: Translation) -> Iterator[str]:
@@ -239,8 +264,7 @@ def _is_calculus(found: Translation) -> bool:
     if setting.question.relation != "eq" or tr.functions or any(len(a.shape) > 1 for a in tr.atoms.values()):
         return False
     if tr.varied:
-        smooth = not any(part.op in KINKS for side in found.sides for term in side for part in term.walk())
-        return smooth and not any(map(is_constant, setting.sides)) and not tr.counters
+        return not has_kinks(found) and not any(map(is_constant, setting.sides)) and not tr.counters
     evaluates = bool(found.laws) or any(isinstance(part, t.Big | t.Integral) for part in setting.parts)
     families = any(use.indices for use in tr.uses) or any(atom.shape for atom in tr.atoms.values())
     return evaluates and not families and len(found.claim.free) <= 1 - bool(found.laws)

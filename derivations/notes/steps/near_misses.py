@@ -23,7 +23,7 @@ from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.values import Unsupported
 from derivations.notes.meaning.workspace import NeedsSize
 from derivations.notes.steps import proving
-from derivations.notes.steps.caution import KINKS, undeclared
+from derivations.notes.steps.caution import has_kinks, undeclared
 from derivations.notes.steps.instances import Instances, counterexample
 from derivations.terms import surely
 
@@ -161,23 +161,18 @@ def _swapped(node: t.Node, a: t.Symbol, b: t.Symbol) -> t.Node:
     return cast(t.Node, swap(node))
 
 
-def _has_kinks(found: Translation) -> bool:
-    """Then the step may hold on one piece, which the words single out."""
-    return any(part.op in KINKS for side in found.sides for term in side for part in term.walk())
-
-
 def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
     tr = found.translator
     question, ranged = tr.setting.question, _ranged(found)
     exact = question.relation == "eq"
-    signs = not (tr.setting.statistics or tr.functions or _has_kinks(found))
+    signs = not (tr.setting.statistics or tr.functions or has_kinks(found))
     premises = (f for _, f in found.given if isinstance(f, Hypothesis) and f.firm and len(f.names) > 1)
     bounds = frozenset(name for premise in premises for name in premise.names)
     factors = tuple(t.Symbol(name) for name in sorted(ranged)[:3] if name.isalpha() and exact)
     # A lone letter of which nothing is said may stand for 1.
     wary = telling or (len(tr.met) == 1 and bool(undeclared(found)) and not tr.varied)
     powers = bounds if not exact else ranged if wary else None
-    edits = _Edits(signs and exact, powers, exact, not _has_kinks(found), factors)
+    edits = _Edits(signs and exact, powers, exact, not has_kinks(found), factors)
     # In `max_a Q(a) <= Q(b)` the direction says something about b.
     if question.relation in _FLIPPED and (not telling or found.names[0] == found.names[1]):
         yield replace(question, relation=_FLIPPED[question.relation])
@@ -231,7 +226,7 @@ def is_slip(found: Translation, refutation: Refutation, *, telling: bool) -> boo
     question, evaluator = found.translator.setting.question, Evaluator(refutation.model)
     if (
         question.relation == "eq"
-        and _has_kinks(found)
+        and has_kinks(found)
         and any(map(is_constant, (question.left, question.right)))
     ):
         return False
