@@ -226,6 +226,7 @@ ROUGH = re.compile(
 IN_A_REGIME = re.compile(
     r"\b((hid|suppress|ignor|omit|neglect|up to|modulo|absorb)\w* (\w+ ){0,2}(factor|constant)s?"
     r"|neighbou?rhood|vicinity|locally|around (#|zero|the origin)"
+    r"|all but|almost (all|every)|for most|infinitely many"
     r"|sufficiently|enough|near|close to (#|\d|zero|one|the (optim|minim|maxim|origin|solut|bound))\w*"
     r"|asymptotic\w*|regime|line to line"
     r"|(for|when|if|with|once|as|since|because) ([\w#]+ ){0,4}(small|large|tiny|big|huge))\b"

@@ -157,8 +157,12 @@ class Translator(Workspace):
                 return self.value(inner, env)
             case t.Bracket("[]", (t.Chain() | t.Logic() as inner,), ()):
                 return indicator(self.formula(inner, env))
-            case t.Run(factors):
-                return reduce(self.multiply, self._factors(list(factors), env))
+            case t.Run(factors, as_call):
+                values = list(self._factors(list(factors), env))
+                if as_call and len(values) > 1:  # `\log x (1 - x)`, where x is no function
+                    self.unsure.append("it is not clear how far an operand reaches")
+                    self.unprovable.append(self.unsure[-1])
+                return reduce(self.multiply, values)
             case t.Add(signs, terms) if set(signs) <= {"+", "-"}:
                 if t.Mark("dots") in terms:
                     return self.value(binders.without_dots(node), env)
