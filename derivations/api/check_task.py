@@ -5,9 +5,9 @@ from dataclasses import asdict
 from typing import Any
 
 import derivations.notes.steps.judging  # noqa: F401  Loaded now, it is not charged to the first step.
-from derivations.theory.claim_checks import confirm, sample
 from derivations.kernel import Refutation, Theorem
 from derivations.notes.steps import Step, judge
+from derivations.theory.claim_checks import confirm, sample
 
 _EVIDENCE = {"proved": Theorem, "refuted": Refutation}
 
