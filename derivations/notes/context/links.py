@@ -108,6 +108,7 @@ class _Walk:
         if sentence.opens_paragraph:
             self.passages.new_paragraph()
         self._lead = Clause(sentence.tokens).text
+        self.passages.posing |= bool(vocabulary.POSING.search(self._lead))
         if vocabulary.TURNING.match(self._lead):
             self.passages.turn()
         parts = list(clauses(sentence.tokens))
@@ -175,7 +176,8 @@ class _Walk:
     def _look_ahead(self, following: Sentence, frame: Frame) -> None:
         """The next sentence may give the reason for a step. It binds counterexamples, but serves no proof."""
         clause = Clause(following.tokens)
-        if not clause.formulas and vocabulary.WARNING.search(clause.text):
+        warns = not clause.formulas and vocabulary.WARNING.search(clause.text)
+        if warns or vocabulary.RETRACTING.search(clause.text):
             self.ledger.enter(Doubt(names=(), text=clause.quoted), frame, following.position)
         if not vocabulary.LOOKING_BACK.search(clause.text) or any(
             m.source.display for _, m in clause.formulas

@@ -35,6 +35,8 @@ class Passages:
         self._theorem: Passage | None = None
         #: Whether the last heading announces exercises, or statements that may be false.
         self.quizzing = False
+        #: Whether this paragraph, or the one that leads into this list, asks if its formulas hold.
+        self.posing = False
 
     @staticmethod
     def _section() -> Passage:
@@ -67,6 +69,7 @@ class Passages:
     def new_paragraph(self) -> None:
         self.paragraph.alive = False
         self.paragraph = Frame(local=True)
+        self.posing &= self.within("list")
 
     def turn(self) -> None:
         passage = self._opaque

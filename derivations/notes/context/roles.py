@@ -92,7 +92,7 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
     if passages.within("definition", surely=True) and saying.cue != "assert":
         return "discussed"
     posed = passages.within("exercise") or (passages.quizzing and not passages.within("solution", "proof"))
-    if posed and not re.search(r"\b(show|prove|verify|deduce|conclude) that\b", text):
+    if (posed or passages.posing) and not re.search(r"\b(show|prove|verify|deduce|conclude) that\b", text):
         return "discussed"
     return "cited" if CITATION in clause.spoken else "asserted"
 

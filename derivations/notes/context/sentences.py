@@ -17,6 +17,8 @@ _ABBREVIATIONS = re.compile(
 _TOKEN = re.compile(r"\n\n|\d+(?:\.\d+)?|[^\W\d_]+(?:['’][^\W\d_]+)?|[.,;:?!()<>=≤≥≠∈±]")
 PARAGRAPH = "\n\n"
 CITATION = "[cite]"
+#: A word is cut short, and a sentence in two, at these lengths: reading either takes quadratic time.
+_LONGEST_WORD, _LONGEST_SENTENCE = 60, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,8 @@ def parse(source: model.Formula) -> Math:
 
 
 def _pieces(text: str) -> list[str]:
-    return _TOKEN.findall(_ABBREVIATIONS.sub(lambda found: re.sub(r"[.\s]", "", found[0]) + " ", text))
+    undotted = _ABBREVIATIONS.sub(lambda found: re.sub(r"[.\s]", "", found[0]) + " ", text)
+    return [piece[:_LONGEST_WORD] for piece in _TOKEN.findall(undotted)]
 
 
 def words_of(text: str) -> list[str]:
@@ -82,7 +85,8 @@ class _Splitter:
         self.gap = False
         self.position = self.position or position
         self.tokens.append(token)
-        if token in (".", "?", "!") or (isinstance(token, Math) and token.tree.punctuation == "."):
+        stops = token in (".", "?", "!") or (isinstance(token, Math) and token.tree.punctuation == ".")
+        if stops or len(self.tokens) >= _LONGEST_SENTENCE:
             yield from self.flush()
         elif isinstance(token, Math) and token.tree.punctuation:
             self.tokens += [token.tree.punctuation] * (not token.source.display)

@@ -101,7 +101,7 @@ PLAIN = word_set(
     recognise recognize recover recurrence recursion rederive reduce reduction reflection regard regression
     regressor regret regroup regularisation regularised regulariser regularization regularized regularizer
     relation relationship relevant relu rely remain remaining remark remarkable remember remove repeat
-    repeatedly replace representation rescale rescaled residual respect respective respectively response
+    repeatedly replace representation rescale rescaled respect respective respectively response
     rest result return reveal review reward rewrite rewritten ridge right rise risk rmsprop root round
     routine routinely row rule run sample sandwich sandwiched satisfies satisfy sauer saw say scalar scale
     scaling schwarz score search section see seen send sense sensitivity sequence series set setting setup
@@ -135,7 +135,7 @@ _LOADED = re.compile(
     |negativ|nonnegativ|nonzero|invertib|diagonal|triangular|gaussian|subgaussian|bernoulli
     |rademacher|uniform|isotropic|martingale|constrain|restrict|initiali[sz]|smallest|largest
     |closest|nearest|boolean|modul[ou]|quaternion|noncommut|homogene|periodic|conjugate|equilibri
-    |interpolat|saddle|critical|vanish|balanced|clipp|truncat|rescal).*|best|worst|unit|zero|zeros
+    |interpolat|saddle|critical|vanish|balanced|clipp|truncat|rescal|preprocess|residual).*|scaled|best|worst|unit|zero|zeros
     |binary|bit|bits|base|iid|psd|wlog|generality|normal|smooth|small|large|tiny|close|enough|odd
     |prime|complex|integer|integers|hot|simplex|sphere|ball|interval|solution|solves|sign|signs|dual
     |assumption|assumptions|condition|conditions|conditioned|conditional|convention|regime|exceed
@@ -167,7 +167,7 @@ DISOWNING = re.compile(
     r"|write|say|conclude|expect|claim|get|mean|guarantee\w*)|no longer"
     r"|disprove|counterexample|whether|conjectur\w+|would|might|hope\w*|wish\w*|pretend\w*"
     r"|(common|classic|typical|frequent) (mistake|slip|error)s?|mistake (is|to)|misconception|pitfall"
-    r"|typo|misprint|bug|absurd|impossible|contradict\w*|unless"
+    r"|typo|misprint|bug(gy)?|vote|(first|failed) (attempt|try)|absurd|impossible|contradict\w*|unless"
     r"|sometimes|(usually|typically)(?! \w+(ed|en)\b)|think|believe\w*|guess\w*|heuristic\w*|informal\w*"
     r"|rarely|only (if|when|for)|either (#\d+|.* or)|one of (the following|these)|at least one holds"
     r"|(stated|claimed|wrote|writes|claims|said|asserted) (that )?#\d+|errat\w+|(old|earlier) version|resist"
@@ -182,6 +182,19 @@ WARNING = re.compile(
     r"|(false|wrong|incorrect)(?! (positive|negative|alarm|discovery|label|class|side|predict|answer))"
     r"|(spot|find|locate|explain|where is|common|classic|typical|frequent) (the |an? )?(error|mistake|slip)"
     r"|not (true|correct|right|valid)|(does not|doesn't|fails to) hold|suppose (not|otherwise))\b"
+)
+#: Such a sentence takes back the formula before it, or asks whether that holds.
+RETRACTING = re.compile(
+    r"^(oops|whoops|nope|not so|not quite|no [.!]|(right|really|correct|true|agreed) \?)"
+    r"|\b(forgot(ten)?|cheat(ed)?|something is (off|amiss)|(cannot|can't) be (right|true|correct)"
+    r"|should (read|have been)|(term|factor|sign|constant|exponent|coefficient) (should|is missing))\b"
+)
+#: After such a sentence the rest of the paragraph, and its list, are set for the reader to judge.
+POSING = re.compile(
+    r"\b(do|does|did|is|are|can|could|would|which|who)\b[^#]*"
+    r"\b(believe|agree|accept|buy|trust|true|holds?|correct|right|valid|ok|okay)\b[^#]*\?"
+    r"|\b(decide|determine|say|judge|mark) (whether|which|if)\b[^#]*\b(each|these|following|below)\b"
+    r"|\b(clicker|quiz|poll)\b"
 )
 #: Under such a heading the formulas are set for the reader to judge.
 QUIZZING = re.compile(
@@ -199,6 +212,7 @@ SEEKING = re.compile(
     r"|ensur\w+"
     r"|in order|goal|seek\w*|(first order|optimality|stationarity|kkt) conditions?|constraints?|subject to"
     r"|(the|this) condition|criterion|until (\w+ ){0,3}#\d+|as soon as|(are|is) done|how many"
+    r"|call [^#:,]+(?= (:|if|when))|(is|are) (tight|attained|sharp) , (that is|ie)"
     r"|(check|test) (if|whether)|said to|we say|roots? of|find (the"
     r"|an?|all) \w+ #\d+)\b"
 )
@@ -220,7 +234,7 @@ ROUGH = re.compile(
     r"\b(up to (?!#)|absorb\w*|drop(s|ped|ping)?\b(?! (to|by|below|from))"
     r"|ignor\w+|neglect\w*|omit\w*|discard\w*|approximat\w+"
     r"|roughly|modulo|proportional|abus\w+|(to (first|second|leading)|higher|lower) order|rescaling"
-    r"|redefin\w+|convention)"
+    r"|redefin\w+|convention|lineari[sz]\w+|(keep|retain)\w* (\w+ ){0,3}terms?)"
 )
 #: What comes with these words holds only for some values.
 IN_A_REGIME = re.compile(
@@ -228,7 +242,7 @@ IN_A_REGIME = re.compile(
     r"|neighbou?rhood|vicinity|locally|around (#|zero|the origin)"
     r"|all but|almost (all|every)|for most|infinitely many"
     r"|sufficiently|enough|near|close to (#|\d|zero|one|the (optim|minim|maxim|origin|solut|bound))\w*"
-    r"|asymptotic\w*|regime|line to line"
+    r"|asymptotic\w*|regime|line to line|from [^#,]+ on(wards?)?(?= ,)"
     r"|(for|when|if|with|once|as|since|because) ([\w#]+ ){0,4}(small|large|tiny|big|huge))\b"
 )
 #: Openings after which the suppositions so far may no longer hold.

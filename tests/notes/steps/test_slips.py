@@ -37,3 +37,9 @@ def test_its_correction_is_not(text: str) -> None:
 @pytest.mark.parametrize("text", passages("sound.txt"), ids=lambda text: text[:40])
 def test_sound_notes_raise_no_alarm(text: str) -> None:
     assert "refuted" not in [j.verdict for j in judgements(text)]
+
+
+def test_a_list_of_statements_to_judge_ends_with_the_list() -> None:
+    slip = "$(a + b)^2 = a^2 + ab + b^2$"
+    text = f"Let $a, b, t$ be real. Which of these hold?\n\n- {slip}\n\nWe have $(t - 1)^2 = t^2 - t + 1$."
+    assert [j.verdict for j in judgements(text)] == ["unknown", "refuted"]
