@@ -19,6 +19,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from benchmarks.notes.score import cases
 from benchmarks.trials.families import family
 from derivations.kernel import Refutation, Theorem
 from derivations.kernel.certificates import from_certificate, to_certificate
@@ -88,7 +89,8 @@ def read_claim(report: Any, text: str) -> None:
 
 @cache
 def _notes(suffix: str) -> list[str]:
-    return [path.read_text(encoding="utf-8") for path in sorted(BENCHMARKS.glob(f"notes/*/*{suffix}"))]
+    batches = sorted(BENCHMARKS.glob("notes/*.txt"))
+    return [note.text for batch in batches for note in cases(batch) if note.name.endswith(suffix)]
 
 
 def _note(rng: Random) -> tuple[str, ...]:

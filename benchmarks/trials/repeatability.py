@@ -12,11 +12,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from pathlib import Path
 from typing import Any
 
+from benchmarks.notes.score import cases
 from derivations import check, loss, prove, verify
 from derivations.search.workers import processors
 from derivations.theory.catalogue import ENTRIES
@@ -48,8 +50,12 @@ def _loss(order: int, jobs: int) -> Outputs:
 
 
 def _check(order: int, jobs: int) -> Outputs:
-    paths = sorted((BENCHMARKS / "notes" / "development").glob("[0-9]*"))[::order]
-    for step in check(*paths, jobs=jobs, timeout=TIMEOUT, cache=False).to_json()["steps"]:
+    notes = list(cases(BENCHMARKS / "notes" / "development.txt"))[::order]
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for note in notes:
+            Path(note.name).write_text(note.text, encoding="utf-8")
+        result = check(*(note.name for note in notes), jobs=jobs, timeout=TIMEOUT, cache=False)
+    for step in result.to_json()["steps"]:
         yield f"{step['file']}:{step['line']}:{step['column']}", step, ""
 
 
