@@ -8,7 +8,8 @@ from derivations.errors import InputError
 from derivations.syntax import parse
 from derivations.syntax.reader import read_names
 from derivations.theory.claim_checks import _nested
-from numeric import CrossCheck, check_claim_on
+from numeric import CrossCheck
+from numeric.claims.distributed import check_claim_on
 from numeric.claims.joint import split
 from numeric.means import SAMPLES
 

@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-import numeric
 from derivations.kernel import Model, Refutation
 from derivations.report.losses.values import Attained
 from derivations.terms import Term, lift, substitute
@@ -26,9 +25,10 @@ from derivations.theory.losses.findings import (
 )
 from derivations.theory.losses.guarantees import Delta
 from derivations.theory.witness import sampled
-from numeric import CrossCheck, transforms
+from numeric import CrossCheck, check_calibration, check_lipschitz, check_property, transforms
 from numeric.functions import vectorise
 from numeric.properties import Property
+from numeric.transforms import check_excess_bound, check_transform
 
 _SAMPLES = 4000
 _PROPERTIES: tuple[Property, ...] = ("convex", "nondecreasing", "dominates_01")
@@ -70,16 +70,16 @@ class Witness:
         for name in _PROPERTIES:
             verdict = getattr(found, name)
             if verdict.holds:
-                yield numeric.check_property(self.phi, name, samples=_SAMPLES)
+                yield check_property(self.phi, name, samples=_SAMPLES)
             elif verdict.broken is not None:
                 yield confirm(Refutation(verdict.broken, Model(verdict.counterexample)))
         if found.rescaling is not None:
             scaled = self.function(found.rescaling.exact * found.request.formula)
-            yield numeric.check_property(scaled, "dominates_01", samples=_SAMPLES)
+            yield check_property(scaled, "dominates_01", samples=_SAMPLES)
         if found.lipschitz is not None:
             low, high = found.request.scores or (None, None)
             on = self.estimate.end(low, -1), self.estimate.end(high, 1)
-            yield numeric.check_lipschitz(self.phi, found.lipschitz.value, on=on, samples=_SAMPLES)
+            yield check_lipschitz(self.phi, found.lipschitz.value, on=on, samples=_SAMPLES)
         if found.calibrated.holds is not None:
             witness = dict(found.calibrated.counterexample).get(eta)
             yield transforms.check_calibrated(
@@ -107,14 +107,12 @@ class Witness:
             between = (lift(k) / 100 for k in (3, 25, 47, 56, 75, 96))
             values |= {float(p.value): self.number(substitute(formula.exact, {x: p})) for p in between}
         if values:
-            yield numeric.check_transform(self.phi, name, values)
+            yield check_transform(self.phi, name, values)
         if table is not None and table.enclosures:
             ends = zip(table.values, table.enclosures, strict=True)
             nearest = [min(max(value, float(low)), float(high)) for value, (low, high) in ends]
             if not np.allclose(nearest, table.values, rtol=1e-9, atol=1e-9):
-                yield numeric.check_transform(
-                    self.phi, name, dict(zip(map(float, TENTHS), nearest, strict=True))
-                )
+                yield check_transform(self.phi, name, dict(zip(map(float, TENTHS), nearest, strict=True)))
 
     def _tables(self) -> Iterator[CrossCheck]:
         found = self.found
@@ -123,7 +121,7 @@ class Witness:
         yield from self._against("minimiser", found.minimiser_at, None, eta)
         for scores in (dict(self._best_scores(last=False)), dict(self._best_scores(last=True))):
             if scores:
-                yield numeric.check_transform(self.phi, "minimiser", scores)
+                yield check_transform(self.phi, "minimiser", scores)
 
     def _best_scores(self, *, last: bool) -> Iterator[tuple[float, float]]:
         """Some eta for each row of the table, with its best score, or with the last one that ties."""
@@ -147,7 +145,7 @@ class Witness:
     def _constants(self) -> Iterator[CrossCheck]:
         found, phi = self.found, self.phi
         if found.s is not None and found.c is not None:
-            yield numeric.check_calibration(phi, found.s.value, found.c.value, samples=_SAMPLES // 4)
+            yield check_calibration(phi, found.s.value, found.c.value, samples=_SAMPLES // 4)
         gamma, C, alpha = noise_constants(found.request)
         setting = {x: value for x, value in ((gamma, _MARGIN), (alpha, _EXPONENT)) if x.free} | self.setting
         margin, exponent = (self.number(substitute(x, setting)) for x in (gamma, alpha))
@@ -155,18 +153,14 @@ class Witness:
             right = sampled(substitute(bound.right, setting))
             if bound.name == "tsybakov":
                 formula = vectorise(right, (Delta.name, C.name))
-                yield numeric.check_excess_bound(phi, formula, tsybakov=exponent, samples=_SAMPLES)
+                yield check_excess_bound(phi, formula, tsybakov=exponent, samples=_SAMPLES)
             else:
                 least = margin if bound.name == "massart" else 0
-                yield numeric.check_excess_bound(
-                    phi, vectorise(right, (None,)), massart=least, samples=_SAMPLES
-                )
+                yield check_excess_bound(phi, vectorise(right, (None,)), massart=least, samples=_SAMPLES)
         if not found.bounds and found.curves and found.calibrated.holds and found.bounded_below.holds:
             # psi rises, so it stays above its value at the grid point before.
             above = np.append(found.curves.thetas[1:], 1)
-            yield numeric.check_excess_bound(
-                phi, partial(np.interp, xp=found.curves.psi, fp=above), samples=_SAMPLES
-            )
+            yield check_excess_bound(phi, partial(np.interp, xp=found.curves.psi, fp=above), samples=_SAMPLES)
 
     def _pair(self) -> Iterator[CrossCheck]:
         found, pair = self.found, self.found.pair
@@ -177,7 +171,7 @@ class Witness:
         if pair.fails_at is not None:
             yield transforms.check_pair_fails(there.phi, s, c, float(pair.fails_at))
         elif found.convex.holds and found.calibrated.holds:
-            yield numeric.check_calibration(self.phi, s, c, least=False, samples=_SAMPLES // 4)
+            yield check_calibration(self.phi, s, c, least=False, samples=_SAMPLES // 4)
         else:
             yield transforms.check_pair_holds(self.phi, s, c)
 
@@ -187,11 +181,9 @@ class Witness:
             return
         if found.transform_at is not None:
             values = dict(zip(map(float, TENTHS), found.transform_at.values, strict=True))
-            yield numeric.check_transform(self.phi, "psi", values, bound=self.number(B))
+            yield check_transform(self.phi, "psi", values, bound=self.number(B))
         if found.transform is not None:
             for setting in [{B: size} for size in _BOUNDS] if found.transform_at is None else [{}]:
                 T = substitute(found.transform.exact, setting)
                 values = {float(p): self.number(substitute(T, {theta: lift(p)})) for p in TENTHS}
-                yield numeric.check_transform(
-                    self.phi, "psi", values, bound=self.number(substitute(B, setting))
-                )
+                yield check_transform(self.phi, "psi", values, bound=self.number(substitute(B, setting)))

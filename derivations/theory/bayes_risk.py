@@ -3,7 +3,6 @@
 from functools import cache, partial
 from itertools import product
 
-import numeric
 from derivations.report.document import Math, display
 from derivations.terms import (
     TRUE,
@@ -26,10 +25,10 @@ from derivations.theory.procedures.pieces import tabulate
 from derivations.theory.procedures.refutations import refuted
 from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Board, Check, Definition, Lemma, Notation, Topic
-from numeric import definitions
+from numeric import check_pointwise, check_risk, definitions
 from numeric.domains import Domain
 from numeric.relations import Relation
-from numeric.risks import Quantity
+from numeric.risks import Quantity, check_bayes_optimal
 
 TOPIC = Topic("The risk of a classifier")
 
@@ -111,7 +110,7 @@ def against_labels(
     mean: Term, relation: Relation, quantity: Quantity, *, without_ties: bool = False
 ) -> Check:
     integrand = sampled(bayes_notation().unfold(mean))
-    return partial(numeric.check_risk, integrand, relation, quantity, without_ties=without_ties)
+    return partial(check_risk, integrand, relation, quantity, without_ties=without_ties)
 
 
 def by_signs(claim: Term, *columns: Term) -> Board:
@@ -125,7 +124,7 @@ def by_signs(claim: Term, *columns: Term) -> Board:
 
 def against_errors(bound: Term, relation: Relation) -> Check:
     over: dict[str, Domain] = {"h": "real", "y": "label"}
-    return partial(numeric.check_pointwise, definitions.error, relation, sampled(bound), over=over)
+    return partial(check_pointwise, definitions.error, relation, sampled(bound), over=over)
 
 
 @TOPIC.entry("error-decomposition", "An error is a negative margin or a lost tie")
@@ -190,7 +189,7 @@ def bayes_optimal() -> Lemma:
     board.conclude(using=[eq(R_star, least), optimal])
     return board.qed(
         together(
-            partial(numeric.check_bayes_optimal, sampled(costs.score)),
+            partial(check_bayes_optimal, sampled(costs.score)),
             against_labels(least, "=", "bayes_risk"),
         ),
         h_star=costs.score,

@@ -8,7 +8,10 @@ from derivations.kernel import Model, Refutation
 from derivations.search.refute.unfolding import Unsupported
 from derivations.search.structures import finite
 from derivations.terms import Problem, Term
-from numeric import DEFAULT_SAMPLES, CrossCheck, check_claim, check_counterexample
+from numeric import CrossCheck
+from numeric.claims.counterexample import check_counterexample
+from numeric.claims.sampled import check_claim
+from numeric.settings import DEFAULT_SAMPLES
 
 #: How many finite cases of a general claim are sampled, and how many samples one draw of each counts as.
 _SETTINGS, _COST = 8, 160

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numeric
 from derivations.kernel import Evaluator
 from derivations.report import document as doc
 from derivations.search.decide import counterexample
@@ -13,6 +12,8 @@ from derivations.theory.witness import sampled
 from derivations.theory.writing import Lemma, Topic
 from derivations.theory.writing.derivation import finish
 from derivations.theory.writing.setting import Setting
+from numeric import check_contraction
+from numeric.complexity import check_label_absorption, check_slack
 
 TOPIC = Topic("Contraction")
 
@@ -50,7 +51,7 @@ def additive_slack() -> Lemma:
         below = p.check(f"forall(h, h in class, a(h) <= {top} - epsilon)")
         p.say("If there were none, the right side would bound every $a(h)$. That would give the absurd")
         p.show(p.check(f"{top} <= {top} - epsilon", using=below))
-    return finish(d, partial(numeric.check_slack, POINTS.formula(d.claim.args[2].args[1], top=top)))
+    return finish(d, partial(check_slack, POINTS.formula(d.claim.args[2].args[1], top=top)))
 
 
 @TOPIC.entry(
@@ -78,7 +79,7 @@ def relative_slack() -> Lemma:
         doc.display(*(eq(term, evaluator.value(term, at)) for term in (top, level)), end="."),
     )
     seen = [*map(sampled, values.values())], sampled(at[epsilon])
-    check = partial(numeric.check_slack, POINTS.formula(level, top=top), counterexample=seen)
+    check = partial(check_slack, POINTS.formula(level, top=top), counterexample=seen)
     return Lemma(statement, POINTS.notation, refutation, argument, check, fails_at=example[1:])
 
 
@@ -188,7 +189,7 @@ def contraction() -> Lemma:
         .le("L*Rad", "taking out $L$", using=finite)
         .conclude()
     )
-    return finish(d, partial(numeric.check_contraction, POINTS.formula(d.claim.args[1], rademacher="Rad")))
+    return finish(d, partial(check_contraction, POINTS.formula(d.claim.args[1], rademacher="Rad")))
 
 
 LABELLED = "1/m*Esign(sigma, m, sup(h, h in class, sum(i, 1, m, sigma_i*(Y_i*h(X_i)))))"
@@ -207,9 +208,7 @@ def label_absorption() -> Lemma:
     d.say("Multiplying by $Y_i$ again undoes it, so the same lemma gives")
     twice = "1/m*Esign(sigma, m, sup(h, h in class, sum(i, 1, m, sigma_i*(Y_i*(Y_i*h(X_i))))))"
     d.conclude(using=[below, d.chain("Rad").eq(twice).le(LABELLED, using=up).end()])
-    return finish(
-        d, partial(numeric.check_label_absorption, POINTS.formula(d.claim.args[1], rademacher="Rad"))
-    )
+    return finish(d, partial(check_label_absorption, POINTS.formula(d.claim.args[1], rademacher="Rad")))
 
 
 @TOPIC.entry("margin-loss-complexity", "The complexity of the margin losses", group="theorems")

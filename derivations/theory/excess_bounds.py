@@ -3,7 +3,6 @@
 from functools import partial
 from random import Random
 
-import numeric
 from derivations.search.sympy_bridge import Expr
 from derivations.terms import Term
 from derivations.theory import bayes_risk, surrogate_risk
@@ -13,6 +12,9 @@ from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Lemma, Notation, Topic
 from derivations.theory.writing.derivation import Steps, finish
 from derivations.theory.writing.setting import Setting
+from numeric import CrossCheck
+from numeric.excess_risks import check_calibration_theorem, check_psi_bound
+from numeric.transforms import check_transform
 
 TOPIC = Topic("Bounds on the excess risk")
 
@@ -101,7 +103,7 @@ def calibration_theorem() -> Lemma:
     d.defined(using=[root, least, *means])
     d.conclude("Take roots, and double.", using=[root, means[2]])
     bound_formula = setting.formula(d.claim.args[1], excess="Lh - Lstar")
-    return finish(d, partial(numeric.check_calibration_theorem, bound_formula))
+    return finish(d, partial(check_calibration_theorem, bound_formula))
 
 
 def _power_of_a_mean() -> Lemma:
@@ -184,7 +186,7 @@ def psi_transform() -> Lemma:
             .conclude()
         )
     d.conclude("Now take the supremum over $w$.", using=[unit, every.claim])
-    return finish(d, together(*(partial(numeric.check_psi_bound, *_formulas(k)) for k in _LOSSES)))
+    return finish(d, together(*(partial(check_psi_bound, *_formulas(k)) for k in _LOSSES)))
 
 
 #: For each loss: its formula, its transform, its slope at 0, and the best score at eta = (1 + theta)/2 < 1.
@@ -221,11 +223,11 @@ def _formulas(k: int) -> tuple[Expr, Expr]:
     return sampled(loss), sampled(psi)
 
 
-def _check_transform(loss: Expr, psi: Expr, *, samples: int, seed: int) -> numeric.CrossCheck:
+def _check_transform(loss: Expr, psi: Expr, *, samples: int, seed: int) -> CrossCheck:
     """The formula is the transform itself, at some points that the seed picks."""
     (theta,), draw = psi.free_symbols, Random(seed)
     points = [draw.uniform(0.02, 0.98) for _ in range(min(samples, 8))]
-    return numeric.check_transform(loss, "psi", {point: float(psi.subs(theta, point)) for point in points})
+    return check_transform(loss, "psi", {point: float(psi.subs(theta, point)) for point in points})
 
 
 @TOPIC.entry("psi-transform-formulas", "The psi-transforms of four losses, from below", group="theorems")
@@ -278,4 +280,4 @@ def psi_bound() -> Lemma:
         .le("Lh - Lstar", "by ", psi_transform, using=general)
         .conclude()
     )
-    return finish(d, together(*(partial(numeric.check_psi_bound, *_formulas(k)) for k in _LOSSES)))
+    return finish(d, together(*(partial(check_psi_bound, *_formulas(k)) for k in _LOSSES)))

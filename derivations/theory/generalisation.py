@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numeric
 from derivations.search.sympy_bridge import Expr
 from derivations.terms import Term, var
 from derivations.theory import bayes_risk, contraction, margin_loss
@@ -10,6 +9,8 @@ from derivations.theory.witness import together
 from derivations.theory.writing import Lemma, Notation, Topic
 from derivations.theory.writing.derivation import Steps, finish
 from derivations.theory.writing.setting import Setting
+from numeric import check_coverage
+from numeric.surrogate_risks import check_margin_risk
 
 TOPIC = Topic("Margin bounds")
 
@@ -68,7 +69,7 @@ def margin_risk() -> Lemma:
         .conclude()
     )
     summand = setting.formula(d.claim.args[1].args[0], margin="y*h(x)")
-    return finish(d, partial(numeric.check_margin_risk, summand))
+    return finish(d, partial(check_margin_risk, summand))
 
 
 def _reduction(d: Steps) -> tuple[Term, Term]:
@@ -133,7 +134,7 @@ def margin_bound() -> Lemma:
     with d.proving(_confidently(looser)) as second, second.on_event(first.claim) as p:
         p.conclude("The second bound is larger than the first.", using=p.check(f"{DEVIATION} >= 0"))
     d.conclude(using=[first.claim, second.claim])
-    checks = (partial(numeric.check_coverage, _coverage(part, "Rad_m"), "margin") for part in d.claim.args)
+    checks = (partial(check_coverage, _coverage(part, "Rad_m"), "margin") for part in d.claim.args)
     return finish(d, together(*checks))
 
 
@@ -162,4 +163,4 @@ def empirical_bound() -> Lemma:
             .le(bound, using=sizes)
             .conclude()
         )
-    return finish(d, partial(numeric.check_coverage, _coverage(d.claim, "Rad_S"), "margin_empirical"))
+    return finish(d, partial(check_coverage, _coverage(d.claim, "Rad_S"), "margin_empirical"))

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-import numeric
 from derivations.theory import generalisation, margin_loss
 from derivations.theory.generalisation import DEVIATION, DRAWN
 from derivations.theory.writing import Lemma, Notation, Topic
 from derivations.theory.writing.derivation import finish
 from derivations.theory.writing.setting import Setting
+from numeric import check_coverage
+from numeric.complexity import check_linear_class
 
 TOPIC = Topic("Linear scores")
 
@@ -70,7 +71,7 @@ def vc_bound() -> Lemma:
     cited = d.cite("vc", "sup(w, side(w, x))", "delta", "dim + 1", using=dimension)
     d.conclude("The VC bound needs at least that many points, and then gives the claim.", using=cited)
     formula = LINEAR.formula(LINEAR.read(bound), loss="errors(w)", D="dim")
-    return finish(d, partial(numeric.check_coverage, formula, "vc"))
+    return finish(d, partial(check_coverage, formula, "vc"))
 
 
 def _root_of_a_mean() -> Lemma:
@@ -130,7 +131,7 @@ def linear_class() -> Lemma:
         .end()
     )
     d.conclude(using=[positive, upper])
-    return finish(d, partial(numeric.check_linear_class, LINEAR.formula(d.claim.args[1].args[1])))
+    return finish(d, partial(check_linear_class, LINEAR.formula(d.claim.args[1].args[1])))
 
 
 @TOPIC.entry(
@@ -174,4 +175,4 @@ def svm_bound() -> Lemma:
             .conclude()
         )
     formula = LINEAR.formula(LINEAR.read(bound), loss="linear_loss(w)")
-    return finish(d, partial(numeric.check_coverage, formula, "svm"))
+    return finish(d, partial(check_coverage, formula, "svm"))

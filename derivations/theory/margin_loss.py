@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numeric
 from derivations.kernel.algebra import branches
 from derivations.terms import ONE, all_of, apply, call, eq, index_range, substitute, var
 from derivations.theory.procedures.lipschitz import least_lipschitz
@@ -10,8 +9,10 @@ from derivations.theory.procedures.pieces import pieces, piecewise, tabulate
 from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Board, Definition, Lemma, Notation, Topic, at, forall
 from derivations.theory.writing.tactics import term_by_term
-from numeric import definitions
+from numeric import check_pointwise, definitions
 from numeric.domains import Domain
+from numeric.margins import check_empirical_margin_loss
+from numeric.pointwise import check_pieces
 
 TOPIC = Topic("The margin loss")
 
@@ -48,7 +49,7 @@ def margin_loss_pieces() -> Lemma:
     )
     tabulate(board, [piece.holds_at(x) for piece in parts], [*reversed(inner), Phi(x)])
     claimed = [(sampled(piece.value), sampled(piece.holds_at(x))) for piece in parts]
-    check = partial(numeric.check_pieces, definitions.margin_loss, claimed, over=MARGINS)
+    check = partial(check_pieces, definitions.margin_loss, claimed, over=MARGINS)
     return board.qed(check, pieces=piecewise(parts, x))
 
 
@@ -58,7 +59,7 @@ def sandwich() -> Lemma:
     board = Board(all_of((below <= Phi(x), Phi(x) <= above)), given=[rho > 0], notation=NOTATION)
     board.say("Compare the three on each piece of ", margin_loss_pieces.reference, ".")
     tabulate(board, [piece.holds_at(x) for piece in pieces(Phi.body, x, [rho > 0])], [below, Phi(x), above])
-    compare = partial(numeric.check_pointwise, over=MARGINS)
+    compare = partial(check_pointwise, over=MARGINS)
     return board.qed(
         together(
             partial(compare, sampled(below), "<=", definitions.margin_loss),
@@ -87,7 +88,7 @@ def empirical() -> Lemma:
         .conclude()
     )
     summand = sampled(substitute(small, {margin: x}))
-    return board.qed(partial(numeric.check_empirical_margin_loss, summand, ">="))
+    return board.qed(partial(check_empirical_margin_loss, summand, ">="))
 
 
 @TOPIC.entry("margin-loss-lipschitz", "The least Lipschitz constant of the margin loss")

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numeric
 from derivations.search.sympy_bridge import to_sympy
 from derivations.terms import Term, substitute, var
 from derivations.theory import bayes_risk
@@ -11,6 +10,8 @@ from derivations.theory.witness import together
 from derivations.theory.writing import Lemma, Notation, Topic
 from derivations.theory.writing.derivation import finish
 from derivations.theory.writing.setting import Setting
+from numeric.excess_risks import check_conditional_risk
+from numeric.surrogate_risks import check_surrogate_bound, check_surrogate_risk
 
 TOPIC = Topic("The surrogate risk")
 
@@ -46,7 +47,7 @@ def decomposition() -> Lemma:
     d.chain("Lh").eq(d.claim.args[1], "averaging over $y$ given $x$", using=d.defined()).conclude()
     at_a_point: dict[Term, Term] = {setting.read(f"{name}(x)"): var(name) for name in ("eta", "h")}
     integrand = to_sympy(substitute(d.claim.args[1].args[0], at_a_point))
-    return finish(d, partial(numeric.check_surrogate_risk, integrand))
+    return finish(d, partial(check_surrogate_risk, integrand))
 
 
 @TOPIC.entry("surrogate-bounds-risk", "A surrogate risk bounds the risk", group="theorems")
@@ -60,7 +61,7 @@ def bounds_risk() -> Lemma:
         .le("Lh", "by the hypothesis at $u = y*h(x)$")
         .conclude()
     )
-    return finish(d, partial(numeric.check_surrogate_bound, setting.formula(d.claim.args[1], risk="Lh")))
+    return finish(d, partial(check_surrogate_bound, setting.formula(d.claim.args[1], risk="Lh")))
 
 
 @TOPIC.entry("conditional-risk-convex", "The conditional risk of a convex loss is convex", group="theorems")
@@ -84,7 +85,7 @@ def convex() -> Lemma:
         .eq("t*L(eta, u) + (1 - t)*L(eta, v)")
         .conclude()
     )
-    return finish(d, partial(numeric.check_conditional_risk, "convex", shape="convex"))
+    return finish(d, partial(check_conditional_risk, "convex", shape="convex"))
 
 
 @TOPIC.entry(
@@ -101,7 +102,7 @@ def at_half() -> Lemma:
         .eq("L(1/2, u)")
         .conclude()
     )
-    return finish(d, partial(numeric.check_conditional_risk, "convex", minimiser=0, eta=0.5))
+    return finish(d, partial(check_conditional_risk, "convex", minimiser=0, eta=0.5))
 
 
 @TOPIC.entry("minimiser-at-ends", "Where the label is certain, a surer score is no worse", group="theorems")
@@ -114,7 +115,7 @@ def at_ends() -> Lemma:
     rises = d.chain("L(0, u)").eq("Phi(u)").le("Phi(v)").eq("L(0, v)").end(",")
     falls = d.chain("L(1, u)").eq("Phi(-u)").ge("Phi(-v)").eq("L(1, v)").end()
     d.conclude(using=[rises, falls])
-    check = partial(numeric.check_conditional_risk, "nondecreasing")
+    check = partial(check_conditional_risk, "nondecreasing")
     both = together(
         partial(check, shape="nondecreasing", eta=0), partial(check, shape="nonincreasing", eta=1)
     )

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import get_args
 
-import numeric
 from derivations.terms import ZERO, all_of, apply, call, exp, lift, sqrt, var
 from derivations.theory.procedures.calibration import about, calibration, floor
 from derivations.theory.procedures.gaps import c, condition, gap, power
@@ -11,7 +10,7 @@ from derivations.theory.procedures.minimiser import eta
 from derivations.theory.procedures.shape import prove_admissible, shape
 from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Board, Definition, Lemma, Notation, Topic, at, exists
-from numeric import definitions
+from numeric import check_calibration, check_property, definitions
 from numeric.properties import Property
 
 TOPIC = Topic("Surrogate losses")
@@ -37,7 +36,7 @@ def admissible() -> Lemma:
         shown += prove_admissible(board, loss)
     board.conclude(using=shown)
     formulas = [sampled(loss.body) for loss in losses]
-    checks = (partial(numeric.check_property, phi, name) for phi in formulas for name in get_args(Property))
+    checks = (partial(check_property, phi, name) for phi in formulas for name in get_args(Property))
     return board.qed(together(*checks))
 
 
@@ -91,6 +90,6 @@ def logistic_as_quoted() -> Lemma:
         part.say("Take ", *about(least), ". By ", logistic.reference, ", no smaller constant will do.")
         part.conclude(using=[sharp])
     board.conclude(using=[valid, improved])
-    check = partial(numeric.check_calibration, definitions.logistic, sampled(s))
+    check = partial(check_calibration, definitions.logistic, sampled(s))
     both = together(partial(check, sampled(quoted), least=False), partial(check, sampled(least)))
     return board.qed(both, floor=floor(LOGISTIC), s=s, c=quoted)

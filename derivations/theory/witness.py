@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import numeric
 from derivations.kernel.context import follows
 from derivations.search.sympy_bridge import Expr, to_sympy
 from derivations.terms import Term, var, variables
 from derivations.theory.writing import Check
+from numeric import CrossCheck
 
 if TYPE_CHECKING:
     from numeric.domains import Domain
@@ -33,7 +33,7 @@ def ranges(term: Term, given: Iterable[Term], *, besides: Term) -> "dict[str, Do
 
 
 def together(*checks: Check) -> Check:
-    def check(*, samples: int, seed: int) -> numeric.CrossCheck:
-        return numeric.CrossCheck.combine(part(samples=samples, seed=seed) for part in checks)
+    def check(*, samples: int, seed: int) -> CrossCheck:
+        return CrossCheck.combine(part(samples=samples, seed=seed) for part in checks)
 
     return check

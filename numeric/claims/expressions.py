@@ -1,4 +1,12 @@
-"""Expressions as nested tuples `(op, *args)`: their grammar, and what can be read off their shape."""
+"""Expressions as nested tuples `(op, *args)`: their grammar, and what can be read off their shape.
+
+The leaves are `("num", Fraction)`, `("var", name)`, and `("rvar", name)` for a random variable. Cases are
+`("piecewise", value, condition, ...)`. An integer variable is the hypothesis `("integer", variable)`.
+
+Division by zero, the log of a non-positive number, 0⁰, a negative base with a non-integer exponent and a
+`piecewise` with no true condition are undefined. `and` and `or` read left to right, and `piecewise` needs
+only its chosen branch. A condition on a random variable outside `E`, `P` and `Var` must hold at every atom.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction

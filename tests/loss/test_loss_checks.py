@@ -13,7 +13,7 @@ from derivations.theory.losses import enclosures, exponents
 from derivations.theory.losses.findings import Bound, Constant, Formula, Pair, Property, Table
 from derivations.theory.losses.surrogate import Surrogate
 from derivations.theory.writing import StepError
-from numeric import check_excess_bound, check_transform
+from numeric.transforms import check_excess_bound, check_transform
 
 HINGE, IMPLICIT, CAPPED = "max(0,1+u)", "exp(u)+exp(u/3)", "min(3,exp(2*u))"
 

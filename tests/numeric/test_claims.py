@@ -2,7 +2,7 @@ import tracemalloc
 
 import pytest
 
-from numeric import check_claim
+from numeric.claims.sampled import check_claim
 
 # Hypotheses, a claim that follows from them, and one that does not.
 CASES = [

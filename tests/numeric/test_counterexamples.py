@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from numeric import check_counterexample
+from numeric.claims.counterexample import check_counterexample
 
 HALF = Fraction(1, 2)
 

@@ -9,7 +9,8 @@ import sympy as sp
 from scipy import stats
 
 from derivations import InputError, crosscheck
-from numeric import check_claim_on, check_risk_on
+from numeric import check_risk_on
+from numeric.claims.distributed import check_claim_on
 from numeric.means import Floor, estimate
 
 

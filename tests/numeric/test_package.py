@@ -8,6 +8,7 @@ import pytest
 
 import numeric
 from numeric import CrossCheck
+from numeric.pointwise import check_pieces
 
 YES, NO = CrossCheck(True, 3, "a", "fine"), CrossCheck(False, 4, "b", "wrong at 0")
 UNSEEN = CrossCheck(None, 0, "a", "nothing usable")
@@ -54,7 +55,7 @@ def test_exports_are_lazy_and_need_neither_derivations_nor_sympy():
         (lambda: numeric.check_pointwise(0.0, "=", 0.0, over={}), "at least one variable"),
         (lambda: numeric.check_pointwise(0.0, "=", 0.0, over={"x": "complex"}), "domain='complex'"),
         (lambda: numeric.check_pointwise(0.0, "=", 0.0, over={"x": (1, 0)}), "low < high"),
-        (lambda: numeric.check_pieces(0.0, [], over={"x": "real"}), "at least one pair"),
+        (lambda: check_pieces(0.0, [], over={"x": "real"}), "at least one pair"),
         (lambda: numeric.check_lipschitz(np.abs, -1), "constant=-1"),
         (lambda: numeric.check_property(np.exp, "smooth"), "name='smooth'"),
         (lambda: numeric.check_minimiser(np.exp), "minimiser="),

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import sympy
 
-from numeric import check_lipschitz, check_pieces, check_pointwise, definitions
+from numeric import check_lipschitz, check_pointwise, definitions
+from numeric.pointwise import check_pieces
 
 RAMP = {"x": "real", "rho": "positive"}
 LABELLED = {"h": "real", "y": "label"}

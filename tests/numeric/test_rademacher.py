@@ -6,15 +6,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from numeric import (
-    check_contraction,
-    check_label_absorption,
-    check_linear_class,
-    check_slack,
-    rademacher_finite,
-    rademacher_kernel,
-    rademacher_linear,
-)
+from numeric import check_contraction, rademacher_finite, rademacher_kernel, rademacher_linear
+from numeric.complexity import check_label_absorption, check_linear_class, check_slack
 
 
 def two_constants(m):

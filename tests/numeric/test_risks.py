@@ -5,14 +5,11 @@ import numpy as np
 import pytest
 import sympy
 
-from numeric import (
-    DEFAULT_SAMPLES,
-    check_bayes_optimal,
-    check_empirical_margin_loss,
-    check_refutation,
-    check_risk,
-)
+from numeric import check_risk
 from numeric.distributions import DISTRIBUTIONS
+from numeric.margins import check_empirical_margin_loss
+from numeric.risks import check_bayes_optimal, check_refutation
+from numeric.settings import DEFAULT_SAMPLES
 
 
 def risk(eta, h):

@@ -4,15 +4,9 @@ import numpy as np
 import pytest
 import sympy
 
-from numeric import (
-    check_calibration_theorem,
-    check_conditional_risk,
-    check_margin_risk,
-    check_psi_bound,
-    check_surrogate_bound,
-    check_surrogate_risk,
-    definitions,
-)
+from numeric import definitions
+from numeric.excess_risks import check_calibration_theorem, check_conditional_risk, check_psi_bound
+from numeric.surrogate_risks import check_margin_risk, check_surrogate_bound, check_surrogate_risk
 
 pytestmark = pytest.mark.parametrize("seed", range(2))
 

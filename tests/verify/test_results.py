@@ -11,7 +11,8 @@ from derivations.syntax import parse
 from derivations.theory import bayes_risk as risks
 from derivations.theory.catalogue import ENTRIES
 from derivations.theory.witness import sampled
-from numeric import DEFAULT_SAMPLES, check_calibration
+from numeric import check_calibration
+from numeric.settings import DEFAULT_SAMPLES
 
 everything = cache(verify)
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-import numeric
 from derivations.report import document as doc
 from derivations.terms import (
     ONE,
@@ -23,6 +22,7 @@ from derivations.theory.procedures.symbolic import Workspace
 from derivations.theory.witness import sampled, together
 from derivations.theory.writing import Board, Lemma, forall
 from derivations.theory.writing.tactics import formally
+from numeric import check_calibration, check_minimiser
 
 
 def about(constant: Term) -> doc.Text:
@@ -76,12 +76,12 @@ def calibration(formula: Term) -> Lemma:
     minimiser = piecewise([replace(r.minimum, value=r.score) for r in regions if r.score is not None], eta)
     check = together(
         partial(
-            numeric.check_minimiser,
+            check_minimiser,
             sampled(formula),
             minimiser=sampled(minimiser),
             minimum=sampled(H_formula),
         ),
-        partial(numeric.check_calibration, sampled(formula), sampled(best.s), sampled(best.c)),
+        partial(check_calibration, sampled(formula), sampled(best.s), sampled(best.c)),
     )
     return board.qed(check, floor=floor(formula), s=best.s, c=best.c, H=H_formula, minimiser=minimiser)
 

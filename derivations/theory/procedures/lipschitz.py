@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import sympy as sp
 
-import numeric
 from derivations.report import document as doc
 from derivations.terms import ONE, Term, all_of, apply, derivative, eq, substitute, var
 from derivations.theory.procedures.pieces import Piece, pieces
@@ -17,6 +16,7 @@ from derivations.theory.procedures.symbolic import Underivable, Workspace
 from derivations.theory.witness import ranges, sampled
 from derivations.theory.writing import Board, Definition, Lemma, Notation, StepError, at, exists, forall
 from derivations.theory.writing.tactics import mean_value
+from numeric import check_lipschitz
 
 a, b, L = var("a"), var("b"), var("L")
 
@@ -42,7 +42,7 @@ def least_lipschitz(f: Definition, given: Sequence[Term] = ()) -> Lemma:
     jump = _jump(space, f, parts)
     steepest = None if jump else _steepest(space, x, parts)
     constant = steepest and steepest.slope
-    check = partial(numeric.check_lipschitz, sampled(f.body), parameters=ranges(f.body, given, besides=x))
+    check = partial(check_lipschitz, sampled(f.body), parameters=ranges(f.body, given, besides=x))
 
     if steepest is None or constant is None:
         board = Board(forall(L, fails), given=given, notation=Notation((f,)))

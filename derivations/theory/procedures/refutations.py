@@ -3,7 +3,6 @@
 from fractions import Fraction
 from functools import partial
 
-import numeric
 from derivations.kernel import Evaluator
 from derivations.report import document as doc
 from derivations.search.refute import find_counterexample
@@ -11,7 +10,7 @@ from derivations.terms import Problem, Term, call, eq, lift
 from derivations.theory.procedures.symbolic import Underivable, Workspace
 from derivations.theory.witness import sampled
 from derivations.theory.writing import Lemma, Notation
-from numeric.risks import Quantity
+from numeric.risks import Quantity, check_refutation
 
 
 def refuted(statement: Problem, notation: Notation, quantity: Quantity) -> Lemma:
@@ -46,7 +45,7 @@ def refuted(statement: Problem, notation: Notation, quantity: Quantity) -> Lemma
     )
     atoms = [tuple(sampled(cell) for cell in row[:3]) for row in rows]
     claimed = sampled(notation.unfold(statement.claim.args[1]))
-    check = partial(numeric.check_refutation, atoms, claimed, "=", quantity)
+    check = partial(check_refutation, atoms, claimed, "=", quantity)
     short = tuple(map(eq, given, rows[0][1:])) if len(rows) == 1 else ()
     return Lemma(statement, notation, refutation, argument, check, fails_at=short)
 
