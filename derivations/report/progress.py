@@ -41,7 +41,8 @@ class ProgressBar:
 @contextmanager
 def progress_bar(total: int, noun: str = "claims") -> Iterator[ProgressBar]:
     terminal = sys.stderr is not None and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-    bar = ProgressBar(total, visible=terminal or "ipykernel" in sys.modules, noun=noun)
+    notebook = type(sys.stderr).__module__.startswith("ipykernel.")
+    bar = ProgressBar(total, visible=terminal or notebook, noun=noun)
     bar.draw()
     try:
         yield bar
