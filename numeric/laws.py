@@ -116,7 +116,8 @@ def _from_scipy(source: Any) -> Law:
 
     def quantiles(p: Floats) -> tuple[Floats, Floats]:
         below, above = (source.ppf, source.isf) if classic else (source.icdf, source.iccdf)
-        discrete = not hasattr(source, "pdf") or (not classic and bool(source.pmf(source.median()) > 0))
+        # A classic law has a density or a mass function. One of the newer kind may have both.
+        discrete = hasattr(source, "pmf") and (classic or bool(source.pmf(source.median()) > 0))
         return -_follow(lambda q: -below(q), p, discrete), _follow(above, p, discrete)
 
     family = getattr(getattr(source, "dist", source), "name", None) or type(source).__name__
