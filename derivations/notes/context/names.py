@@ -24,6 +24,7 @@ INDEX_LETTERS = frozenset([*"ijklmnrst", "ell", "tau"])
 _DECORATIONS = {"star": "*", "plus": "^+", "minus": "^-", "circ": "^o", "dagger": "^dagger", "perp": "^perp"}
 #: Ends the name of a family whose first index is written as a superscript, as in w^(t).
 RAISED = "^"
+_ONES, _T = Symbol("1", "bold"), Symbol("T")
 
 
 class Reference(NamedTuple):
@@ -166,18 +167,14 @@ def is_number_set(node: Node) -> bool:
 
 
 def _references(node: Node, bound: frozenset[str], subscripts: bool) -> Iterator[Reference]:
-    if is_number_set(node) or node == Symbol("1", "bold"):
+    if isinstance(node, Number) or is_number_set(node) or node == _ONES:
         return
     if (found := split_power(node)) is not None:
         (name, written), power = found
         if name not in bound and not name.startswith("bb R"):
             yield found[0]
-        rest = [*(written if subscripts else ()), *(() if power in (None, Symbol("T")) else (power,))]
-        if (
-            power == Symbol("T")
-            and subscripts
-            and name in ("gamma", "beta", "rho", "lambda", "alpha", "q", "r")
-        ):
+        rest = [*(written if subscripts else ()), *(() if power in (None, _T) else (power,))]
+        if power == _T and subscripts and name in ("gamma", "beta", "rho", "lambda", "alpha", "q", "r"):
             yield Reference("T")
     elif isinstance(node, Either):
         rest = [node.readings[0]]
