@@ -9,7 +9,7 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, reduce
+from functools import lru_cache, reduce
 from random import Random
 from typing import Any
 
@@ -43,7 +43,7 @@ class Claim:
         return sorted(free - {*self.random, *self.functions, "H"})
 
 
-@cache
+@lru_cache(maxsize=2000)  # With no bound, collecting garbage would stall a long run for seconds.
 def tree(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
 
