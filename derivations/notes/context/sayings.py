@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 from derivations.notes.context.clauses import Clause, Cue
@@ -41,7 +42,7 @@ class Saying:
     #: It stands in the formula that ends the sentence.
     closes: bool = False
 
-    @property
+    @cached_property
     def is_simple(self) -> bool:
         body = self.body
         if isinstance(body, Logic):

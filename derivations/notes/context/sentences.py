@@ -65,6 +65,7 @@ def tokens_of(content: Iterable[model.Prose | model.Formula]) -> tuple[Token, ..
 class _Splitter:
     def __init__(self) -> None:
         self.tokens: list[Token] = []
+        self.length = 0  # Each part of a formula counts as a word.
         self.position: model.Position | None = None
         self.opens = True
         self.gap = False  # A blank line, which ends no sentence that runs into or out of a display.
@@ -73,7 +74,7 @@ class _Splitter:
         if self.tokens and self.position is not None:
             yield Sentence(tuple(self.tokens), self.position, self.opens)
             self.opens = False
-        self.tokens, self.position = [], None
+        self.tokens, self.length, self.position = [], 0, None
 
     def add(self, token: Token, position: model.Position, *, capital: bool = False) -> Iterator[Sentence]:
         last = self.tokens[-1] if self.tokens else None
@@ -85,8 +86,9 @@ class _Splitter:
         self.gap = False
         self.position = self.position or position
         self.tokens.append(token)
+        self.length += token.tree.parts if isinstance(token, Math) else 1
         stops = token in (".", "?", "!") or (isinstance(token, Math) and token.tree.punctuation == ".")
-        if stops or len(self.tokens) >= _LONGEST_SENTENCE:
+        if stops or self.length >= _LONGEST_SENTENCE:
             yield from self.flush()
         elif isinstance(token, Math) and token.tree.punctuation:
             self.tokens += [token.tree.punctuation] * (not token.source.display)

@@ -6,7 +6,7 @@ from derivations.notes.formulas.expressions import Reader
 from derivations.notes.formulas.rows import rows
 from derivations.notes.formulas.scanner import Scanner
 from derivations.notes.formulas.statements import statements
-from derivations.notes.formulas.tokens import LAYOUT, MAX_LENGTH, TOO_DEEP, Refusal, strip
+from derivations.notes.formulas.tokens import LAYOUT, MAX_LENGTH, MAX_PARTS, TOO_DEEP, Refusal, strip
 from derivations.notes.formulas.tree import Formula, Label, Statement, Unreadable
 
 
@@ -19,9 +19,10 @@ def read_formula(latex: str, environment: str | None = None) -> Formula:
     if len(latex) > MAX_LENGTH:
         return _refused("the formula is too long", latex)
     try:
-        return _read(latex, environment)
+        formula = _read(latex, environment)
     except RecursionError:
         return _refused(TOO_DEEP, latex)
+    return formula if formula.parts <= MAX_PARTS else _refused("the formula is too long", latex)
 
 
 def _refused(reason: str, latex: str) -> Formula:

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias, TypedDict
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 40
+MAX_PARTS = 200
 MAX_FACTORS = 100
 MAX_READINGS = 12
 

@@ -371,6 +371,15 @@ class Formula(Node):
     punctuation: str = ""
     extends: bool = False
 
+    @property
+    def parts(self) -> int:
+        """How many things it says: its statements and their conditions, with "and" and "or" taken apart."""
+
+        def count(node: Node) -> int:
+            return sum(map(count, node.parts)) if isinstance(node, Logic) else 1
+
+        return sum(count(s.body) + sum(count(c.body) for c in s.conditions) for s in self.statements)
+
 
 def children(node: Node) -> Iterator[Node]:
     for name in _slots(cast(type, type(node))):

@@ -126,8 +126,11 @@ def test_labels_are_kept_beside_the_tree() -> None:
         r"\log(" * 18 + "x" + ")^2" * 18,
         "x+" * 20_000 + "x",
         "9" * 5000,
+        "b > 0, " * 200 + "a > 0",
+        r"a < b \land " * 200 + "c > 0",
+        "x > 0" + r" \quad \forall y > 0" * 200,
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_limits(latex: str) -> None:
     assert isinstance(body(latex), Unreadable)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from derivations.notes.context.sentences import Sentence, events
 from derivations.notes.documents import read_document
 from derivations.notes.steps import judge, steps_of
 
@@ -56,3 +57,9 @@ def test_a_recurrence_is_not_run_back_past_its_start():
     text = r"""Let $\eta > 0$ and $g_t \in \mathbb{R}$. Let $w_1 = 0$ and $w_{t+1} = w_t - \eta g_t$. Then
     $w_t + \eta g_{t-1} = w_{t-1}$."""
     assert "refuted" not in verdicts(text)
+
+
+def test_a_sentence_is_cut_when_its_formulas_say_too_much() -> None:
+    formula = "$" + "b > 0, " * 149 + "a > 0$ "
+    sentences = [e for e in events(read_document("a.md", "If " + formula * 4)) if isinstance(e, Sentence)]
+    assert [len(sentence.tokens) for sentence in sentences] == [4, 1]
