@@ -21,6 +21,8 @@ _VERBS = word_set(
     """fix take consider choose pick define put write set assume suppose given use using adding taking
     have get is are be that and or call denote recall note here to by see"""
 )
+#: Later words describe no symbol, and stay unexplained.
+_LONGEST_DESCRIPTION = 60
 _PARAMETERS = ("mean", "variance", "deviation", "parameter", "constant", "expectation")
 _OPENINGS = vocabulary.COPULAS | word_set(
     "a an the in with never lies lie to iid independent between which that of"
@@ -171,7 +173,7 @@ class Reader:
         elif following[:1] in (["for"], ["it"], ["and"], ["to"]) and following[1:] != ["be"]:
             return []
         places: list[int] = []
-        for k in range(start, len(self.words)):
+        for k in range(start, min(start + _LONGEST_DESCRIPTION, len(self.words))):
             word, token = self.words[k], self.clause.tokens[k]
             ahead = self.words[k + 1 : k + 3]
             shared = places and re.match(

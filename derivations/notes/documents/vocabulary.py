@@ -99,8 +99,9 @@ ACCENTS = dict(
 PROTECTED = {
     *HEADINGS,
     *REFERENCES,
+    *(name for name in TEXT_BOXES if name.startswith(r"\text")),
     *_commands(
-        "begin end item label tag cite footnote caption input include par emph textbf textit text "
+        "begin end item label tag cite footnote caption input include par emph "
         "def let newcommand renewcommand else fi relax \\ [ ]"
     ),
 }

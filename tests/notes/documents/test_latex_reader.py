@@ -25,6 +25,7 @@ MACROS = [
     (r"\def\h{\ifmmode x\else y\fi} $\h$", "x"),
     (r"\def\a{x}{\def\a{y}}\begin{proof}\def\a{z}\end{proof} $\a$", "x"),
     (r"\renewcommand\vec{\@ifnextchar[\a\b} $\vec x$", r"\vecx"),
+    (r"\renewcommand{\textsc}[1]{\spaced{#1}} $\textsc{a}$", r"\textsc{a}"),
     (r"\renewcommand{\(}{\left(} $\( x$", r"\left(x"),
     (
         r"\def\loop#1{\ifx\loop#1\else\one{#1}\expandafter\loop\fi}"
