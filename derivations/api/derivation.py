@@ -13,7 +13,7 @@ from derivations.errors import InputError
 from derivations.kernel import Theorem
 from derivations.report import document as doc
 from derivations.report.explain import explain_theorem
-from derivations.search.decide import refuse_if_empty
+from derivations.search.definedness import require_consistent, require_defined
 from derivations.syntax.reader import Names
 from derivations.terms import Term
 from derivations.theory.writing import Entry, Lemma, StepError
@@ -67,7 +67,8 @@ class Derivation(Steps):
         super().__init__(
             claim, given, where=where, integer=integer, random=random, functions=functions, vectors=vectors
         )
-        refuse_if_empty(self._board.problem)
+        require_consistent(self._board.problem)
+        require_defined(self._board.problem)
         self._title, self._whole = title, self._board
 
     def __repr__(self) -> str:

@@ -10,6 +10,7 @@ from derivations.kernel.certificates import require_plain_names, to_certificate
 from derivations.report.findings import Mended
 from derivations.report.sides import with_sides
 from derivations.search.decide import decide
+from derivations.search.definedness import assumptions
 from derivations.search.repair import repair
 from derivations.terms import Problem
 from derivations.theory.claim_checks import confirm, sample
@@ -50,6 +51,6 @@ def settle(report: Report, problem: Problem, seconds: float, certify: bool, expl
 def _mend(report: Report, refutation: Refutation) -> None:
     if found := repair(refutation):
         theorem = found.theorem
-        mended = Mended(found.description, theorem.problem, theorem.assumes)
+        mended = Mended(found.description, theorem.problem, assumptions(theorem))
         check = sample(theorem.problem)
         report({"repair": mended} | ({"confirmation": check} if check.agrees is False else {}))

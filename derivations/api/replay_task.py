@@ -1,12 +1,14 @@
-"""What a worker does with a certificate. Nothing here imports the search."""
+"""What a worker does with a certificate. Only one that assumes something imports the search."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from derivations.kernel import Refutation, Theorem
 from derivations.kernel.certificates import from_certificate
+from derivations.kernel.verdicts import granted_conditions
 from derivations.report.explain import explain_theorem
 from derivations.report.sides import counterexample, with_sides
+from derivations.terms import Term
 
 #: Takes changes to the fields of a `Findings`.
 Report: TypeAlias = Callable[[dict[str, Any]], None]
@@ -15,6 +17,10 @@ Report: TypeAlias = Callable[[dict[str, Any]], None]
 def replay(report: Report, certificate: str | bytes, explain: bool) -> None:
     """Check a certificate, and report the very problem that was checked."""
     found = from_certificate(certificate)
+    if isinstance(found, Theorem) and _may_assume(found):
+        from derivations.search.definedness import require_defined
+
+        require_defined(found.problem, found.assumes)
     report({"problem": found.problem} | verdict_of(found))
     if isinstance(found, Refutation):
         report({"counterexample": with_sides(found)})
@@ -24,8 +30,20 @@ def replay(report: Report, certificate: str | bytes, explain: bool) -> None:
 
 def verdict_of(found: Theorem | Refutation) -> dict[str, Any]:
     if isinstance(found, Theorem):
-        return {"verdict": "proved", "assumes": found.assumes, "cites": found.cites}
+        return {"verdict": "proved", "assumes": _assumptions(found), "cites": found.cites}
     return {"verdict": "refuted", "counterexample": counterexample(found)}
+
+
+def _may_assume(theorem: Theorem) -> bool:
+    return bool(theorem.assumes or granted_conditions(theorem.problem))
+
+
+def _assumptions(theorem: Theorem) -> tuple[Term, ...]:
+    if not _may_assume(theorem):
+        return ()
+    from derivations.search.definedness import assumptions
+
+    return assumptions(theorem)
 
 
 def write_out(report: Report, theorem: Theorem) -> None:

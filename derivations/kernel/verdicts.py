@@ -37,6 +37,22 @@ def suppositions(problem: Problem) -> tuple[list[Goal], Goal]:
     return conditions, goal
 
 
+def granted_conditions(problem: Problem) -> list[Goal]:
+    """The hypotheses' conditions that come with them and need no proof, as `x > 0` with `log(x) < 1`.
+
+    A verdict lists them unless they follow. Each is a goal under the hypotheses that do not rest on it.
+    """
+    parts = [part for h in problem.given for part in conjuncts(h)]
+    goal, conditions = goal_of(_as_hypotheses(part for part in parts if not domain(part)), TRUE), []
+    for part in parts:
+        for condition in _as_hypotheses(domain(part, quantified=False)):
+            if condition not in goal.hypotheses:
+                conditions.append(goal.showing(condition))
+                goal = goal.assuming(condition)
+        goal = goal.assuming(surely(part))
+    return conditions
+
+
 def obligations(problem: Problem) -> tuple[list[Goal], Goal]:
     """The goals of a problem: its conditions for being defined, in order, and the claim.
 

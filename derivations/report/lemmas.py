@@ -12,6 +12,7 @@ from derivations.report.findings import Counterexample, Verdict, counterexample_
 from derivations.report.junit import Case
 from derivations.report.repeat import to_repeat
 from derivations.report.statements import in_words
+from derivations.search.definedness import assumptions
 from derivations.terms import Problem, Term, eq, to_text, var
 from derivations.theory.writing import Definition, Entry, Lemma
 from numeric import CrossCheck
@@ -49,7 +50,7 @@ class Outcome:
 
     @property
     def assumes(self) -> tuple[Term, ...]:
-        return self.theorem.assumes if self.theorem else ()
+        return assumptions(self.theorem) if self.theorem else ()
 
     @property
     def cites(self) -> tuple[str, ...]:

@@ -209,3 +209,11 @@ class Prover:
                 break
         self.left_open = self.left_open or goal
         raise Stuck(goal)
+
+
+def attempt(goal: Goal, work: float) -> Proof | None:
+    """A proof, if one is found with a budget of its own."""
+    try:
+        return Prover(work).solve(goal)
+    except Stuck:
+        return None

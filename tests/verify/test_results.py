@@ -25,7 +25,8 @@ def test_every_statement_has_its_verdict_and_an_agreeing_cross_check():
         "contraction-relative-slack",
     ]
     assert all(result.crosscheck.agrees and result.crosscheck.samples > 0 for result in everything())
-    assert all(result.to_json()["assumes"] == [] for result in everything())
+    # A hypothesis of this one speaks of a supremum, which has to be finite.
+    assert [result.id for result in everything() if result.to_json()["assumes"]] == ["margin-bound"]
 
 
 @pytest.mark.parametrize(
