@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from derivations.installation import require_numeric
+
 if TYPE_CHECKING:
     from derivations.api.bounds import bounds
     from derivations.api.bounds_result import BoundsResult
@@ -63,6 +65,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require_numeric()
     return getattr(import_module(_HOMES[name]), name)
 
 

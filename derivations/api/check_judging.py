@@ -12,6 +12,7 @@ from derivations.search import workers
 
 #: The fields of a `Judgement` as plain data, with its `crosscheck`.
 #: If the worker was `late` or has `failed`, that key holds the time limit.
+#: A failure's message is under `fault` if the worker was lost, and else under `crash`.
 Answer: TypeAlias = dict[str, Any]
 
 
@@ -50,6 +51,8 @@ def _gather(outcome: workers.Outcome, timeout: float) -> Answer:
     answer = {name: value for report in outcome.reports for name, value in report.items()}
     if outcome.ending in ("late", "failed"):
         answer[outcome.ending] = timeout
+    if outcome.ending == "failed":
+        answer["fault" if outcome.fault else "crash"] = outcome.message
     if "verdict" not in answer:
         return answer | {"verdict": "unknown", "reason": outcome.message}
     if answer["verdict"] in ("proved", "refuted"):

@@ -15,8 +15,10 @@ from derivations.report.progress import progress_bar
 from derivations.search import workers
 
 
-def page(result: CheckResult, paths: Sequence[str], timeout: float, jobs: int | None, *, cache: bool) -> str:
-    """The page for the result of checking `paths`."""
+def page(
+    result: CheckResult, paths: Sequence[str], timeout: float, jobs: int | None, *, cache: bool
+) -> tuple[str, list[str]]:
+    """The page for the result of checking `paths`, and the faults of workers that have cost it proofs."""
     documents = read_documents(paths)
     written = {place: each for document in documents for place, each in written_steps(document).items()}
     known = {(step.position, step.read_as): step for document in documents for step in steps_of(document)}
@@ -25,19 +27,23 @@ def page(result: CheckResult, paths: Sequence[str], timeout: float, jobs: int | 
         known.get((place, step.read_as)) if step.verdict == "proved" else None
         for place, step in zip(places, result.steps, strict=True)
     ]
-    proofs = _proofs({step.key: step for step in proved if step}, Cache(enabled=cache), timeout, jobs)
+    wanted = {step.key: step for step in proved if step}
+    proofs, faults = _proofs(wanted, Cache(enabled=cache), timeout, jobs)
     shown = [
         Shown(step, written.get(place), proofs.get(source.key) if source else None)
         for step, place, source in zip(result.steps, places, proved, strict=True)
     ]
-    return to_page(shown, result.warnings, result.files, strict=result.strict)
+    return to_page(shown, result.warnings, result.files, strict=result.strict), faults
 
 
-def _proofs(steps: Mapping[str, Step], cache: Cache, timeout: float, jobs: int | None) -> dict[str, str]:
-    """The HTML for each key whose proof was written out in time."""
+def _proofs(
+    steps: Mapping[str, Step], cache: Cache, timeout: float, jobs: int | None
+) -> tuple[dict[str, str], list[str]]:
+    """The HTML for each key whose proof was written out in time, and the workers' faults."""
     proofs: dict[str, str] = {key: html for key in steps if (html := cache.get(f"proof {key}"))}
     if not (keys := [key for key in steps if key not in proofs]):
-        return proofs
+        return proofs, []
+    faults = []
     task = "derivations.api.page_task:write_out"
     tasks = (workers.Task(task, (replace(steps[key], origins=()),), float(timeout)) for key in keys)
     with (
@@ -48,5 +54,6 @@ def _proofs(steps: Mapping[str, Step], cache: Cache, timeout: float, jobs: int |
             for report in outcome.reports:
                 proofs[keys[index]] = report["html"]
                 cache.put(f"proof {keys[index]}", report["html"])
+            faults += [outcome.fault] if outcome.fault else []
             bar.advance()
-    return proofs
+    return proofs, faults

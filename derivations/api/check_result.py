@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from derivations.errors import INCOMPLETE
 from derivations.report.checked import Notice, StepResult, contradicted, counts, left_unproved
 from derivations.report.diagnostics import report
 
@@ -25,9 +26,11 @@ class CheckResult:
 
     @property
     def status(self) -> int:
-        """The command's exit status: 0 passed, 1 refuted, 3 left unproved, 4 contradicted by sampling."""
+        """The command's exit status: 0 passed, 1 refuted, 3 left unproved, 4 contradicted, 5 incomplete."""
         if any(map(contradicted, self.steps)):
             return 4
+        if any(step.fault for step in self.steps):
+            return INCOMPLETE
         if any(step.verdict == "refuted" for step in self.steps):
             return 1
         unproved = any(left_unproved(step, strict=self.strict) for step in self.steps)

@@ -120,4 +120,6 @@ def _result(entry: _Entry, answer: Answer) -> StepResult:
         assumes=tuple(answer.get("assumes", ())),
         crosscheck=CrossCheck(**answer["crosscheck"]) if "crosscheck" in answer else None,
         must_prove=entry.must_prove,
+        fault=answer.get("fault", ""),
+        crash=answer.get("crash", ""),
     )

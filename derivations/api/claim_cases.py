@@ -17,6 +17,9 @@ def repeat_claim(claim: Claim) -> str:
 def claim_case(group: str, claim: Claim, result: ProveResult) -> Case:
     """Only a proved claim passes."""
     name, findings, verdict = str(result.id), findings_of(result), result.verdict
+    if findings.fault:
+        details = summary(name, findings)
+        return Case(group, name, "error", "incomplete", findings.fault, details, result.seconds)
     if verdict == "proved":
         return Case(group, name, seconds=result.seconds)
     details = summary(name, findings) + (f"\n{repeat_claim(claim)}" if findings.contradicted else "")

@@ -62,12 +62,14 @@ def loss(  # type: ignore[misc]
 def analyse(request: Request, timeout: float) -> Analysis:
     """Each stage runs under a time limit of its own, so a hard field costs no other."""
     found, deadline = Findings(request), time.monotonic() + timeout
+    faults: list[str] = []
 
     def run(function: str, share: float, *args: object) -> workers.Outcome:
         seconds = max(share * (deadline - time.monotonic()), timeout / 50)
         outcome = workers.run(workers.Task(f"derivations.api.loss_task:{function}", args, seconds))
         if outcome.ending == "refused":
             raise InputError(outcome.message)
+        faults.extend([outcome.fault] if outcome.fault else [])
         return outcome
 
     for stage in STAGES:
@@ -81,7 +83,9 @@ def analyse(request: Request, timeout: float) -> Analysis:
             why = "its share of the time limit ran out" if outcome.ending == "late" else outcome.message
             found = replace(found, reasons=(*found.reasons, (stage, why)))
     outcome = run("crosscheck", 1, found)
-    analysis = Analysis(found, CrossCheck(None, 0, "no check", outcome.message))
+    analysis = Analysis(
+        found, CrossCheck(None, 0, "no check", outcome.message), fault=faults[0] if faults else ""
+    )
     for changes in outcome.reports:
         analysis = replace(analysis, **changes)
     return analysis

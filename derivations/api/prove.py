@@ -162,4 +162,4 @@ def _gather(problem: Problem, outcome: workers.Outcome) -> Findings:
         fields.setdefault("reason", outcome.message)
     if verdict == "unknown" and fields.get("left_open") is None:
         fields["left_open"] = problem
-    return Findings(verdict, problem, crosscheck=check, **fields)
+    return Findings(verdict, problem, crosscheck=check, fault=outcome.fault, **fields)

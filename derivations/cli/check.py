@@ -1,15 +1,20 @@
 """`derivations check`."""
 
 import gc
-import json
+import os
 import sys
-from typing import Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 import typer
 
 from derivations.cli.check_files import ReportFiles
-from derivations.cli.output import styled, terminal_width
+from derivations.cli.files import Force
+from derivations.cli.output import print_json, print_report, say, styled, terminal_width
 from derivations.errors import InputError
+
+if TYPE_CHECKING:
+    from derivations.report.alerts import Alert
 
 
 def check(
@@ -29,6 +34,7 @@ def check(
     ] = None,
     junit: Annotated[str | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")] = None,
     sarif: Annotated[str | None, typer.Option("--sarif", metavar="FILE", help="Write SARIF 2.1.0.")] = None,
+    force: Force = False,
     github: Annotated[bool, typer.Option("--github", help="Print annotations for GitHub Actions.")] = False,
     timeout: Annotated[
         float | None, typer.Option("--timeout", metavar="S", help="Seconds for each step. Default: 10.")
@@ -49,15 +55,16 @@ def check(
     The [tool.derivations] table of pyproject.toml can give the paths, --strict and --timeout.
 
     Exit status: 0 nothing refuted, 1 a step is refuted, 2 bad input, 3 a step that has to be proved is not,
-    4 contradicted by the cross-check.
+    4 contradicted by the cross-check, 5 incomplete.
     """
     from derivations.api.check import check as check_notes
     from derivations.api.settings import read_settings
     from derivations.report.alerts import alerts
-    from derivations.report.diagnostics import printable, report
+    from derivations.report.diagnostics import report
 
-    files, settings = ReportFiles(junit=junit, sarif=sarif, html=html), read_settings()
+    settings = read_settings()
     notes = paths or settings.paths("notes")
+    files = ReportFiles(junit, sarif, html, force=force, inputs=[*notes, settings.file])
     if not notes:
         raise InputError("name the notes to check, or list them as `notes` in [tool.derivations]")
     strict = settings.strict if strict is None else strict
@@ -68,15 +75,18 @@ def check(
     def page() -> str:
         from derivations.api import check_page
 
-        return check_page.page(result, notes, seconds, jobs, cache=not no_cache)
+        text, faults = check_page.page(result, notes, seconds, jobs, cache=not no_cache)
+        say(*(f"warning: the page lacks proofs: {fault}" for fault in dict.fromkeys(faults)))
+        return text
 
     files.write(result, page)
     found = alerts(result.steps, result.warnings, strict=strict)
     if as_json:
-        print(json.dumps(result.to_json()))
+        print_json(result.to_json())
         lines = [f"warning: {warning.place}: {warning.message}" for warning in result.warnings]
         lines += dict.fromkeys(alert.repeat for alert in found if alert.repeat)
-        text = "".join(f"{printable(line)}\n" for line in lines)
+        lines += [f"warning: {step.place}: {step.crash}" for step in result.steps if step.crash]
+        say(*lines, *(f"error: {a.where.place}: {a.headline}" for a in found if a.rule == "incomplete"))
     else:
         text = report(
             result.steps,
@@ -87,11 +97,24 @@ def check(
             width=terminal_width(),
             colour=styled(),
         )
+        print_report(text)
     if github:
-        from derivations.report.github import inert, to_annotations
-
-        text = inert(text) + to_annotations(found)
-    stream = sys.stderr if as_json else sys.stdout
-    encoding = stream.encoding or "ascii"
-    stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        _annotate(found, sys.stderr if as_json else sys.stdout)
     return result.status
+
+
+def _annotate(alerts: Sequence["Alert"], stream: TextIO) -> None:
+    from derivations.report.github import MOST_ANNOTATIONS, to_annotations, to_summary
+
+    print(to_annotations(alerts), end="", file=stream)
+    if len(alerts) <= MOST_ANNOTATIONS:
+        return
+    rest = ""
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        try:
+            with open(summary, "a", encoding="utf-8") as file:
+                file.write(to_summary(alerts))
+            rest = "; the job summary has the rest"
+        except OSError as error:
+            say(f"warning: cannot write the job summary: {error.strerror}")
+    print(f"{MOST_ANNOTATIONS} of {len(alerts):,} findings are annotated{rest}", file=stream)

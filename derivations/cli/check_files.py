@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from derivations.cli.output import OutputFile
+from derivations.cli.files import output_files, standard_stream
+from derivations.cli.marks import Format
 from derivations.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,32 +16,37 @@ if TYPE_CHECKING:
 class ReportFiles:
     """Making one checks the paths, so make it before the work starts."""
 
-    def __init__(self, **names: str | None) -> None:
+    def __init__(
+        self, junit: str | None, sarif: str | None, html: str | None, *, force: bool, inputs: Iterable[str]
+    ) -> None:
         from derivations.notes.documents.files import SUFFIXES
 
-        wanted = {option: name for option, name in names.items() if name is not None}
-        for option, name in wanted.items():
-            if os.path.realpath(name).lower().endswith(SUFFIXES):
-                raise InputError(f"`--{option}` takes the file to write, and {name!r} has the name of notes")
-        if len(set(map(os.path.realpath, wanted.values()))) < len(wanted):
-            raise InputError(
-                f"{' and '.join(f'`--{option}`' for option in wanted)} must name different files"
-            )
-        self._files = {option: OutputFile(name) for option, name in wanted.items()}
+        options: dict[str, tuple[str | None, Format]]
+        options = {"--junit": (junit, "junit"), "--sarif": (sarif, "sarif"), "--html": (html, "html")}
+        for option, (name, _) in options.items():
+            if (
+                name
+                and os.path.realpath(name).lower().endswith((*SUFFIXES, ".sty", ".cls"))
+                and not standard_stream(name)
+            ):
+                raise InputError(f"`{option}` takes the file to write, and {name!r} has the name of notes")
+        self._junit, self._sarif, self._html = output_files(options, force=force, inputs=inputs)
         self._began = time.monotonic()
 
     def write(self, result: "CheckResult", page: Callable[[], str]) -> None:
-        if junit := self._files.get("junit"):
+        for file in filter(None, (self._junit, self._sarif, self._html)):
+            file.spare(result.files)  # An `\input` may have any name.
+        if junit := self._junit:
             from derivations.report.cases import step_cases
             from derivations.report.junit import to_junit
 
             cases = step_cases(result.steps, result.warnings, strict=result.strict)
             warnings = [f"warning: {each.place}: {each.message}" for each in result.warnings]
             junit.write(to_junit("check", cases, time.monotonic() - self._began, warnings))
-        if sarif := self._files.get("sarif"):
+        if sarif := self._sarif:
             from derivations.report.alerts import alerts
             from derivations.report.sarif import to_sarif
 
             sarif.write(to_sarif(alerts(result.steps, result.warnings, strict=result.strict), result.status))
-        if html := self._files.get("html"):
+        if html := self._html:
             html.write(page())

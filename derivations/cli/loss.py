@@ -1,18 +1,18 @@
 """`derivations loss`."""
 
-import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from derivations.cli.output import OutputFile, styled, terminal_width, write_text
-from derivations.errors import InputError
+from derivations.cli.files import Force, output_files
+from derivations.cli.marks import Format
+from derivations.cli.output import print_json, print_report, say, say_faults, styled, terminal_width
+from derivations.errors import INCOMPLETE, InputError
 
 #: A formula may start with a minus sign, so what looks like an unknown option is taken as a loss.
 SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
-_PICTURES = ("png", "pdf", "svg")
+_PICTURES: dict[str, Format] = {".png": "png", ".pdf": "pdf", ".svg": "svg"}
 
 
 def _text(name: str, metavar: str, help: str) -> typer.models.OptionInfo:
@@ -53,6 +53,7 @@ def loss(
     plot: Annotated[
         str | None, _text("--plot", "FILE", "Plot the loss, H and psi: .png, .pdf or .svg.")
     ] = None,
+    force: Force = False,
     timeout: Annotated[float, typer.Option("--timeout", metavar="S", help="Seconds for each loss.")] = 50,
 ) -> int:
     """Derive the calibration theory of a surrogate loss.
@@ -63,7 +64,7 @@ def loss(
     derivations loss hinge logistic exponential
 
     Exit status: 0 done, 1 your pair is false, 2 bad input, 3 your pair is unsettled, 4 contradicted by the
-    cross-check.
+    cross-check, 5 incomplete.
     """
     if "-h" in (losses or ()):
         raise InputError("for help, use `derivations loss --help`")
@@ -81,12 +82,10 @@ def loss(
         )
     if fragment and latex is None:
         raise InputError("`--fragment` needs `--latex FILE`")
-    kind = Path(plot or "").suffix.lower().lstrip(".")
-    if plot is not None and kind not in _PICTURES:
+    kind = _PICTURES.get(".png" if plot is None else Path(plot).suffix.lower())
+    if kind is None:
         raise InputError(f"cannot tell the format of {plot!r}: its name must end in .png, .pdf or .svg")
-    typeset, picture = (None if path is None else OutputFile(path) for path in (latex, plot))
-    if typeset and picture and typeset.path == picture.path:
-        raise InputError("`--latex` and `--plot` name the same file")
+    typeset, picture = output_files({"--latex": (latex, "latex"), "--plot": (plot, kind)}, force=force)
 
     from derivations.api import loss as api
     from derivations.api.loss_result import analyses_of
@@ -100,23 +99,23 @@ def loss(
     result = api.loss(asked, given or (), margin=margin, timeout=timeout, **options)
     analyses = analyses_of(result)
     if as_json:
-        write_text(json.dumps(result.to_json(), indent=2) + "\n")
+        print_json(result.to_json(), indent=2)
         if any(analysis.found.looks_mirrored for analysis in analyses):
-            print(f"hint: {MIRRORED[margin]}", file=sys.stderr)
+            say(f"hint: {MIRRORED[margin]}")
     else:
         report = comparison(analyses) if len(analyses) > 1 else summary(analyses[0])
-        write_text(to_terminal(report, terminal_width(), bold=styled(), flush=len(analyses) > 1))
+        print_report(to_terminal(report, terminal_width(), bold=styled(), flush=len(analyses) > 1))
     if wrong := [analysis.crosscheck.detail for analysis in analyses if analysis.crosscheck.agrees is False]:
-        print(
-            f"error: sampling contradicts a result, which is a bug in derivations: {wrong[0]}",
-            file=sys.stderr,
-        )
+        say(f"error: sampling contradicts a result, which is a bug in derivations: {wrong[0]}")
         flags = [
             f"--{'range' if key == 'scores' else key}={x}" for key, x in options.items() if x is not None
         ]
         flags += [*(f"--given={hypothesis}" for hypothesis in given or ()), *(["--margin"] if margin else [])]
-        print(to_repeat(["loss", *losses, *flags]), file=sys.stderr)
+        say(to_repeat(["loss", *losses, *flags]))
         return 4
+    if faults := [analysis.fault for analysis in analyses if analysis.fault]:
+        say_faults(faults)
+        return INCOMPLETE
     if typeset:
         typeset.write(result.to_latex(fragment=fragment))
     if picture:
@@ -133,7 +132,7 @@ def _list(as_json: bool) -> int:
     from derivations.theory.losses.catalogue import LOSSES
 
     if as_json:
-        write_text(json.dumps({"results": [entry._asdict() for entry in LOSSES.values()]}, indent=2) + "\n")
+        print_json({"results": [entry._asdict() for entry in LOSSES.values()]}, indent=2)
     else:
-        write_text(to_terminal(contents(), terminal_width(), flush=True))
+        print_report(to_terminal(contents(), terminal_width(), flush=True))
     return 0

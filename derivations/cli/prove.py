@@ -1,8 +1,5 @@
 """`derivations prove`."""
 
-import json
-import os
-import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -11,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from derivations.cli.files import Force, OutputFile, output_files
 from derivations.cli.input import read_bytes
-from derivations.cli.output import OutputFile, styled, terminal_width
-from derivations.errors import InputError
+from derivations.cli.output import print_json, print_report, say, say_faults, styled, terminal_width
+from derivations.errors import INCOMPLETE, InputError
 
 if TYPE_CHECKING:
     from derivations.api.claims import Claim
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
 #: A claim may start with a minus sign, so what looks like an unknown option is taken as the claim.
 SETTINGS = {"ignore_unknown_options": True, "allow_extra_args": True, "help_option_names": ["--help"]}
 _STATUS = {"proved": 0, "refuted": 1, "error": 2, "unknown": 3}
-_GRAVITY = (4, 2, 1, 3, 0)  # a batch ends with the first of these that one of its claims has
+_GRAVITY = (4, INCOMPLETE, 2, 1, 3, 0)  # a batch ends with the first of these that one of its claims has
 
 
 def warm_up(arguments: Sequence[str]) -> None:
@@ -74,6 +72,7 @@ def prove(
     junit: Annotated[
         str | None, typer.Option("--junit", metavar="FILE", help="Write a batch's results as JUnit XML.")
     ] = None,
+    force: Force = False,
     jobs: Annotated[
         int | None, typer.Option("--jobs", metavar="N", help="Workers for a batch. Default: one a processor.")
     ] = None,
@@ -84,7 +83,7 @@ def prove(
     derivations prove "log(x) <= x - 1" --given "x > 0"
     derivations prove "E[X]^2 <= E[X^2]"
 
-    Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 contradicted by the cross-check.
+    Exit status: 0 proved, 1 refuted, 2 bad input, 3 unknown, 4 contradicted by the cross-check, 5 incomplete.
     """
     words = [] if text is None else [text, *context.args]
     if "-h" in words:  # as an option it would be found inside a claim such as -tanh(x) < 1
@@ -92,10 +91,11 @@ def prove(
         return 0
     from derivations.api.claims import Claim, as_tuple
     from derivations.api.prove import require_limits
-    from derivations.api.settings import read_settings
+    from derivations.api.settings import Settings, read_settings
 
     claim = Claim(_the_claim(words, context), *map(as_tuple, (given, integer, random, functions, vectors)))
-    timeout = read_settings().timeout if timeout is None else timeout
+    settings = read_settings() if timeout is None else Settings(timeout=timeout)
+    timeout = settings.timeout
     require_limits(timeout, jobs)
     if (claim.claim is None) == (batch is None):
         raise InputError('give one claim, as in `derivations prove "x < exp(x)"`, or else `--batch FILE`')
@@ -105,11 +105,14 @@ def prove(
         raise InputError("`--fragment` needs `--latex FILE`")
     if junit is not None and batch is None:
         raise InputError("`--junit` needs `--batch FILE`")
-    paths = [os.path.realpath(name) for name in (latex, certificate, junit, batch) if name not in (None, "-")]
-    if len(set(paths)) < len(paths):
-        raise InputError("`--latex`, `--certificate`, `--junit` and `--batch` must name different files")
-    typeset, saved, tests = (
-        None if name is None else OutputFile(name) for name in (latex, certificate, junit)
+    typeset, saved, tests = output_files(
+        {
+            "--latex": (latex, "latex"),
+            "--certificate": (certificate, "certificate"),
+            "--junit": (junit, "junit"),
+        },
+        force=force,
+        inputs=[settings.file, *([] if batch is None else [batch])],
     )
     if batch is None:
         return _single(claim, timeout, as_json, typeset, fragment, saved)
@@ -137,20 +140,14 @@ def _the_claim(words: list[str], context: typer.Context) -> str | None:
 
 
 def status(findings: "Findings") -> int:
-    return 4 if findings.contradicted else _STATUS[findings.verdict]
+    return 4 if findings.contradicted else INCOMPLETE if findings.fault else _STATUS[findings.verdict]
 
 
 def show(findings: "Findings") -> None:
     from derivations.report.claims import claim_document
     from derivations.report.terminal import to_terminal
 
-    _print(to_terminal(claim_document(findings), terminal_width(), bold=styled()).rstrip("\n"))
-
-
-def _print(text: str) -> None:
-    """Whatever the terminal's encoding."""
-    encoding = sys.stdout.encoding or "ascii"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    print_report(to_terminal(claim_document(findings), terminal_width(), bold=styled()))
 
 
 def _single(
@@ -168,17 +165,18 @@ def _single(
 
     result = prove_one(claim, timeout, certify=bool(saved), explain=bool(typeset) or not as_json)
     findings = findings_of(result)
-    if typeset:
+    if typeset and not findings.fault:
         typeset.write(to_latex_document(claim_document(findings), fragment=fragment))
     if saved and findings.certificate:
         saved.write(findings.certificate)
     elif saved:
-        print(f"warning: {saved.name!r} is not written, as there is nothing to certify", file=sys.stderr)
+        say(f"warning: {saved.name!r} is not written, as there is nothing to certify")
     if as_json:
-        _print(json.dumps(result.to_json()))
+        print_json(result.to_json())
     else:
         show(findings)
     _say_how_to_repeat(claim, findings)
+    say_faults([findings.fault])
     return status(findings)
 
 
@@ -186,7 +184,7 @@ def _say_how_to_repeat(claim: "Claim", findings: "Findings") -> None:
     if findings.contradicted:
         from derivations.api.claim_cases import repeat_claim
 
-        print(repeat_claim(claim), file=sys.stderr)
+        say(repeat_claim(claim))
 
 
 def _batch(
@@ -214,7 +212,7 @@ def _batch(
     except InputError as error:
         raise InputError(f"{name!r}: {error}") from None
     entries, statuses, tally = [], set(), Counter[str]()
-    cases, began = [], time.monotonic()
+    cases, faults, began = [], [], time.monotonic()
     with (
         progress_bar(len(claims)) as bar,
         closing(
@@ -224,17 +222,22 @@ def _batch(
         for claim, result in zip(claims, results, strict=True):
             findings = findings_of(result)
             bar.clear()
-            _print(json.dumps(result.to_json()) if as_json else summary(str(result.id), findings))
+            if as_json:
+                print_json(result.to_json())
+            else:
+                print_report(summary(str(result.id), findings))
             _say_how_to_repeat(claim, findings)
             bar.draw()
             cases += [claim_case("stdin" if name == "-" else name, claim, result)] if tests else []
             statuses.add(status(findings))
+            faults += [findings.fault] if findings.fault else []
             tally[findings.verdict] += 1
             entries += [(str(result.id), findings)] if typeset else []
-    if typeset:
+    if typeset and not faults:
         typeset.write(to_latex_document(batch_document(entries), fragment=fragment))
     if tests:
         tests.write(to_junit("prove", cases, time.monotonic() - began))
     if not as_json:
-        _print("\n" + ", ".join(f"{tally[verdict]} {verdict}" for verdict in _STATUS if tally[verdict]))
+        print_report("\n" + ", ".join(f"{tally[verdict]} {verdict}" for verdict in _STATUS if tally[verdict]))
+    say_faults(faults)
     return min(statuses, key=_GRAVITY.index)

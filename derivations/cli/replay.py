@@ -1,11 +1,11 @@
 """`derivations replay`."""
 
-import json
 from typing import Annotated
 
 import typer
 
 from derivations.cli.input import read_bytes
+from derivations.cli.output import print_json, say_faults
 from derivations.cli.prove import show, status
 from derivations.errors import InputError
 
@@ -19,7 +19,7 @@ def replay(
 ) -> int:
     """Check a certificate with the kernel alone, and show what it establishes.
 
-    Exit status: 0 its claim is proved, 1 its claim is refuted, 2 it does not check.
+    Exit status: 0 its claim is proved, 1 its claim is refuted, 2 it does not check, 5 incomplete.
     """
     from derivations.api import replay as api
     from derivations.api.prove import require_limits
@@ -32,7 +32,8 @@ def replay(
     except InputError as error:
         raise InputError(f"{file!r}: {error}") from None
     if as_json:
-        print(json.dumps({"id": None, **record(findings), "seconds": round(seconds, 4)}))
-    else:
+        print_json({"id": None, **record(findings), "seconds": round(seconds, 4)})
+    elif findings.problem:
         show(findings)
+    say_faults([findings.fault])
     return status(findings)

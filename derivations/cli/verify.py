@@ -1,15 +1,13 @@
 """`derivations verify`."""
 
 import gc
-import json
-import os
-import sys
 import time
 from typing import Annotated
 
 import typer
 
-from derivations.cli.output import OutputFile, styled, terminal_width, write_text
+from derivations.cli.files import Force, output_files
+from derivations.cli.output import print_json, print_report, say, styled, terminal_width
 from derivations.errors import InputError
 from numeric.settings import DEFAULT_SAMPLES
 
@@ -29,6 +27,7 @@ def verify(
     ] = None,
     fragment: Annotated[bool, typer.Option("--fragment", help="Make that a fragment to \\input.")] = False,
     junit: Annotated[str | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")] = None,
+    force: Force = False,
     seed: Annotated[int, typer.Option("--seed", metavar="N", help="Seeds the cross-checks.")] = 0,
     samples: Annotated[
         int, typer.Option("--samples", metavar="N", help="Draws for each part of a cross-check.")
@@ -41,7 +40,7 @@ def verify(
     derivations verify calibration-hinge
     derivations verify --latex handout.tex
 
-    Exit status: 0 all as expected, 1 not, 2 bad input, 4 contradicted by the cross-check.
+    Exit status: 0 all as expected, 1 not, 2 bad input, 4 contradicted by the cross-check, 5 incomplete.
     """
     if fragment and latex is None:
         raise InputError("`--fragment` needs `--latex FILE`")
@@ -49,9 +48,7 @@ def verify(
         raise InputError(
             f"`--list` proves nothing, so it does not go with `--{'latex' if latex else 'junit'}`"
         )
-    if latex and junit and os.path.realpath(latex) == os.path.realpath(junit):
-        raise InputError("`--latex` and `--junit` must name different files")
-    typeset, tests = (None if name is None else OutputFile(name) for name in (latex, junit))
+    typeset, tests = output_files({"--latex": (latex, "latex"), "--junit": (junit, "junit")}, force=force)
     began = time.monotonic()
 
     from derivations.api import verify as api
@@ -62,8 +59,10 @@ def verify(
 
     if listing:
         entries = api.select(ids or (), group)
-        text = json.dumps(contents_json(entries), indent=2) + "\n" if as_json else None
-        write_text(text or to_terminal(contents(entries), terminal_width(), flush=True))
+        if as_json:
+            print_json(contents_json(entries), indent=2)
+        else:
+            print_report(to_terminal(contents(entries), terminal_width(), flush=True))
         return 0
     gc.freeze()  # or each collection would go through all of SymPy again
     verification = api.verify(*(ids or ()), group=group, seed=seed, samples=samples)
@@ -75,13 +74,11 @@ def verify(
         cases = [as_case(outcome, seed, samples) for outcome in outcomes]
         tests.write(to_junit("verify", cases, time.monotonic() - began))
     if as_json:
-        write_text(json.dumps(verification.to_json(), indent=2) + "\n")
+        print_json(verification.to_json(), indent=2)
     else:
         report = handout(outcomes, titled=False, methods=True) if ids else summary(outcomes)
-        write_text(to_terminal(report, terminal_width(), bold=styled(), flush=not ids))
-    sys.stdout.flush()
-    for line in filter(None, (repeat_lemma(outcome, seed, samples) for outcome in outcomes)):
-        print(line, file=sys.stderr)
+        print_report(to_terminal(report, terminal_width(), bold=styled(), flush=not ids))
+    say(*filter(None, (repeat_lemma(outcome, seed, samples) for outcome in outcomes)))
     if typeset and status:
-        print(f"warning: {typeset.name!r} is not written, as the run failed", file=sys.stderr)
+        say(f"warning: {typeset.name!r} is not written, as the run failed")
     return status

@@ -2,6 +2,8 @@
 
 import pytest
 
+from derivations.installation import require_numeric
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("derivations").addoption(
@@ -11,6 +13,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("derivations"):
+        try:
+            require_numeric()
+        except ImportError as error:
+            raise pytest.UsageError(str(error)) from None
         from derivations.pytest_plugin.collecting import Collecting
 
         config.pluginmanager.register(Collecting(config), "derivations-collecting")

@@ -19,7 +19,7 @@ from derivations.api.settings import Settings
 from derivations.errors import InputError
 from derivations.notes.documents import read_document
 from derivations.report.checked import Located
-from derivations.report.diagnostics import printable
+from derivations.report.printable import inert, printable
 
 
 class Course:
@@ -65,11 +65,11 @@ class Course:
 
 class _Test(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, f"{self.path.name}: {self.name}"
+        return self.path, 0, printable(f"{self.path.name}: {self.name}")
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, InputError):
-            return f"error: {excinfo.value}"
+            return "\n".join(map(printable, f"error: {excinfo.value}".split("\n")))
         return super().repr_failure(excinfo, style)
 
 
@@ -91,10 +91,10 @@ class Steps(_Test):
     def runtest(self) -> None:
         result = self.course.result(self.path.resolve())
         if not result:
-            pytest.fail(str(result), pytrace=False)
-        self.add_report_section("call", "derivations", str(result))
+            pytest.fail(inert(str(result)), pytrace=False)
+        self.add_report_section("call", "derivations", inert(str(result)))
         if not result.counts["proved"]:
-            pytest.skip(f"{self.path.name}: no step was proved or refuted")
+            pytest.skip(f"{printable(self.path.name)}: no step was proved or refuted")
 
 
 class ClaimsFile(pytest.File):
@@ -122,5 +122,5 @@ class OneClaim(_Test):
 
     def runtest(self) -> None:
         (result,) = prove_all([self.claim], self.timeout, 1, lambda: None, certify=False)
-        if not result:
-            pytest.fail(claim_case(self.path.name, self.claim, result).details, pytrace=False)
+        if (case := claim_case(self.path.name, self.claim, result)).outcome != "passed":
+            pytest.fail(inert(case.details), pytrace=False)

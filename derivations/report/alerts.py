@@ -10,7 +10,7 @@ Notes = list[tuple[str, str]]
 
 
 class Alert(NamedTuple):
-    #: "refuted", "unproved", "bug" or, for what does not fail the check, "unread".
+    #: "refuted", "unproved", "bug", "incomplete" or, for what does not fail the check, "unread" or "crashed".
     rule: str
     headline: str
     where: Located
@@ -22,7 +22,7 @@ class Alert(NamedTuple):
 
     @property
     def level(self) -> str:
-        return "warning" if self.rule == "unread" else "error"
+        return "warning" if self.rule in ("unread", "crashed") else "error"
 
     @property
     def span(self) -> int:
@@ -38,10 +38,25 @@ class Alert(NamedTuple):
 
 
 def alerts(steps: Sequence[StepResult], notices: Sequence[Notice], *, strict: bool) -> list[Alert]:
-    """The warnings first, and the refuted steps last."""
-    found = [alert for step in steps if (alert := alert_of(step, strict=strict))]
+    """The warnings first; last the refuted steps, and then what left the run incomplete."""
+    found = [a for step in steps if (a := alert_of(step, strict=strict)) and a.rule != "incomplete"]
     unread = [Alert("unproved" if each.fails else "unread", each.message, each, "", []) for each in notices]
-    return unread + sorted(found, key=lambda alert: alert.rule == "refuted")
+    crashed = [
+        Alert("crashed", "the check of this step broke off", step, "", [("note", step.crash)])
+        for step in steps
+        if step.crash
+    ]
+    faults: dict[str, list[StepResult]] = {}
+    for step in (step for step in steps if step.fault):
+        faults.setdefault(step.fault, []).append(step)
+    found.sort(key=lambda alert: alert.rule == "refuted")
+    return [*unread, *crashed, *found, *map(_incomplete, faults.values())]
+
+
+def _incomplete(steps: Sequence[StepResult]) -> Alert:
+    """One alert for the steps that a fault has cost."""
+    which = f"this step and {len(steps) - 1:,} more were" if steps[1:] else "this step was"
+    return Alert("incomplete", f"{which} not fully checked: {steps[0].fault}", steps[0], "", [])
 
 
 def alert_of(step: StepResult, *, strict: bool) -> Alert | None:
@@ -54,6 +69,8 @@ def alert_of(step: StepResult, *, strict: bool) -> Alert | None:
         file = f"./{step.file}" if step.file.startswith("-") else step.file
         repeat = to_repeat(["check", file, "--no-cache"])
         return Alert("bug", "the kernel and the cross-check disagree", step, "", notes, repeat)
+    if step.fault:
+        return _incomplete([step])
     if left_unproved(step, strict=strict):
         headline = "this step must stay proved, and is not" if step.must_prove else "cannot decide this step"
         return Alert("unproved", headline, step, step.verdict, notes)

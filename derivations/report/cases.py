@@ -24,5 +24,5 @@ def step_cases(steps: Sequence[StepResult], notices: Sequence[Notice], *, strict
 
 def _failed(alert: Alert, name: str) -> Case:
     details = f"{alert.where.place}: " + "\n".join(alert.lines)
-    bug = alert.rule == "bug"
-    return Case(alert.where.file, name, "error" if bug else "failure", alert.rule, alert.headline, details)
+    error = alert.rule in ("bug", "incomplete")
+    return Case(alert.where.file, name, "error" if error else "failure", alert.rule, alert.headline, details)

@@ -67,6 +67,10 @@ class StepResult(Located):
     crosscheck: CrossCheck | None = None
     #: Whether a comment says that it must stay proved.
     must_prove: bool = False
+    #: Why its worker could not start or did not last, which leaves the run incomplete.
+    fault: str = ""
+    #: The error of our own that ended the work on it.
+    crash: str = field(default="", repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """The record that `--json` prints."""
@@ -81,6 +85,7 @@ class StepResult(Located):
             "assumes": list(self.assumes),
             "crosscheck": None if self.crosscheck is None else asdict(self.crosscheck),
             "must_prove": self.must_prove,
+            "fault": self.fault or None,
         }
 
 

@@ -7,16 +7,10 @@ from collections.abc import Sequence
 
 from derivations.report.alerts import Alert, alerts, given_notes
 from derivations.report.checked import Notice, StepResult, counts
+from derivations.report.printable import printable
 
 _COMMONEST = 5
 _COLOURS = {"error": "1;31", "warning": "1;33", "refuted": "1;31", "proved": "32", "margin": "34"}
-
-
-def printable(text: str) -> str:
-    """One character for each. Control codes and those that turn text round must not reach the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
 def _cells(text: str) -> int:

@@ -56,6 +56,8 @@ class Findings:
     certificate: str | None = None
     #: The proof in words, if it has been written out.
     proof: tuple[Block, ...] | None = None
+    #: Why the worker could not start or did not last, which leaves the run incomplete.
+    fault: str = ""
 
     @property
     def contradicted(self) -> bool:
@@ -92,6 +94,7 @@ def as_json(findings: Findings) -> dict[str, object]:
         "repair": repair
         and {"change": repair.change, **_problem_json(repair.problem), "assumes": _texts(repair.assumes)},
         "reason": findings.reason,
+        "fault": findings.fault or None,
         "left_open": findings.left_open and _problem_json(findings.left_open),
         "crosscheck": None
         if check is None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree import ElementTree
 
-from derivations.report.diagnostics import printable
+from derivations.report.printable import printable
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,29 @@ _ESCAPES = {
     "—": "---",
     "[": "{[}",
     "]": "{]}",
+    **{
+        letter: rf"{{\{name}}}"
+        for letter, name in zip(
+            "ßæÆœŒøØłŁı", ("ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"), strict=True
+        )
+    },
+    "‘": "{`}",
+    "’": "{'}",
+    "“": "{``}",
+    "”": "{''}",
+    "§": r"\ensuremath{\mathsection}",
+    "…": r"{\dots}",
 }
+#: The combining accents that TeX's own fonts have, with their commands.
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0331",
+        "`'^~=u.\"rHvdcb",
+        strict=True,
+    )
+)
+#: It takes the character and its code point. A document that has the fonts can define it to give the first.
+_MISSING_CHARACTER = "\\providecommand{\\derivationchar}[2]{\\texttt{[U+#2]}\\hspace{0pt}}\n"
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[textwidth=16cm,textheight=23cm,centering]{geometry}
 \usepackage{amsmath,amssymb,amsthm}
@@ -57,21 +79,31 @@ def to_latex_document(document: doc.Document, *, fragment: bool = False) -> str:
     body = _Writer(document).blocks(document.body, _NARROW_PAGE if fragment else _PAGE)
     settings = r"\allowdisplaybreaks\emergencystretch=3em\jot=5pt\relpenalty=5000\binoppenalty=9000"
     body = f"\\begingroup\n{settings}\n{_UNBROKEN}\n{body}\n\\par\\endgroup\n"
-    if fragment:
-        return f"% Needs \\usepackage{{amsmath,amssymb,amsthm}}.\n{_DEFINITIONS}{body}"
     title = f"\\begin{{center}}\\LARGE {escape(document.title)}\\end{{center}}\n" if document.title else ""
-    return f"{_PREAMBLE}{_DEFINITIONS}\n\\begin{{document}}\n{title}{body}\\end{{document}}\n"
+    definitions = _DEFINITIONS + (_MISSING_CHARACTER if "\\derivationchar" in title + body else "")
+    if fragment:
+        return f"% Needs \\usepackage{{amsmath,amssymb,amsthm}}.\n{definitions}{body}"
+    return f"{_PREAMBLE}{definitions}\n\\begin{{document}}\n{title}{body}\\end{{document}}\n"
 
 
 def escape(words: str) -> str:
-    """Plain text as LaTeX that prints it. Accents are dropped; what pdflatex lacks becomes `?`."""
-    letters = (
-        c for c in unicodedata.normalize("NFD", words.replace("≠", "!=")) if not unicodedata.combining(c)
-    )
-    return "".join(
-        _ESCAPES.get(c) or (" " if c.isspace() else c if c.isascii() and c.isprintable() else "?")
-        for c in letters
-    )
+    """Plain text as LaTeX that prints it. A character that pdflatex lacks is shown as its code point."""
+    parts = re.split("-(?=-)", unicodedata.normalize("NFC", words))  # two hyphens would make a dash
+    return "-{}".join("".join(map(_escaped, part)) for part in parts)
+
+
+def _escaped(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if character.isspace():
+        return " "
+    if character.isascii() and character.isprintable():
+        return character
+    letter, *accents = unicodedata.normalize("NFD", character)
+    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
+        dotless = letter in "ij" and _ACCENTS[accents[0]] not in "cdb"
+        return "\\" + _ACCENTS[accents[0]] + "{" + "\\" * dotless + letter + "}"
+    return rf"\derivationchar{{{character if character.isprintable() else ''}}}{{{ord(character):04X}}}"
 
 
 def _environment(name: str, body: str, options: str = "") -> str:
@@ -97,7 +129,7 @@ class _Writer:
             case doc.Emphasis():
                 return rf"\emph{{{escape(part.text)}}}"
             case doc.Code():
-                return rf"\texttt{{{escape(part.text).replace('-', '-{}')}}}"
+                return r"\texttt{" + "-{}".join(map(escape, part.text.split("-"))) + "}"
             case doc.Reference(label) if label in self.kinds:
                 return rf"{escape(self.kinds[label])}~\ref{{{_key(label)}}}"
             case doc.Reference(label):

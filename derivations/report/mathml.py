@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
-from derivations.report.diagnostics import printable
+from derivations.report.printable import printable
 
 _LONGEST = 20_000
 _TOKENS = {"mi", "mn", "mo", "mtext"}

@@ -35,6 +35,7 @@ def to_page(shown: Sequence[Shown], notices: Sequence[Notice], files: Sequence[s
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        '<meta name="generator" content="derivations">',
         f"<title>Check of {title}</title>\n<style>\n{style}</style>\n</head>\n<body>",
         f"<header>\n<h1>Check of {title}</h1>",
         *_summary([each.step for each in shown], notices, strict),

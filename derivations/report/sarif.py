@@ -7,10 +7,11 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
+from derivations.errors import INCOMPLETE
 from derivations.report.alerts import Alert
 from derivations.report.checked import Located, StepResult
-from derivations.report.diagnostics import printable
 from derivations.report.places import Places
+from derivations.report.printable import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _ROOT = "SRCROOT"
@@ -40,6 +41,18 @@ _RULES = {
         "Steps or hypotheses in that part may have been missed. The rest was checked.",
         "Mend what the message names.",
     ),
+    "incomplete": (
+        "error",
+        "Steps were not checked.",
+        "A worker process could not start, was killed or was denied memory.",
+        "Mend what the message names, and run the check again.",
+    ),
+    "crashed": (
+        "warning",
+        "The check of a step broke off.",
+        "The step took too much memory, or met a bug in derivations. The rest was checked.",
+        "Please report it, with the step.",
+    ),
 }
 
 
@@ -56,9 +69,11 @@ def to_sarif(alerts: Sequence[Alert], status: int) -> str:
         }
         for rule, (level, title, meaning, advice) in _RULES.items()
     ]
+    invocation: dict[str, Any] = {"executionSuccessful": status not in (4, INCOMPLETE), "exitCode": status}
+    faults = [{"level": "error", "message": _message(a.lines)} for a in alerts if a.rule == "incomplete"]
     run = {
         "tool": {"driver": {"name": "derivations", "version": version("derivations"), "rules": rules}},
-        "invocations": [{"executionSuccessful": status != 4, "exitCode": status}],
+        "invocations": [invocation | ({"toolExecutionNotifications": faults} if faults else {})],
         "originalUriBaseIds": {_ROOT: {"uri": places.root.as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": [_result(alert, places) for alert in alerts],

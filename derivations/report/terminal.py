@@ -1,9 +1,9 @@
 """A document as plain text of a given width. Terms are written in the claim syntax."""
 
-import re
 from itertools import count
 
 from derivations.report import document as doc
+from derivations.report.printable import printable
 from derivations.terms import Term, to_text
 
 RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
@@ -68,20 +68,20 @@ class _Writer:
         return f"\x1b[1m{words}\x1b[0m" if self.bold else words
 
     def heading(self, title: str, rule: str, width: int) -> list[str]:
-        lines = _wrap(_printable(title), width)
+        lines = _wrap(printable(title), width)
         return [*map(self.strong, lines), rule * max(map(len, lines))]
 
     def inline(self, part: doc.Inline) -> str:
         match part:
             case Term():
-                return _printable(to_text(part)).replace(" ", _GLUE)
+                return printable(to_text(part)).replace(" ", _GLUE)
             case doc.Math() | doc.Code():
-                return _printable(part.text).replace(" ", _GLUE)
+                return printable(part.text).replace(" ", _GLUE)
             case doc.Emphasis():
-                return _printable(part.text)
+                return printable(part.text)
             case doc.Reference():
                 return self.names.get(part.label, part.label).replace(" ", _GLUE)
-        return _printable(part)
+        return printable(part)
 
     def prose(self, text: doc.Text, width: int) -> list[str]:
         return _wrap("".join(map(self.inline, text)), width)
@@ -118,7 +118,7 @@ class _Writer:
                 lines = self.prose((f"{head} ({title})." if title else f"{head}.",), width)
                 return [*map(self.strong, lines), *self.blocks(body, width)]
             case doc.Argument(body, heading):
-                return [self.strong(f"{_printable(heading)}."), *self.blocks(body, width)]
+                return [self.strong(f"{printable(heading)}."), *self.blocks(body, width)]
             case doc.Note(heading, text):
                 return self.prose((f"{heading}. ", *text), width)
         return [*self.heading(block.title, "-", width), "", *self.blocks(block.body, width)]
@@ -164,8 +164,3 @@ def _display(display: doc.Display, width: int) -> list[str]:
     if len(together := "   ".join(formulas)) <= width:
         return [together]
     return [line for formula in formulas for line in _break(formula, width)]
-
-
-def _printable(words: str) -> str:
-    """Control characters in a user's text must not reach the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", words)

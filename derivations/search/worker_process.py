@@ -11,12 +11,11 @@ import queue
 import signal
 import sys
 import threading
-import traceback
 from contextlib import suppress
 from importlib import import_module
 from typing import BinaryIO
 
-from derivations.errors import InputError
+from derivations.errors import ENVIRONMENTAL, InputError, describe_failure
 
 #: Whatever the interpreter prints before this line is not a message.
 GREETING = b"derivations worker\n"
@@ -69,12 +68,23 @@ def _listen(requests: BinaryIO, tasks: "queue.SimpleQueue[bytes]") -> None:
         os._exit(0)  # the parent is gone
 
 
-def _fault(error: Exception) -> str:
+def _failure(error: Exception) -> tuple[str, str]:
+    """How a task ends that raised this. To reach our own limit of memory is like running out of time."""
     if isinstance(error, MemoryError):
-        return "the worker ran out of memory"
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{os.path.basename(frame.filename)}, line {frame.lineno}"
-    return f"internal error, please report it: {type(error).__name__}: {str(error)[:200]} ({place})"
+        return "lost" if _is_short_of_memory() else "failed", "the worker ran out of memory"
+    lost = isinstance(error, ENVIRONMENTAL) or _is_short_of_memory()
+    return "lost" if lost else "failed", describe_failure(error)
+
+
+def _is_short_of_memory() -> bool:
+    """Whether someone else allows us less than our own limit. Then a library may fail in any way."""
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return any(
+        0 <= resource.getrlimit(kind)[0] < MEMORY_LIMIT for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)
+    )
 
 
 def main() -> None:
@@ -110,7 +120,7 @@ def main() -> None:
         except InputError as error:
             send("refused", str(error))
         except Exception as error:
-            send("failed", _fault(error))
+            send(*_failure(error))
         faulthandler.cancel_dump_traceback_later()
 
 

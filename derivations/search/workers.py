@@ -20,9 +20,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias, cast
 
+from derivations.errors import describe_failure
 from derivations.search.worker_process import GREETING, read_frame, write_frame
 
 _STARTUP_LIMIT = 120.0
+_MOST_FALSE_STARTS = 3
 _POLL = 0.1  # Windows delivers Ctrl-C only between waits
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -46,6 +48,9 @@ class Outcome(NamedTuple):
     message: str
     #: The time on the task's clock, which starts once the worker is up and has imported the function.
     seconds: float
+    #: The message, if the task failed because its worker could not start, was killed or was denied memory.
+    #: That says nothing about the task, and leaves the run incomplete.
+    fault: str = ""
 
 
 def processors() -> int:
@@ -71,6 +76,8 @@ def run_all(tasks: Iterable[Task], jobs: int) -> Generator[tuple[int, Outcome]]:
     waiting = enumerate(tasks)
     inbox: _Inbox = queue.SimpleQueue()
     busy: dict[_Worker, _Attempt] = {}
+    false_starts: list[Outcome] = []
+    any_started = False
 
     def start(attempt: _Attempt, worker: _Worker) -> None:
         busy[worker], worker.inbox = attempt, inbox
@@ -79,13 +86,16 @@ def run_all(tasks: Iterable[Task], jobs: int) -> Generator[tuple[int, Outcome]]:
     try:
         while True:
             while len(busy) < jobs and (entry := next(waiting, None)):
-                start(_Attempt(*entry), _take())
+                if not any_started and len(false_starts) >= _MOST_FALSE_STARTS:
+                    yield entry[0], false_starts[-1]
+                else:
+                    start(_Attempt(*entry), _take())
             if not busy:
                 return
             worker, kind, value, when = _next_event(inbox, busy)
             attempt = busy[worker]
             if kind == "started":
-                attempt.since, attempt.started = when, True
+                attempt.since, attempt.started, any_started = when, True, True
             elif kind == "report":
                 attempt.reports.append(value)
             else:
@@ -98,7 +108,9 @@ def run_all(tasks: Iterable[Task], jobs: int) -> Generator[tuple[int, Outcome]]:
                 if kind == "died" and not attempt.started and not attempt.retried:  # it died while idle
                     start(_Attempt(attempt.position, attempt.task, retried=True), _Worker())
                 else:
-                    yield attempt.position, attempt.outcome(kind, value, when)
+                    outcome = attempt.outcome(kind, value, when)
+                    false_starts += [outcome] if outcome.fault and not attempt.started else []
+                    yield attempt.position, outcome
     finally:
         for worker in busy:
             worker.stop()
@@ -129,11 +141,13 @@ class _Attempt:
 
     def outcome(self, kind: str, message: str | None, when: float) -> Outcome:
         if not self.started:
-            return Outcome((), "failed", f"no worker could start: {message or 'it took too long'}", 0.0)
+            message = f"no worker could start: {message or 'it took too long'}"
+            return Outcome((), "failed", message, 0.0, message)
         if kind == "late" or (kind == "died" and when >= self.deadline):
             kind, message = "late", f"the time limit of {self.task.seconds:g} s ran out"
-        ending = cast(Ending, "failed" if kind == "died" else kind)
-        return Outcome(tuple(self.reports), ending, message or "", when - self.since)
+        message, lost = message or "", kind in ("died", "lost")
+        ending = cast(Ending, "failed" if lost else kind)
+        return Outcome(tuple(self.reports), ending, message, when - self.since, message if lost else "")
 
 
 def _next_event(inbox: _Inbox, busy: dict[_Worker, _Attempt]) -> _Event:
@@ -150,7 +164,10 @@ def _next_event(inbox: _Inbox, busy: dict[_Worker, _Attempt]) -> _Event:
 
 
 def _environment() -> dict[str, str]:
-    """The worker imports from where we do, but not from the current folder or the script's."""
+    """The worker imports from where we do, but not from the current folder or the script's.
+
+    Other folders of the user's, such as those that pytest adds, come after the libraries.
+    """
     home = Path(__file__).resolve().parents[2]
     script = getattr(sys.modules.get("__main__"), "__file__", None)
     local = {Path(script).resolve().parent} if script else set()
@@ -158,8 +175,14 @@ def _environment() -> dict[str, str]:
         local.add(Path.cwd())
     folders = [Path(entry).resolve() for entry in sys.path if isinstance(entry, str) and os.path.isabs(entry)]
     kept = [folder for folder in folders if folder == home or folder not in local]
-    path = os.pathsep.join(map(str, kept if home in kept else [home, *kept]))
+    kept = kept if home in kept else [home, *kept]
+    kept.sort(key=lambda folder: folder != home and not _holds_libraries(folder))
+    path = os.pathsep.join(map(str, kept))
     return {**os.environ, **dict.fromkeys(_ONE_THREAD, "1"), "PYTHONPATH": path, "PYTHONHASHSEED": "0"}
+
+
+def _holds_libraries(folder: Path) -> bool:
+    return folder.is_relative_to(Path(os.__file__).resolve().parent) or any(folder.glob("*.dist-info"))
 
 
 class _Worker:
@@ -174,7 +197,11 @@ class _Worker:
     def send(self, task: Task) -> None:
         if self._thread.ident is None:
             _alive.add(self)
-            self._thread.start()
+            try:
+                self._thread.start()
+            except RuntimeError as error:  # the system allows no more threads
+                self._die(str(error))
+                return
         self._launched.wait()
         if self._gone:
             self._post("died", "the worker process was gone")
@@ -205,8 +232,8 @@ class _Worker:
                 start_new_session=True,  # Ctrl-C goes to us alone
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
-        except OSError as error:
-            self._die(str(error))
+        except Exception as error:
+            self._die(describe_failure(error))
             return
         finally:
             self._launched.set()

@@ -1,11 +1,14 @@
-# Copy this file to .github/workflows/, and set the repository variable DERIVATIONS_SOURCE to where
-# derivations is installed from: git+URL@TAG, or a path in your repository such as ./tools/derivations.
+# Copy this file to .github/workflows/, and set DERIVATIONS_SOURCE below.
 name: Check the mathematics
 
 on: [push, pull_request]
 
 permissions:
   contents: read
+
+env:
+  # Where derivations is installed from: a path in your repository, or git+URL@TAG.
+  DERIVATIONS_SOURCE: ./tools/derivations
 
 jobs:
   check:
@@ -16,9 +19,8 @@ jobs:
         with:
           python-version: "3.11"
       - name: Install derivations
-        env:
-          SOURCE: ${{ vars.DERIVATIONS_SOURCE }}
-        run: python -m pip install "${SOURCE:?set the repository variable DERIVATIONS_SOURCE}"
+        run: python -m pip install "$DERIVATIONS_SOURCE"
+      # The search passes over a copy of derivations itself.
       # Remove the dot to check only the `notes` of [tool.derivations].
       - name: Check the notes
         run: derivations check . --github --junit check.xml --sarif check.sarif --html check.html

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from derivations.report.github import inert
+from derivations.report.printable import inert
 
 
 def sarif(run, *arguments):

@@ -75,7 +75,7 @@ def test_any_text_gives_well_formed_xml():
         (["check", "fixed.tex", "--html", "a", "--sarif", "./a"], "must name different files"),
         (["check", "fixed.tex", "--sarif", "nowhere/a"], "cannot write"),
         (["prove", "x < x + 1", "--junit", "a"], "needs `--batch FILE`"),
-        (["prove", "--batch", "slip.tex", "--junit", "slip.tex"], "must name different files"),
+        (["prove", "--batch", "slip.tex", "--junit", "slip.tex", "--force"], "an input of this run"),
         (["verify", "--list", "--junit", "a"], "does not go with `--junit`"),
         (["verify", "--latex", "a", "--junit", "a"], "must name different files"),
     ],

@@ -126,6 +126,7 @@ def test_a_bad_ending_costs_one_task():
     assert outcomes[1].reports == ("last words",)
     assert outcomes[1].message == "the worker process died (status 7)"
     assert "KeyError" in outcomes[3].message
+    assert [k for k in range(5) if outcomes[k].fault] == [1]
 
 
 @linux
@@ -146,7 +147,18 @@ def test_a_worker_that_cannot_start_says_why(monkeypatch):
     monkeypatch.setattr(sys, "executable", "no-such-python")
     outcome = workers.run(task("pid"))
     assert outcome.ending == "failed"
-    assert outcome.message.startswith("no worker could start")
+    assert outcome.fault.startswith("no worker could start")
+    launches, launch = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: launches.append(a) or launch(*a, **k))
+    assert sum(bool(outcome.fault) for _, outcome in workers.run_all([task("pid")] * 100, 2)) == 100
+    assert len(launches) <= 10
+
+
+def test_a_folder_of_the_users_does_not_hide_a_library(tmp_path, monkeypatch):
+    (tmp_path / "queue.py").write_text("raise SystemExit('the wrong module')")
+    workers.stop_workers()
+    monkeypatch.syspath_prepend(tmp_path)  # as pytest does with the folder of a test
+    assert workers.run(task("echo", 1)).reports == (1,)
 
 
 def test_nothing_is_imported_from_the_current_folder(tmp_path, monkeypatch):

@@ -88,3 +88,11 @@ def test_a_statement_in_words_keeps_every_quantifier_and_range():
     assert " ".join(written.split()) == (
         "Let c > 1. (1) For every x > 0, there is y > 0 such that y < x. (2) For all x and y, x*y <= c."
     )
+
+
+def test_no_character_is_lost_in_latex(compile_latex):
+    assert escape("Übung 第 ß--") == r"\"{U}bung \derivationchar{第}{7B2C} {\ss}-{}-"
+    characters = "".join(map(chr, [*range(0x250), *range(0x2010, 0x2030), 0x7B2C, 0x1F600, 0xDCFF]))
+    titles = [characters[k : k + 4] for k in range(0, len(characters), 4)]
+    body = tuple(doc.Statement("Claim", (doc.paragraph(doc.Code(title)),), title) for title in titles)
+    assert compile_latex(to_latex_document(doc.Document("", body))) == []

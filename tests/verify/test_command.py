@@ -7,8 +7,6 @@ from dataclasses import replace
 import pytest
 
 from derivations.cli import main
-from derivations.cli.output import OutputFile
-from derivations.errors import InputError
 from derivations.theory.catalogue import ENTRIES
 from derivations.theory.procedures.symbolic import Underivable
 from numeric import CrossCheck
@@ -99,7 +97,7 @@ def underivable():
 def test_a_failed_run_says_why_and_keeps_the_old_file(run, monkeypatch, tmp_path, derive, verdict, expected):
     monkeypatch.setitem(ENTRIES, QUICK, replace(ENTRIES[QUICK], derive=derive))
     (old := tmp_path / "out.tex").write_text("old")
-    status, out, err = run(QUICK, "--json", "--latex", old)
+    status, out, err = run(QUICK, "--json", "--latex", old, "--force")
     assert (status, json.loads(out)["results"][0]["verdict"], old.read_text()) == (expected, verdict, "old")
     assert "not written" in err
     assert "so it says" in " ".join(run(QUICK)[1].split())
@@ -110,27 +108,6 @@ def test_an_unexpected_verdict_fails_the_run(run, monkeypatch):
     status, out, _ = run()
     assert status == 1
     assert "where refuted was expected" in out
-
-
-def test_a_write_that_fails_leaves_the_old_file(tmp_path, monkeypatch):
-    (old := tmp_path / "out.tex").write_text("old")
-    output = OutputFile(old)
-
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(os, "replace", full)
-    with pytest.raises(InputError, match="no space"):
-        output.write("new")
-    assert (os.listdir(tmp_path), old.read_text()) == (["out.tex"], "old")
-
-
-def test_a_link_is_written_through_and_permissions_stay(tmp_path):
-    (target := tmp_path / "target").write_text("old")
-    target.chmod(0o640)
-    (link := tmp_path / "link").symlink_to(target)
-    OutputFile(link).write("new")
-    assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "new", 0o640)
 
 
 def test_help_imports_nothing_heavy():

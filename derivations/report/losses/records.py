@@ -112,6 +112,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         "reasons": {
             name: why_open(found, name) for name in asked if name in record and _is_open(record[name])
         },
+        "fault": analysis.fault or None,
         "cites": cites(found),
         "crosscheck": asdict(analysis.crosscheck)
         | {"tightest": analysis.attained and analysis.attained._asdict()},

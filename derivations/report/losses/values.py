@@ -44,6 +44,8 @@ class Analysis:
     found: Findings
     crosscheck: CrossCheck
     attained: Attained | None = None
+    #: Why a worker could not start or did not last, which leaves the run incomplete.
+    fault: str = ""
 
 
 def why_open(found: Findings, field: str) -> str:
