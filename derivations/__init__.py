@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from derivations.installation import require_numeric
-
 if TYPE_CHECKING:
     from derivations.api.bounds import bounds
     from derivations.api.bounds_result import BoundsResult
@@ -65,6 +63,8 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from derivations.installation import require_numeric
+
     require_numeric()
     return getattr(import_module(_HOMES[name]), name)
 

@@ -73,16 +73,16 @@ def _libraries_guarded() -> Iterator[None]:
         yield
         return
 
-    @ctypes.CFUNCTYPE(None, ctypes.c_void_p)
     def at_exit(_: object) -> None:
         if running:
             with suppress(OSError):
                 os.write(2, b"error: a library ended the run, probably for lack of memory\n")
             os._exit(INCOMPLETE)
 
-    libc["__cxa_atexit"](at_exit, None, at_exit)
+    handler = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(at_exit)
+    libc["__cxa_atexit"](handler, None, handler)
     try:
         yield
     finally:
         running = False
-        libc["__cxa_finalize"](at_exit)  # This removes the handler, which must not outlive Python.
+        libc["__cxa_finalize"](handler)  # This removes the handler, which must not outlive Python.

@@ -2,8 +2,6 @@
 
 import pytest
 
-from derivations.installation import require_numeric
-
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.getgroup("derivations").addoption(
@@ -13,6 +11,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("derivations"):
+        from derivations.installation import require_numeric
+
         try:
             require_numeric()
         except ImportError as error:

@@ -99,7 +99,7 @@ def _escaped(character: str) -> str:
         return " "
     if character.isascii() and character.isprintable():
         return character
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         dotless = letter in "ij" and _ACCENTS[accents[0]] not in "cdb"
         return "\\" + _ACCENTS[accents[0]] + "{" + "\\" * dotless + letter + "}"

@@ -15,11 +15,10 @@ from contextlib import suppress
 from importlib import import_module
 from typing import BinaryIO
 
-from derivations.errors import ENVIRONMENTAL, InputError, describe_failure
+from derivations.errors import MEMORY_LIMIT, InputError, describe_failure, memory_shortage
 
 #: Whatever the interpreter prints before this line is not a message.
 GREETING = b"derivations worker\n"
-MEMORY_LIMIT = 2 * 2**30
 #: A worker ends itself this long after its time limit, in case its parent cannot.
 _GRACE = 1.0
 
@@ -70,21 +69,11 @@ def _listen(requests: BinaryIO, tasks: "queue.SimpleQueue[bytes]") -> None:
 
 def _failure(error: Exception) -> tuple[str, str]:
     """How a task ends that raised this. To reach our own limit of memory is like running out of time."""
+    if memory_shortage():
+        return "lost", describe_failure(error)
     if isinstance(error, MemoryError):
-        return "lost" if _is_short_of_memory() else "failed", "the worker ran out of memory"
-    lost = isinstance(error, ENVIRONMENTAL) or _is_short_of_memory()
-    return "lost" if lost else "failed", describe_failure(error)
-
-
-def _is_short_of_memory() -> bool:
-    """Whether someone else allows us less than our own limit. Then a library may fail in any way."""
-    if sys.platform == "win32":
-        return False
-    import resource
-
-    return any(
-        0 <= resource.getrlimit(kind)[0] < MEMORY_LIMIT for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)
-    )
+        return "failed", "the worker ran out of memory"
+    return "lost" if isinstance(error, OSError | ImportError) else "failed", describe_failure(error)
 
 
 def main() -> None:

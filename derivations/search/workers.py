@@ -20,7 +20,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple, TypeAlias, cast
 
-from derivations.errors import describe_failure
+from derivations.errors import describe_failure, memory_shortage
 from derivations.search.worker_process import GREETING, read_frame, write_frame
 
 _STARTUP_LIMIT = 120.0
@@ -248,7 +248,8 @@ class _Worker:
             process.kill()
         status = process.returncode
         cause = f"signal {-status}" if status < 0 else f"status {status}"
-        self._die(last_words.decode(errors="replace") or f"the worker process died ({cause})")
+        words = last_words.decode(errors="replace") or f"the worker process died ({cause})"
+        self._die(words + memory_shortage())
 
     def _die(self, cause: str) -> None:
         self._gone = True  # first, so that whoever takes this worker from now on is told too

@@ -79,3 +79,16 @@ def test_an_included_file_fails_its_own_test_or_else_its_parents(write):
         "book/main.tex::steps": "FAILED",
         "fixed.tex::steps": "PASSED",
     }
+
+
+def test_a_lost_worker_fails_the_test(write):
+    write("claims.jsonl", CLAIMS.partition("\n")[0])
+    write("conftest.py", "import sys\nsys.executable = 'no-such-python'\n")
+    status, outcomes, out = run_pytest("--derivations", "fixed.tex", "claims.jsonl")
+    assert (status, list(outcomes.values())) == (1, ["FAILED"] * 2) and "no worker could start" in out
+
+
+def test_a_module_named_numeric_is_named(write):
+    write("numeric.py", "")
+    status, _, out = run_pytest("--derivations")
+    assert status == 4 and "numeric.py is in the way" in out

@@ -92,7 +92,7 @@ def test_no_error_ends_with_a_verdicts_status(run, monkeypatch, error, status, w
         ("derivations check open.tex >&-", 5, "closed"),
         ("derivations check missing.tex 2>/dev/full", 2, ""),
         ("exec > >(:); wait $!; derivations check open.tex", 141, ""),
-        ("ulimit -v 100000; derivations check slip.tex", 5, ""),
+        ("ulimit -v 100000; derivations check slip.tex --json", 5, "memory is limited to 97 MB"),
         ("ulimit -v 100000; derivations verify risk-decomposition", 5, "error: "),
     ],
 )

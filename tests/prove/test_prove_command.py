@@ -8,7 +8,7 @@ from derivations.cli import main
 
 KEYS = [
     *("id", "verdict", "read_as", "given", "random", "held_constant", "assumes", "cites"),
-    *("counterexample", "sides", "repair", "reason", "left_open", "crosscheck", "seconds"),
+    *("counterexample", "sides", "repair", "reason", "fault", "left_open", "crosscheck", "seconds"),
 ]
 
 
