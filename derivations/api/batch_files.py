@@ -1,11 +1,12 @@
 """Batch files: JSON Lines, as editors and scripts save them."""
 
-import codecs
 import json
 import re
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from derivations.api.claims import Claim, from_record
+from derivations.decoding import decode
 from derivations.errors import InputError
 
 MAX_BYTES = 64 * 2**20
@@ -15,11 +16,30 @@ _REMARKS = ("#", "//", "```")
 _SWALLOWED = re.compile(r"[\b\f]|\t(?:heta|au|imes|anh|ext|frac)|\r(?:ho|ight|vert)|\n(?:eq?|u|ot|eg)\b")
 
 
-def read_batch(data: bytes, shared: Claim) -> list[Claim]:
+def read_batch(data: bytes, shared: Claim, warn: Callable[[str], object] = lambda _: None) -> list[Claim]:
     """A claim for each line that is not blank or a remark. A bad line gives a claim with a defect."""
     if len(data) > MAX_BYTES:
         raise InputError(f"a batch file may have at most {MAX_BYTES // 2**20} MB")
-    text = decode(data)
+    source = decode(data)
+    claims = _claims(source.text, shared)
+    if source.guess is None:
+        return claims
+    warn(source.warning)
+    defect = f"this holds a character that is not ASCII, and {source.warning}"
+    return [
+        claim
+        if all(text.isascii() for text in _texts(claim) if text not in _texts(shared))
+        else Claim(id=claim.id, place=claim.place, defect=defect)
+        for claim in claims
+    ]
+
+
+def _texts(claim: Claim) -> tuple[Any, ...]:
+    lists = (*claim.given, *claim.integer, *claim.random, *claim.functions, *claim.vectors)
+    return tuple(map(str, (claim.claim, *lists)))
+
+
+def _claims(text: str, shared: Claim) -> list[Claim]:
     if (records := _whole_document(text)) is not None:
         return [_claim(record, shared, n, f"entry {n}") for n, record in enumerate(records, 1)]
     lines = (line.strip().strip("\ufeff\x1a").strip() for line in re.split(r"\r\n|\r|\n", text))
@@ -29,12 +49,6 @@ def read_batch(data: bytes, shared: Claim) -> list[Claim]:
     if not claims:
         raise InputError(f"there are no claims in it: each line should be like {_EXAMPLE}")
     return claims
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 or UTF-32 as Windows writes them. Bytes that are none of these become U+FFFD."""
-    encoding = json.detect_encoding(data)
-    return codecs.decode(data, encoding, errors="replace")
 
 
 def _refuse_constant(name: str) -> NoReturn:

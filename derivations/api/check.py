@@ -25,16 +25,20 @@ def check(
     timeout: float = DEFAULT_TIMEOUT,
     jobs: int | None = None,
     cache: bool = True,
+    allow: _Path | Iterable[_Path] = (),
 ) -> CheckResult:
     """Check the notes in .tex, .md, .txt and .ipynb files, and in folders of them.
 
     With `strict`, an unknown step fails the check. Each step gets `timeout` seconds on one of `jobs` workers.
     Without `cache`, no verdict is remembered or recalled. Raises InputError if a named file cannot be read.
+    Notes may include files from their own project, and from the folders in `allow`.
     """
     require_limits(timeout, jobs)
     verdicts = Cache(enabled=cache)
     memory = Memory(verdicts, float(timeout))
-    documents = read_documents(_flattened(paths), memory.outline)
+    if not (notes := _flattened(paths)):
+        raise InputError("name the notes to check: files, or folders of them")
+    documents = read_documents(notes, memory.outline, allow=[os.fspath(f) for f in _flattened([allow])])
     found = [memory.recall(document) for document in documents]
     if changed := [index for index, checked in enumerate(found) if checked is None]:
         workers.warm_up("derivations.api.check_task")  # It loads while the steps are being found.
@@ -73,8 +77,6 @@ def _flattened(paths: Iterable[object]) -> list[_Path]:
             if not isinstance(path, str | os.PathLike):
                 raise InputError(f"expected the path of a file or a folder, not {path!r}")
             flat.append(path)
-    if not flat:
-        raise InputError("name the notes to check: files, or folders of them")
     return flat
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.api.check_cache import Cache
+from derivations.decoding import Decoded
 from derivations.notes.documents import read_document
-from derivations.notes.documents.files import digest
 from derivations.notes.documents.model import Document, Formula
+from derivations.notes.documents.project import Project
 from derivations.report.checked import Checked, Located, Notice, StepResult
 from numeric.outcome import CrossCheck
 
@@ -18,19 +19,19 @@ class Memory:
     def __init__(self, cache: Cache, timeout: float) -> None:
         self._cache, self._timeout = cache, timeout
         self._keys: dict[str, str] = {}  # For each path, what stands for the file and its text.
-        self._unread: dict[str, str] = {}  # The text of each document that has only been outlined.
+        self._unread: dict[str, tuple[Decoded, Project]] = {}  # Each document that has only been outlined.
 
-    def outline(self, path: str, text: str) -> Document:
+    def outline(self, path: str, source: Decoded, project: Project) -> Document:
         """The document. If it is known and unchanged, it names its files and holds nothing."""
-        contents = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
-        self._keys[path] = key = json.dumps([path, os.path.realpath(path), contents])
+        contents = hashlib.sha256(source.text.encode(errors="backslashreplace")).hexdigest()
+        self._keys[path] = key = json.dumps([path, os.path.realpath(path), contents, source.guess])
         known = self._cache.get(key)
-        if known and all(digest(file) == seen for file, seen in known["consulted"].items()):
-            self._unread[path] = text
+        if known and all(project.digest(file) == seen for file, seen in known["consulted"].items()):
+            self._unread[path] = source, project
             return Document(
                 path, (), {(file, None): () for file in known["files"]}, consulted=known["consulted"]
             )
-        document = read_document(path, text)
+        document = read_document(path, source, project)
         files = list(dict.fromkeys(file for file, _ in document.sources))
         self._cache.put(key, {"files": files, "consulted": dict(document.consulted)})
         return document
@@ -38,7 +39,7 @@ class Memory:
     def in_full(self, document: Document) -> Document:
         if document.path not in self._unread:
             return document
-        return replace(read_document(document.path, self._unread[document.path]), only=document.only)
+        return replace(read_document(document.path, *self._unread[document.path]), only=document.only)
 
     def _key(self, document: Document) -> str:
         only = None if document.only is None else sorted(document.only)

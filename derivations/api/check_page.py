@@ -16,10 +16,16 @@ from derivations.search import workers
 
 
 def page(
-    result: CheckResult, paths: Sequence[str], timeout: float, jobs: int | None, *, cache: bool
+    result: CheckResult,
+    paths: Sequence[str],
+    timeout: float,
+    jobs: int | None,
+    *,
+    cache: bool,
+    allow: Sequence[str] = (),
 ) -> tuple[str, list[str]]:
     """The page for the result of checking `paths`, and the faults of workers that have cost it proofs."""
-    documents = read_documents(paths)
+    documents = read_documents(paths, allow=allow)
     written = {place: each for document in documents for place, each in written_steps(document).items()}
     known = {(step.position, step.read_as): step for document in documents for step in steps_of(document)}
     places = [Position(step.file, step.line, step.column, step.cell) for step in result.steps]

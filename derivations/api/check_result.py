@@ -26,11 +26,13 @@ class CheckResult:
 
     @property
     def status(self) -> int:
-        """The command's exit status: 0 passed, 1 refuted, 3 left unproved, 4 contradicted, 5 incomplete."""
+        """The exit status: 0 passed, 1 refuted, 2 a file unread, 3 unproved, 4 contradicted, 5 incomplete."""
         if any(map(contradicted, self.steps)):
             return 4
         if any(step.fault for step in self.steps):
             return INCOMPLETE
+        if any(warning.bad_input for warning in self.warnings):
+            return 2
         if any(step.verdict == "refuted" for step in self.steps):
             return 1
         unproved = any(left_unproved(step, strict=self.strict) for step in self.steps)

@@ -69,11 +69,12 @@ def _apply_comments(document: Document, entries: list[_Entry]) -> Iterator[Notic
             continue
         where: dict[str, Any] = item.position._asdict() | {"source": document.source_line(item.position)}
         if isinstance(item, Problem):
-            yield Notice(**where, message=item.message)
+            if not item.excused:
+                yield Notice(**where, message=item.message, bad_input=item.fails)
         elif item.covers:
             first, last = map(_order, item.covers)
             covered = ordered[bisect_left(places, first) : bisect_right(places, last)]
-            if not covered:
+            if not covered and not item.excuses:
                 message = f"this `{item.verb}` finds no step: put it on a formula's line, or just above"
                 yield Notice(**where, message=message, fails=item.verb == "must-prove")
             if item.verb == "ignore":

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from derivations.api.prove import DEFAULT_TIMEOUT, MAX_TIMEOUT
+from derivations.decoding import decode
 from derivations.errors import InputError
 
+MAX_BYTES = 2**20
 _PATHS = 'a list of paths, such as ["lectures", "paper/*.tex"]'
 _WANTED = {
     "notes": _PATHS,
     "claims": _PATHS,
+    "allow": 'a list of folders, such as ["../macros"]',
     "strict": "true or false",
     "timeout": f"a number of seconds above 0 and at most {MAX_TIMEOUT:,}",
 }
@@ -28,8 +31,17 @@ class Settings:
     claims: tuple[str, ...] = ()
     strict: bool = False
     timeout: float = DEFAULT_TIMEOUT
-    #: Where they were read. Paths start from its folder.
-    file: str = "pyproject.toml"
+    #: Folders outside the project from which notes may include files.
+    allow: tuple[str, ...] = ()
+    #: Where they were read, if anywhere. Paths start from its folder.
+    file: str = ""
+
+    @property
+    def allowed_folders(self) -> list[str]:
+        """Those of `allow`, which need not exist on every machine, and the folder of the settings."""
+        folder = os.path.dirname(self.file) or os.curdir
+        names = (os.path.expanduser(entry.replace("\\", "/")) for entry in self.allow)
+        return [folder, *(os.path.join(folder, name) for name in names)] if self.file else []
 
     def paths(self, key: Literal["notes", "claims"]) -> list[str]:
         """What the setting names. An entry that names nothing is an error, or CI would pass unseen."""
@@ -54,7 +66,9 @@ def read_settings(start: str | os.PathLike[str] = ".") -> Settings:
         if os.path.isfile(file := folder / "pyproject.toml"):
             name = os.path.relpath(file)
             try:
-                if (table := _table(file.read_bytes())) is not None:
+                with file.open("rb") as stream:
+                    table = _table(stream.read(MAX_BYTES + 1))
+                if table is not None:
                     return Settings(**{key: _value(key, value) for key, value in table.items()}, file=name)
             except OSError as error:
                 raise InputError(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
@@ -67,13 +81,15 @@ def read_settings(start: str | os.PathLike[str] = ".") -> Settings:
 
 def _table(data: bytes) -> dict[str, Any] | None:
     """A file that is broken, but has nothing for us, is another tool's to complain of."""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
     if b"derivation" not in data.replace(b"\0", b"").lower():
         return None
     import tomllib
 
-    from derivations.notes.documents.files import decode
+    from derivations.notes.documents.files import plain_lines
 
-    text = decode(data)
+    text = plain_lines(decode(data).text)
     try:
         project = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -105,7 +121,7 @@ def _value(key: str, value: Any) -> Any:
         return value
     if key == "timeout" and type(value) in (int, float) and 0 < value <= MAX_TIMEOUT:
         return float(value)
-    if key in ("notes", "claims"):
+    if key in ("notes", "claims", "allow"):
         entries = value if isinstance(value, list) else [value]
         if all(isinstance(entry, str) and entry.strip() and "\0" not in entry for entry in entries):
             return tuple(entries)

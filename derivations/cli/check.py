@@ -70,12 +70,13 @@ def check(
     strict = settings.strict if strict is None else strict
     seconds = settings.timeout if timeout is None else timeout
     gc.set_threshold(100_000)  # Reading makes many small objects and hardly any cycles.
-    result = check_notes(notes, strict=strict, timeout=seconds, jobs=jobs, cache=not no_cache)
+    allow = settings.allowed_folders
+    result = check_notes(notes, strict=strict, timeout=seconds, jobs=jobs, cache=not no_cache, allow=allow)
 
     def page() -> str:
         from derivations.api import check_page
 
-        text, faults = check_page.page(result, notes, seconds, jobs, cache=not no_cache)
+        text, faults = check_page.page(result, notes, seconds, jobs, cache=not no_cache, allow=allow)
         say(*(f"warning: the page lacks proofs: {fault}" for fault in dict.fromkeys(faults)))
         return text
 

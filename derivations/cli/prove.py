@@ -208,7 +208,7 @@ def _batch(
 
     data = read_bytes(name, MAX_BYTES)
     try:
-        claims = read_batch(data, shared)
+        claims = read_batch(data, shared, lambda text: say(f"warning: {name!r}: {text}"))
     except InputError as error:
         raise InputError(f"{name!r}: {error}") from None
     entries, statuses, tally = [], set(), Counter[str]()

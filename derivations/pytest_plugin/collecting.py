@@ -6,7 +6,9 @@ import pytest
 
 from derivations.api.settings import read_settings
 from derivations.errors import InputError
-from derivations.notes.documents.files import SUFFIXES, notes_in
+from derivations.notes.documents.files import SUFFIXES
+from derivations.notes.documents.finding import is_toolkit, notes_in
+from derivations.notes.documents.project import Project
 from derivations.pytest_plugin.items import ClaimsFile, Course, NotesFile
 
 
@@ -17,8 +19,14 @@ class Collecting:
             notes, claims = settings.paths("notes"), settings.paths("claims")
         except InputError as error:
             raise pytest.UsageError(str(error)) from None
-        self._course = Course(settings)
-        self._notes = {Path(file).resolve() for path in notes for file in [*notes_in(path), path]}
+        self._course = Course(settings, config.rootpath)
+        found = (
+            file.path
+            for path in notes
+            for file in notes_in(path, Project.around(path, settings.allowed_folders))
+            if not file.leads_outside
+        )
+        self._notes = {Path(file).resolve() for file in (*found, *notes)}
         files = (file for path in map(Path, claims) for file in [*path.rglob("*.jsonl"), path])
         self._claims = {file.resolve() for file in files if file.is_file()}
         if config.args_source != config.ArgsSource.ARGS:  # or `testpaths` would hide them
@@ -30,6 +38,9 @@ class Collecting:
         """A named file is collected whatever the settings say."""
         name, real = file_path.name.lower(), file_path.resolve()
         named = parent.session.isinitpath(file_path)
+        root = parent.config.rootpath
+        if not named and any(is_toolkit(up) for up in file_path.parents if not root.is_relative_to(up)):
+            return None
         usual = name.endswith("claims.jsonl") and not self._settings.claims
         if real in self._claims or usual or (named and name.endswith(".jsonl")):
             return ClaimsFile.from_parent(parent, path=file_path, timeout=self._settings.timeout)

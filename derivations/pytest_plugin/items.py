@@ -18,6 +18,7 @@ from derivations.api.prove import prove_all
 from derivations.api.settings import Settings
 from derivations.errors import InputError
 from derivations.notes.documents import read_document
+from derivations.notes.documents.project import Project, outside
 from derivations.report.checked import Located
 from derivations.report.printable import inert, printable
 
@@ -25,13 +26,19 @@ from derivations.report.printable import inert, printable
 class Course:
     """All the collected notes. They are checked together, since one may include another."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, root: Path) -> None:
         self._settings = settings
+        self._project = Project.around(str(root), settings.allowed_folders)
         self.paths: list[Path] = []
+
+    def may_read(self, path: Path) -> bool:
+        """False for a file that is in the project by name only, through a symbolic link."""
+        return self._project.holds(str(path)) or not any(map(path.is_relative_to, self._project.roots))
 
     def _check(self, *paths: Path) -> CheckResult:
         names = map(os.path.relpath, paths)
-        return check(names, strict=self._settings.strict, timeout=self._settings.timeout)
+        settings = self._settings
+        return check(names, strict=settings.strict, timeout=settings.timeout, allow=settings.allowed_folders)
 
     @cached_property
     def _whole(self) -> tuple[CheckResult | None, dict[Path, str], dict[str, Path]]:
@@ -79,7 +86,8 @@ class NotesFile(pytest.File):
         self.course = course
 
     def collect(self) -> Iterator[pytest.Item]:
-        self.course.paths.append(self.path.resolve())
+        if self.course.may_read(self.path):
+            self.course.paths.append(self.path.resolve())
         yield Steps.from_parent(self, name="steps", course=self.course)
 
 
@@ -89,6 +97,8 @@ class Steps(_Test):
         self.course = course
 
     def runtest(self) -> None:
+        if not self.course.may_read(self.path):
+            raise InputError(outside(os.path.relpath(self.path)))
         result = self.course.result(self.path.resolve())
         if not result:
             pytest.fail(inert(str(result)), pytrace=False)
@@ -105,7 +115,9 @@ class ClaimsFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             with self.path.open("rb") as file:
-                claims = read_batch(file.read(MAX_BYTES + 1), Claim())
+                claims = read_batch(
+                    file.read(MAX_BYTES + 1), Claim(), lambda text: self.warn(pytest.PytestWarning(text))
+                )
         except (InputError, OSError) as error:
             raise self.CollectError(f"error: {self.path.name}: {error}") from None
         seen = Counter[str]()

@@ -10,7 +10,7 @@ Notes = list[tuple[str, str]]
 
 
 class Alert(NamedTuple):
-    #: "refuted", "unproved", "bug", "incomplete" or, for what does not fail the check, "unread" or "crashed".
+    #: "refuted", "unproved", "bug", "incomplete", "input" or, if the check passes, "unread" or "crashed".
     rule: str
     headline: str
     where: Located
@@ -40,7 +40,8 @@ class Alert(NamedTuple):
 def alerts(steps: Sequence[StepResult], notices: Sequence[Notice], *, strict: bool) -> list[Alert]:
     """The warnings first; last the refuted steps, and then what left the run incomplete."""
     found = [a for step in steps if (a := alert_of(step, strict=strict)) and a.rule != "incomplete"]
-    unread = [Alert("unproved" if each.fails else "unread", each.message, each, "", []) for each in notices]
+    rules = ["unproved" if each.fails else "input" if each.bad_input else "unread" for each in notices]
+    unread = [Alert(rule, each.message, each, "", []) for rule, each in zip(rules, notices, strict=True)]
     crashed = [
         Alert("crashed", "the check of this step broke off", step, "", [("note", step.crash)])
         for step in steps

@@ -18,11 +18,14 @@ def step_cases(steps: Sequence[StepResult], notices: Sequence[Notice], *, strict
             cases.append(Case(step.file, name))
         elif step.verdict != "assumed":
             cases.append(Case(step.file, name, "skipped", step.verdict, f"{step.verdict}: {step.reason}"))
-    lost = alerts((), [notice for notice in notices if notice.fails], strict=strict)
-    return cases + [_failed(a, f"{a.where.place.removeprefix(a.where.file + ':')} must-prove") for a in lost]
+    lost = alerts((), [notice for notice in notices if notice.fails or notice.bad_input], strict=strict)
+    for alert in lost:
+        what = "input" if alert.rule == "input" else "must-prove"
+        cases.append(_failed(alert, f"{alert.where.place.removeprefix(alert.where.file + ':')} {what}"))
+    return cases
 
 
 def _failed(alert: Alert, name: str) -> Case:
     details = f"{alert.where.place}: " + "\n".join(alert.lines)
-    error = alert.rule in ("bug", "incomplete")
+    error = alert.rule in ("bug", "incomplete", "input")
     return Case(alert.where.file, name, "error" if error else "failure", alert.rule, alert.headline, details)

@@ -40,6 +40,8 @@ class Notice(Located):
     message: str
     #: It is a `must-prove` comment that has lost its step, which fails the check.
     fails: bool = False
+    #: A file of the notes could not be read, which fails the check as bad input.
+    bad_input: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {"message": self.message}

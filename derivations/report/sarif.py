@@ -35,6 +35,12 @@ _RULES = {
         "Sampling contradicts the kernel, so the verdict is withheld. This is a bug in derivations.",
         "Please report it, with the step and the command that repeats the cross-check.",
     ),
+    "input": (
+        "error",
+        "A file of the notes could not be read.",
+        "Its steps and hypotheses have been missed. The rest was checked.",
+        "Mend what the message names, or excuse an inclusion with an `ignore` comment.",
+    ),
     "unread": (
         "warning",
         "A part of the notes could not be read.",

@@ -50,7 +50,7 @@ def test_json(notes, capsys):
         (4, "refuted"),
     ]
     slip = record["steps"][2]
-    assert (status, slip["file"], list(slip["counterexample"])) == (1, "notes.tex", ["x"])
+    assert (status, slip["file"], list(slip["counterexample"])) == (2, "notes.tex", ["x"])
     assert [step["crosscheck"]["agrees"] for step in record["steps"][1:]] == [True, True]
     assert record["warnings"][0]["line"] == 6 and "notes.tex:6:1: cannot find" in err
 

@@ -44,8 +44,9 @@ def test_sarif_points_at_the_sign_and_at_the_hypothesis(run):
 
 
 def test_warnings_and_unproved_steps(run, write):
-    results = sarif(run, write("gone.tex", r"\input{gone0}"), "open.tex", "--strict")
-    assert [(r["ruleId"], r["level"]) for r in results] == [("unread", "warning"), ("unproved", "error")]
+    results = sarif(run, write("gone.tex", r"} \input{gone0}"), "open.tex", "--strict")
+    levels = [("unread", "warning"), ("input", "error"), ("unproved", "error")]
+    assert [(r["ruleId"], r["level"]) for r in results] == levels
 
 
 def test_braces_in_a_message_are_not_placeholders(run, write):

@@ -92,3 +92,14 @@ def test_a_module_named_numeric_is_named(write):
     write("numeric.py", "")
     status, _, out = run_pytest("--derivations")
     assert status == 4 and "numeric.py is in the way" in out
+
+
+def test_files_that_cannot_be_read_fail_and_a_copy_of_the_toolkit_is_left_out(write):
+    write("../secret.md", "The password is $1 = 2$.")
+    os.symlink("../secret.md", "link.md")
+    write("main.tex", r"\input{gone}")
+    for name in ("derivations/kernel/__init__.py", "numeric/__init__.py", "docs/a.md", "claims.jsonl"):
+        write(f"vendor/{name}", "")
+    _, outcomes, out = run_pytest("--derivations")
+    assert outcomes["link.md::steps"] == outcomes["main.tex::steps"] == "FAILED"
+    assert "password" not in out and "vendor" not in out

@@ -33,7 +33,7 @@ def test_the_nearest_table_of_the_repository_counts(write, monkeypatch):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_however_it_was_saved(write, encoding, end):
     write("pyproject.toml", TABLE.replace("\n", end).replace("= ", "=\u00a0").encode(encoding))
-    assert read_settings() == Settings(("open.tex", "fix*.tex"), (), True, 20.0)
+    assert read_settings() == Settings(("open.tex", "fix*.tex"), (), True, 20.0, file="pyproject.toml")
 
 
 def test_another_tools_broken_file_is_not_our_concern(run, write):
@@ -45,7 +45,7 @@ def test_another_tools_broken_file_is_not_our_concern(run, write):
     ("text", "message"),
     [
         ("[tool.derivations]\nstrcit = true", "no setting 'strcit' (did you mean `strict`?)"),
-        ("[tool.derivations]\njobs = 2", "the settings are notes, claims, strict, timeout"),
+        ("[tool.derivations]\njobs = 2", "the settings are notes, claims, allow, strict, timeout"),
         ("[tool.derivations]\nstrict = 'no'", "must be true or false, not 'no'"),
         ("[tool.derivations]\ntimeout = true", "at most 86,400, not true"),
         ("[tool.derivations]\ntimeout = nan", "not nan"),

@@ -74,6 +74,15 @@ def test_a_bad_line_spoils_only_itself(line, message):
     assert (bad.place, good.read()) == ("line 1", PROBLEMS[1])
 
 
+def test_a_file_that_is_not_unicode_is_trusted_for_ascii_only():
+    warnings = []
+    text = '{"id": "Übung", "claim": "x < 1"}\n{"claim": "x < 1", "given": ["x ± 1 > 0"]}'
+    good, bad = read_batch(text.encode("latin-1"), Claim(), warnings.append)
+    assert (good.id, good.read()) == ("Übung", PROBLEMS[1])
+    assert "not ASCII" in bad.defect
+    assert warnings == ["this file is not Unicode, and was read as Windows-1252: save it as UTF-8"]
+
+
 def test_an_empty_file_is_refused():
     with pytest.raises(InputError, match="no claims"):
         read("\n \n")

@@ -5,9 +5,12 @@ import unicodedata
 from collections import Counter
 from dataclasses import replace
 
+from derivations.decoding import Decoded
 from derivations.notes.documents.model import Begin, BlockKind, End, Formula, Item, Position, Problem, Prose
 
 RELATION = re.compile(r"[=<>≤≥≠∈]|\\(in|[lgn]eq?)(?![a-z])")
+_IN_TITLE = re.compile(r"\$+([^$]+)\$+|\\\((.+?)\\\)")
+_CONFLICT = re.compile(r"^<{7} .*$", re.MULTILINE)
 _PARAGRAPH = re.compile(r"\s*\n\n\s*")
 
 
@@ -21,6 +24,10 @@ class Builder:
     def __init__(self) -> None:
         self.items: list[Item] = []
         self.sources: dict[tuple[str, int | None], tuple[str, ...]] = {}
+        #: Where other files are asked for.
+        self.inclusions: list[Position] = []
+        #: The encoding of each file that is not Unicode.
+        self.guesses: dict[str, str] = {}
         self._words: list[str] = []
         self._start: Position | None = None
         self._open: list[tuple[str, Begin]] = []  # Each open block, after the key that closes it.
@@ -39,7 +46,31 @@ class Builder:
 
     def add(self, item: Item) -> None:
         self.flush()
+        if isinstance(item, Formula) and self.guesses and (guess := self._guess_in(item)):
+            problem = f"it holds a character that is not ASCII, from a file that was read as {guess}"
+            item = replace(item, problem=problem)
         self.items.append(item)
+
+    def _guess_in(self, formula: Formula) -> str | None:
+        """The guessed encoding that a formula depends on. A macro's body may come from any file."""
+        if formula.latex.isascii():
+            return None
+        ends = [*(run.offset for run in formula.runs[1:]), len(formula.latex)]
+        for run, end in zip(formula.runs, ends, strict=False):
+            if not run.copied and not formula.latex[run.offset : end].isascii():
+                return next(iter(self.guesses.values()))
+        return self.guesses.get(formula.position.file)
+
+    def note_encoding(self, path: str, source: Decoded) -> None:
+        if source.guess:
+            self.guesses[path] = source.guess
+            self.report(Problem(source.warning, Position(path, 1, 1)))
+
+    def add_source(self, path: str, cell: int | None, text: str) -> None:
+        self.sources[path, cell] = tuple(text.split("\n"))
+        if (conflict := _CONFLICT.search(text)) and "\n>>>>>>> " in text:
+            place = Position(path, text.count("\n", 0, conflict.start()) + 1, 1, cell)
+            self.report(Problem("this file has a merge conflict", place, loses_text=True, fails=True))
 
     def report(self, problem: Problem) -> None:
         if (problem.message, problem.position) not in self._reported:
@@ -48,7 +79,7 @@ class Builder:
 
     def title_conditions(self, title: str, position: Position) -> None:
         """A relation in a title may be a case or a claim. It is not judged, but it is not lost either."""
-        for latex in title.split("$")[1::2]:
+        for latex in map("".join, _IN_TITLE.findall(title)):
             if RELATION.search(latex):
                 self.add(Formula(latex, False, position, position, problem="it stands in a title"))
 

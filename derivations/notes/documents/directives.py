@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import get_args
@@ -49,7 +49,11 @@ def directive(comment: str, start: Position, read: ContentReader) -> Directive |
     return Directive(verb, start, read(text, place))
 
 
-def placed(items: list[Item], sources: Mapping[tuple[str, int | None], tuple[str, ...]]) -> list[Item]:
+def placed(
+    items: list[Item],
+    sources: Mapping[tuple[str, int | None], tuple[str, ...]],
+    inclusions: Sequence[Position],
+) -> list[Item]:
     """Give each comment its reach, and move one that ends a line before that line's formulas."""
     if not any(isinstance(item, Directive) for item in items):
         return items
@@ -69,7 +73,30 @@ def placed(items: list[Item], sources: Mapping[tuple[str, int | None], tuple[str
                 item = replace(item, covers=_reach(here, sources.get(key, ()), formulas.get(key, [])))
             index = _first_on_line(result, here)
         result.insert(index, item)
-    return result
+    return _excused(result, inclusions)
+
+
+def _excused(items: list[Item], inclusions: Sequence[Position]) -> list[Item]:
+    """Apply each `ignore` to the problems on its lines. An `\\input` may be missing on another machine."""
+
+    def line(place: Position) -> Position:
+        return place._replace(column=0)
+
+    excusable = {
+        *map(line, inclusions),
+        *(line(item.position) for item in items if isinstance(item, Problem)),
+    }
+    ignored: set[Position] = set()
+    for index, item in enumerate(items):
+        if isinstance(item, Directive) and item.verb == "ignore" and item.covers:
+            first, last = item.covers
+            lines = {line(first)._replace(line=number) for number in range(first.line, last.line + 1)}
+            items[index] = replace(item, excuses=not lines.isdisjoint(excusable))
+            ignored |= lines
+    return [
+        replace(item, excused=True) if isinstance(item, Problem) and line(item.position) in ignored else item
+        for item in items
+    ]
 
 
 def _first_on_line(items: list[Item], here: Position) -> int:
@@ -88,7 +115,7 @@ def _first_on_line(items: list[Item], here: Position) -> int:
 def _reach(here: Position, lines: tuple[str, ...], formulas: list[Formula]) -> tuple[Position, Position]:
     """The comment's own line, or the next if it stands alone; and all of a formula that opens there."""
     line = here.line
-    alone = line <= len(lines) and not lines[line - 1][: here.column - 1].strip(" \t><!-")
+    alone = line <= len(lines) and not lines[line - 1][: here.column - 1].strip(" \t><!-%")
     if alone:
         line += 1
         while line <= len(lines) and re.fullmatch(r"[\s>]*(%.*|<!--.*-->\s*)?", lines[line - 1]):

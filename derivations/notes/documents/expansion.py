@@ -17,6 +17,7 @@ from derivations.notes.documents.macros import (
 from derivations.notes.documents.model import Problem
 from derivations.notes.documents.stream import Stream
 from derivations.notes.documents.tokens import COMMANDS, Kind, Origin, Token, is_blank, spelling
+from derivations.notes.documents.vocabulary import PROTECTED
 
 #: A macro is taken to expand for ever beyond this nesting, or this many tokens from one call.
 MOST_DEPTH, MOST_TOKENS = 200, 100_000
@@ -62,6 +63,10 @@ class Expander:
                 self._branches.pop()
                 if name == r"\else":
                     self._skip_branch(token, (r"\fi",))
+        elif name in (r"\string", r"\meaning", r"\show"):
+            if self.stream.peek().kind in COMMANDS:
+                self.stream.take()
+            self.doubt = f"only TeX can work out `{name}`"
         elif name == r"\@ifstar":
             starred, plain = self.stream.argument(), self.stream.argument()
             self.stream.push((starred if self.stream.accept("*") else plain) or [])
@@ -117,6 +122,9 @@ class Expander:
             argument: list[Token] | None
             if shape == "s":
                 argument = list(written(TRUE if stream.accept("*") else FALSE))
+            elif shape == "<":
+                slides = stream.overlay()
+                argument = [Token(Kind.TEXT, f"<{slides}>", here, Origin("", None, 1))] if slides else []
             elif shape == "o":
                 argument = stream.optional()
                 if argument is None:
@@ -126,6 +134,8 @@ class Expander:
             if argument is None or (self.in_formula and any(t.kind is Kind.PARAGRAPH for t in argument)):
                 return None
             arguments.append(argument)
+        if macro.parameters and macro.parameters[0].shape == "<":
+            arguments.append(arguments.pop(0))
         return arguments
 
     def _give_up(self, origin: Origin) -> None:
@@ -203,6 +213,8 @@ class Expander:
         token = self.stream.take_character()
         if token.text in self.known.macros:
             return tuple(part.text for part in self.known.macros[token.text].body)
+        if token.text in PROTECTED:
+            return (token.text,)
         return None if token.kind is Kind.COMMAND else token.text
 
     def _compare(self) -> bool | None:

@@ -1,10 +1,13 @@
-"""Finds the files that a LaTeX document asks for."""
+"""Finds the files that a document asks for."""
 
 import os
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
+from derivations.decoding import Decoded
 from derivations.errors import InputError
-from derivations.notes.documents.files import digest, read_text
+from derivations.notes.documents.files import read_source
+from derivations.notes.documents.project import Project, outside
 
 #: Files that each include the next twice would otherwise take exponential time.
 _MOST_READINGS = 50
@@ -13,8 +16,8 @@ _MOST_READINGS = 50
 class Inclusions:
     """The files of one document, and which of them are being read."""
 
-    def __init__(self, root: str) -> None:
-        self._folder = os.path.dirname(root)
+    def __init__(self, root: str, project: Project) -> None:
+        self._folder, self._project = os.path.dirname(root), project
         self._open: list[str] = []
         self._readings: Counter[str] = Counter()
         self.consulted: dict[str, str] = {}
@@ -26,37 +29,49 @@ class Inclusions:
     def leave(self) -> None:
         self._open.pop()
 
-    def _find(self, names: list[str], asker: str) -> str | None:
-        """TeX looks beside the main file. Notes are also compiled from the folder above it."""
-        for folder in (self._folder, os.path.dirname(asker), os.path.join(self._folder, os.pardir)):
+    @property
+    def depth(self) -> int:
+        return len(self._open)
+
+    def _find(self, names: Sequence[str], folders: Iterable[str]) -> str | None:
+        for folder in folders:
             for name in names:
                 path = os.path.normpath(os.path.join(folder, name))
                 if path not in self.consulted:
-                    self.consulted[path] = digest(path)
+                    self.consulted[path] = self._project.digest(path)
                 if os.path.isfile(path):
                     return path
         return None
 
-    def input(self, name: str, asker: str) -> tuple[str, str]:
-        """The path and the text of an \\input in the file `asker`."""
+    def _tex_folders(self, asker: str) -> tuple[str, ...]:
+        """TeX looks beside the main file. Notes are also compiled from the folder above it."""
+        return self._folder, os.path.dirname(asker), os.path.join(self._folder, os.pardir)
+
+    def find_tex(self, name: str, asker: str) -> str | None:
         name = name.strip('"')
-        path = self._find([name + ".tex", name], asker)
+        return self._find([name + ".tex", name], self._tex_folders(asker))
+
+    def find_package(self, name: str, asker: str) -> str | None:
+        """A package or class that lies with the notes and is not loaded yet."""
+        path = self._find([name], self._tex_folders(asker))
+        return None if path is None or self._readings[os.path.realpath(path)] else path
+
+    def find_markdown(self, name: str, asker: str) -> str | None:
+        """Site generators start from the page's folder or from the site's, which is one above it."""
+        relative = name.lstrip("/")
+        names = [relative, os.path.join("_includes", relative), name]
+        return self._find(names, self._project.folders_above(asker))
+
+    def read(self, name: str, path: str | None) -> Decoded:
+        """The file that was found for `name`."""
         if path is None:
             raise InputError(f"cannot find the file `{name}`, so what it holds is not checked")
+        if not self._project.holds(path):
+            raise InputError(outside(name))
         if os.path.realpath(path) in self._open:
             raise InputError(f"`{name}` includes itself, so it is not read again")
         if self._readings[os.path.realpath(path)] >= _MOST_READINGS:
             raise InputError(
                 f"`{name}` is included more than {_MOST_READINGS} times, so it is not read again"
             )
-        return path, read_text(path)
-
-    def package(self, name: str, asker: str) -> tuple[str, str] | None:
-        """The path and the text of a package or class that lies with the notes and is not loaded yet."""
-        path = self._find([name], asker)
-        if path is None or self._readings[os.path.realpath(path)]:
-            return None
-        try:
-            return path, read_text(path)
-        except InputError:
-            return None
+        return read_source(path)

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 
+from derivations.decoding import Decoded
 from derivations.errors import InputError
 from derivations.notes.documents import vocabulary
 from derivations.notes.documents.builder import Builder, tidy
@@ -20,6 +21,7 @@ from derivations.notes.documents.model import (
     Prose,
     Reference,
 )
+from derivations.notes.documents.project import Project
 from derivations.notes.documents.stream import Stream
 from derivations.notes.documents.tokens import COMMANDS, Kind, Token, spelling, tokenize
 
@@ -39,9 +41,9 @@ def _plain(tokens: list[Token]) -> str:
 class LatexReader:
     """Reads one document into `builder`."""
 
-    def __init__(self, builder: Builder, path: str) -> None:
+    def __init__(self, builder: Builder, path: str, project: Project) -> None:
         self.builder = builder
-        self.files = Inclusions(path)
+        self.files = Inclusions(path, project)
         self.expander = Expander(self._report)
         self._preambles: list[int] = []  # How many items there were at the \documentclass now in force.
         self._packages = 0  # How many of the open files are packages.
@@ -57,8 +59,8 @@ class LatexReader:
         if not self._packages:
             self.builder.report(replace(problem, loses_text=False) if self._preambles else problem)
 
-    def read_file(self, path: str, text: str) -> None:
-        self._open_file(path, text, package=False)
+    def read_file(self, path: str, source: Decoded) -> None:
+        self._open_file(path, source, package=False)
         self._run()
 
     def read_fragment(self, text: str, start: Position) -> None:
@@ -87,6 +89,7 @@ class LatexReader:
     def _content(self, text: str, start: Position) -> tuple[Prose | Formula, ...]:
         outer = self.builder, self.expander.stream
         self.builder, self.expander.stream, self._in_comment = Builder(), Stream(), True
+        self.builder.guesses = outer[0].guesses
         self.read_fragment(text, start)
         self.builder.flush()
         items = self.builder.items
@@ -174,7 +177,7 @@ class LatexReader:
     def _command(self, token: Token) -> None:
         name, stream, builder, here = token.text, self._stream, self.builder, token.position
         if name[-1].isalpha():
-            stream.skip_overlay()
+            stream.overlay()
         if name in (r"\[", r"\("):
             self._formula(token, r"\]" if name == r"\[" else r"\)", display=name == r"\[")
         elif name == r"\ensuremath":
@@ -232,6 +235,7 @@ class LatexReader:
         if environment in vocabulary.UNREAD or environment in known.unread:
             self._skip_environment(environment, token)
             return
+        stream.overlay()
         name = (known.theorems.get(environment) or plain).lower()
         kind = vocabulary.block_kind(name)
         if kind == "other" and environment in known.theorems:
@@ -306,28 +310,39 @@ class LatexReader:
             wanted = spelling(self.expander.expanded(stream.argument()))
         else:
             wanted = stream.word()
-        if name.endswith("import"):
+        if name in vocabulary.IMPORTS:
             wanted = os.path.join(wanted, spelling(self.expander.expanded(stream.argument())))
+        asker = token.position.file
         if package:
             suffix = ".cls" if "class" in name.lower() else ".sty"
             # The last to be pushed is read first.
-            wishes = [part.strip() + suffix for part in reversed(wanted.split(","))]
-            found = [self.files.package(wish, token.position.file) for wish in wishes]
-            for path, text in filter(None, found):
-                self._open_file(path, text, package=True)
+            for wish in (part.strip() + suffix for part in reversed(wanted.split(","))):
+                if path := self.files.find_package(wish, asker):
+                    self._enter(wish, path, token.position, package=True)
             return
-        try:
-            self._open_file(*self.files.input(wanted, token.position.file), package=self._packages > 0)
-        except InputError as error:
-            if name != r"\InputIfFileExists":
-                drawn = any(
-                    vocabulary.block_kind(name) in ("figure", "table") for name, _ in self._environments
-                )
-                self._report(Problem(str(error), token.position, loses_text=not drawn))
+        path = self.files.find_tex(wanted, asker)
+        if name in (r"\IfFileExists", r"\InputIfFileExists"):
+            found, missing = (stream.argument() or [] if stream.opens_group() else [] for _ in range(2))
+            stream.push(found if path else missing)
+            if path is None or name == r"\IfFileExists":
+                return
+        self._enter(wanted, path, token.position, package=self._packages > 0)
 
-    def _open_file(self, path: str, text: str, *, package: bool) -> None:
+    def _enter(self, name: str, path: str | None, here: Position, *, package: bool) -> None:
+        self.builder.inclusions.append(here)
+        try:
+            source = self.files.read(name, path)
+        except InputError as error:
+            drawn = any(vocabulary.block_kind(name) in ("figure", "table") for name, _ in self._environments)
+            self._report(Problem(str(error), here, loses_text=not drawn, fails=True))
+        else:
+            self._open_file(path or name, source, package=package)
+
+    def _open_file(self, path: str, source: Decoded, *, package: bool) -> None:
         self.files.enter(path)
         self._packages += package
-        self.builder.sources[path, None] = lines = tuple(text.split("\n"))
-        end = Token(Kind.END, "package" if package else "file", Position(path, len(lines), 1))
-        self._stream.push([*tokenize(text, Position(path, 1, 1)), end], from_file=True)
+        self.builder.note_encoding(path, source)
+        self.builder.add_source(path, None, source.text)
+        last = Position(path, source.text.count("\n") + 1, 1)
+        end = Token(Kind.END, "package" if package else "file", last)
+        self._stream.push([*tokenize(source.text, Position(path, 1, 1)), end], from_file=True)

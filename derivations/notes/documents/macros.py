@@ -18,7 +18,10 @@ def written(latex: str) -> tuple[Token, ...]:
 
 
 class Parameter(NamedTuple):
-    """How one argument is taken: "m" mandatory, "o" optional, "s" a star, "u" up to `delimiter`."""
+    """How one argument is taken: "m" mandatory, "o" optional, "s" a star, "u" up to `delimiter`.
+
+    "<" is a Beamer overlay, which is written first and numbered last.
+    """
 
     shape: str
     default: tuple[Token, ...] = ()
@@ -107,8 +110,11 @@ def _specified_parameters(stream: Stream) -> tuple[Parameter, ...] | None:
 
 
 def _command(stream: Stream, known: Definitions, command: str) -> None:
+    takes_overlay = stream.accept("<") and stream.accept(">")
     name = _name(stream)
     parameters = _specified_parameters(stream) if "Document" in command else _counted_parameters(stream)
+    if takes_overlay and parameters is not None:
+        parameters = (Parameter("<"), *parameters)
     body = stream.argument()
     if body is not None and not (command.lower().startswith(r"\provide") and name in known.macros):
         known.define(name, None if parameters is None else Macro(tuple(body), parameters))

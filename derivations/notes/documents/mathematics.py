@@ -6,9 +6,17 @@ from dataclasses import dataclass, field
 
 from derivations.notes.documents.expansion import Expander
 from derivations.notes.documents.model import Formula, Position, Run
+from derivations.notes.documents.overlays import Slides
 from derivations.notes.documents.stream import LOOKAHEAD
 from derivations.notes.documents.tokens import COMMANDS, Kind, Token, spelling
-from derivations.notes.documents.vocabulary import ASIDES, DISPLAYS, OVERLAYS, TEXT_BOXES
+from derivations.notes.documents.vocabulary import (
+    ALTERNATIVES,
+    ASIDES,
+    DISPLAYS,
+    OVERLAYS,
+    STYLES,
+    TEXT_BOXES,
+)
 
 STRAY_BRACE = "a brace in this formula has no partner"
 UNCLOSED = "this formula is never closed"
@@ -31,7 +39,10 @@ class Collected:
 class Collector:
     """Reads one formula. `closer` is "$", "$$", "\\]", "\\)", an environment's name, or "" for a MARK."""
 
-    def __init__(self, expander: Expander, opener: Token, closer: str, *, display: bool) -> None:
+    def __init__(
+        self, expander: Expander, opener: Token, closer: str, *, display: bool, slide: int | None = None
+    ) -> None:
+        self._slide, self._slides = slide, Slides(slide)
         self._expander, self._stream = expander, expander.stream
         self._opener, self._closer, self._display = opener, closer, display
         self._pieces: list[str] = []
@@ -51,6 +62,11 @@ class Collector:
         expander, start = self._expander, self._stream.save()
         expander.in_formula, expander.doubt = True, None
         closed = self._read(expander.next)
+        if self._slides.undecided:
+            expander.doubt = "only TeX can tell which of its overlays are shown together"
+        elif self._slide is None and self._slides.last is not None:
+            self._stream.restore(start)
+            return self._again(self._slides.last).collect()
         if not closed or self._problem:
             # A stray brace may have let a macro swallow the delimiter: end at the first one written.
             reached, plain = self._stream.save(), self._again()
@@ -62,8 +78,8 @@ class Collector:
         expander.in_formula = False
         return self._result(self._problem or (expander.doubt if closed else UNCLOSED))
 
-    def _again(self) -> "Collector":
-        return Collector(self._expander, self._opener, self._closer, display=self._display)
+    def _again(self, slide: int | None = None) -> "Collector":
+        return Collector(self._expander, self._opener, self._closer, display=self._display, slide=slide)
 
     def _result(self, problem: str | None) -> Collected:
         name = self._closer.rstrip("*")
@@ -133,7 +149,11 @@ class Collector:
     def _command(self, token: Token) -> bool:
         """Deal with a command that is not mathematics. False for any other."""
         name, stream = token.text, self._stream
-        if name in (r"\label", r"\tag"):
+        if name in STYLES:
+            stream.overlay()
+        if name in ALTERNATIVES:
+            self._choose(name)
+        elif name in (r"\label", r"\tag"):
             stream.accept("*")
             self._labels.append((spelling(stream.argument()), self._size))
         elif name in _SILENT:
@@ -141,7 +161,7 @@ class Collector:
         elif name == r"\ensuremath":
             stream.push(stream.argument() or [])
         elif name in OVERLAYS:
-            stream.skip_overlay()
+            stream.overlay()
             if name != r"\pause" and stream.opens_group():
                 stream.push(stream.argument() or [])
         elif name in (r"\intertext", r"\shortintertext") and self._closer:
@@ -161,6 +181,20 @@ class Collector:
         else:
             return False
         return True
+
+    def _choose(self, name: str) -> None:
+        """Read what the slide shows. The slide numbers stand before the alternatives or after them."""
+        stream = self._stream
+        stream.skip_blanks()
+        slides = stream.overlay()
+        options = [stream.argument() or [] for _ in range(ALTERNATIVES[name])]
+        when = self._slides.compare(slides or stream.overlay() or "-")
+        if self._slide is None:
+            stream.push([token for option in options for token in option])
+        elif name == r"\temporal":
+            stream.push(options[when + 1])
+        else:
+            stream.push([*options, []][bool(when) != (name == r"\invisible")])
 
     def _keep(self, token: Token) -> None:
         kind, text = token.kind, token.text

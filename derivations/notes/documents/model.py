@@ -1,5 +1,6 @@
 """What a document is once its markup is gone: a sequence of items in reading order."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -142,6 +143,7 @@ class Directive:
     position: Position
     content: tuple[Prose | Formula, ...] = ()
     covers: tuple[Position, Position] | None = None  # From where to where `ignore` or `must-prove` applies.
+    excuses: bool = False  # It is an `ignore` that covers an inclusion or a problem.
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +153,8 @@ class Problem:
     message: str
     position: Position
     loses_text: bool = False
+    fails: bool = False  # A whole file has gone unread, which fails the check.
+    excused: bool = False  # An `ignore` covers it, so it is not reported.
 
 
 Item: TypeAlias = Prose | Formula | Heading | Begin | End | Reference | Directive | Problem
@@ -166,8 +170,12 @@ class Document:
     sources: Mapping[tuple[str, int | None], tuple[str, ...]] = field(default_factory=dict, repr=False)
     #: The files to report on, if the others were read only for their macros and definitions.
     only: frozenset[str] | None = None
-    #: Each other file that was looked for, with its `files.digest` at the time.
+    #: Each other file that was looked for, with its `Project.digest` at the time.
     consulted: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def real_files(self) -> set[str]:
+        return {os.path.realpath(file) for file in {file for file, _ in self.sources}}
 
     def source_line(self, position: Position) -> str:
         """The author's line that holds `position`."""

@@ -1,17 +1,29 @@
 """Takes the Markdown cells out of a Jupyter notebook. Nothing in it is run."""
 
 import json
+import re
+from typing import NamedTuple
 
+from derivations.decoding import Decoded
 from derivations.errors import InputError
-from derivations.notes.documents.files import plain_lines
+from derivations.notes.documents.files import MAX_BYTES, plain_lines
 
 
-def text_cells(text: str, path: str) -> list[tuple[int, str]]:
-    """The Markdown and `%%latex` cells, each after its number among all cells."""
+class Cell(NamedTuple):
+    number: int  # Among all cells.
+    text: str
+    #: False for a raw cell that is not marked as LaTeX or Markdown.
+    is_typeset: bool
+
+
+def text_cells(file: Decoded, path: str) -> list[Cell]:
+    """All cells but those of code. A `%%latex` or `%%markdown` cell is not code."""
     try:
-        notebook = json.loads(text)
+        notebook = json.loads(file.text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{path}:{error.lineno}: this is not a notebook: {error.msg.lower()}") from None
+        conflict = file.text.startswith("<<<<<<< ", error.pos)
+        cause = "it has a merge conflict" if conflict else error.msg.lower()
+        raise InputError(f"{path}:{error.lineno}: this is not a notebook: {cause}") from None
     except (RecursionError, ValueError):
         notebook = None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
@@ -26,7 +38,11 @@ def text_cells(text: str, path: str) -> list[tuple[int, str]]:
             raise InputError(f"{path} is damaged: cell {number} holds no text")
         magic, newline, rest = source.partition("\n")
         if cell.get("cell_type") == "markdown":
-            found.append((number, plain_lines(source)))
+            found.append(Cell(number, source, True))
         elif magic.strip() in ("%%latex", "%%markdown"):
-            found.append((number, plain_lines(newline + rest)))
-    return found
+            found.append(Cell(number, newline + rest, True))
+        elif cell.get("cell_type") == "raw":
+            found.append(Cell(number, source, bool(re.search("latex|markdown", str(cell.get("metadata"))))))
+    if sum(len(cell.text) for cell in found) > MAX_BYTES:
+        raise InputError(f"cannot read {path}: its text is larger than the limit of {MAX_BYTES // 2**20} MB")
+    return [cell._replace(text=plain_lines(cell.text, file.guess)) for cell in found]

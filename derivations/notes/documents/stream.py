@@ -1,10 +1,10 @@
 """The tokens still to be read, and the ways in which commands take their arguments from them."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from derivations.notes.documents.model import Position
+from derivations.notes.documents.overlays import SPECIFICATION
 from derivations.notes.documents.tokens import Kind, Token, is_blank
 
 #: How far to look for a closing bracket or delimiter. Looking further would make reading quadratic.
@@ -164,12 +164,14 @@ class Stream:
         self.restore(place)
         return None
 
-    def skip_overlay(self) -> None:
-        """Drop the slide numbers that Beamer takes, as in `\\item<2->`."""
+    def overlay(self) -> str | None:
+        """Take the slide numbers that Beamer takes, as in `\\item<2->`, if they come next."""
         token = self.peek()
-        if token.kind is Kind.TEXT and (overlay := re.match(r"<[-+.,\d() ]+>", token.text)):
+        if token.kind is Kind.TEXT and (overlay := SPECIFICATION.match(token.text)):
             self.take()
             self.push([token.part(overlay.end())] if token.text[overlay.end() :] else [])
+            return overlay[1]
+        return None
 
     def skip_arguments(self, shape: str) -> None:
         """Drop arguments: `s` is a star, `o` an optional one and `m` a mandatory one."""

@@ -45,11 +45,19 @@ HEADINGS = {
 REFERENCES = set(_commands("ref eqref cref Cref autoref pageref vref nameref"))
 CITATION = re.compile(r"\\(?:[a-z]*cite|Cite)[a-z]*")
 ASIDES = set(_commands("footnote footnotetext sidenote marginnote marginpar caption todo thanks"))
-INPUTS = set(_commands("input include subfile import subimport InputIfFileExists"))
+#: These take a folder and then a file in it.
+IMPORTS = set(_commands("import subimport inputfrom subinputfrom includefrom subincludefrom"))
+INPUTS = IMPORTS | set(
+    _commands("input include subfile subfileinclude includestandalone InputIfFileExists IfFileExists")
+)
 PACKAGES = set(_commands("usepackage RequirePackage documentclass LoadClass"))
 
 #: Beamer's commands that show something on some slides only. In the end all of it is shown.
-OVERLAYS = set(_commands("pause onslide uncover visible alert"))
+OVERLAYS = set(_commands("pause onslide uncover visible alert structure action"))
+#: Those that put one thing in another's place, with the number of alternatives that they take.
+ALTERNATIVES = {r"\only": 1, r"\invisible": 1, r"\alt": 2, r"\temporal": 3}
+#: Beamer lets these take slide numbers too.
+STYLES = set(_commands("color textcolor textbf textit textrm textsf emph label"))
 
 #: In a formula, these hold text, in which `$` starts a formula again.
 TEXT_BOXES = set(
@@ -66,12 +74,13 @@ DROPPED_ARGUMENTS = {
         "m": "index pagestyle thispagestyle bibliography bibliographystyle hypersetup usetikzlibrary "
         "graphicspath theoremstyle newlength stepcounter refstepcounter hypertarget hyperlink phantom "
         "hphantom vphantom linespread usebox newsavebox scalebox tikzset lstset geometry includeonly "
-        "nocite sout st xout cline date",
+        "nocite sout st xout cline date typeout message errmessage wlog",
         "sm": "vspace hspace",
         "om": "color textcolor colorbox cellcolor rowcolor title author institute",
         "som": "includegraphics includepdf lstinputlisting verbatiminput",
-        "mm": "setlength addtolength setcounter addtocounter numberwithin multicolumn multirow resizebox",
-        "mmm": "definecolor addcontentsline",
+        "mm": "setlength addtolength setcounter addtocounter numberwithin multicolumn multirow resizebox "
+        "PackageWarning PackageInfo ClassWarning ClassInfo",
+        "mmm": "definecolor addcontentsline PackageError ClassError",
         "omm": "rule inputminted",
         "moo": "raisebox newcounter",
         "ooom": "parbox",
@@ -107,16 +116,16 @@ PROTECTED = {
 }
 
 _BLOCK_WORDS: dict[BlockKind, str] = {
-    "theorem": "theorem thm theo lemma lem corollary cor coro proposition prop claim fact observation "
+    "theorem": "theorem thm theo lemma lem corollary cor coro proposition prop prp claim fact observation "
     "property satz korollar théorème lemme corollaire teorema lema corolario proposición теорема лемма",
     "definition": "definition defn def defi dfn notation définition definición definizione определение",
     "assumption": "assumption assump asm hypothesis condition axiom annahme hypothèse",
-    "example": "example examples eg exmp counterexample beispiel exemple ejemplo esempio пример",
+    "example": "example examples eg exm exmp counterexample beispiel exemple ejemplo esempio пример",
     "remark": "remark remarks rem rmk note bemerkung remarque observación",
     "proof": "proof pf proofof proofsketch beweis preuve démonstration demostración dimostrazione "
     "доказательство",
-    "exercise": "exercise exercises exer problem problems question questions quiz homework conjecture "
-    "aufgabe übung exercice ejercicio esercizio",
+    "exercise": "exercise exercises exer exr problem problems question questions quiz homework conjecture "
+    "cnj aufgabe übung exercice ejercicio esercizio",
     "solution": "solution solutions sol soln answer lösung solución",
     "algorithm": "algorithm algorithmic alg algo procedure pseudocode algorithmus algorithme algoritmo",
     "list": "itemize enumerate description list compactitem compactenum inparaenum",

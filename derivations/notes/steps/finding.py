@@ -39,6 +39,8 @@ def _step(link: Link) -> Step | None:
     start, end = sign.start, sign.end
     if isinstance(sign, Unreadable):
         found = _SIGN.search(source.latex, start, end or len(source.latex))
+        if found is None and source.problem:  # The sign may be the character that was decoded wrongly.
+            found = re.search(r"[^\0-\x7f]", source.latex)
         if found is None:
             return None
         start, end = found.span()

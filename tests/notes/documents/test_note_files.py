@@ -25,14 +25,39 @@ def write(tmp_path, monkeypatch):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "utf-16", "utf-16-le", "utf-16-be"])
 def test_files_as_people_save_them(write, view, suffix, end, encoding):
-    write({f"my notes{suffix}": "Für\n\nalle\u00a0é $a ± 1 = b$\n".replace("\n", end).encode(encoding)})
+    write({f"my notes{suffix}": "Für\n\nalle\u00a0é $a + 1 = b$\n".replace("\n", end).encode(encoding)})
     read = view(*read_documents([f"my notes{suffix}"]))
-    assert (read.words, read.latex, read.place_of("=")) == ("Für alle é", ["a±1=b"], (3, 15))
+    assert (read.words, read.latex, read.place_of("=")) == ("Für alle é", ["a+1=b"], (3, 15))
 
 
-def test_a_file_that_mixes_encodings(write, view):
-    write({"a.tex": "é".encode("latin-1") + " \0$η =\u0338 1$".encode()})
-    assert view(*read_documents(["a.tex"])).latex == ["η≠1"]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_unicode_is_read_whole_and_without_a_warning(write, view, encoding):
+    write({"a.tex": ("Plain words.\n" * 20_000 + "$η =\u0338 1$").encode(encoding)})
+    read = view(*read_documents(["a.tex"]))
+    assert (read.latex, read.problems) == (["η≠1"], [])
+
+
+@pytest.mark.parametrize("suffix", [".tex", ".md"])
+@pytest.mark.parametrize(
+    "formula",
+    ["$2 ≤ 3$".encode("mac-roman"), "$2 ≤ 3$".encode("gbk"), b"$2 \xa0 3$", b"\xe9 " + "$η = 1$".encode()],
+)
+def test_a_guessed_encoding_is_trusted_for_ascii_only(write, view, suffix, formula):
+    write({f"a{suffix}": b"We have " + formula + b" and $a=b$."})
+    read = view(*read_documents([f"a{suffix}"]))
+    ((line, warning),) = read.problems
+    assert (read.latex, line) == (["a=b"], 1) and "is not Unicode, and was read as" in warning
+    assert "not ASCII" in read.formulas[0].problem
+
+
+def test_a_macro_from_a_file_that_is_not_unicode_is_not_trusted(write, view):
+    write({"m.tex": "\\def\\x{≤}".encode("mac-roman"), "a.tex": "\\input{m} $2 \\x 3$ $η=1$"})
+    assert view(*read_documents(["a.tex"])).latex == ["η=1"]
+
+
+def test_the_second_byte_of_a_character_is_no_backslash(write, view):
+    write({"a.tex": "この不等式は可能$a=b$.".encode("shift-jis")})
+    assert view(*read_documents(["a.tex"])).latex == ["a=b"]
 
 
 @pytest.fixture
@@ -100,12 +125,13 @@ def test_a_notebook_gives_cell_and_line(write, view):
     ("name", "content", "message"),
     [
         ("n.ipynb", '{"cells":\n[', "n.ipynb:2: this is not a notebook"),
+        ("n.ipynb", "<<<<<<< HEAD\n{}", "it has a merge conflict"),
         ("n.ipynb", "[]", "no list of cells"),
         ("n.ipynb", '{"cells": [{"source": 1}]}', "cell 1 holds no text"),
-        ("n.tex", b"%PDF" + b"a" * 99 + b"\0b\0b", "not a text file"),
+        ("n.tex", b"%PDF-1.5" + bytes(range(256)), "not a text file"),
     ],
 )
-def test_a_bad_file_is_an_error_if_named_and_a_warning_in_a_folder(write, view, name, content, message):
+def test_a_bad_file_is_an_error_if_named_and_reported_in_a_folder(write, view, name, content, message):
     write({name: content})
     with pytest.raises(InputError, match=message):
         read_documents([name])
