@@ -6,10 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from derivations.errors import InputError
-from derivations.syntax import read_problem
+from derivations.syntax import read_names, read_problem
 from derivations.syntax.errors import quoted
+from derivations.syntax.guards import as_hypothesis, guards_first
 from derivations.syntax.tokens import suggest
+from derivations.syntax.vectors import PRODUCTS
 from derivations.terms import FALSE, TRUE, Problem, to_text
+from derivations.terms.properties import PROPERTIES
+from derivations.terms.sequences import EVAL
 
 _LISTS = ("given", "integer", "random", "functions", "vectors")
 #: Other words for a key. Ignoring one of these would change the problem, and so the verdict.
@@ -40,6 +44,18 @@ class Claim:
     defect: str = field(default="", kw_only=True)
 
     def read(self) -> Problem:
+        problem = self._as_typed()
+        return Problem(guards_first(problem.claim), tuple(map(as_hypothesis, problem.given)))
+
+    def guesses_random(self) -> bool:
+        """Whether it is left to the spelling of names to say which are random."""
+        if self.random or not (symbols := self.symbols()):
+            return not self.random
+        from derivations.search.sympy_bridge.operators import RandomVariable
+
+        return not any(isinstance(symbol, RandomVariable) for symbol in symbols)
+
+    def _as_typed(self) -> Problem:
         if self.defect:
             raise InputError(self.defect)
         integer, random = _names(self.integer, "integer"), _names(self.random, "random")
@@ -96,14 +112,35 @@ def _read_objects(claim: Any, given: tuple[Any, ...], integer: list[str], random
             raise InputError(f"{role} must be text or a SymPy relation, not {type(formula).__name__}")
     from derivations.search import sympy_bridge as bridge
 
+    if any(isinstance(formula, bool) for formula in given):
+        raise InputError(
+            "a hypothesis is already `True` or `False`: Python's `==` and `!=` compare how it is written\n"
+            "  help: use `Eq` and `Ne`"
+        )
     objects = [formula for formula in (claim, *given) if not isinstance(formula, str)]
     if len(objects) == 1 + len(given):
-        return bridge.problem_from_sympy(claim, given, integer, random)
-    # Text decides which of its names are random, so the two kinds meet as text.
+        problem = bridge.problem_from_sympy(claim, given, integer, random)
+    else:
+        problem = _read_mixed(claim, given, integer, random)
+    bridge.require_same_meaning(objects, problem, random)
+    return problem
+
+
+def _read_mixed(claim: Any, given: tuple[Any, ...], integer: list[str], random: list[str]) -> Problem:
+    """Text decides which of its names are random, so the two kinds meet as text."""
+    from derivations.search import sympy_bridge as bridge
+
+    objects = [formula for formula in (claim, *given) if not isinstance(formula, str)]
     if not isinstance(claim, str) and bridge.from_sympy(claim) in (TRUE, FALSE):
         bridge.problem_from_sympy(claim)  # says that it was decided before it got here
-    terms = [bridge.from_sympy(formula) for formula in objects]
-    marked = [part.name for term in terms for part in term.walk() if part.op == "rvar"]
-    texts = [x if isinstance(x, str) else to_text(bridge.from_sympy(x)) for x in (claim, *given)]
+    terms = bridge.from_sympy_together(objects)
+    parts = [part for term in terms for part in term.walk() if part.op in ("var", "rvar", "call")]
+    for part in parts:
+        if read_names([part.name], "a symbol") != [part.name] or part.name in (*PRODUCTS, *PROPERTIES):
+            raise InputError(f"beside text, {quoted(part.name)} would mean something else: rename it")
+    marked = [part.name for part in parts if part.op == "rvar"]
+    functions = [part.name for part in parts if part.op == "call" and part.name != EVAL]
+    written = map(to_text, terms)
+    texts = [x if isinstance(x, str) else next(written) for x in (claim, *given)]
     assumed = map(to_text, bridge.assumptions(*objects))
-    return read_problem(texts[0], [*assumed, *texts[1:]], integer, [*random, *marked])
+    return read_problem(texts[0], [*assumed, *texts[1:]], integer, [*random, *marked], functions=functions)

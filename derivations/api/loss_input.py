@@ -54,13 +54,14 @@ def read_request(
             )
     _require_no_strays(formula, hypotheses)
     parameters = variables(*hypotheses)
+    ends = _range(scores, parameters)
     return Request(
         _mirror(formula) if margin else formula,
         tuple(hypotheses),
         name,
         margin,
         _pair(pair, parameters),
-        _range(scores, parameters),
+        _mirror_range(ends) if margin and ends else ends,
         _bound(bound, parameters),
         _share(massart, "Massart's margin"),
         _share(tsybakov, "Tsybakov's exponent"),
@@ -70,6 +71,12 @@ def read_request(
 def _mirror(term: Term) -> Term:
     """The term at -u, without double minus signs."""
     return u if term is -u else -u if term is u else term.rebuild(*map(_mirror, term.args))
+
+
+def _mirror_range(ends: tuple[Term | None, Term | None]) -> tuple[Term | None, Term | None]:
+    """The range of -u."""
+    low, high = (None if end is None else end.args[0] if end.op == "neg" else -end for end in ends)
+    return high, low
 
 
 def _is_sympy(value: object) -> bool:

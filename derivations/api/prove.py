@@ -92,7 +92,7 @@ def prove_one(claim: Claim, timeout: float, *, certify: bool = True, explain: bo
     began = time.monotonic()
     problem = claim.read()
     reading = time.monotonic() - began
-    outcome = workers.run(_task(problem, timeout, certify, explain))
+    outcome = workers.run(_task(claim, problem, timeout, certify, explain))
     findings = _gather(problem, outcome)
     if findings.verdict == "error" and not findings.contradicted:
         raise InputError(findings.reason)
@@ -128,7 +128,7 @@ def prove_all(
                 finish(position, Findings("error", reason=str(error)), time.monotonic() - began)
             else:
                 sent.append((position, problem, time.monotonic() - began))
-                yield _task(problem, timeout, certify, explain)
+                yield _task(claim, problem, timeout, certify, explain)
 
     with closing(workers.run_all(tasks(), jobs or workers.processors())) as outcomes:
         for wanted in range(len(claims)):
@@ -138,9 +138,10 @@ def prove_all(
             yield finished.pop(wanted)
 
 
-def _task(problem: Problem, timeout: float, certify: bool, explain: bool) -> workers.Task:
+def _task(claim: Claim, problem: Problem, timeout: float, certify: bool, explain: bool) -> workers.Task:
     seconds = float(timeout)
-    return workers.Task("derivations.api.prove_task:settle", (problem, seconds, certify, explain), seconds)
+    args = (problem, seconds, certify, explain, claim.guesses_random())
+    return workers.Task("derivations.api.prove_task:settle", args, seconds)
 
 
 def _gather(problem: Problem, outcome: workers.Outcome) -> Findings:

@@ -10,7 +10,8 @@ from derivations.kernel.certificates import require_plain_names, to_certificate
 from derivations.report.findings import Mended
 from derivations.report.sides import with_sides
 from derivations.search.decide import decide
-from derivations.search.definedness import assumptions
+from derivations.search.definedness import assumptions, find_defect
+from derivations.search.randomness import require_same_under_other_guesses
 from derivations.search.repair import repair
 from derivations.terms import Problem
 from derivations.theory.claim_checks import confirm, sample
@@ -20,8 +21,13 @@ from numeric import CrossCheck
 _PATIENCE = 0.4
 
 
-def settle(report: Report, problem: Problem, seconds: float, certify: bool, explain: bool) -> None:
-    """Report changes to the claim's `Findings`: the verdict, then its cross-check, then the rest."""
+def settle(
+    report: Report, problem: Problem, seconds: float, certify: bool, explain: bool, guessed: bool = False
+) -> None:
+    """Report changes to the claim's `Findings`: the verdict, then its cross-check, then the rest.
+
+    `guessed` says that nobody declared which variables are random.
+    """
     require_plain_names(problem.claim, *problem.given)
     sampled: Callable[[], CrossCheck] = cache(lambda: sample(problem))
     meanwhile = threading.Timer(_PATIENCE * seconds, lambda: report({"crosscheck": sampled()}))
@@ -29,6 +35,8 @@ def settle(report: Report, problem: Problem, seconds: float, certify: bool, expl
     meanwhile.start()
     try:
         found = decide(problem)
+        if guessed and isinstance(found, Refutation):
+            require_same_under_other_guesses(found)
         if isinstance(found, Theorem | Refutation):
             report(verdict_of(found) | {"certificate": to_certificate(found) if certify else None})
         else:
@@ -49,7 +57,7 @@ def settle(report: Report, problem: Problem, seconds: float, certify: bool, expl
 
 
 def _mend(report: Report, refutation: Refutation) -> None:
-    if found := repair(refutation):
+    if (found := repair(refutation)) and not find_defect(found.theorem.problem, found.theorem.assumes):
         theorem = found.theorem
         mended = Mended(found.description, theorem.problem, assumptions(theorem))
         check = sample(theorem.problem)

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from derivations.kernel import Refutation, Theorem
+from derivations.errors import InputError
+from derivations.kernel import Refutation, Theorem, suppositions
 from derivations.kernel.certificates import from_certificate
+from derivations.kernel.smt import contradictory
 from derivations.kernel.verdicts import granted_conditions
 from derivations.report.explain import explain_theorem
 from derivations.report.sides import counterexample, with_sides
@@ -17,10 +19,8 @@ Report: TypeAlias = Callable[[dict[str, Any]], None]
 def replay(report: Report, certificate: str | bytes, explain: bool) -> None:
     """Check a certificate, and report the very problem that was checked."""
     found = from_certificate(certificate)
-    if isinstance(found, Theorem) and _may_assume(found):
-        from derivations.search.definedness import require_defined
-
-        require_defined(found.problem, found.assumes)
+    if isinstance(found, Theorem):
+        _require_a_real_claim(found)
     report({"problem": found.problem} | verdict_of(found))
     if isinstance(found, Refutation):
         report({"counterexample": with_sides(found)})
@@ -32,6 +32,16 @@ def verdict_of(found: Theorem | Refutation) -> dict[str, Any]:
     if isinstance(found, Theorem):
         return {"verdict": "proved", "assumes": _assumptions(found), "cites": found.cites}
     return {"verdict": "refuted", "counterexample": counterexample(found)}
+
+
+def _require_a_real_claim(theorem: Theorem) -> None:
+    """The kernel accepts a proof that holds only because no point, or hardly any, meets what it supposes."""
+    if _may_assume(theorem):
+        from derivations.search.definedness import require_defined
+
+        require_defined(theorem.problem, theorem.assumes)
+    if contradictory(suppositions(theorem.problem)[1].hypotheses, effort=3):
+        raise InputError("the hypotheses of the certificate contradict each other")
 
 
 def _may_assume(theorem: Theorem) -> bool:

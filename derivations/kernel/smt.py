@@ -141,13 +141,23 @@ def _enclosed(term: Term) -> list[Term]:
 _clean: list[Any] = []
 
 
+def _new_context(limit: int) -> Any:
+    """A context that keeps to a limit on work. Setting that also sets Z3's own, which is put back at once."""
+    context, before = z3.Context(), z3.get_param("rlimit")
+    try:
+        z3.Z3_eval_smtlib2_string(context.ref(), f"(set-option :rlimit {limit})")
+    finally:
+        z3.set_param("rlimit", before)
+    return context
+
+
 def run(script: str, stage: int, then: str = "") -> str:
     """Z3's output on a script: sat, unsat or unknown, followed by its answer to `then`."""
     solver, limit = STAGES[stage]
-    commands = f"(set-option :rlimit {limit})(push){script}(check-sat-using {solver}){then}"
+    commands = f"(push){script}(check-sat-using {solver}){then}"
     with _lock:
         # A new context takes 3 ms, but keeps a hard query's outcome from depending on earlier ones.
-        context = _clean.pop() if _clean and not stage else z3.Context()
+        context = _clean.pop() if _clean and not stage else _new_context(limit)
         try:
             output = str(z3.Z3_eval_smtlib2_string(context.ref(), commands + "(pop)"))
         except z3.Z3Exception:

@@ -23,6 +23,8 @@ from derivations.terms import (
     TRUE,
     ZERO,
     Term,
+    all_of,
+    apply,
     implies,
     index_range,
     lift,
@@ -316,7 +318,7 @@ class Parser(Cursor):
                 degree = self.group() if self.next.kind == "[" else None
                 if degree is None:
                     return self.build(token, "sqrt", self.script())
-                return self.build(token, "pow", self.script(), self.build(token, "div", ONE, degree))
+                return self.root(token, degree, self.script())
             case "cases":
                 return self.cases(token)
             case "piecewise":
@@ -334,6 +336,17 @@ class Parser(Cursor):
         if self.next.kind == "_":
             self.fail("%s over a range is not read", token, help=r"write `\sup` or `\inf`")
         return self.build(token, token.kind, *self.listed())
+
+    def root(self, token: Token, degree: Term, x: Term) -> Term:
+        """A root of odd degree is real, where the power x^(1/3) of a negative x is undefined."""
+        exponent = self.build(token, "div", ONE, degree)
+        power = self.build(token, "pow", x, exponent)
+        if (x.op == "num" and x.value >= 0) or (degree.op == "num" and degree.value % 2 != 1):
+            return power
+        if degree.op == "num":
+            return self.checked(apply("sign", x) * apply("abs", x) ** exponent, token)
+        odd = all_of((x < 0, apply("integer", (degree + 1) / 2)))
+        return self.build(token, "piecewise", -((-x) ** exponent), odd, power, TRUE)
 
     def group(self) -> Term:
         opening, barred = self.advance(), self.barred

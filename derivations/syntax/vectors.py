@@ -1,14 +1,17 @@
 """Norms, inner products and equations of vectors, as sums and statements about their coordinates."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 
 from derivations.errors import InputError
 from derivations.syntax.errors import quoted
 from derivations.terms import BINDERS, ZERO, Term, apply, eq, lift
-from derivations.terms.sequences import DIMENSION, coordinate_index, entry, for_each, inner, norm
+from derivations.terms.sequences import DIMENSION, EVAL, coordinate_index, entry, for_each, inner, norm
 
 #: The parser leaves each of these as a call, until it is known which names are vectors.
 PRODUCTS = {"norm": 1, "inner": 2}
+_TAKE_VECTORS = ("call", "entry", "member", "sample", "label")
+_ENTRY = re.compile(r"([^_]+?)(?:_?[0-9]+|_[a-zA-Z])")
 
 
 def _is_product(term: Term) -> bool:
@@ -44,6 +47,35 @@ class Coordinates:
     def __init__(self, vectors: Collection[str], terms: Iterable[Term]) -> None:
         self._vectors, self._terms = vectors, tuple(terms)
         self._index = coordinate_index(*self._terms)
+        if vectors:
+            parts = [part for term in self._terms for part in term.walk()]
+            self._refuse_entries(parts)
+            self._refuse_mixed_arguments(parts)
+
+    def _refuse_entries(self, parts: list[Term]) -> None:
+        """Beside a vector x, `x_1` would be taken for a number that has nothing to do with it."""
+        vectors = {part.name for part in parts if part.op in ("var", "rvar")}.intersection(self._vectors)
+        for name in (part.name for part in parts if part.op in ("var", "rvar") and part.name not in vectors):
+            if (found := _ENTRY.fullmatch(name)) and found[1] in vectors:
+                raise InputError(
+                    f"{quoted(name)} looks like an entry of {quoted(found[1])}, and entries are not read\n"
+                    "  help: give a number of its own another name, or name a vector in `--vectors`"
+                )
+
+    def _refuse_mixed_arguments(self, parts: list[Term]) -> None:
+        """What is known of a function of numbers, such as `lipschitz(f, 1)`, says nothing about vectors."""
+        operands = {arg for part in parts if part.op not in (*_TAKE_VECTORS, *BINDERS) for arg in part.args}
+        seen: dict[tuple[str, int], bool] = {}
+        for part in (part for part in parts if part.op == "call" and not _is_product(part)):
+            for position, arg in enumerate(part.args):
+                is_vector = self._is_vector(arg)
+                known = is_vector or _name(arg) is None or arg in operands
+                if known and seen.setdefault((part.name, position), is_vector) != is_vector:
+                    name = str(part.args[0]) if part.name == EVAL else part.name
+                    raise InputError(
+                        f"{quoted(name)} is used as a function of numbers and as one of vectors\n"
+                        "  help: properties such as `convex` and `lipschitz` are of functions of a number"
+                    )
 
     def _is_vector(self, term: Term) -> bool:
         if term.op in ("add", "neg", "mul", "div", "sum"):
@@ -76,7 +108,7 @@ class Coordinates:
         """A vector that has a name can be bound, be in a set, or be the argument of a function."""
         if term.op in BINDERS:
             return term.rebuild(term.args[0], *map(self.scalar, term.args[1:]))
-        takes_vectors = term.op in ("call", "entry", "member", "sample", "label")
+        takes_vectors = term.op in _TAKE_VECTORS
         return term.rebuild(
             *((self._inside if takes_vectors and _name(a) else self.scalar)(a) for a in term.args)
         )

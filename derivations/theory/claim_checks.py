@@ -21,10 +21,8 @@ def sample(problem: Problem, *, samples: int = DEFAULT_SAMPLES, seed: int = 0) -
     """Whether the claim holds at sampled points, or on sampled distributions, that meet the hypotheses."""
     if not finite.needs_writing_out(problem):
         return _sample(problem, 300, seed)
-    checks = [
-        _sample(setting.written, 1 + samples // _COST, seed)
-        for setting in islice(finite.settings(problem), _SETTINGS)
-    ]
+    settings = (setting for setting in finite.settings(problem) if not setting.is_vacuous)
+    checks = [_sample(setting.written, 1 + samples // _COST, seed) for setting in islice(settings, _SETTINGS)]
     if not (usable := [check for check in checks if check.agrees is not None]):
         return not_checked("no case with short sums, small sets and particular functions could be sampled")
     return _written_out(CrossCheck.combine(usable))

@@ -12,6 +12,7 @@ from numeric.claims.depth import unless_too_deep
 from numeric.claims.exact import Finding, Point, judge
 from numeric.claims.expressions import WEIGHTS, Expr, dependencies, read_problem
 from numeric.claims.floats import BLURRED, FALSE, TIED, TRUE, Screen
+from numeric.claims.implications import tests_of
 from numeric.claims.plan import Step, make_plan
 from numeric.claims.reals import Arithmetic, Undecided, Undefined
 from numeric.claims.rebuild import draw_point, rebuild
@@ -35,8 +36,19 @@ def check_claim(
     """Check the claim at `samples` drawn points, or finite distributions, that meet the hypotheses.
 
     It disagrees only where exact or interval arithmetic proves the hypotheses true and the claim false.
+    The premises of an implication count as hypotheses.
     """
     require_sampling(samples, seed)
+    hypotheses, _ = read_problem(claim, given)
+    checks = []
+    for part, premises in tests_of(claim):
+        checks.append(_check(part, (*hypotheses, *premises), samples, seed))
+        if checks[-1].agrees is False:
+            return checks[-1]
+    return CrossCheck.combine(checks)
+
+
+def _check(claim: Expr, given: Iterable[Expr], samples: int, seed: int) -> CrossCheck:
     hypotheses, variables = read_problem(claim, given)
     random = [variable for variable in variables if variable[0] == "rvar"]
     constants = [variable for variable in variables if variable[0] == "var"]

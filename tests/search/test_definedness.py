@@ -132,3 +132,9 @@ def test_prove_derivation_and_replay_refuse_alike():
             use()
     with pytest.raises(InputError, match="is infinite"):
         Derivation("sup(x, x^2) <= 0")
+
+
+def test_a_certificate_with_contradictory_hypotheses_is_refused():
+    certificate = to_certificate(theorem(problem("x = 42; x > 1; x < 0"), Prover()))
+    with pytest.raises(InputError, match="contradict"):
+        replay(certificate, 60, explain=False)

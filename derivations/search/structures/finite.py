@@ -88,8 +88,12 @@ class Setting:
         self._functions = {(head.name, len(head.args)): (head, body) for head, body in functions.items()}
         self._tables: dict[tuple[str, int], dict[tuple[Term, ...], Term]] = {}
         self._count = 0
+        self._has_terms: dict[Term, bool] = {}
         given = [self._write(part, {}, supposed=True) for h in problem.given for part in conjuncts(h)]
+        self._has_terms.clear()
         self.written = Problem(self._write(problem.claim, {}), tuple(h for h in given if h is not TRUE))
+        #: Whether a range of the claim that depends on a size is empty here, so that its body goes untested.
+        self.is_vacuous = not all(self._has_terms.values())
 
     def _unknown(self, stem: str, op: str = "var") -> Term:
         self._count += 1
@@ -174,6 +178,8 @@ class Setting:
             return all_of(implies(self._write(where, p), self._write(body, p, supposed=True)) for p in points)
         if limits is not None:
             members = self._integers(limits[0], limits[1], at)
+            if limits[0].free or limits[1].free:
+                self._has_terms[term] = self._has_terms.get(term, False) or bool(members)
         elif where.op == "member":
             members = list(self._elements(where.args[1]))
         elif len(positions := self._integers(ONE, where.args[1], at)) <= 6:
@@ -228,6 +234,13 @@ def _entry(sequence: Term, index: Term) -> Term:
     )
 
 
+def _size_that_fills(binders: list[Term]) -> int:
+    """A size at which ranges such as that from 5 to n - 2 have terms."""
+    ranges = (b.args[1:3] if b.op in ("sum", "prod") else index_limits(*b.args[:2]) or () for b in binders)
+    offsets = ([abs(p.value) for end in ends for p in end.walk() if p.op == "num"] for ends in ranges)
+    return int(max(map(sum, offsets), default=0)) + 1
+
+
 def settings(problem: Problem) -> Iterator[Setting]:
     """Settings in which the hypotheses about all real numbers hold, small ones first."""
     given = [part for h in problem.given for part in conjuncts(h)]
@@ -259,6 +272,9 @@ def settings(problem: Problem) -> Iterator[Setting]:
     measured |= {b.args[-1] for b in binders}
     numbered = not any(part.op == "member" and part.args[0] in measured for part in parts)
     shapes = sorted(tuples((1, 2, 3), repeat=min(len(sizes), 2) + bool(sets)), key=sum)
+    if sizes and (far := _size_that_fills(binders)) > 3:
+        longer = tuples((1, far), repeat=min(len(sizes), 2))
+        shapes += [shape + (2,) * bool(sets) for shape in longer if far in shape]
     choices = tuples(shapes, tuples(_TRIALS, repeat=len(heads)), (ONE, lift(2))[: 1 + bool(constants)])
     for shape, trials, constant in islice(choices, 20 * MAX_SETTINGS):
         values = {v: lift(shape[min(k, 1)]) for k, v in enumerate(sizes)} | dict.fromkeys(constants, constant)

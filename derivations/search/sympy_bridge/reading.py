@@ -21,6 +21,7 @@ from derivations.search.sympy_bridge.operators import (
 from derivations.syntax import read_names
 from derivations.syntax.limits import Exceeded, Gauge
 from derivations.terms import (
+    BINDERS,
     FALSE,
     ONE,
     TRUE,
@@ -45,6 +46,7 @@ from derivations.terms import (
 _OPERATORS = {kind: op for op, kind in (EVALUATED | UNEVALUATED | INERT).items()}
 #: The strongest sign that a symbol is known to have comes first.
 _SIGNS = {"zero": "eq", "positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le"}
+_REAL = sp.Symbol("x", real=True).assumptions0
 
 
 def from_sympy(expr: Expr, *, random: str | Iterable[str] = ()) -> Term:
@@ -52,8 +54,14 @@ def from_sympy(expr: Expr, *, random: str | Iterable[str] = ()) -> Term:
     return _Reader(random).read(expr)
 
 
+def from_sympy_together(exprs: Iterable[Expr], *, random: str | Iterable[str] = ()) -> list[Term]:
+    """As `from_sympy`, with two symbols that differ kept apart across all the objects."""
+    reader = _Reader(random)
+    return [reader.read(expr) for expr in exprs]
+
+
 def assumptions(*exprs: Expr, random: str | Iterable[str] = ()) -> list[Term]:
-    """What the free symbols were declared to be, as hypotheses: `integer(n)` first, then signs."""
+    """What symbols and functions were declared to be, as hypotheses: `integer(n)` first, then signs."""
     return _Reader(random).assumptions(exprs)
 
 
@@ -96,6 +104,7 @@ class _Reader:
     def __init__(self, random: str | Iterable[str]) -> None:
         self.random = set(read_names(random, "random"))
         self.symbols: dict[str, Expr] = {}
+        self.functions: dict[str, Expr] = {}
         self.done: dict[Expr, Term] = {}
         self.taken: set[str] = set()
 
@@ -126,15 +135,19 @@ class _Reader:
             if isinstance(expr, sp.Basic):
                 averaged = (node.atoms(RandomVariable) for node in expr.atoms(InertNumber, InertFormula))
                 free |= expr.free_symbols.union(*averaged)
+                for value in expr.atoms(AppliedUndef):
+                    if _declared(value).items() <= _REAL.items():
+                        continue
+                    if not value.free_symbols <= free - _indices(expr):
+                        raise ConversionError(
+                            f"what `{value.name}` assumes cannot be stated under a sum or a quantifier\n"
+                            "  help: write the claim as text, with a hypothesis `forall(...)`"
+                        )
+                    free.add(value)
         whole, signs = [], []
-        for symbol in sorted(free, key=lambda symbol: self.term(symbol).name):
+        for symbol in sorted(free, key=lambda symbol: str(self.term(symbol))):
             x = self.term(symbol)
-            if (
-                symbol.is_prime
-                or symbol.is_composite
-                or symbol.is_irrational
-                or (symbol.is_rational and not symbol.is_integer)
-            ):
+            if not _can_be_stated(symbol):
                 raise ConversionError(f"what `{x}` assumes cannot be stated: only signs and integers can")
             if symbol.is_integer is not None:
                 whole.append(apply("integer", x) if symbol.is_integer else negate(apply("integer", x)))
@@ -172,6 +185,11 @@ class _Reader:
             if expr is known:
                 return constant
         if isinstance(expr, AppliedUndef):
+            if self.functions.setdefault(expr.name, expr.func) != expr.func:
+                raise ConversionError(
+                    f"two different functions are named `{expr.name}`: their assumptions differ"
+                )
+            _require_real(expr, expr.name)
             return call(expr.name, *map(self.term, expr.args))
         if type(expr) in _OPERATORS and not (isinstance(expr, sp.log) and len(expr.args) == 2):
             return apply(_OPERATORS[type(expr)], *map(self.term, expr.args))
@@ -212,8 +230,7 @@ class _Reader:
             raise ConversionError(f"two different symbols are named `{name}`: their assumptions differ")
         if stem in ("e", "pi"):
             raise ConversionError(f"a symbol cannot be named `{name}`, which is the constant")
-        if symbol.is_real is False or not symbol.is_commutative:
-            raise ConversionError(f"`{name}` is not a real number")
+        _require_real(symbol, name)
         return rvar(name) if isinstance(symbol, RandomVariable) or name in self.random else var(name)
 
     def sum(self, expr: Expr) -> Term:
@@ -267,6 +284,33 @@ class _Reader:
         if where.end is not sp.S.Infinity:
             links.append(apply("lt" if where.right_open else "le", x, self.term(where.end)))
         return all_of(links)
+
+
+def _declared(unknown: Expr) -> dict[str, bool]:
+    """All that follows from the assumptions of a symbol, or of the function that is applied."""
+    facts = unknown.assumptions0 if unknown.is_Symbol else unknown.func.default_assumptions
+    return {fact: value for fact, value in facts.items() if value is not None}
+
+
+def _require_real(unknown: Expr, name: str) -> None:
+    facts = _declared(unknown)
+    if facts.get("real") is False or facts.get("commutative") is False:
+        raise ConversionError(f"`{name}` is not a real number")
+    if "real" not in facts and (facts.get("complex") or facts.get("extended_real")):
+        raise ConversionError(f"`{name}` may be complex or infinite: declare it with `real=True`")
+
+
+def _can_be_stated(unknown: Expr) -> bool:
+    """Whether it assumes no more than the hypotheses that `assumptions` makes of it."""
+    facts = _declared(unknown)
+    stated = {fact: True for fact in (*_SIGNS, "even", "odd") if facts.get(fact)}
+    stated |= {fact: facts[fact] for fact in ("integer", "zero") if fact in facts}
+    return bool(facts.items() <= sp.Symbol("x", real=True, **stated).assumptions0.items())
+
+
+def _indices(expr: Expr) -> set[Expr]:
+    counted = {index for node in expr.atoms(sp.Sum, sp.Product) for index in node.variables}
+    return counted | {node.args[0] for node in expr.atoms(InertNumber, InertFormula) if node.op in BINDERS}
 
 
 def _name(symbol: Expr) -> str:

@@ -14,11 +14,22 @@ from derivations.errors import InputError
 from derivations.kernel import Theorem
 from derivations.report import document as doc
 from derivations.search.drafts import Tactic
-from derivations.search.sympy_bridge import assumptions
+from derivations.search.sympy_bridge import assumptions, require_same_meaning
 from derivations.syntax.context import Context
 from derivations.syntax.errors import quoted
+from derivations.syntax.guards import as_hypothesis
 from derivations.syntax.reader import Names, read_names
-from derivations.terms import COMPARISONS, TRUE, Term, apply, fresh, index_range, substitute, variables
+from derivations.terms import (
+    COMPARISONS,
+    TRUE,
+    Problem,
+    Term,
+    apply,
+    fresh,
+    index_range,
+    substitute,
+    variables,
+)
 from derivations.terms.sequences import DIMENSION
 from derivations.theory.claim_checks import sample
 from derivations.theory.writing import reading
@@ -54,11 +65,16 @@ class Steps:
         for (head, _), formula in zip(defined, terms, strict=False):
             notation = _plus(notation, reading.definition(head, formula))
         claimed, *supposed = map(statement, terms[len(defined) :])
+        supposed = [
+            h if isinstance(f, Term) else as_hypothesis(h)
+            for f, h in zip(formulas[1:], supposed, strict=True)
+        ]
         declared = [apply("integer", name) for name in context.read(*read_names(integer, "integer"))]
         declared += assumptions(*(x for x in formulas if isinstance(x, Basic)), random=context.random)
         if DIMENSION in variables(*map(notation.unfold, (claimed, *supposed))):
             declared += [apply("integer", DIMENSION), DIMENSION >= 1]
         hypotheses = dict.fromkeys(h for h in (*declared, *supposed) if h is not TRUE)
+        require_same_meaning(formulas, Problem(claimed, tuple(hypotheses)), context.random)
         self._context = context
         self._board = GeneralBoard(claimed, hypotheses, notation, assume_defined=assume_defined)
         #: What these steps set out to prove. Later steps can name it in `using`.

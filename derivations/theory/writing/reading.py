@@ -11,6 +11,7 @@ from derivations.report import document as doc
 from derivations.search.sympy_bridge import from_sympy
 from derivations.syntax.context import Context, binding, split_head, unbound
 from derivations.syntax.errors import quoted
+from derivations.syntax.guards import guards_first
 from derivations.terms import Term, call, var
 from derivations.theory.writing.lemma import Entry
 from derivations.theory.writing.notation import Definition
@@ -34,7 +35,8 @@ def read(context: Context, *formulas: Formula) -> list[Term]:
             return from_sympy(formula, random=context.random)
         return cast("str | Term", formula)
 
-    return context.read(*map(plain, formulas))
+    terms = context.read(*map(plain, formulas))
+    return [t if isinstance(f, Term) else guards_first(t) for f, t in zip(formulas, terms, strict=True)]
 
 
 def statement(term: Term) -> Term:
