@@ -5,7 +5,7 @@ import pytest
 from derivations import Derivation
 from derivations.kernel import Evaluator, Model
 from derivations.kernel.certificates import from_certificate, to_certificate
-from derivations.search.decide import refuse_if_empty
+from derivations.search.definedness import find_defect, require_consistent
 from derivations.syntax import parse
 from derivations.terms import var
 from derivations.theory.catalogue import ENTRIES
@@ -45,7 +45,9 @@ def test_the_hypotheses_of_contraction_can_be_met():
     "name", ["calibration-theorem", "margin-bound", "svm-margin-bound", "vc-bound-linear"]
 )
 def test_the_prover_finds_no_contradiction_in_the_hypotheses(name):
-    assert refuse_if_empty(ENTRIES[name]().verdict.problem, work=60) is None
+    problem = ENTRIES[name]().verdict.problem
+    assert require_consistent(problem, work=60) is None
+    assert find_defect(problem) is None
 
 
 def test_the_hypotheses_of_the_calibration_theorem_can_be_met():
