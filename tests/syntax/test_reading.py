@@ -43,7 +43,7 @@ x^(1/100) + exp(10^30) + 2^(-16) + 1e400   ->   x^(1/100) + exp(10^30) + 2^(-16)
 
 LATEX = r"""
 $\frac{a}{b} + \dfrac12 + \tfrac{1}{2}x$   ->   a/b + 1/2 + 1/2*x
-\[ \sqrt[3]{x} \le \sqrt2 \sqrt{x}. \]   ->   x^(1/3) <= sqrt(2)*sqrt(x)
+\[ \sqrt[3]{x} \le \sqrt2 \sqrt{x}. \]   ->   sign(x)*abs(x)^(1/3) <= sqrt(2)*sqrt(x)
 \left(1 + \frac1n\right)^n \leq \bigl[ e \bigr]   ->   (1 + 1/n)^n <= e
 $2xy$   ->   2*x*y
 e^{-\lambda x} \cdot x^2y   ->   exp(-lambda*x)*x^2*y
