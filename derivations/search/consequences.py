@@ -1,5 +1,6 @@
 """Consequences of a condition for being defined, in a form that arithmetic can take."""
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 from derivations.kernel.bounds import bounds
@@ -16,6 +17,7 @@ from derivations.terms import (
     conjuncts,
     fresh,
     implies,
+    negate,
     substitute,
     variables,
 )
@@ -69,3 +71,20 @@ def at_one_outcome(known: Formulas, condition: Term) -> tuple[Formulas, Term, di
     *outcome, local = (substitute(body, values) for body in bodies)
     plain = [h for h in known if not any(part.op == "rvar" for part in h.walk())]
     return (*plain, *conjuncts(all_of(outcome))), local, {new: old for old, new in values.items()}
+
+
+def innermost_last(known: Formulas, condition: Term, *, guards: bool) -> Iterator[tuple[Formulas, Term]]:
+    """The condition, then what it asks within each range or under each guard, with those as formulas."""
+    within: Formulas = ()
+    while True:
+        yield within, condition
+        if condition.op == "forall":
+            bound = condition.args[0]
+            taken = any(bound in formula.free for formula in (*known, *within))
+            value = fresh(bound.name, condition, *known, *within) if taken else bound
+            where, condition = range_at(condition, value), body_at(condition, value)
+        elif guards and condition.op == "or" and len(condition.args) == 2:
+            where, condition = negate(condition.args[0]), condition.args[1]
+        else:
+            return
+        within = (*within, *conjuncts(where))

@@ -12,7 +12,21 @@ from derivations.kernel.polynomials import TooLarge
 from derivations.kernel.smt import contradictory
 from derivations.search.consequences import Formulas, ends
 from derivations.search.refute import find_example
-from derivations.terms import TRUE, Problem, Term, apply, conjuncts, fresh, lift, ne, variables
+from derivations.terms import (
+    BINDERS,
+    MOMENTS,
+    TRUE,
+    CaptureError,
+    Problem,
+    Term,
+    apply,
+    fresh,
+    lift,
+    ne,
+    sqrt,
+    substitute,
+    variables,
+)
 from derivations.terms.binding import UNKNOWN
 from derivations.terms.sequences import DIMENSION, body_at, range_at
 
@@ -22,34 +36,45 @@ _SCALES = tuple(lift(2**bits) for bits in (128, 256, 512))
 _TYPICAL = tuple(Fraction(n, 100) for n in (35, -35, 135, -135, 735, -735))
 
 
-def extremum_of(known: Formulas, condition: Term) -> tuple[Formulas, Term] | None:
-    """If the condition says that a family is bounded: the hypotheses there, and its supremum or infimum."""
+def extremum_of(condition: Term) -> Term | None:
+    """The supremum or infimum, if the condition says that its family is bounded."""
     match condition:
         case Term("forall", (bound, where, Term("le", (low, high)))):
             for op, extremum, member in (("sup", high, low), ("inf", low, high)):
                 if extremum.op == op and extremum.args == (bound, where, member):
-                    return known, extremum
-        case Term("forall", (bound, _, Term("forall"))):
-            taken = any(bound in h.free for h in known)
-            value = fresh(bound.name, condition, *known) if taken else bound
-            return extremum_of((*known, *conjuncts(range_at(condition, value))), body_at(condition, value))
+                    return extremum
     return None
 
 
-def unbounded_at(known: Formulas, extremum: Term) -> Model | None:
+def unbounded_at(known: Formulas, extremum: Term) -> list[tuple[Term, Term]] | None:
     """Values of the parameters at which the family is unbounded, if it is at all the typical ones tried."""
-    if any(part.op in (*UNKNOWN, "rvar") for part in extremum.walk()):
+    names: dict[Term, Term] = {}
+    for part in _unknown_constants(extremum, frozenset()):
+        names.setdefault(part, fresh("c", extremum, *known, *names.values()))
+    try:
+        extremum, *given = (substitute(formula, names) for formula in (extremum, *known))
+    except CaptureError:
         return None
     vectors = {part.args[0] for part in extremum.walk() if part.op == "entry"}
-    if any(vectors & h.free for h in known):
+    if any(part.op in (*UNKNOWN, "rvar") for part in extremum.walk()) or any(vectors & h.free for h in given):
         return None
     first = None
-    for values in _typical_points(known, extremum):
+    for values in _typical_points(tuple(given), extremum):
         point = Model(tuple((v, apply("vector", x) if v in vectors else x) for v, x in values.items()))
         if not any(_diverges(extremum, path, point) for path in _paths(extremum, vectors)):
             return None
         first = first or point
-    return first
+    meant = {name: part for part, name in names.items()}
+    return None if first is None else [(meant.get(v, v), value) for v, value in first.values]
+
+
+def _unknown_constants(term: Term, bound: frozenset[Term]) -> Iterator[Term]:
+    """Moments and values of unknown functions that no binder reaches into: they are parameters too."""
+    if term.op in ("call", *MOMENTS):
+        yield from () if term.free & bound else (term,)
+    else:
+        for arg in term.args:
+            yield from _unknown_constants(arg, bound | {term.args[0]} if term.op in BINDERS else bound)
 
 
 def _typical_points(known: Formulas, extremum: Term) -> Iterator[dict[Term, Term]]:
@@ -81,14 +106,17 @@ def _typical_points(known: Formulas, extremum: Term) -> Iterator[dict[Term, Term
 
 
 def _paths(extremum: Term, vectors: set[Term]) -> Iterator[list[Term]]:
-    """Members that run off to infinity, to 0 or to an end of the range."""
+    """Members that run off to infinity, or close in on an end of the range or a likely pole."""
+    numbers = [lift(abs(part.value)) for part in extremum.walk() if part.op == "num"][:4]
+    poles = [*numbers, *map(sqrt, numbers), *(v for v in variables(extremum) if v not in vectors)]
+    centres = dict.fromkeys((lift(0), *ends(extremum), *poles, *(-pole for pole in poles)))
     for sign in (1, -1):
         far = [sign * scale for scale in _SCALES]
         if extremum.args[0] in vectors:
             yield [apply("vector", value) for value in far]
         else:
             yield far
-            yield from ([end + 1 / value for value in far] for end in (lift(0), *ends(extremum)))
+            yield from ([end + 1 / value for value in far] for end in centres)
 
 
 def _diverges(extremum: Term, path: list[Term], point: Model) -> bool:

@@ -39,6 +39,15 @@ def problem(text):
         ("sqrt(-Var[X]) = 0", "case of equality"),
         ("sqrt(-norm(x)^2) = 0", "case of equality"),
         ("d = 1; 0 < d <= 1; sqrt(log(d)) <= 2", "a hypothesis is defined only at single values of d"),
+        ("sqrt(-x*y) = 0; x >= 0; y >= 0", "case of equality.* at x = 1, y = 1"),
+        ("x > 0 implies log(-x) = 7", "where x > 0, the claim is nowhere defined"),
+        ("piecewise((0, x <= 0), (log(-x), true)) = 0", "where x > 0"),
+        ("y > 0 implies sqrt(-x^2) = 0", "single values of x"),
+        ("sum(i, 1, n, sum(j, 1, T, log(j - 1))) <= 0; n >= 1", "is empty"),
+        ("forall(x, 0 < x < a, log(-x) = 0)", "nowhere defined"),
+        ("sup(x, x != 1, 1/(x - 1)^2) >= 0", "is infinite"),
+        ("sup(x, x^2 < 2, 1/(2 - x^2)) >= 0", "is infinite"),
+        ("sup(x, x*E[X^2 + 1]) >= 0", r"is infinite at E\[X"),
         ("sup(x, x^2) >= 0", "is infinite$"),
         ("sup(x, a*x) >= 0", "is infinite at a = "),
         ("inf(x, x > 0, log(x)) <= 0", "is infinite"),
@@ -65,6 +74,9 @@ def test_a_claim_that_is_hardly_defined_is_an_error(text, words):
         "sqrt(1/10^20 - (x - 1)^2) >= 0",
         "sqrt(5 - n) >= 0; n >= 1",
         "x^y >= 0",
+        "piecewise((0, p = 0), (p*log(p), true)) >= -1",
+        "piecewise((1, x > 0), (0, x = 0)) >= 0",
+        "sup(x, x*E[X]) = 0; E[X] = 0",
         "sum(i, 1, n, log(a_i)) <= sum(i, 1, n, a_i)",
         "E[log(X)] <= log(E[X])",
         "x/norm(y)*norm(y) = x",
@@ -80,7 +92,7 @@ def test_a_claim_with_room_has_no_defect(text):
 
 
 def test_what_seems_to_be_a_defect_is_not_proved():
-    found = decide(problem("sqrt(x + 1 - exp(x)) >= 0"))
+    found = decide(problem("sqrt(abs(x) + 1 - exp(abs(x))) >= 0"))
     assert isinstance(found, Open)
     assert "seems to be defined only at single values of x" in found.reason
 

@@ -1,0 +1,158 @@
+"""How much room one condition leaves under some hypotheses, by examples and by proofs that there is none."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+from typing import TypeAlias
+
+from derivations.kernel import Goal, Model, Proof, check
+from derivations.kernel.polynomials import TooLarge
+from derivations.search.consequences import (
+    Formulas,
+    instances,
+)
+from derivations.search.drafts import Stuck, arith
+from derivations.search.prover import WORK, attempt
+from derivations.search.refute import find_counterexample, find_example
+from derivations.search.structures import finite
+from derivations.terms import (
+    FALSE,
+    MOMENTS,
+    TRUE,
+    Problem,
+    Term,
+    all_of,
+    apply,
+    fresh,
+    substitute,
+    variables,
+)
+from derivations.terms.binding import UNKNOWN
+from derivations.terms.sequences import body_at, index_limits, range_at
+
+#: The budget for each side question.
+_WORK = WORK / 25
+#: Real values of which no two are closer than this count as single points.
+_NEAR = Fraction(1, 1000)
+
+_KINKED = ("abs", "min", "max", "sign", "ind", "piecewise", "sqrt")
+NOWHERE = "nowhere defined"
+
+#: What a condition must allow if the hypotheses do: words for its loss, the formulas that describe it, and
+#: those together with consequences of the condition.
+Room: TypeAlias = tuple[str, Formulas, Formulas]
+
+
+def lost_room(known: Formulas, condition: Term, names: Mapping[Term, Term]) -> tuple[str, bool] | None:
+    """Words for the little that the condition leaves, and whether that is proved.
+
+    `names` says how to call variables that stand for others.
+    """
+    doubt = None
+    for extent, room, left in _rooms(known, condition, names):
+        if example(left) is not None:
+            continue
+        allowed = example(room) is not None
+        if is_absurd(left, _WORK) and (allowed or not is_absurd(room, _WORK)):
+            return extent, True
+        if allowed and not has(condition, *UNKNOWN, "exists"):
+            doubt = doubt or (extent, False)
+    return doubt
+
+
+def _rooms(known: Formulas, condition: Term, names: Mapping[Term, Term]) -> Iterator[Room]:
+    needs = tuple(instances(condition))
+    yield NOWHERE, known, (*known, *needs)
+    if condition.op == "forall" and (limits := index_limits(*condition.args[:2])):
+        known = (*known, limits[0] <= limits[1])
+        yield "defined only where its sum or range is empty", known, (*known, *needs)
+    if not has(condition, *MOMENTS, *UNKNOWN, "entry"):
+        yield from _pairs(known, needs, variables(condition), names)
+        if has(condition, *_KINKED) or any(apply("integer", v) in known for v in condition.free):
+            return  # An equation can then hold on a whole region.
+    if (strict := with_ties(condition, holding=False)) is not condition and failure(known, condition):
+        yield "defined only in a case of equality", known, (*known, *instances(strict))
+
+
+def _pairs(
+    known: Formulas, needs: Formulas, among: Iterable[Term], names: Mapping[Term, Term]
+) -> Iterator[Room]:
+    """Two points close together that differ in a variable: in that alone, or else in others too."""
+    everything = tuple(v for v in variables(*known, *needs) if v.op == "var")
+    for x in (v for v in among if v in everything):
+        for moved in dict.fromkeys(((x,), everything)):
+            copy: dict[Term, Term] = {}
+            for v in moved:
+                copy[v] = fresh(v.name, *known, *needs, *copy.values())
+            near = () if apply("integer", x) in known else (copy[x] < x + _NEAR,)
+            pair = (*known, *(substitute(h, copy) for h in known), x < copy[x], *near)
+            both = (*pair, *needs, *(substitute(formula, copy) for formula in needs))
+            if example(both) is not None:
+                break
+            yield f"defined only at single values of {names.get(x, x)}", pair, both
+
+
+def has(term: Term, *ops: str) -> bool:
+    return any(part.op in ops for part in term.walk())
+
+
+def with_ties(formula: Term, *, holding: bool) -> Term:
+    """The formula with each comparison made to hold, or to fail, where its sides are equal."""
+    changes = {"gt": "ge", "lt": "le"} if holding else {"ge": "gt", "le": "lt"}
+    match formula:
+        case Term("and" | "or" | "surely", parts):
+            return formula.rebuild(*(with_ties(part, holding=holding) for part in parts))
+        case Term("forall", (bound, where, body)):
+            return formula.rebuild(bound, where, with_ties(body, holding=holding))
+        case Term("ne") if holding:
+            return TRUE
+        case Term(op, sides) if op in changes:
+            return Term(changes[op], sides)
+    return formula
+
+
+def failure(known: Iterable[Term], formula: Term) -> Model | None:
+    """A simple point at which the hypotheses hold and the formula fails."""
+    problem = Problem(formula, tuple(known))
+    found = find_counterexample(problem, thorough=False)
+    if found is None and finite.needs_writing_out(problem):
+        found = finite.counterexample(problem, thorough=False)
+    return found.model if found else None
+
+
+@lru_cache(maxsize=256)
+def example(formulas: Formulas) -> Model | None:
+    problem = Problem(TRUE, tuple(dict.fromkeys(formulas)))
+    if _by_arithmetic(Goal((), FALSE).assuming(*formulas)) is not None:
+        return None
+    return find_example(problem) or (failure(formulas, FALSE) if finite.needs_writing_out(problem) else None)
+
+
+def _by_arithmetic(goal: Goal) -> Proof | None:
+    with suppress(Stuck, TooLarge):
+        return arith(goal, 2, (False,))
+    return None
+
+
+@lru_cache(maxsize=256)
+def is_provable(goal: Goal, work: float = _WORK) -> bool:
+    proof = _by_arithmetic(goal) or attempt(goal, work)
+    if proof is not None:
+        check(goal, proof)
+    return proof is not None
+
+
+def is_absurd(formulas: Formulas, work: float) -> bool:
+    return bool(formulas) and is_provable(Goal((), FALSE).assuming(all_of(formulas)), work)
+
+
+def fails_outright(condition: Term) -> bool:
+    """Whether the condition is a `forall` that leaves nothing open, and fails at some value."""
+    if condition.op != "forall" or condition.free or has(condition, *UNKNOWN, "rvar"):
+        return False
+    ranges: list[Term] = []
+    while condition.op == "forall":
+        value = fresh("v", condition, *ranges)
+        ranges, condition = [*ranges, range_at(condition, value)], body_at(condition, value)
+    return find_counterexample(Problem(condition, tuple(ranges)), thorough=False) is not None
