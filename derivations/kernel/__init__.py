@@ -5,19 +5,24 @@ arithmetic. It never searches and never imports SymPy. `goals` says what a goal 
 the rules.
 """
 
+from derivations.kernel.constants import Undecided, Undefined
+from derivations.kernel.evaluation import Evaluator
 from derivations.kernel.goals import Goal, Proof, RuleError, gap, goal_of
-from derivations.kernel.models import Evaluator, Model, Undecided, Undefined
+from derivations.kernel.models import Fact, Model, Question, Unanswered
 from derivations.kernel.replay import check, subgoals
 from derivations.kernel.verdicts import Refutation, Theorem, obligations, suppositions
 
 __all__ = [
     "Evaluator",
+    "Fact",
     "Goal",
     "Model",
     "Proof",
+    "Question",
     "Refutation",
     "RuleError",
     "Theorem",
+    "Unanswered",
     "Undecided",
     "Undefined",
     "check",

@@ -18,6 +18,7 @@ from flint import fmpq, fmpz
 
 from derivations.kernel import polynomials as poly
 from derivations.kernel.context import follows
+from derivations.kernel.facts import NORMALISED
 from derivations.kernel.polynomials import UNIT, Exponent, Poly, TooLarge
 from derivations.terms import (
     EULER,
@@ -35,6 +36,7 @@ from derivations.terms import (
     negate,
     product,
 )
+from derivations.terms.tree import letters
 
 MAX_POWER = 64
 MAX_BITS = 50_000
@@ -218,10 +220,26 @@ class Algebra:
                     return normal(-apply("atan", -u))
                 inner = self.simplify(u)
                 return normal(inner * PI / 4) if inner in (ZERO, ONE) else _atom(apply("atan", inner))
-            case Term("call" | "entry", args):
-                return _atom(term.rebuild(*map(self.simplify, args)))
+            case Term(op) if op not in NORMALISED and (real := term.operator.real):
+                args = tuple(map(self.simplify, term.args))
+                value = real.exact(*(a.value for a in args)) if all(a.op == "num" for a in args) else None
+                return _atom(term.rebuild(*args)) if value is None else number(value)
+            case Term("call" | "entry" | "at" | "inner" | "norm" | "value" | "derivative"):
+                return _atom(self._within(term))
         chosen = next((value for test, value in branches(term) if self.holds(test)), None)
         return _atom(term) if chosen is None else normal(chosen)
+
+    def _within(self, term: Term) -> Term:
+        """The term with the numbers in it simplified, but for the sizes of arrays and what a binder holds."""
+        if term.operator.binds or term.operator.averages:
+            return term
+        kinds = zip(letters(term.operator, len(term.args)), term.args, strict=True)
+        return term.rebuild(
+            *(
+                self._within(arg) if arg.is_array else self.simplify(arg) if kind in "no" else arg
+                for kind, arg in kinds
+            )
+        )
 
     def equal(self, a: Term, b: Term) -> bool:
         return a is b or not self.add(self.normal(a), self.normal(-b)).top

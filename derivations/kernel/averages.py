@@ -7,12 +7,13 @@ from derivations.terms import (
     any_of,
     apply,
     eq,
-    index_range,
     integrand,
     lift,
     substitute,
     total,
 )
+from derivations.terms.binders import body_at, range_at
+from derivations.terms.binding import alike
 
 
 def outcome(goal: Goal) -> list[Goal]:
@@ -104,16 +105,18 @@ def condition(goal: Goal, hypothesis: Term, g: Term) -> list[Goal]:
 def summation(
     goal: Goal, form: Term, slots: tuple[Term, ...], sums: tuple[Term, ...], index: Term
 ) -> list[Goal]:
-    """A homogeneous linear relation that holds term by term holds between sums over one range.
+    """A homogeneous linear relation that holds term by term holds between sums, or integrals, over one range.
 
-    The subgoals: the relation with the terms at an arbitrary index; the goal, given it with the sums.
+    The subgoals: each integral's body is integrable; the relation with the terms at an arbitrary index; the
+    goal, given it with the sums.
     """
     template(form, slots, sums, constants=False)
-    require(sums and all(s.op == "sum" for s in sums), "the values must be sums")
-    require(len({s.args[1:3] for s in sums}) == 1, "the sums must run over one range")
+    require({s.op for s in sums} in ({"sum"}, {"integral"}), "the values must be sums, or integrals")
     goal.require_fresh(index, form, *sums)
-    terms = [substitute(s.args[3], {s.args[0]: index}) for s in sums]
+    where = range_at(sums[0], index)
+    require(all(alike(range_at(s, index), where) for s in sums), "the sums must run over one range")
     return [
-        goal.assuming(index_range(index, *sums[0].args[1:3])).showing(fill(form, slots, terms)),
+        *(goal.showing(apply("integrable", *s.args)) for s in sums if s.op == "integral"),
+        goal.assuming(where).showing(fill(form, slots, [body_at(s, index) for s in sums])),
         goal.assuming(fill(form, slots, sums)),
     ]

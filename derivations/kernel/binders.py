@@ -1,9 +1,12 @@
 """The rules that hold for every binder, induction, and the use of a lemma."""
 
-from derivations.kernel.goals import Goal, RuleError, goal_of, require
-from derivations.terms import Term, all_of, apply, eq, substitute
-from derivations.terms.binding import UNKNOWN, alike, instantiate
-from derivations.terms.sequences import body_at, index_limits, range_at
+from derivations.kernel.goals import Goal, goal_of, require
+from derivations.terms import Term, all_of, apply, eq, over, substitute
+from derivations.terms.binders import body_at, limits, range_at
+from derivations.terms.binding import UNKNOWN, alike, instantiate, is_process
+from derivations.terms.build import OUTCOME
+from derivations.terms.sorts import SET
+from derivations.terms.tree import letters
 
 
 def rename(goal: Goal, formula: Term) -> list[Goal]:
@@ -12,7 +15,11 @@ def rename(goal: Goal, formula: Term) -> list[Goal]:
     Use a formula that is a hypothesis but for such names, or an equation whose sides differ in them alone.
     """
     known = any(alike(formula, hypothesis) for hypothesis in goal.hypotheses)
-    require(known or (formula.op == "eq" and alike(*formula.args)), "{} is not known by any name", formula)
+    require(
+        known or (formula.op in ("eq", "equal") and alike(*formula.args)),
+        "{} is not known by any name",
+        formula,
+    )
     return [goal.assuming(formula)]
 
 
@@ -42,11 +49,8 @@ def induction(goal: Goal, variable: Term) -> list[Goal]:
     The subgoals: the first is an integer; the body there; the step to an arbitrary later value.
     """
     require(goal.claim.op == "forall", "the claim is not a `forall`")
-    limits = index_limits(*goal.claim.args[:2])
-    if limits is None:
-        raise RuleError("the range is not the integers between two limits")
+    first, last = limits(goal.claim)
     goal.require_fresh(variable)
-    first, last = limits
     later = (range_at(goal.claim, variable), first <= variable - 1, body_at(goal.claim, variable - 1))
     return [
         goal.showing(apply("integer", first)),
@@ -58,9 +62,9 @@ def induction(goal: Goal, variable: Term) -> list[Goal]:
 def last_term(goal: Goal, term: Term) -> list[Goal]:
     """A sum or a product is its last term joined with the rest. Empty, it is 0 or 1."""
     require(term.op in ("sum", "prod"), "{} is not a sum or a product", term)
-    index, first, last, body = term.args
+    (index, _, body), (first, last) = term.args, limits(term)
     join, empty = ("add", 0) if term.op == "sum" else ("mul", 1)
-    joined = apply(join, term.rebuild(index, first, last - 1, body), substitute(body, {index: last}))
+    joined = apply(join, over(term.op, index, first, last - 1, body), substitute(body, {index: last}))
     cases = (apply("or", last < first, eq(term, joined)), apply("or", first <= last, eq(term, empty)))
     return [goal.showing(all_of(apply("integer", limit) for limit in (first, last))), goal.assuming(*cases)]
 
@@ -74,16 +78,49 @@ def lemma(
 ) -> list[Goal]:
     """A valid goal stays valid when terms are put for its variables, unknown functions and unknown sets.
 
-    Every term has a value everywhere, so the terms are among the cases that the lemma covers. The subgoals:
-    the lemma, on its own; each of its hypotheses, with the values; the goal, given its claim with the values.
+    Every term has a value everywhere, so the terms are among the cases that the lemma covers; and random
+    terms have a joint distribution, which it covers too. The subgoals: the lemma, on its own; each of its
+    hypotheses, with the values; the goal, given its claim with the values.
     """
     require(len(unknowns) == len(values), "each unknown needs one value")
     require(len({(u.op, u.data, len(u.args)) for u in unknowns}) == len(values), "an unknown has two values")
+    statement = Term("and", (*hypotheses, claim))
     for unknown, value in zip(unknowns, values, strict=True):
-        plain = all(arg.op == "var" for arg in unknown.args) and len(set(unknown.args)) == len(unknown.args)
-        require(unknown.op in ("var", *UNKNOWN) and plain, "{} is not an unknown", unknown)
-        require(unknown.is_formula == value.is_formula, "{} cannot stand for {}", value, unknown)
-    *needed, learnt = instantiate(
-        Term("and", (*hypotheses, claim)), dict(zip(unknowns, values, strict=True))
-    ).args
+        parameters = unknown.args[:-1] if is_process(unknown) else unknown.args
+        plain = all(arg.op == "var" for arg in parameters) and len(set(parameters)) == len(parameters)
+        require(unknown.op in ("var", "rvar", *UNKNOWN) and plain, "{} is not an unknown", unknown)
+        is_set = unknown.op == "var" and value.sort is SET
+        fits = value.is_formula if unknown.is_formula else value.is_object or is_set
+        require(fits, "{} cannot stand for {}", value, unknown)
+    _require_free_sets(statement, unknowns, values)
+    if any(map(is_process, unknowns)):
+        _require_hidden_outcome(statement, unknowns)
+    *needed, learnt = instantiate(statement, dict(zip(unknowns, values, strict=True))).args
     return [goal_of(hypotheses, claim), *map(goal.showing, needed), goal.assuming(learnt)]
+
+
+def _require_free_sets(statement: Term, unknowns: tuple[Term, ...], values: tuple[Term, ...]) -> None:
+    """Unknown sets can be given any members, provided that nothing else in the statement notices."""
+    uses = [
+        (part.op, arg)
+        for part in statement.walk()
+        for letter, arg in zip(letters(part.operator, len(part.args)), part.args, strict=True)
+        if letter == "s" and arg.is_number
+    ]
+    redefined, built = any(u.op == "member" for u in unknowns), any(v.sort is SET for v in values)
+    require(not redefined or all(op == "member" for op, _ in uses), "more than `member` speaks of its sets")
+    if built:
+        bound = {part.args[0] for part in statement.walk() if part.operator.binds}
+        named = all(arg.op == "var" and arg not in bound for _, arg in uses)
+        require(named and not redefined, "a set can be put only where every unknown set is a free variable")
+
+
+def _require_hidden_outcome(statement: Term, unknowns: tuple[Term, ...]) -> None:
+    """The outcome can stand for all the random variables at once, if only families of them see it."""
+    parts = list(statement.walk())
+    families = {(part.data, len(part.args)) for part in (*parts, *unknowns) if is_process(part)}
+    for part in parts:
+        require(OUTCOME not in (part.args[:-1] if is_process(part) else part.args), "the outcome is in view")
+        is_family = part.op == "call" and (part.data, len(part.args)) in families
+        require(is_process(part) or not is_family, "{} is not taken at the outcome", part)
+    require(OUTCOME not in unknowns, "the outcome is in view")

@@ -26,10 +26,12 @@ from derivations.terms import (
     lift,
     log,
     ne,
+    over,
     sqrt,
     substitute,
 )
-from derivations.terms.sequences import entry, for_each, over_signs
+from derivations.terms.binders import for_each
+from derivations.terms.sequences import entry, over_signs
 
 #: The hypotheses of a theorem, and its conclusion.
 Statement = tuple[list[Term], Term]
@@ -63,9 +65,9 @@ def _rademacher(goal: Goal, sample: Term, family: Term, delta: Term, *, empirica
     (h, where, g), s = family.args, fresh("sigma", sample, family, delta)
     needed.append(apply("surely", apply("forall", h, where, all_of((g >= 0, g <= 1)))))
     complexity = (
-        ONE / m * over_signs(s, m, family.rebuild(h, where, apply("sum", i, 1, m, entry(s, i) * drawn)))
+        ONE / m * over_signs(s, m, family.rebuild(h, where, over("sum", i, 1, m, entry(s, i) * drawn)))
     )
-    mean = ONE / m * apply("sum", i, 1, m, drawn)
+    mean = ONE / m * over("sum", i, 1, m, drawn)
     if empirical:
         bound = mean + lift(2) * complexity + 3 * sqrt(log(2 / delta) / (2 * m))
     else:
@@ -102,7 +104,7 @@ def _vc_bound(goal: Goal, sample: Term, family: Term, delta: Term, d: Term) -> S
     classifies = apply(
         "forall", h, where, apply("forall", anywhere, TRUE, _is_sign(substitute(f, {x: anywhere})))
     )
-    errors = ONE / m * apply("sum", i, 1, m, apply("ind", ne(predicted, entry(labels, i))))
+    errors = ONE / m * over("sum", i, 1, m, apply("ind", ne(predicted, entry(labels, i))))
     bound = errors + sqrt(2 * d * log(EULER * m / d) / m) + sqrt(log(1 / delta) / (2 * m))
     risk = apply("E", apply("ind", ne(f, y)))
     return [*needed, classifies, vc_at_most(family, x, d)], _confidently(family, risk <= bound, delta)
@@ -112,7 +114,7 @@ def _hyperplanes(goal: Goal, w: Term, x: Term, dimension: Term) -> Statement:
     """The signs of w_1*x_1 + ... + w_D*x_D + w_0 shatter no D + 2 points."""
     require(not dimension.is_random, "the dimension must not be random")
     j = fresh("j", w, x, dimension)
-    score = apply("sum", j, 1, dimension, entry(w, j) * entry(x, j)) + entry(w, 0)
+    score = over("sum", j, 1, dimension, entry(w, j) * entry(x, j)) + entry(w, 0)
     family = apply("sup", w, TRUE, apply("piecewise", 1, score >= 0, -1, TRUE))
     return [apply("integer", dimension), dimension >= 1], vc_at_most(family, x, dimension + 1)
 

@@ -9,7 +9,23 @@ from derivations.kernel.intervals import Enclosure, constant_truth
 from derivations.kernel.smt import contradictory
 from derivations.terms import BINDERS, RANDOM_BINDERS, Term, negate
 
-_OPAQUE = {"exp", "log", "log2", "cosh", "sinh", "tanh", "atan", "call", "entry", *BINDERS, *RANDOM_BINDERS}
+_ALGEBRAIC = {
+    "num",
+    "var",
+    "rvar",
+    "pi",
+    "e",
+    "add",
+    "mul",
+    "neg",
+    "div",
+    "pow",
+    "sqrt",
+    "abs",
+    "sign",
+    "min",
+}
+_ALGEBRAIC |= {"max", "ind", "piecewise", "vector", "set"}
 _SMALL = 10
 _FEW_ROOTS = 28
 
@@ -20,7 +36,7 @@ def opaque_parts(term: Term) -> frozenset[Term]:
     if term.op in BINDERS or term.op in RANDOM_BINDERS:
         return frozenset((term,))
     inner = frozenset().union(*map(opaque_parts, term.args))
-    own = term.op in _OPAQUE or (term.op == "pow" and term.args[1].op != "num")
+    own = not (term.op in _ALGEBRAIC or term.is_formula) or (term.op == "pow" and term.args[1].op != "num")
     return inner | {term} if own else inner
 
 

@@ -1,21 +1,23 @@
 """Goals and proofs, and what a goal means.
 
 A goal is valid if its claim is true wherever its hypotheses are: for all real values of its free variables,
-all unknown functions, all meanings of `member`, and all joint distributions of its random variables.
+all unknown functions and predicates, all meanings of `member` for the sets that numbers stand for, and all
+joint distributions of its random variables.
 
 - Every term has a real value everywhere. An undefined operation, such as log(0), the mean of what is not
   integrable or the supremum of an empty or unbounded family, has one that nothing may rely on; so each rule
   and fact carries its own side conditions. That value depends only on the values of the operands, or on a
   binder's range and its body there. Where a shortcut fixes it, all parts of the kernel agree: 1/0 = 0,
   a/b = a*(1/b), a^0 = 1, a^-n = (1/a)^n, and a `piecewise` with no case left is 0.
-- E, P, Var, `surely`, `finite`, `label` and `sample` bind every random variable. Outside them a random
-  variable is just a real variable, which has nothing to do with the distribution. Inside them every other
-  variable is a constant, even one that is said to equal a random variable.
+- E, P, `surely` and the other operators that average bind every random variable, and depend on the joint
+  law of their arguments alone. Outside them a random variable is just a real variable, which has nothing to
+  do with the distribution. Inside them every other variable is a constant, even one that is said to equal a
+  random variable.
 - P[A] is E[ind(A)], and Var[g] is E[(g - E[g])^2]. Every function and event is taken to be measurable.
-- A sum or a product runs over the integers between its limits, whatever those are. Empty, it is 0 or 1.
+- A sum or a product runs over the values in its range. Over none, or over infinitely many, it is 0 or 1.
 - Real numbers stand for real sequences, one to one, and nothing else is known of which stands for which.
-  So finitely many s, and at least one, have `signs(s, m)`. A vector is a whole sequence: an unknown
-  function or set may tell apart two that agree up to `dim`.
+  So finitely many s, and at least one, have `signs(s, m)`. In the same way they stand for arrays.
+- An operator that has a `definition` in the table means just that. The table's comments give the rest.
 
 A rule takes a goal to subgoals, whose validity implies its own. It never searches.
 """

@@ -7,9 +7,9 @@ finitely many such s, and at least one; `Esign` is the plain mean over them.
 from derivations.kernel.averages import fill, template
 from derivations.kernel.goals import Goal, RuleError, require
 from derivations.terms import ONE, TRUE, Term, apply, call, eq, fresh, index_range, lift, substitute
-from derivations.terms.binding import instantiate, outside_scope
-from derivations.terms.sequences import body_at, entry, for_each, sign_count
-from derivations.terms.tree import BINDERS
+from derivations.terms.binders import body_at, for_each
+from derivations.terms.binding import instantiate
+from derivations.terms.sequences import entry, sign_count
 
 
 def _count(mean: Term) -> Term:
@@ -51,9 +51,6 @@ def one_sign(goal: Goal, mean: Term, position: Term) -> list[Goal]:
         require(term is not signs, f"{signs} occurs other than by its entries")
         if term.op == "entry" and term.args[0] is signs:
             return call(name, marked(term.args[1]))
-        if term.op in BINDERS and term.args[0] is signs:
-            limits = term.args[1 : 1 + outside_scope(term)]
-            return term.rebuild(signs, *map(marked, limits), *term.args[1 + len(limits) :])
         return term.rebuild(*map(marked, term.args))
 
     def with_sign(value: int) -> Term:

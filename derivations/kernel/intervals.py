@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq
 
-from derivations.terms import COMPARISONS, Term
+from derivations.terms import COMPARISONS, Term, lift
 
 Interval: TypeAlias = tuple[Any, Any]
 Box: TypeAlias = Mapping[Term, Interval]
@@ -168,8 +168,6 @@ class Enclosure:
                 return mul(self(args[0]), self._reciprocal(args[1]))
             case "pow":
                 return self._power(*args)
-            case "exp":
-                return _exp(self(args[0]))
             case "log" if self._positive(args[0]):
                 return _log(self(args[0]))
             case "log2" if self._positive(args[0]):
@@ -178,12 +176,6 @@ class Enclosure:
                 return _rising(arb.sqrt, self(args[0]), (_0, LINE[1]))
             case "cosh":
                 return _rising(arb.cosh, _abs(self(args[0])), (_1, LINE[1]))
-            case "sinh":
-                return _rising(arb.sinh, self(args[0]), LINE)
-            case "tanh":
-                return _rising(arb.tanh, self(args[0]), (-_1, _1))
-            case "atan":
-                return _rising(arb.atan, self(args[0]), (_down(-arb.pi() / 2), _up(arb.pi() / 2)))
             case "abs":
                 return _abs(self(args[0]))
             case "sign":
@@ -206,7 +198,23 @@ class Enclosure:
                 return around(arb.pi())
             case "e":
                 return around(arb.const_e())
-        return LINE
+        return self._tabled(term)
+
+    def _tabled(self, term: Term) -> Interval:
+        """What the table of operators gives for a function."""
+        real = term.operator.real
+        if real is None:
+            return LINE
+        if real.ball is None or term.operator.domain:
+            numerals = all(arg.op == "num" for arg in term.args)
+            value = real.exact(*(arg.value for arg in term.args)) if numerals else None
+            return LINE if value is None else point(Fraction(value))
+        low, high = (LINE[k] if end is None else self(lift(end))[k] for k, end in enumerate(real.image()))
+        argument = self(term.args[0])
+        if real.rising:
+            return _rising(real.ball, argument, (low, high))
+        found = around(real.ball(argument[0].union(argument[1])))
+        return max(found[0], low), min(found[1], high)
 
 
 def constant_truth(formula: Term, precisions: tuple[int, ...] = (64, 512)) -> bool | None:

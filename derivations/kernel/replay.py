@@ -3,16 +3,28 @@
 from collections.abc import Callable
 from typing import Any
 
-from derivations.kernel import analysis, arithmetic, averages, binders, citations, independence, logic
+from derivations.kernel import (
+    analysis,
+    arithmetic,
+    averages,
+    axioms,
+    binders,
+    citations,
+    independence,
+    logic,
+    meanings,
+    words,
+)
 from derivations.kernel.goals import Goal, Proof, RuleError, require
 from derivations.kernel.polynomials import TooLarge
-from derivations.terms import CaptureError, Term
+from derivations.terms import Term, TermError
+from derivations.terms.tree import ARGUMENTS
 
 #: The most parts that a formula of a goal may have: a few steps can double its size at each one.
 MAX_SIZE = 200_000
 
-#: Each rule with the sorts of its arguments: a number, a formula, tuples of them (N, F, or T for either),
-#: str, int, bool.
+#: Each rule with the sorts of its arguments: a number, a number or an array (o), a formula, any term (t),
+#: a tuple of one of those (the capital letter), str, int, bool.
 RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
     "have": (logic.have, "f"),
     "cases": (logic.cases, "f"),
@@ -20,13 +32,13 @@ RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
     "chain": (logic.chain, "nss"),
     "contradiction": (logic.contradiction, ""),
     "keep": (logic.keep, "F"),
-    "let": (logic.let, "nn"),
-    "rewrite": (logic.rewrite, "nn"),
+    "let": (logic.let, "no"),
+    "rewrite": (logic.rewrite, "oo"),
     "fix": (logic.fix, "n"),
-    "instance": (logic.instance, "fn"),
-    "witness": (logic.witness, "n"),
+    "instance": (logic.instance, "fo"),
+    "witness": (logic.witness, "o"),
     "obtain": (logic.obtain, "fn"),
-    "extremum": (logic.extremum, "nnn"),
+    "extremum": (logic.extremum, "nno"),
     "arith": (arithmetic.arith, "b"),
     "fact": (arithmetic.fact, "sN"),
     "factor": (arithmetic.factor, "fn"),
@@ -45,6 +57,12 @@ RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
     "induction": (binders.induction, "n"),
     "last_term": (binders.last_term, "n"),
     "lemma": (binders.lemma, "FfTT"),
+    "axiom": (axioms.axiom, "s"),
+    "unfold": (meanings.unfolded, "sF"),
+    "extensionality": (meanings.extensionality, "tt"),
+    "differentiate": (meanings.differentiate, "too"),
+    "multiply_out": (words.multiply_out, "F"),
+    "coefficients": (words.coefficients, "FN"),
     "over_signs": (independence.over_signs, "fNNn"),
     "one_sign": (independence.one_sign, "nn"),
     "copies": (independence.copies, "ff"),
@@ -53,12 +71,10 @@ RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
 
 
 def _has_sort(value: object, sort: str) -> bool:
-    if sort == "T":
-        return isinstance(value, tuple) and all(isinstance(item, Term) for item in value)
-    if sort in "NF":
+    if sort.isupper():
         return isinstance(value, tuple) and all(_has_sort(item, sort.lower()) for item in value)
-    if sort in "nf":
-        return isinstance(value, Term) and value.is_formula == (sort == "f")
+    if sort in "nfot":
+        return isinstance(value, Term) and (sort == "t" or ARGUMENTS[sort][1](value))
     return type(value) is {"s": str, "i": int, "b": bool}[sort]
 
 
@@ -75,7 +91,7 @@ def subgoals(goal: Goal, rule: str, *args: Any) -> list[Goal]:
         raise RuleError(f"{rule}: the terms are too large to multiply out") from None
     except RecursionError:
         raise RuleError(f"{rule}: the terms are nested too deeply") from None
-    except (RuleError, CaptureError) as error:
+    except (RuleError, TermError) as error:
         raise RuleError(f"{rule}: {error}") from None
 
 

@@ -13,9 +13,10 @@ from typing import Any
 import z3
 from flint import ctx, fmpz
 
-from derivations.kernel.facts import basic_facts
+from derivations.kernel.facts import NORMALISED, basic_facts
 from derivations.kernel.intervals import Enclosure, fraction
 from derivations.terms import ONE, Term, all_of, eq, implies, lift
+from derivations.terms.tree import OPERATORS
 
 MAX_DEGREE = 64
 #: Solvers in the order they are tried, each with its limit in Z3's units of work.
@@ -32,7 +33,10 @@ STAGES = (
 )
 
 _NATIVE = {"add": "+", "mul": "*", "neg": "-", "and": "and", "or": "or", "not": "not", "ne": "distinct"}
-_NATIVE |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "="}
+_NATIVE |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "equal": "="}
+#: Z3 is told that these have equal values at equal arguments.
+_CONGRUENT = {"call", "entry", "at", "array", "value", "derivative", "gradient"}
+_CONGRUENT |= {name for name, operator in OPERATORS.items() if operator.real} - NORMALISED
 _lock = threading.Lock()
 
 
@@ -62,9 +66,11 @@ class Encoding:
         self._lines: list[str] = []
         for formula in formulas:
             self._assert(formula)
-        for a, b in combinations([term for term in self.names if term.op in ("call", "entry")], 2):
-            if a.data == b.data and len(a.args) == len(b.args):
-                self._assert(implies(all_of(map(eq, a.args, b.args)), eq(a, b)))
+        for a, b in combinations([term for term in self.names if term.op in _CONGRUENT], 2):
+            if (a.op, a.data, a.sort, len(a.args)) == (b.op, b.data, b.sort, len(b.args)):
+                pairs = [(x, y) for x, y in zip(a.args, b.args, strict=True) if x.is_object or x is not y]
+                if all(x.is_object and x.sort == y.sort for x, y in pairs):
+                    self._assert(implies(all_of(eq(x, y) for x, y in pairs), eq(a, b)))
         self.script = "".join(self._lines)
 
     def _assert(self, formula: Term) -> None:

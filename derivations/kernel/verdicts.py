@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from derivations.kernel.citations import cited
+from derivations.kernel.constants import Undecided, Undefined
+from derivations.kernel.evaluation import Evaluator
 from derivations.kernel.goals import Goal, Proof, RuleError, goal_of, require
-from derivations.kernel.models import Evaluator, Model, Undecided, Undefined
+from derivations.kernel.models import Model
 from derivations.kernel.replay import check
 from derivations.terms import TRUE, Problem, Term, conjuncts, domain, surely
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from derivations.report import document as doc
 from derivations.terms import COMPARISONS, ONE, TRUE, Term, conjuncts, is_chain, var
+from derivations.terms.binders import index_limits
 from derivations.terms.binding import alike
 from derivations.terms.properties import PROPERTIES
-from derivations.terms.sequences import index_limits
 
 _ADJECTIVES = {"nondecreasing": "non-decreasing", "nonincreasing": "non-increasing"}
 

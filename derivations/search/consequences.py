@@ -21,7 +21,7 @@ from derivations.terms import (
     substitute,
     variables,
 )
-from derivations.terms.sequences import body_at, index_limits, range_at
+from derivations.terms.binders import body_at, index_limits, range_at
 
 Formulas: TypeAlias = tuple[Term, ...]
 

@@ -97,6 +97,8 @@ class Prover:
         if goal.claim.op == "forall":
             name = fresh(goal.claim.args[0].name, *goal.hypotheses, *goal.claim.free)
             return step(goal, "fix", name, by=self.solve)
+        if structures.strategies_for(goal):
+            return structures.solve(self, goal)
         parts = (part for formula in (goal.claim, *goal.hypotheses) for part in opaque_parts(formula))
         random, work = any(part.op in RANDOM_BINDERS for part in parts), self.work
         try:

@@ -28,8 +28,8 @@ from derivations.terms import (
     substitute,
     variables,
 )
+from derivations.terms.binders import body_at, index_limits, range_at
 from derivations.terms.binding import UNKNOWN
-from derivations.terms.sequences import body_at, index_limits, range_at
 
 #: The budget for each side question.
 _WORK = WORK / 25

@@ -27,8 +27,9 @@ from derivations.terms import (
     substitute,
     variables,
 )
+from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import UNKNOWN
-from derivations.terms.sequences import DIMENSION, body_at, range_at
+from derivations.terms.sequences import DIMENSION
 
 #: Each is the square of the last, so that even log(log(x)) rises by equal steps.
 _SCALES = tuple(lift(2**bits) for bits in (128, 256, 512))

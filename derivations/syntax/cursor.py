@@ -9,8 +9,8 @@ from typing import NoReturn
 from derivations.syntax.errors import LimitError, ParseError, quoted
 from derivations.syntax.limits import MAX_DEPTH, MAX_DIGITS, Exceeded, Gauge
 from derivations.syntax.tokens import Token, is_latex, tokenize
-from derivations.terms import Term, lift
-from derivations.terms.tree import SIGNATURES
+from derivations.terms import SortError, Term, lift, over
+from derivations.terms.tree import OPERATORS, letters
 
 CLOSING = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\lvert": r"\rvert", "|": "|", "cases": "endcases"}
 CLOSING |= {r"\lVert": r"\rVert", r"\langle": r"\rangle"}
@@ -113,9 +113,8 @@ class Cursor:
 
     def build(self, first: Token, op: str, *args: Term, name: str | None = None) -> Term:
         """The term that was written from `first` on, if its arguments are of the right sorts."""
-        sorts = SIGNATURES[op][0]
-        if sorts.startswith("+"):
-            sorts = sorts[1:] * (len(args) // (len(sorts) - 1))
+        counted = op in ("sum", "prod")
+        sorts = "vnnn" if counted else letters(OPERATORS[op], len(args))
         if len(sorts) != len(args):
             count = "1 argument" if len(sorts) == 1 else f"{len(sorts)} arguments"
             self.fail(f"`{op}` takes {count}, not {len(args)}", self.since(first))
@@ -127,4 +126,7 @@ class Cursor:
                 message = f"expected a number, but {quoted(str(arg))} is a condition"
                 advice = "write `P[...]` for its probability, or `ind(...)` for its indicator"
                 self.fail(message, self.since(first), help=advice)
-        return self.checked(Term(op, args, name), first)
+        try:
+            return self.checked(over(op, *args) if counted else Term(op, args, name), first)
+        except SortError as error:
+            self.fail(str(error).replace("%", "%%"), self.since(first))

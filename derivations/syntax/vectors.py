@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from derivations.errors import InputError
 from derivations.syntax.errors import quoted
 from derivations.terms import BINDERS, ZERO, Term, apply, eq, lift
-from derivations.terms.sequences import DIMENSION, EVAL, coordinate_index, entry, for_each, inner, norm
+from derivations.terms.binders import for_each
+from derivations.terms.sequences import DIMENSION, EVAL, coordinate_index, entry, inner, norm
 
 #: The parser leaves each of these as a call, until it is known which names are vectors.
 PRODUCTS = {"norm": 1, "inner": 2}
@@ -29,7 +30,7 @@ def evident_vectors(terms: Iterable[Term]) -> set[str]:
     """The names that stand alone, or as a whole summand, in a norm or an inner product."""
 
     def summands(term: Term) -> Iterator[Term]:
-        parts = {"add": term.args, "neg": term.args, "div": term.args[:1], "sum": term.args[3:]}
+        parts = {"add": term.args, "neg": term.args, "div": term.args[:1], "sum": term.args[2:]}
         parts["mul"] = tuple(arg for arg in term.args if arg.free)
         if term.op in parts and (term.op != "mul" or len(parts["mul"]) == 1):
             yield from (found for part in parts[term.op] for found in summands(part))
@@ -123,7 +124,7 @@ class Coordinates:
             case Term("add" | "neg", parts):
                 return term.rebuild(*map(self._coordinate, parts))
             case Term("mul" | "div" | "sum" as op, parts) if len(vectors) == 1:
-                if op == "mul" or vectors[0] is parts[0 if op == "div" else 3]:
+                if op == "mul" or vectors[0] is parts[0 if op == "div" else 2]:
                     return term.rebuild(
                         *(self._coordinate(p) if p in vectors else self.scalar(p) for p in parts)
                     )

@@ -1,6 +1,6 @@
 """Every spelling that the reader knows, by the kind of token that it gives."""
 
-from derivations.terms import BINDERS, FUNCTIONS
+from derivations.terms import FUNCTIONS
 from derivations.terms.names import GREEK, LETTERS
 
 
@@ -64,6 +64,7 @@ SIGNS = {sign: sign for sign in "+()[]{},_|&"} | _spellings(
     }
 )
 
+BINDERS = ("sum", "prod", "sup", "inf", "forall", "exists", "Esign")
 #: Functions of one number.
 ELEMENTARY = (*FUNCTIONS, "log10")
 #: Operators written `name(arguments)`.

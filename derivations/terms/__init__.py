@@ -1,5 +1,6 @@
 """One immutable tree for expressions and formulas, with substitution, derivatives and domains."""
 
+from derivations.terms.binders import index_range, over
 from derivations.terms.build import (
     EULER,
     FALSE,
@@ -16,6 +17,7 @@ from derivations.terms.build import (
     exp,
     fresh,
     implies,
+    integrand,
     is_chain,
     log,
     ne,
@@ -23,18 +25,21 @@ from derivations.terms.build import (
     product,
     rvar,
     sqrt,
+    surely,
     total,
     var,
     variables,
 )
 from derivations.terms.calculus import NotDifferentiable, continuous, derivative, smooth
-from derivations.terms.domain import domain, index_range, integrand, surely
+from derivations.terms.domain import domain
 from derivations.terms.latex import to_latex
 from derivations.terms.lines import latex_lines
+from derivations.terms.operators import BINDERS, FUNCTIONS, MOMENTS, RANDOM_BINDERS
 from derivations.terms.problem import Problem
-from derivations.terms.substitution import CaptureError, substitute
+from derivations.terms.sorts import CaptureError, SortError, TermError
+from derivations.terms.substitution import substitute
 from derivations.terms.text import to_text
-from derivations.terms.tree import BINDERS, COMPARISONS, FUNCTIONS, MOMENTS, RANDOM_BINDERS, Term, lift
+from derivations.terms.tree import COMPARISONS, Term, lift
 from derivations.terms.width import latex_width
 
 __all__ = [
@@ -52,7 +57,9 @@ __all__ = [
     "CaptureError",
     "NotDifferentiable",
     "Problem",
+    "SortError",
     "Term",
+    "TermError",
     "all_of",
     "any_of",
     "apply",
@@ -74,6 +81,7 @@ __all__ = [
     "log",
     "ne",
     "negate",
+    "over",
     "product",
     "rvar",
     "smooth",

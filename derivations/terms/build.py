@@ -8,6 +8,8 @@ from derivations.terms.tree import COMPARISONS, Operand, Term, lift
 ZERO, ONE = lift(0), lift(1)
 PI, EULER = Term("pi"), Term("e")
 TRUE, FALSE = Term("true"), Term("false")
+#: The random variable of which families of random variables are functions.
+OUTCOME = Term("rvar", (), "omega_")
 
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}
 
@@ -30,6 +32,11 @@ def call(name: str, *args: Operand) -> Term:
     return Term("call", tuple(map(lift, args)), name)
 
 
+def holds(name: str, *args: Operand) -> Term:
+    """An unknown predicate, applied."""
+    return Term("holds", tuple(map(lift, args)), name)
+
+
 def exp(x: Operand) -> Term:
     return apply("exp", x)
 
@@ -43,6 +50,7 @@ def sqrt(x: Operand) -> Term:
 
 
 def eq(a: Operand, b: Operand) -> Term:
+    """An equation between numbers; between arrays, which is `equal`; or between sets, which is `same_set`."""
     return apply("eq", a, b)
 
 
@@ -116,3 +124,25 @@ def fresh(stem: str, *terms: Term) -> Term:
     taken = {part.data for term in terms for part in term.walk()}
     names = (f"{stem}{number or ''}" for number in count())
     return var(next(name for name in names if name not in taken))
+
+
+def surely(formula: Term) -> Term:
+    """The formula as a hypothesis: one with a random variable in it holds almost surely."""
+    return apply("surely", formula) if formula.is_random else formula
+
+
+def integrand(moment: Term) -> Term:
+    """The g for which an E, P or Var is E[g]."""
+    match moment:
+        case Term("E", (body,)):
+            return body
+        case Term("P", (event,)):
+            return apply("ind", event)
+        case Term("Var", (body,)):
+            return (body - apply("E", body)) ** 2
+    raise TypeError(f"{moment!r} is not an expectation")
+
+
+def process(name: str, *index: Operand) -> Term:
+    """A member of a family of random variables: an unknown function of its index and of the outcome."""
+    return call(name, *index, OUTCOME)

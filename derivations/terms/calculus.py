@@ -1,10 +1,28 @@
 """Derivatives, and the conditions under which they are derivatives."""
 
-from derivations.terms.build import FALSE, ONE, ZERO, all_of, any_of, apply, log, ne, product, total
-from derivations.terms.tree import Term, lift
+from collections.abc import Callable
 
-_SMOOTH_EVERYWHERE = ("var", "rvar", "add", "mul", "neg", "exp", "cosh", "sinh", "tanh", "atan")
-_KINKED = ("abs", "min", "max")
+from derivations.terms.arrays import array, inner, matmul, plus, scale
+from derivations.terms.binders import body_at, function, range_at
+from derivations.terms.build import (
+    FALSE,
+    ONE,
+    ZERO,
+    all_of,
+    any_of,
+    apply,
+    fresh,
+    log,
+    ne,
+    product,
+    total,
+)  # fmt: skip
+from derivations.terms.operators.analysis import slope
+from derivations.terms.tree import Term
+
+_ARITHMETIC = ("var", "rvar", "add", "mul", "neg", "div", "pow")
+#: Linear in each argument that varies, so the product rule holds.
+_MULTILINEAR = ("scale", "matmul", "hadamard", "inner", "transpose", "trace", "diag")
 
 
 class NotDifferentiable(ValueError):
@@ -12,52 +30,94 @@ class NotDifferentiable(ValueError):
 
 
 def derivative(term: Term, x: Term) -> Term:
-    """The derivative in x, valid at the points that meet `smooth(term, x)`."""
-    if x not in term.free:
-        return ZERO
+    """The derivative in x of an elementary function, valid at the points that meet `smooth(term, x)`."""
+    for part in term.walk():
+        real = part.operator.real
+        if x in part.free and part.op not in _ARITHMETIC and not (real and real.derivative):
+            raise NotDifferentiable(f"{part.op} has no derivative")
+    return differential(term, x, ONE)[0]
+
+
+def differential(term: Term, x: Term, step: Term) -> tuple[Term, list[Term]]:
+    """The derivative of a number or an array along a step of x, by the chain rule; and conditions for it.
+
+    x is a variable and the step a number, or x is `array(variable, ...)` and the step an array of its shape.
+    Where the conditions hold, the term is differentiable in x in Fréchet's sense.
+    """
+    name, needed = x.args[0] if x.op == "array" else x, list[Term]()
+
+    def d(part: Term) -> Term:
+        if part is x:
+            return step
+        if name not in part.free:
+            return apply("zeros", *part.shape) if part.is_array else ZERO
+        if part.is_array and any(name in size.free for size in part.shape):
+            raise NotDifferentiable("the size of an array has no derivative")
+        if part.op in ("sum", "sums"):
+            index = fresh(part.args[0].name, part, x, step)
+            where = range_at(part, index)
+            if name in where.free:
+                raise NotDifferentiable("the range of a sum has no derivative")
+            each, conditions = differential(body_at(part, index), x, step)
+            needed.extend(apply("forall", index, where, condition) for condition in conditions)
+            return apply(part.op, index, where, each)
+        varying = [k for k, arg in enumerate(part.args) if name in arg.free]
+        result, conditions = _chain_rule(part, varying, d)
+        needed.extend(conditions)
+        return result
+
+    return d(term), list(dict.fromkeys(needed))
+
+
+def _chain_rule(term: Term, varying: list[int], d: Callable[[Term], Term]) -> tuple[Term, list[Term]]:
+    args, real = term.args, term.operator.real
+
+    def varied(k: int) -> tuple[Term, ...]:
+        return (*args[:k], d(args[k]), *args[k + 1 :])
+
     match term:
-        case Term("var" | "rvar"):
-            return ONE
-        case Term("add", parts):
-            return total(derivative(part, x) for part in parts)
-        case Term("mul", parts):
-            varying = (k for k, part in enumerate(parts) if x in part.free)
-            return total(product((*parts[:k], derivative(parts[k], x), *parts[k + 1 :])) for k in varying)
+        case Term("add"):
+            return total(map(d, args)), []
+        case Term("plus"):
+            return plus(*(d(args[k]) for k in varying)), []
+        case Term("mul"):
+            return total(product(varied(k)) for k in varying), []
+        case Term(op) if op in _MULTILINEAR or (op == "at" and varying == [0]):
+            return plus(*(term.rebuild(*varied(k)) for k in varying)), []
         case Term("neg", (u,)):
-            return -derivative(u, x)
+            return -d(u), []
         case Term("div", (u, v)):
-            if x not in v.free:
-                return derivative(u, x) / v
-            return (derivative(u, x) - term * derivative(v, x)) / v
+            return (d(u) / v if varying == [0] else (d(u) - term * d(v)) / v), [ne(v, 0)]
         case Term("pow", (u, Term("num") as n)):
+            change, whole = d(u), n.value.denominator == 1
+            conditions = [] if whole and n.value >= 0 else [ne(u, 0) if whole else u > 0]
             if n.value in (0, 1):
-                return derivative(u, x) if n.value else ZERO
-            return product((n, u if n.value == 2 else u ** (n.value - 1), derivative(u, x)))
+                return (change if n.value else ZERO), conditions
+            return product((n, u if n.value == 2 else u ** (n.value - 1), change)), conditions
         case Term("pow", (u, v)):
-            return term * derivative(v * log(u), x)
-    return product((_outer_derivative(term), derivative(term.args[0], x)))
-
-
-def _outer_derivative(term: Term) -> Term:
-    u = term.args[0]
-    match term.op:
-        case "exp":
-            return term
-        case "log":
-            return 1 / u
-        case "log2":
-            return 1 / (u * log(2))
-        case "sqrt":
-            return 1 / (lift(2) * term)
-        case "cosh":
-            return apply("sinh", u)
-        case "sinh":
-            return apply("cosh", u)
-        case "tanh":
-            return 1 - term**2
-        case "atan":
-            return 1 / (1 + u**2)
+            return term * d(v * log(u)), [u > 0]
+        case Term("abs", (u,)):
+            return apply("sign", u) * d(u), [ne(u, 0)]
+        case Term(_, (u,)) if real and real.derivative:
+            return product((real.derivative(u), d(u))), _own_smoothness(term)
+        case Term("norm", (a,)):
+            return inner(a, d(a)) / term, [term > 0]
+        case Term("inverse", (a,)):
+            return scale(-1, matmul(term, d(a), term)), [apply("invertible", a)]
+        case Term("gradient", (f, point)) if varying == [1]:
+            return matmul(apply("hessian", f, point), d(point)), [apply("twice_differentiable_at", f, point)]
+        case Term("call" | "derivative") if len(varying) == 1 and args[varying[0]].is_object:
+            (k,), variable = varying, fresh("u", term)
+            u = array(variable, *args[k].shape) if args[k].is_array else variable
+            outer = function(u, term.rebuild(*args[:k], u, *args[k + 1 :]))
+            return inner(slope(outer, args[k]), d(args[k])), [apply("differentiable_at", outer, args[k])]
     raise NotDifferentiable(f"{term.op} has no derivative")
+
+
+def _own_smoothness(term: Term) -> list[Term]:
+    real, domain = term.operator.real, term.operator.domain
+    conditions = (real.smooth if real else None) or domain
+    return conditions(*term.args) if conditions else []
 
 
 def smooth(term: Term, x: Term) -> list[Term]:
@@ -73,18 +133,21 @@ def continuous(term: Term, x: Term) -> list[Term]:
 def _regular(term: Term, x: Term, *, edges: bool) -> list[Term]:
     if x not in term.free:
         return []
-    inner = [condition for arg in term.args for condition in _regular(arg, x, edges=edges)]
+    inside = [condition for arg in term.args for condition in _regular(arg, x, edges=edges)]
+    real, domain = term.operator.real, term.operator.domain
     match term:
-        case Term(op) if op in _SMOOTH_EVERYWHERE or (edges and op in _KINKED):
-            return inner
+        case Term("var" | "rvar" | "add" | "mul" | "neg"):
+            return inside
+        case Term("min" | "max") if edges:
+            return inside
         case Term("div", (_, v)):
-            return [*inner, ne(v, 0)]
-        case Term("log" | "log2", (u,)):
-            return [*inner, u > 0]
-        case Term("sqrt", (u,)):
-            return [*inner, u >= 0 if edges else u > 0]
+            return [*inside, ne(v, 0)]
         case Term("pow", (u, Term("num") as n)) if n.value.denominator == 1:
-            return inner if n.value >= 0 else [*inner, ne(u, 0)]
+            return inside if n.value >= 0 else [*inside, ne(u, 0)]
         case Term("pow", (u, v)):
-            return [*inner, any_of((u > 0, all_of((u >= 0, v > 0)))) if edges else u > 0]
+            return [*inside, any_of((u > 0, all_of((u >= 0, v > 0)))) if edges else u > 0]
+        case _ if real and edges and (real.derivative or real.continuous):
+            return [*inside, *(domain(*term.args) if domain else ())]
+        case _ if real and real.derivative:
+            return [*inside, *_own_smoothness(term)]
     return [FALSE]

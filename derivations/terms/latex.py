@@ -5,15 +5,26 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from derivations.terms.binders import index_limits
 from derivations.terms.build import EULER, ONE, TRUE, ZERO, apply, is_chain
 from derivations.terms.latex_names import braced, latex_name
 from derivations.terms.numerals import decimal, scientific
-from derivations.terms.sequences import EVAL, index_limits, sign_count, vectors_in
+from derivations.terms.operators import BINDERS
+from derivations.terms.sequences import EVAL, sign_count, vectors_in
 from derivations.terms.text import Level
-from derivations.terms.tree import BINDERS, Term, lift
+from derivations.terms.tree import Term, lift
 from derivations.terms.width import latex_width
 
-_RELATIONS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "eq": "=", "ne": r"\ne"}
+_RELATIONS = {
+    "lt": "<",
+    "le": r"\le",
+    "gt": ">",
+    "ge": r"\ge",
+    "eq": "=",
+    "ne": r"\ne",
+    "equal": "=",
+    "same_set": "=",
+}
 _OPERATORS = {
     **{name: "\\" + name for name in ("log", "cosh", "sinh", "tanh")},
     "log2": r"\log_2",
@@ -361,10 +372,10 @@ class Typesetter:
         return self.bracket(box) if closed else box
 
     def binder(self, term: Term) -> Box:
-        bound, *limits, body = term.args
-        if term.op in ("sum", "prod"):
+        bound, where, body = term.args
+        if term.op in ("sum", "prod") and (limits := index_limits(bound, where)):
             scripts = f"_{{{self.script(bound)}={self.script(limits[0])}}}^{{{self.script(limits[1])}}}"
         else:
-            scripts = f"_{{{_unbroken(self._scripts.range(bound, limits[0], ' : ').text)}}}"
+            scripts = f"_{{{_unbroken(self._scripts.range(bound, where, ' : ').text)}}}"
         box = self.operand(Level.PRODUCT, body)
         return Box(rf"\{term.op}{scripts} {box.text}", Level.POWER, tall=not self.small)

@@ -3,11 +3,8 @@
 from collections.abc import Mapping
 
 from derivations.terms.build import fresh
-from derivations.terms.tree import BINDERS, RANDOM_BINDERS, Term
-
-
-class CaptureError(ValueError):
-    """A random quantity would end up inside an expectation that stood outside it."""
+from derivations.terms.sorts import CaptureError
+from derivations.terms.tree import Term
 
 
 def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
@@ -19,9 +16,9 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
     def visit(part: Term) -> Term:
         if part not in done:
-            if part.op in BINDERS:
+            if part.operator.binds:
                 done[part] = _under_binder(part, replacements)
-            elif part.op in RANDOM_BINDERS:
+            elif part.operator.averages:
                 done[part] = _under_expectation(part, replacements)
             else:
                 done[part] = part.rebuild(*map(visit, part.args))
@@ -31,16 +28,13 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 
 def _under_binder(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    bound, *rest = term.args
-    outside = 2 if term.op in ("sum", "prod") else 0
-    limits = [substitute(limit, replacements) for limit in rest[:outside]]
-    scope = rest[outside:]
+    bound, *scope = term.args
     inner = {old: new for old, new in replacements.items() if bound not in old.free}
     if any(bound in new.free for new in inner.values()):
         renamed = fresh(bound.name, term, *inner, *inner.values())
         scope = [substitute(part, {bound: renamed}) for part in scope]
         bound = renamed
-    return term.rebuild(bound, *limits, *(substitute(part, inner) for part in scope))
+    return term.rebuild(bound, *(substitute(part, inner) for part in scope))
 
 
 def _under_expectation(term: Term, replacements: Mapping[Term, Term]) -> Term:

@@ -3,12 +3,23 @@
 from enum import IntEnum
 from fractions import Fraction
 
+from derivations.terms.binders import is_indexed, limits
 from derivations.terms.build import EULER, TRUE, is_chain
 from derivations.terms.numerals import MANY_ZEROS, decimal, scientific
-from derivations.terms.sequences import EVAL, index_limits, sign_count, vectors_in
-from derivations.terms.tree import MOMENTS, Term, lift
+from derivations.terms.operators import MOMENTS
+from derivations.terms.sequences import EVAL, sign_count, vectors_in
+from derivations.terms.tree import Term, lift
 
-_RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=", "ne": "!="}
+_RELATIONS = {
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "eq": "=",
+    "ne": "!=",
+    "equal": "=",
+    "same_set": "=",
+}
 
 
 class Level(IntEnum):
@@ -88,10 +99,6 @@ def _write(term: Term) -> tuple[str, Level]:
             return f"piecewise({', '.join(pieces)})", Level.ATOM
         case Term("sup" | "inf" | "forall" | "exists" as op, (bound, where, body)) if where is TRUE:
             return f"{op}({bound.name}, {to_text(body)})", Level.ATOM
-        case Term("sup" | "inf" | "forall" | "exists" as op, (bound, where, body)) if limits := index_limits(
-            bound, where
-        ):
-            return f"{op}({', '.join(map(to_text, (bound, *limits, body)))})", Level.ATOM
         case Term("Esign", (bound, _, body)) if (count := sign_count(term)) is not None:
             return f"Esign({', '.join(map(to_text, (bound, count, body)))})", Level.ATOM
         case Term("member", (member, Term("var") as collection)):
@@ -106,7 +113,12 @@ def _write(term: Term) -> tuple[str, Level]:
             if pair[0] is pair[1]:
                 return f"norm({to_text(pair[0])})^2", Level.POWER
             return f"inner({to_text(pair[0])}, {to_text(pair[1])})", Level.ATOM
-    head = term.name if term.op == "call" else term.op
+    if is_indexed(term):
+        return (
+            f"{term.op}({', '.join(map(to_text, (term.args[0], *limits(term), term.args[2])))})",
+            Level.ATOM,
+        )
+    head = term.op if term.data is None else term.name
     return f"{head}({', '.join(map(to_text, term.args))})", Level.ATOM
 
 

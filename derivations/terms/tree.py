@@ -2,51 +2,108 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-FUNCTIONS = ("exp", "log", "log2", "sqrt", "abs", "sign", "cosh", "sinh", "tanh", "atan")
-COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
-#: These bind their first argument in the last one; all but sums and products also in the middle one.
-BINDERS = ("sum", "prod", "sup", "inf", "forall", "exists", "Esign")
-MOMENTS = ("E", "P", "Var")
-#: These speak of a distribution as a whole, so they bind every random variable.
-RANDOM_BINDERS = (*MOMENTS, "surely", "finite", "label", "sample")
+from derivations.terms.sorts import FORMULA, NUMBER, SET, Kind, Sort, SortError
 
-#: The sorts of each operator's arguments, then of its result: "n" is a number, "f" a formula, "v" a
-#: variable that is not random and "r" one that is. A leading "+" repeats the arguments, once or more.
-SIGNATURES: dict[str, tuple[str, str]] = {
-    **dict.fromkeys(("num", "var", "rvar", "pi", "e"), ("", "n")),
-    **dict.fromkeys(("add", "mul", "min", "max"), ("+n", "n")),
-    **dict.fromkeys(("div", "pow"), ("nn", "n")),
-    **dict.fromkeys(("neg", *FUNCTIONS, "E", "Var"), ("n", "n")),
-    **dict.fromkeys(("ind", "P"), ("f", "n")),
-    "piecewise": ("+nf", "n"),  # value, condition, value, condition, ...: the first that holds
-    "call": ("+n", "n"),  # an unknown function, such as h(x)
-    **dict.fromkeys(("sum", "prod"), ("vnnn", "n")),  # index, first, last, body
-    **dict.fromkeys(("sup", "inf"), ("vfn", "n")),  # variable, its range, body
-    **dict.fromkeys(("true", "false"), ("", "f")),
-    **dict.fromkeys(COMPARISONS, ("nn", "f")),
-    **dict.fromkeys(("and", "or"), ("+f", "f")),
-    "not": ("f", "f"),
-    "integer": ("n", "f"),
-    **dict.fromkeys(("forall", "exists"), ("vff", "f")),  # variable, its range, body
-    "surely": ("f", "f"),  # the formula holds almost surely
-    "finite": ("n", "f"),  # the expectation of its absolute value is finite
-    "label": ("rnr", "f"),  # label(y, p, x): y is +1 or -1, and P(y = +1 | x) = p
-    "entry": ("nn", "n"),  # entry(s, i): term i of the sequence that s stands for; 0 unless i is an integer
-    "vector": ("+n", "n"),  # the sequence with these terms at 1, 2, ..., and 0 elsewhere
-    "signs": ("nn", "f"),  # signs(s, m): s has 1 or -1 at 1, ..., m, and 0 elsewhere
-    "Esign": ("vfn", "n"),  # s, signs(s, m), body: the mean over all those s
-    "member": ("nn", "f"),  # member(h, H): h is in the unknown set H
-    "set": ("+n", "n"),  # a finite set, as the value of an unknown one in a counterexample
-    "sample": ("nrrrr", "f"),  # sample(m, X, x, Y, y): the (X_i, Y_i) are m independent copies of (x, y)
-}
+COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
+#: These hold a name. The last two are an unknown function and an unknown predicate.
+NAMED = ("var", "rvar", "call", "holds")
 
 Operand: TypeAlias = "Term | int | Fraction"
+
+
+@dataclass(frozen=True)
+class Operator:
+    """All that is known of one operator. Each function here takes the operator's arguments."""
+
+    name: str
+    #: A letter of `ARGUMENTS` for each argument. A leading "+" repeats them all, once or more; a "*" before
+    #: the last lets that occur any number of times.
+    takes: str
+    #: The sort of the result, or a function that finds it and raises SortError if the arguments do not fit.
+    gives: Sort | Callable[..., Sort] = NUMBER
+    #: It speaks of the distribution as a whole, so it binds every random variable.
+    averages: bool = False
+    #: The conditions under which it is defined, given that its arguments are.
+    domain: Callable[..., list[Term]] | None = None
+    #: Where its function must be defined, if not everywhere: from a condition on the function's variable,
+    #: followed by the arguments, the formula that says so.
+    locally: Callable[..., Term] | None = None
+    #: A term that has the same value everywhere, defined or not; None if these arguments give none.
+    definition: Callable[..., Term | None] | None = None
+    #: Formulas that always hold, which arithmetic is told. They take the term itself first.
+    facts: Callable[..., list[Term]] | None = None
+    real: RealFunction | None = None
+
+    @property
+    def binds(self) -> bool:
+        """Every binder takes a variable, a formula that is its range, and a body. It binds in both."""
+        return self.takes.startswith("v")
+
+
+@dataclass(frozen=True)
+class RealFunction:
+    """How to compute with a function from numbers to numbers, where it is defined."""
+
+    #: A LaTeX command that goes before the argument, or a pattern with `{0}` and `{1}` for the arguments.
+    latex: str
+    #: Its value at rationals, if that is rational and not too long.
+    exact: Callable[..., Fraction | int | None]
+    #: An Arb ball that holds its values on balls.
+    ball: Callable[..., Any] | None = None
+    #: Its values on arrays of floats. It takes NumPy first.
+    floats: Callable[..., Any] | None = None
+    rising: bool = False
+    #: Constants between which its values lie; None where there is no bound.
+    image: Callable[[], tuple[Operand | None, Operand | None]] = lambda: (None, None)
+    derivative: Callable[[Term], Term] | None = None
+    #: The conditions under which it has derivatives of every order; by default its domain.
+    smooth: Callable[[Term], list[Term]] | None = None
+    #: Whether it is continuous on its domain, though it has no derivative.
+    continuous: bool = False
+    #: The name of its class in SymPy.
+    sympy: str = ""
+    #: Other ways to type it.
+    spellings: tuple[str, ...] = ()
+
+
+def _is_whole_function(term: Term) -> bool:
+    return term.op == "lambda" and (
+        term.args[1].op == "true" or (term.args[1].op == "member" and bool(term.sort.shape))
+    )
+
+
+#: What each letter of a signature admits, with its description.
+ARGUMENTS: dict[str, tuple[str, Callable[[Term], bool]]] = {
+    "n": ("a number", lambda t: t.sort is NUMBER),
+    "c": ("a number that is not random", lambda t: t.sort is NUMBER and not t.is_random),
+    "f": ("a statement", lambda t: t.sort is FORMULA),
+    "v": ("a variable", lambda t: t.op == "var"),
+    "r": ("a random variable", lambda t: t.op == "rvar"),
+    "a": ("a vector or a matrix", lambda t: t.is_array),
+    "o": ("a number, a vector or a matrix", lambda t: t.is_object),
+    "s": ("a set", lambda t: t.sort.kind is Kind.SET or t.op in ("var", "rvar", "call", "entry")),
+    "F": ("a function", lambda t: t.sort.kind is Kind.FUNCTION),
+    "l": ("a function with a formula", lambda t: t.op == "lambda"),
+    "w": ("a function on all numbers, or on all arrays of one shape", _is_whole_function),
+}
+
+#: The table of operators, which the package `operators` fills.
+OPERATORS: dict[str, Operator] = {}
+
+
+def define(*operators: Operator) -> None:
+    OPERATORS.update((operator.name, operator) for operator in operators)
+
+
+define(*(Operator(name, "") for name in ("num", "var", "rvar", "pi", "e")))
+define(*(Operator(name, "", FORMULA) for name in ("true", "false")))
 
 
 class Term:
@@ -55,7 +112,7 @@ class Term:
     `+ - * / **` and `< <= > >=` build terms; equations are built by `eq` and `ne`.
     """
 
-    __slots__ = ("__weakref__", "args", "data", "free", "op", "order", "size")
+    __slots__ = ("__weakref__", "args", "data", "free", "op", "order", "size", "sort")
     __match_args__ = ("op", "args")
 
     op: str
@@ -63,6 +120,7 @@ class Term:
     data: Fraction | str | None
     #: The variables that occur free, random ones included.
     free: frozenset[Term]
+    sort: Sort
     size: int
     #: A sort key that depends on the tree alone. Sort by it wherever a set of terms is iterated.
     order: tuple[Any, ...]
@@ -72,14 +130,13 @@ class Term:
         term = _interned.get(key)
         if term is not None:
             return term
-        _check_sorts(op, args, data)
-        literal = _literal(op, args)
-        if literal is not None:
-            return Term("num", (), literal)
+        if (spelt := _respelt(op, args)) is not None:
+            return spelt
+        sort = _sort(op, args, data)
         term = object.__new__(cls)
-        size = 1 + sum(arg.size for arg in args)
+        size = 1 + sum(arg.size for arg in args) - _range_overhead(op, args)
         order = (size, op, data, *(arg.order for arg in args))
-        for name, value in (("op", op), ("args", args), ("data", data), ("size", size), ("order", order)):
+        for name, value in zip(_FIELDS, (op, args, data, sort, size, order), strict=True):
             object.__setattr__(term, name, value)
         object.__setattr__(term, "free", _free(term))
         return _interned.setdefault(key, term)
@@ -117,8 +174,32 @@ class Term:
         return self.data
 
     @property
+    def operator(self) -> Operator:
+        return OPERATORS[self.op]
+
+    @property
     def is_formula(self) -> bool:
-        return SIGNATURES[self.op][1] == "f"
+        return self.sort is FORMULA
+
+    @property
+    def is_number(self) -> bool:
+        return self.sort is NUMBER
+
+    @property
+    def is_array(self) -> bool:
+        return self.sort.kind is Kind.ARRAY
+
+    @property
+    def is_object(self) -> bool:
+        """Whether a variable can stand for it."""
+        return self.sort is NUMBER or self.sort.kind is Kind.ARRAY
+
+    @property
+    def shape(self) -> tuple[Term, Term]:
+        """The numbers of rows and of columns of an array, or of a function's argument."""
+        if self.sort.shape is None:
+            raise SortError(f"`{self}` is {self.sort}, but a vector or a matrix is needed")
+        return self.sort.shape
 
     @property
     def is_random(self) -> bool:
@@ -185,6 +266,7 @@ class Term:
         return Term("ge", (self, lift(other)))
 
 
+_FIELDS = ("op", "args", "data", "sort", "size", "order")
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
 
@@ -202,38 +284,62 @@ def _number(numerator: int, denominator: int) -> Term:
     return Term("num", (), Fraction(numerator, denominator))
 
 
-def _literal(op: str, args: tuple[Term, ...]) -> Fraction | None:
-    """-3 and 1/2 are numbers, however they are built, so that each number has one tree."""
-    if op == "neg" and args[0].op == "num":
-        return -args[0].value
-    if op == "div" and args[0].op == args[1].op == "num" and args[1].value != 0:
-        return args[0].value / args[1].value
+def _respelt(op: str, args: tuple[Term, ...]) -> Term | None:
+    """The one tree of what could be built in two ways, such as -3, 1/2 or an equation between arrays."""
+    match op, args:
+        case "neg", (Term("num") as a,):
+            return Term("num", (), -a.value)
+        case "div", (Term("num") as a, Term("num") as b) if b.value:
+            return Term("num", (), a.value / b.value)
+        case "eq" | "ne", (a, b) if a.is_array or b.is_array or SET in (a.sort, b.sort):
+            equation = Term("same_set" if SET in (a.sort, b.sort) else "equal", args)
+            return equation if op == "eq" else Term("not", (equation,))
+        case "equal", (a, b) if a.is_number and b.is_number:
+            return Term("eq", args)
+        case "array", (a, rows, columns) if a.is_array and a.shape == (rows, columns):
+            return a
     return None
 
 
-def _check_sorts(op: str, args: tuple[Term, ...], data: object) -> None:
-    if op not in SIGNATURES:
-        raise TypeError(f"unknown operator {op!r}")
-    sorts = SIGNATURES[op][0]
-    if sorts.startswith("+"):
-        sorts = sorts[1:] * max(1, len(args) // (len(sorts) - 1))
-    holds = Fraction if op == "num" else str if op in ("var", "rvar", "call") else type(None)
-    if len(sorts) != len(args) or not isinstance(data, holds):
-        raise TypeError(f"{op} does not take {args!r} and {data!r}")
-    for sort, arg in zip(sorts, args, strict=True):
-        if sort != SIGNATURES[arg.op][1] and (sort, arg.op) not in (("v", "var"), ("r", "rvar")):
-            raise TypeError(f"{arg!r} is of the wrong sort for an argument of {op}")
+def _range_overhead(op: str, args: tuple[Term, ...]) -> int:
+    """The range of a sum or a product from one limit to another is as large as those limits."""
+    counted = op in ("sum", "prod") and [part.op for part in args[1].args] == ["integer", "le", "le"]
+    return 7 if counted else 0
+
+
+def letters(operator: Operator, count: int) -> str:
+    """The signature's letter for each of that many arguments, if it takes that many."""
+    takes = operator.takes
+    if takes.startswith("+"):
+        return takes[1:] * max(1, count // (len(takes) - 1))
+    fixed, _, repeated = takes.partition("*")
+    return fixed + repeated * (count - len(fixed))
+
+
+def _sort(op: str, args: tuple[Term, ...], data: object) -> Sort:
+    if op not in OPERATORS:
+        raise SortError(f"there is no operator named {op!r}")
+    operator = OPERATORS[op]
+    wanted = letters(operator, len(args))
+    holds = Fraction if op == "num" else str if op in NAMED else type(None)
+    if len(wanted) != len(args) or not isinstance(data, holds):
+        raise SortError(f"{op} does not take {args!r} and {data!r}")
+    for letter, arg in zip(wanted, args, strict=True):
+        description, admits = ARGUMENTS[letter]
+        if not admits(arg):
+            raise SortError(f"`{arg}` is {arg.sort}, but `{op}` needs {description} there")
+    sort = operator.gives if isinstance(operator.gives, Sort) else operator.gives(*args)
+    if operator.binds and sort.shape and any(args[0] in size.free for size in sort.shape):
+        raise SortError(f"the size of an array must not depend on the bound variable {args[0]}")
+    return sort
 
 
 def _free(term: Term) -> frozenset[Term]:
     if term.op in ("var", "rvar"):
         return frozenset((term,))
-    if term.op in ("sum", "prod"):
-        index, first, last, body = term.args
-        return first.free | last.free | (body.free - {index})
     free = frozenset().union(*(arg.free for arg in term.args))
-    if term.op in BINDERS:
+    if term.operator.binds:
         return free - {term.args[0]}
-    if term.op in RANDOM_BINDERS:
+    if term.operator.averages:
         return frozenset(variable for variable in free if variable.op != "rvar")
     return free

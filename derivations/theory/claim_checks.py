@@ -8,6 +8,7 @@ from derivations.kernel import Model, Refutation
 from derivations.search.refute.unfolding import Unsupported
 from derivations.search.structures import finite
 from derivations.terms import Problem, Term
+from derivations.terms.binders import is_indexed, limits
 from numeric import CrossCheck
 from numeric.claims.counterexample import check_counterexample
 from numeric.claims.sampled import check_claim
@@ -63,4 +64,6 @@ def not_checked(why: str) -> CrossCheck:
 
 
 def _nested(term: Term) -> tuple[Any, ...]:
+    if term.op in ("sum", "prod") and is_indexed(term):
+        return (term.op, *map(_nested, (term.args[0], *limits(term), term.args[2])))
     return (term.op, *(() if term.data is None else (term.data,)), *map(_nested, term.args))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from derivations.kernel.algebra import branches
-from derivations.terms import ONE, all_of, apply, call, eq, index_range, substitute, var
+from derivations.terms import ONE, all_of, apply, call, eq, index_range, over, substitute, var
 from derivations.theory.procedures.lipschitz import least_lipschitz
 from derivations.theory.procedures.pieces import pieces, piecewise, tabulate
 from derivations.theory.witness import sampled, together
@@ -26,7 +26,7 @@ Phi = Definition(
 )
 empirical_loss = Definition(
     call("R_hat", var("h")),
-    ONE / m * apply("sum", i, 1, m, Phi(margin)),
+    ONE / m * over("sum", i, 1, m, Phi(margin)),
     latex=r"\widehat{R}_{S,\rho}",
     words=(
         *("On a sample of ", m, " points ", call("X", i), " with labels ", call("Y", i)),
@@ -71,7 +71,7 @@ def sandwich() -> Lemma:
 @TOPIC.entry("margin-loss-empirical", "The empirical margin loss counts small margins")
 def empirical() -> Lemma:
     small = apply("ind", margin <= rho)
-    losses, count = apply("sum", i, 1, m, Phi(margin)), apply("sum", i, 1, m, small)
+    losses, count = over("sum", i, 1, m, Phi(margin)), over("sum", i, 1, m, small)
     given = [rho > 0, apply("integer", m), m >= 1]
     board = Board(empirical_loss.head <= ONE / m * count, given=given, notation=NOTATION)
     each = forall(i, Phi(margin) <= small, index_range(i, ONE, m))

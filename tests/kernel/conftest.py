@@ -21,9 +21,9 @@ def _items(text, separator):
 
 
 def _argument(sort, text):
-    if sort in "NFT":
+    if sort.isupper():
         return tuple(map(_read, _items(text, ";")))
-    return {"n": _read, "f": _read, "s": str, "i": int, "b": "yes".__eq__}[sort](text.strip())
+    return {**dict.fromkeys("nfot", _read), "s": str, "i": int, "b": "yes".__eq__}[sort](text.strip())
 
 
 def _step(text):

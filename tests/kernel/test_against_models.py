@@ -10,7 +10,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.kernel import Evaluator, Model, RuleError, Undecided, Undefined, goal_of, subgoals
-from derivations.terms import ONE, TRUE, CaptureError, apply, call, index_range, lift, rvar, substitute, var
+from derivations.terms import (
+    ONE,
+    TRUE,
+    CaptureError,
+    apply,
+    call,
+    index_range,
+    lift,
+    over,
+    rvar,
+    substitute,
+    var,
+)
 from derivations.terms.binding import instantiate
 from derivations.terms.sequences import entry, over_signs
 
@@ -30,7 +42,7 @@ def term(rng, depth, operators=("add", "mul", "sum", "sup", "E", "Esign", "entry
     bound, limit = rng.choice(NAMES), apply("min", term(rng, 0), 2)
     match op := rng.choice(operators):
         case "sum":
-            return apply(op, bound, 1, limit, part())
+            return over(op, bound, 1, limit, part())
         case "sup":
             return apply(op, bound, index_range(bound, lift(-1), limit), part())
         case "Esign":

@@ -29,12 +29,15 @@ HALF = Fraction(1, 2)
 VALUES = [Fraction(v) for v in (-3, -1, -HALF, 0, Fraction(1, 4), 1, 2, 3)]
 POINTS = [{x: a, y: b} for a, b in product(VALUES, repeat=2)]
 LEAVES = [x, y] * 5 + [PI, EULER, *map(lift, (0, 1, 1, 2, -1, HALF, 6))]
-OPERATORS = [*FUNCTIONS, "neg", "min", "max", "ind", "piecewise", *("add", "mul", "div", "pow") * 4]
+#: Floats cannot tell on which side of a jump they are, so the tests of the table have these.
+CONTINUOUS = [op for op in FUNCTIONS if op not in ("floor", "ceil", "factorial")]
+OPERATORS = [*CONTINUOUS, "neg", "min", "max", "ind", "piecewise", *("add", "mul", "div", "pow") * 4]
 OPERATORS += ["exp", "log", "sqrt"]
 SMOOTH = [op for op in OPERATORS if op not in ("abs", "sign", "min", "max", "ind", "piecewise")]
 EXPONENTS = [2, 2, 3, -1, -2, 0, HALF, -HALF, 3 * HALF, Fraction(1, 3)]
 RANGES = ["true", "{} > 0", "{} >= 0", "{} < 0", "{} <= 0", "{} != 0", "{} > 1", "0 <= {} <= 1", "{} >= -1"]
 UNARY = {name: getattr(mp, name) for name in ("exp", "log", "sqrt", "sign", "cosh", "sinh", "tanh", "atan")}
+UNARY |= {name: getattr(mp, name) for name in ("sin", "cos")}
 UNARY |= {"abs": abs, "neg": operator.neg, "log2": lambda u: mp.log(u, 2)}
 TINY = mp.mpf(10) ** -60
 
@@ -277,7 +280,7 @@ def test_a_tabled_fact_holds(name):
 
 @pytest.mark.parametrize(
     "t",
-    [apply(op, x) for op in FUNCTIONS]
+    [apply(op, x) for op in CONTINUOUS]
     + [x**n for n in (*EXPONENTS, y)]
     + [apply("integer", t) for t in (x + y, x * y, -x, x**y, apply("min", x, y), apply("abs", x))],
     ids=str,

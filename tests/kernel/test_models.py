@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from derivations.kernel import Evaluator, Model, Undecided, Undefined
-from derivations.kernel.models import sign
+from derivations.kernel.constants import sign
 from derivations.terms import lift
 
 #: In the model below. What follows `-->` is the value, the truth, or the complaint.
@@ -39,8 +39,7 @@ entry(vector(5, 6), 1) + 10*entry(vector(5, 6), 2) --> 65
 entry(vector(5, 6), 0) + entry(vector(5, 6), 3) + entry(vector(5, 6), 3/2) --> 0
 entry(x, 1) --> cannot be evaluated
 entry(vector(5), pi) --> cannot be evaluated
-vector(1) = vector(1, 0) --> too close
-vector(1) != set(1) --> too close
+vector(1) = vector(1, 0) --> different sorts
 E[X] --> 1
 E[X*E[X]] + P[X > 0] --> 5/4
 Var[X] --> 3
@@ -58,17 +57,17 @@ sup(i, 1/2, 2, i) --> short one of integers
 sup(i, 1, 3/2, i) --> short one of integers
 sup(i, 1, 10^9, i) --> short one of integers
 sup(t, t in H, -t) --> -1
-sup(t, t in x, t) --> not given as a set
-sup(t, 1 in H, t) --> finite range
-sup(t, member(t, set(t)), t) --> finite range
-sup(t, t < 1, t) --> finite range
-sup(t, t = H, 1) --> finite range
+sup(t, t in x, t) --> cannot be evaluated
+sup(t, 1 in H, t) --> cannot be evaluated
+sup(t, member(t, set(t)), t) --> cannot be evaluated
+sup(t, t < 1, t) --> cannot be evaluated
+sup(t, t = H, 1) --> cannot be evaluated
 Esign(s, 2, (entry(s, 1) + 2*entry(s, 2) + 1)^2 + entry(s, 3)) --> 6
 Esign(s, 0, 7 + entry(s, 1)) --> 7
 sup(s, signs(s, 2), entry(s, 3)) --> 0
 sum(i, 10^6, 10^6, i) + sup(i, 10^6, 10^6, i) --> 2000000
 Esign(s, 14, 1) --> short one of integers
-Esign(s, s in H, s) --> finite range
+Esign(s, s in H, s) --> cannot be evaluated
 inf(s, signs(s, 2), entry(s, 1) + entry(s, 2)) --> -2
 true and not false --> True
 x > 0 and 1/0 > 0 and true --> False
@@ -101,9 +100,9 @@ forall(t, forall(s, t = s)) --> cannot be evaluated
 forall(t, h(1/t) >= 0) --> cannot be evaluated
 forall(t, g(1/t) = 0) --> cannot be evaluated
 forall(t, g(t, t, t) = g(t, t, t)) --> cannot be evaluated
-forall(t, t = X) --> cannot be evaluated
+forall(t, t = X) --> cannot be worked out
 exists(t, t > t, true) --> cannot be evaluated
-surely(forall(t, t^2 >= X - 4)) --> cannot be evaluated
+surely(forall(t, t^2 >= X - 4)) --> True
 label(V, 1, Z) --> False
 signs(vector(1), 1) --> cannot be evaluated
 label(Y, piecewise((2/3, X = 0), (0, true)), X) --> True
@@ -116,7 +115,7 @@ label(X, 1/4, Z) --> False
 @pytest.fixture(scope="module")
 def model(read):
     def pairs(text):
-        return tuple(read(part).args for part in text.split(";"))
+        return tuple(tuple(map(read, part.split("="))) for part in text.split(";"))
 
     atoms = (
         ("1/2", "X = 0; Y = 1; Z = 0; V = 1"),

@@ -168,7 +168,7 @@ def test_no_counterexample(refute, complaint, case):
 
 
 def test_nested_sums_are_given_up(refute, monkeypatch):
-    monkeypatch.setattr("derivations.kernel.models.MAX_STEPS", 1000)
+    monkeypatch.setattr("derivations.kernel.evaluation.MAX_STEPS", 1000)
     with pytest.raises(RuleError, match="too many terms"):
         refute("|- sum(i, 1, 100, sum(j, 1, 100, i*j)) < 0")
 

@@ -18,8 +18,9 @@ from derivations.report.terminal import to_terminal
 from derivations.search.decide import decide
 from derivations.search.drafts import Draft, arith, step
 from derivations.syntax import parse, read_problem
-from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, derivative, eq, exp, lift, rvar, var
-from derivations.terms.sequences import entry, for_each, over_signs
+from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, derivative, eq, exp, lift, over, rvar, var
+from derivations.terms.binders import for_each
+from derivations.terms.sequences import entry, over_signs
 
 x, y, a, b, i, n = map(var, "xyabin")
 X, Y = rvar("X"), rvar("Y")
@@ -52,8 +53,8 @@ def nested(depth):
 
 LABEL, LEAST = parse("label(Y, 1/2, X)", random="X,Y"), apply("inf", y, TRUE, y**2)
 EVERY, SOME = apply("forall", y, y > 0, x <= y), apply("exists", y, y > 0, x > y)
-SUM = apply("sum", i, 1, n, call("h", i) ** 2)
-EMPTY, RENAMED = apply("sum", i, 1, 0, i), apply("forall", b, b > 0, x <= b)
+SUM = over("sum", i, 1, n, call("h", i) ** 2)
+EMPTY, RENAMED = over("sum", i, 1, 0, i), apply("forall", b, b > 0, x <= b)
 MEAN, SAMPLE = over_signs(y, 3, entry(y, 1) ** 2), apply("sample", n, rvar("S"), X, rvar("T"), Y)
 TANGENT = "1 + x <= exp(x)"
 TWO_SIDED = rule("cases", x >= 0, by=[rising(1), rising(-1)])
@@ -180,7 +181,7 @@ EXAMPLES = [
     (
         "congruence",
         [],
-        eq(apply("sum", i, 1, n, i + i), apply("sum", i, 1, n, 2 * i)),
+        eq(over("sum", i, 1, n, i + i), over("sum", i, 1, n, 2 * i)),
         rule("congruence", a),
         "run over one range",
     ),

@@ -5,8 +5,22 @@ from fractions import Fraction
 import pytest
 from hypothesis import strategies as st
 
-from derivations.terms import EULER, FALSE, PI, TRUE, Term, all_of, apply, lift, rvar, var
-from derivations.terms.tree import SIGNATURES
+from derivations.terms import (
+    COMPARISONS,
+    EULER,
+    FALSE,
+    FUNCTIONS,
+    PI,
+    TRUE,
+    Term,
+    all_of,
+    apply,
+    lift,
+    over,
+    rvar,
+    var,
+)
+from derivations.terms.tree import OPERATORS as TABLE
 
 NUMBERS = [0, 1, 2, 3, 10, 12, -1, -2, 10**12, 3 * 10**15, -(10**20)]
 NUMBERS += [Fraction(text) for text in ("1/2", "-3/4", "0.684", "-1.005", "1e-30", "7e-30", "1e30")]
@@ -18,12 +32,13 @@ LEAVES = {
     "v": [var("x"), var("i")],
     "r": RANDOM,
 }
-#: Their LaTeX is for readers only. `tests/syntax/test_structures.py` has them.
-SEQUENCES = ("entry", "vector", "signs", "Esign", "member", "set", "sample")
+#: Those of numbers and of statements about numbers.
 OPERATORS = {
-    sort: [op for op, (args, result) in SIGNATURES.items() if args and result == sort and op not in SEQUENCES]
-    for sort in "nf"
+    "n": [*FUNCTIONS, "add", "mul", "min", "max", "div", "pow", "neg", "E", "Var", "P", "ind", "piecewise"],
+    "f": [*COMPARISONS, "and", "or", "not", "integer", "forall", "exists", "surely", "finite", "label"],
 }
+OPERATORS["n"] = [op for op in OPERATORS["n"] if op not in ("sin", "cos", "floor", "ceil", "factorial")]
+OPERATORS["n"] += ["call", "sum", "prod", "sup", "inf"]
 OPERATORS["n"] += ["add", "mul", "div", "neg", "pow"] * 5
 OPERATORS["f"] += ["chain"] * 2
 
@@ -35,7 +50,9 @@ def grow(pick, sort, depth, op=None):
     if op == "chain":
         a, b, c = (grow(pick, "n", depth - 1) for _ in range(3))
         return all_of((a < b, b <= c))
-    sorts = SIGNATURES[op][0]
+    if op in ("sum", "prod"):
+        return over(op, *(grow(pick, inner, depth - 1) for inner in "vnnn"))
+    sorts = TABLE[op].takes.replace("o", "n")
     if sorts.startswith("+"):
         sorts = sorts[1:] * pick((2, 3))
     args = [grow(pick, inner, depth - 1) for inner in sorts]

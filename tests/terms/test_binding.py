@@ -33,7 +33,7 @@ def test_terms_are_alike_if_only_bound_names_differ(a, b, expected):
         ("h(x) - y", {"x": "y", "y": "x", "h(t)": "t*x"}, "y*x - x"),
         ("h(h(x)) + h(x, x) + g(x)", {"h(x)": "x^2"}, "(x^2)^2 + h(x, x) + g(x)"),
         ("g(t, s)", {"g(s, t)": "s - t"}, "t - s"),
-        ("sum(i, 1, i, i)", {"i": "3"}, "sum(i, 1, 3, i)"),
+        ("sum(i, 1, i, i)", {"i": "3"}, "sum(i1, 1, 3, i1)"),
         ("sum(i, 1, n, h(i))", {"h(i)": "i^2"}, "sum(i, 1, n, i^2)"),
         ("sum(i, 1, n, h(i))", {"h(t)": "t*i"}, "sum(i1, 1, n, i1*i)"),
         ("sum(i, 1, n, h(i)*i1)", {"h(t)": "t*i*i2"}, "sum(i3, 1, n, (i3*i*i2)*i1)"),

@@ -2,16 +2,8 @@ import pytest
 
 from derivations.syntax import parse
 from derivations.terms import apply, var
-from derivations.terms.sequences import (
-    coordinate_index,
-    entry,
-    index_limits,
-    inner,
-    norm,
-    sign_count,
-    value_at,
-    vectors_in,
-)
+from derivations.terms.binders import index_limits
+from derivations.terms.sequences import coordinate_index, entry, inner, norm, sign_count, value_at, vectors_in
 
 i, j, s = var("i"), var("j"), var("s")
 

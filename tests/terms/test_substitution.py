@@ -21,7 +21,7 @@ def replaced(text, **values):
         ("sum(i, 1, n, x*i)", {"x": "i + i1"}, "sum(i2, 1, n, (i + i1)*i2)"),
         ("sum(i, 1, n, x*i)", {"x": "i", "i1": "0"}, "sum(i2, 1, n, i*i2)"),
         ("sum(i, 1, n, x*i)", {"x": "y"}, "sum(i, 1, n, y*i)"),
-        ("sum(i, 1, i, i)", {"i": "3"}, "sum(i, 1, 3, i)"),
+        ("sum(i, 1, i, i)", {"i": "3"}, "sum(i1, 1, 3, i1)"),
         ("sup(x, x < y, x) + x", {"x": "1"}, "sup(x, x < y, x) + 1"),
         ("sup(x, x < y, x)", {"y": "x"}, "sup(x1, x1 < x, x1)"),
         ("forall(x, f(x) > 0) and f(x) > 0", {"f(x)": "1"}, "forall(x, f(x) > 0) and 1 > 0"),

@@ -4,7 +4,19 @@ from fractions import Fraction
 import pytest
 
 from derivations.syntax import parse
-from derivations.terms import TRUE, Term, apply, conjuncts, is_chain, lift, negate, rvar, var, variables
+from derivations.terms import (
+    TRUE,
+    SortError,
+    Term,
+    apply,
+    conjuncts,
+    is_chain,
+    lift,
+    negate,
+    rvar,
+    var,
+    variables,
+)
 
 x, y = var("x"), var("y")
 
@@ -30,7 +42,7 @@ def test_free_variables(text, free):
 @pytest.mark.parametrize(
     "build",
     [
-        lambda: Term("sin", (x,)),
+        lambda: Term("sine", (x,)),
         lambda: Term("exp", (x, y)),
         lambda: Term("exp", (TRUE,)),
         lambda: Term("exp", (x,), "name"),
@@ -47,7 +59,7 @@ def test_free_variables(text, free):
     ],
 )
 def test_what_is_of_the_wrong_sort_is_refused(build):
-    with pytest.raises(TypeError):
+    with pytest.raises((TypeError, SortError)):
         build()
 
 

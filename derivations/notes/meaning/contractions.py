@@ -10,7 +10,8 @@ from itertools import product as tuples
 from typing import NamedTuple
 
 from derivations.notes.meaning.values import Unsupported, add, times, whole
-from derivations.terms import ONE, Term, apply, conjuncts, exp, index_range, lift, substitute, var
+from derivations.terms import ONE, Term, conjuncts, exp, index_range, lift, over, substitute, var
+from derivations.terms.binders import limits
 
 MAX_TERMS, MAX_INDICES = 300, 6
 Range = tuple[Term, Term, Term]
@@ -38,7 +39,7 @@ class Contractions:
 
     def _expand(self, term: Term, indices: frozenset[Term]) -> list[_Monomial]:
         if term.op == "sum" and (not indices or not indices.isdisjoint(term.free)):
-            old, first, last, body = term.args
+            (old, _, body), (first, last) = term.args, limits(term)
             if not indices.isdisjoint(first.free | last.free):
                 return [_Monomial((), (term,))]
             index = next(self._names)
@@ -123,7 +124,7 @@ class Contractions:
                 *(f ** lift(factors.count(f)) if factors.count(f) > 1 else f for f in dict.fromkeys(factors))
             )
             for index, first, last in order:
-                term = apply("sum", names[index], first, last, term)
+                term = over("sum", names[index], first, last, term)
             options.append(term)
         return min(options, key=lambda term: term.order)
 

@@ -2,9 +2,15 @@
 
 from derivations.notes.meaning.values import Unsupported, add, folded, times
 from derivations.notes.meaning.workspace import PROBE
-from derivations.terms import FUNCTIONS, TRUE, ZERO, Term, apply, call, derivative, index_range, ne, var
+from derivations.terms import FUNCTIONS, TRUE, ZERO, Term, apply, call, derivative, ne, var
 
-_SMOOTH = {"num", "var", "rvar", "add", "mul", "neg", "div", "pow", *FUNCTIONS} - {"abs", "sign"}
+_SMOOTH = {"num", "var", "rvar", "add", "mul", "neg", "div", "pow", *FUNCTIONS} - {
+    "abs",
+    "sign",
+    "floor",
+    "ceil",
+    "factorial",
+}
 
 
 def slope(term: Term, x: Term) -> tuple[Term, list[Term]]:
@@ -36,10 +42,10 @@ def slope(term: Term, x: Term) -> tuple[Term, list[Term]]:
 
     def _special(part: Term) -> Term:
         match part:
-            case Term("sum", (index, first, last, body)) if x not in first.free | last.free:
+            case Term("sum", (index, where, body)) if x not in where.free - {index}:
                 inner, conditions = slope(body, x)
-                needs.extend(apply("forall", index, index_range(index, first, last), c) for c in conditions)
-                return ZERO if inner is ZERO else part.rebuild(index, first, last, inner)
+                needs.extend(apply("forall", index, where, c) for c in conditions)
+                return ZERO if inner is ZERO else part.rebuild(index, where, inner)
             case Term("E", (body,)):
                 return apply("E", of(body))
             case Term("call", (u,)) if part.name in ("sin", "cos"):

@@ -69,7 +69,7 @@ def times(*factors: Term) -> Term:
 
 def is_sum_of_squares(term: Term) -> bool:
     if term.op in ("sum", "add"):
-        return all(map(is_sum_of_squares, term.args[3:] if term.op == "sum" else term.args))
+        return all(map(is_sum_of_squares, term.args[2:] if term.op == "sum" else term.args))
     return term.op == "pow" and whole(term.args[1]) == 2
 
 

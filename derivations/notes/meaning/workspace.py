@@ -180,9 +180,7 @@ class Workspace:
         where = index_range(index, first, last)
         with self.under(index, where):
             inner = body(index)
-        return (
-            apply(op, index, first, last, inner) if op in ("sum", "prod") else apply(op, index, where, inner)
-        )
+        return apply(op, index, where, inner)
 
     def over_entries(self, op: str, tensor: Tensor, body: Callable[[Term], Term]) -> Term:
         def nested(at: tuple[Term, ...]) -> Term:

@@ -23,6 +23,7 @@ from derivations.terms import (
     var,
     variables,
 )
+from derivations.terms.binders import is_indexed, limits
 
 Point = Mapping[Term, Term]
 MAX_TERMS = 100
@@ -117,14 +118,25 @@ class Unfolding:
                 return TRUE
             case Term("call", args):
                 return self._call(term.name, tuple(self._unfold(arg, at) for arg in args))
-            case Term("sum" | "prod" as op, (index, first, last, body)):
+            case Term("sum" | "prod" as op, (index, _, body)) if is_indexed(term):
+                first, last = limits(term)
                 indices = range(self._whole(first, at), self._whole(last, at) + 1)
                 if indices.stop - indices.start > MAX_TERMS + 1 or len(self._done) > MAX_SIZE:
                     raise Unsupported
                 parts = [self._unfold(body, {**at, index: lift(k)}) for k in indices]
                 return total(parts) if op == "sum" else product(parts)
             case Term(
-                "sup" | "inf" | "forall" | "exists" | "Esign" | "entry" | "member" | "signs" | "sample"
+                "sum"
+                | "prod"
+                | "sup"
+                | "inf"
+                | "forall"
+                | "exists"
+                | "Esign"
+                | "entry"
+                | "member"
+                | "signs"
+                | "sample"
             ):
                 raise Unsupported
         return term.rebuild(*(self._unfold(arg, at) for arg in term.args))
@@ -196,7 +208,14 @@ def _first_seen(*formulas: Term) -> list[Term]:
 def unfoldings(problem: Problem, most: int) -> Iterator[Unfolding]:
     """The problem's unfoldings on up to `most` outcomes, with sums about as long, smallest first."""
     parts = [part for formula in (problem.claim, *problem.given) for part in formula.walk()]
-    ends = variables(*(limit for part in parts if part.op in ("sum", "prod") for limit in part.args[1:3]))
+    ends = variables(
+        *(
+            limit
+            for part in parts
+            if part.op in ("sum", "prod") and is_indexed(part)
+            for limit in limits(part)
+        )
+    )
     ends = [v for v in ends if v in variables(problem.claim, *problem.given)]
     counts = range(1, most + 1) if any(part.op == "rvar" for part in parts) else range(1, 2)
     lengths = [*range(1, most + 2), 0]
@@ -205,11 +224,11 @@ def unfoldings(problem: Problem, most: int) -> Iterator[Unfolding]:
     if ends and most > 2 and not any(part.op in ("call", "rvar") for part in parts):
         shapes += [(1, (length, length)) for length in (7, 10, 20, 50, MAX_TERMS)]
     for outcomes, chosen in shapes:
-        limits = {v: lift(chosen[min(k, 1)]) for k, v in enumerate(ends)}
+        fixed = {v: lift(chosen[min(k, 1)]) for k, v in enumerate(ends)}
         try:
             if outcomes == 1 and any(part.op == "label" for part in parts):
                 # A counterexample with a certain label would look like a mere edge case.
-                yield Unfolding(problem, outcomes, limits, noisy=True)
-            yield Unfolding(problem, outcomes, limits)
+                yield Unfolding(problem, outcomes, fixed, noisy=True)
+            yield Unfolding(problem, outcomes, fixed)
         except Unsupported:
             continue

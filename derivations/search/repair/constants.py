@@ -54,7 +54,7 @@ def _holes(term: Term) -> Iterator[tuple[Term, Term]]:
         return
     for k, arg in enumerate(term.args):
         degree = term.op == "pow" and k == 1 and arg.op == "num" and arg.value.denominator == 1
-        if not degree and (term.op not in ("sum", "prod") or k == 3):
+        if not degree and (term.op not in ("sum", "prod") or k == 2):
             for old, hole in _holes(arg):
                 yield old, term.rebuild(*term.args[:k], hole, *term.args[k + 1 :])
 

@@ -9,6 +9,7 @@ from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.algebra import Algebra, algebra
 from derivations.search.drafts import Draft, Stuck, arith, step
 from derivations.terms import BINDERS, COMPARISONS, MOMENTS, ONE, RANDOM_BINDERS, ZERO, Term, fresh, total
+from derivations.terms.binders import is_indexed
 from derivations.terms.binding import alike
 
 QUANTIFIERS = ("forall", "exists")
@@ -25,9 +26,20 @@ def exposed(term: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys((term, *inner)))
 
 
+@lru_cache(maxsize=20_000)
+def operators(term: Term) -> frozenset[str]:
+    """The operators that occur in a term, under binders too."""
+    return frozenset((term.op,)).union(*map(operators, term.args))
+
+
 def atoms(ops: Iterable[str], *terms: Term) -> list[Term]:
     wanted = set(ops)
     return list(dict.fromkeys(part for term in terms for part in exposed(term) if part.op in wanted))
+
+
+def indexed(ops: Iterable[str], *terms: Term) -> list[Term]:
+    """The `atoms` that run over the integers between two limits."""
+    return list(filter(is_indexed, atoms(ops, *terms)))
 
 
 def replaced(term: Term, values: Mapping[Term, Term]) -> Term:

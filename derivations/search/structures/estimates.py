@@ -10,6 +10,7 @@ from derivations.search.structures.atoms import (
     LINEAR,
     atoms,
     by_algebra,
+    indexed,
     is_evident,
     linear_in,
     new,
@@ -21,7 +22,8 @@ from derivations.search.structures.atoms import (
 from derivations.search.structures.extrema import limit_of
 from derivations.search.structures.sums import induct
 from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, substitute
-from derivations.terms.sequences import DIMENSION, body_at, range_at
+from derivations.terms.binders import body_at, is_indexed, limits, range_at
+from derivations.terms.sequences import DIMENSION
 
 MAX_DEGREE = 6
 
@@ -29,10 +31,10 @@ MAX_DEGREE = 6
 def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
     """A sum inside a function is at least a term that the claim names, and at most its terms' bounds."""
     draft, (_, f) = Draft(goal), weak_gap(goal)
-    for term in atoms(["sum"], goal.claim):
-        if linear_in(goal, f, [term]) is not None or term.args[2] is DIMENSION:
+    for term in indexed(["sum"], goal.claim):
+        if linear_in(goal, f, [term]) is not None or limits(term)[1] is DIMENSION:
             continue
-        (first, last), index = term.args[1:3], new("i", goal)
+        (first, last), index = limits(term), new("i", goal)
         places = dict.fromkeys(arg for part in atoms(["call"], goal.claim) for arg in part.args)
         facts = [body_at(term, k) <= term for k in places if is_evident(goal, index_range(k, first, last))]
         for side, relation in ((1, "le"), (-1, "ge")):
@@ -50,12 +52,12 @@ def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
 def with_signs_of_products(goal: Goal, onward: Tactic) -> Proof:
     """Under a logarithm or a root, a product of positive terms must be known to be positive."""
     draft = Draft(goal)
-    for term in atoms(["prod"], *atoms(("log", "log2", "sqrt"), goal.claim)):
+    for term in indexed(["prod"], *atoms(("log", "log2", "sqrt"), goal.claim)):
         if not is_evident(goal, term > 0):
             index = new("i", goal)
             values = library.as_function("f", body_at(term, index), index)
             with suppress(Stuck):
-                lemma, ends = library.positive_product(), {library.a: term.args[1], library.b: term.args[2]}
+                lemma, ends = library.positive_product(), library.limits(term, library.a, library.b)
                 draft = one_name_each(lemma.use(draft, values | ends, onward))
     if not draft.steps:
         raise Stuck(goal)
@@ -64,7 +66,7 @@ def with_signs_of_products(goal: Goal, onward: Tactic) -> Proof:
 
 def _closed_form(goal: Goal, term: Term) -> Term | None:
     """Newton's series in the number of terms, if the differences of the body end."""
-    index, first, last, body = term.args
+    (index, _, body), (first, last) = term.args, limits(term)
     if any(index in part.free for part in atoms(("call", "entry", *LINEAR), body)):
         return None
     ring, differences = ring_of(goal), [body]
@@ -82,9 +84,9 @@ def _closed_form(goal: Goal, term: Term) -> Term | None:
 def in_closed_form(goal: Goal, onward: Tactic) -> Proof:
     """Put its value for each sum of a polynomial."""
     draft = Draft(goal)
-    for term in atoms(["sum"], goal.claim):
+    for term in indexed(["sum"], goal.claim):
         with suppress(Stuck, ArithmeticError):
-            if term.args[0] in term.args[3].free and (value := _closed_form(goal, term)) is not None:
+            if term.args[0] in term.args[2].free and (value := _closed_form(goal, term)) is not None:
                 draft = put(draft.have(eq(term, value), partial(induct, onward=onward)), term, value)
     if not draft.steps:
         raise Stuck(goal)
@@ -96,7 +98,9 @@ def with_tail(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
     if goal.claim.op not in ("le", "lt", "ge", "gt"):
         raise Stuck(goal)
     low, high = goal.claim.args if goal.claim.op in ("le", "lt") else goal.claim.args[::-1]
-    if low.op != "sum" or (n := low.args[2]).op != "var" or n in high.free | low.args[3].free - {low.args[0]}:
+    if low.op != "sum" or not is_indexed(low):
+        raise Stuck(goal)
+    if (n := limits(low)[1]).op != "var" or n in high.free | low.args[2].free - {low.args[0]}:
         raise Stuck(goal)
     last = body_at(low, n)
     ratio = ring_of(goal).simplify(body_at(low, n + 1) / last)

@@ -28,8 +28,8 @@ from derivations.search.structures.atoms import (
 from derivations.search.structures.instances import instantiated, universals, with_discrete_facts
 from derivations.search.structures.linearity import averaged, span, with_body
 from derivations.terms import ONE, ZERO, Term, eq, lift, product, total
+from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import skeleton
-from derivations.terms.sequences import body_at, range_at
 
 MAX_BASIC, MAX_PAIRS = 40, 8
 _PAIR_WORK = 8

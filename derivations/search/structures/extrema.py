@@ -25,8 +25,8 @@ from derivations.search.structures.atoms import (
 from derivations.search.structures.instances import TRIGGERS, match, members, universals
 from derivations.search.structures.linearity import averaged
 from derivations.terms import ONE, TRUE, ZERO, Term, apply, derivative, eq, lift, product, substitute, total
+from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike
-from derivations.terms.sequences import body_at, range_at
 
 #: The bound that is tried for an explicit formula.
 _LARGE = lift(1000)
@@ -131,10 +131,10 @@ def limit_of(goal: Goal, term: Term, index: Term, side: int) -> Term | None:
     if term.op in ("exp", "log", "sqrt") and atoms(TRIGGERS, term):
         inner_bound = limit_of(goal, term.args[0], index, side)
         return None if inner_bound is None else term.rebuild(inner_bound)
-    if term.op == "sum" and varying == [term.args[3]]:
+    if term.op == "sum" and varying == [term.args[2]]:
         inner = new(term.args[0].name, goal, term)
         each = limit_of(goal.assuming(range_at(term, inner)), body_at(term, inner), index, side)
-        return None if each is None else term.rebuild(inner, *term.args[1:3], each)
+        return None if each is None else term.rebuild(inner, range_at(term, inner), each)
     return None if atoms(TRIGGERS, term) else total((ZERO, _LARGE if side > 0 else -_LARGE))
 
 

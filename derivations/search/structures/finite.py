@@ -32,7 +32,8 @@ from derivations.terms import (
     var,
     variables,
 )
-from derivations.terms.sequences import index_limits, sign_count
+from derivations.terms.binders import index_limits
+from derivations.terms.sequences import sign_count
 
 MAX_SETTINGS = 36
 _X = var("x")
@@ -63,11 +64,7 @@ def needs_writing_out(problem: Problem) -> bool:
 def _is_finite(binder: Term) -> bool:
     bound, where = binder.args[:2]
     listed = where.op == "member" and where.args[0] is bound
-    return (
-        binder.op in ("sum", "prod")
-        or listed
-        or (index_limits(bound, where), sign_count(binder)) != (None, None)
-    )
+    return listed or (index_limits(bound, where), sign_count(binder)) != (None, None)
 
 
 def _number(term: Term) -> Term:
@@ -170,7 +167,7 @@ class Setting:
 
     def _binder(self, term: Term, at: Mapping[Term, Term], supposed: bool) -> Term:
         bound, where, body = term.args[0], term.args[1], term.args[-1]
-        limits = term.args[1:3] if term.op in ("sum", "prod") else index_limits(bound, where)
+        limits = index_limits(bound, where)
         if not _is_finite(term):
             if not (supposed and term.op == "forall"):
                 raise Unsupported
@@ -251,9 +248,8 @@ def settings(problem: Problem) -> Iterator[Setting]:
         v
         for b in binders
         if _is_finite(b)
-        for limit in b.args[1:-1]
-        if limit.op != "member"
-        for v in limit.free
+        if b.args[1].op != "member"
+        for v in b.args[1].free - ({b.args[0]} if b.op in ("sum", "prod") else set())
     }
     sizes = [v for v in free if v in ends]
     sets = [v for v in free if any(part.op == "member" and part.args[1] is v for part in parts)]

@@ -37,9 +37,9 @@ from derivations.terms import (
     var,
     variables,
 )
+from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike
-from derivations.terms.sequences import body_at, range_at
-from derivations.terms.substitution import CaptureError
+from derivations.terms.sorts import CaptureError
 
 Binding: TypeAlias = Mapping[Term, Term]
 TRIGGERS = ("call", "entry", "sum", "prod", "sup", "inf", "Esign", "E", "P")

@@ -9,9 +9,24 @@ from derivations.search.drafts import Draft, Tactic, arith, step
 from derivations.search.structures.atoms import LINEAR, by_algebra, evident
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled
-from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, eq, fresh, index_range, substitute, var
+from derivations.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    apply,
+    binders,
+    call,
+    eq,
+    fresh,
+    index_range,
+    over,
+    substitute,
+    var,
+)
+from derivations.terms.binders import body_at
 from derivations.terms.properties import convex
-from derivations.terms.sequences import body_at, over_signs
+from derivations.terms.sequences import over_signs
 
 
 class Lemma(NamedTuple):
@@ -30,14 +45,14 @@ _WHOLE = (apply("integer", a), apply("integer", b))
 
 
 def _over(op: str, index: Term, first: Term, last: Term, body: Term) -> Term:
-    return apply("sum", index, first, last, body) if op == "sum" else over_signs(index, last, body)
+    return over("sum", index, first, last, body) if op == "sum" else over_signs(index, last, body)
 
 
 def limits(binder: Term, first: Term, last: Term) -> dict[Term, Term]:
     """The values that give a lemma's sum or mean the range of this one."""
     return (
-        {first: binder.args[1], last: binder.args[2]}
-        if binder.op == "sum"
+        dict(zip((first, last), binders.limits(binder), strict=True))
+        if binder.op != "Esign"
         else {last: binder.args[1].args[1]}
     )
 
@@ -72,7 +87,7 @@ def name_of(goal: Goal) -> str | None:
 @cache
 def one_index() -> Lemma:
     """Exactly one index of a sum equals a given k in its range."""
-    count = apply("sum", i, a, b, apply("ind", eq(i, k)))
+    count = over("sum", i, a, b, apply("ind", eq(i, k)))
     goal = goal_of((*_WHOLE, index_range(k, a, b)), eq(count, 1))
 
     def closing(case: Goal) -> Proof:
@@ -90,7 +105,7 @@ def one_index() -> Lemma:
 def positive_product() -> Lemma:
     """A product of positive terms is positive."""
     each = apply("forall", i, index_range(i, a, b), call("f", i) > 0)
-    goal = goal_of((*_WHOLE, each), apply("prod", i, a, b, call("f", i)) > 0)
+    goal = goal_of((*_WHOLE, each), over("prod", i, a, b, call("f", i)) > 0)
 
     def closing(case: Goal) -> Proof:
         draft = Draft(case)
@@ -106,14 +121,14 @@ def exchange(op: str) -> Lemma:
     """A sum can change places with another sum, or with a mean over signs."""
     term = call("f", i, j)
     inside, outside = (
-        _over(op, j, c, d, apply("sum", i, a, b, term)),
-        apply("sum", i, a, b, _over(op, j, c, d, term)),
+        _over(op, j, c, d, over("sum", i, a, b, term)),
+        over("sum", i, a, b, _over(op, j, c, d, term)),
     )
     goal = goal_of(_WHOLE, eq(inside, outside))
 
     def closing(case: Goal) -> Proof:
         whole, by_rows = case.claim.args
-        last, index = by_rows.args[2], var("index")
+        last, index = binders.limits(by_rows)[1], var("index")
         earlier = [h.args[0] for h in case.hypotheses if h.op == "eq"]
         parts = (whole, *earlier, *([body_at(by_rows, last)] if earlier else []))
 

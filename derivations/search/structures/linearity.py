@@ -5,20 +5,23 @@ from collections.abc import Callable, Sequence
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import by_algebra, evident, is_evident, new, put, ring_of
-from derivations.terms import Term, apply, eq, lift
-from derivations.terms.sequences import body_at, sign_count
+from derivations.terms import Term, apply, eq, lift, over, var
+from derivations.terms.binders import body_at, is_indexed, limits, range_at
+from derivations.terms.sequences import sign_count
 
 
 def span(binder: Term) -> tuple[Term | None, ...]:
     """What sums, or means over signs, must share to be taken term by term together."""
-    return binder.args[1:3] if binder.op in ("sum", "prod") else (sign_count(binder),)
+    if binder.op == "Esign":
+        return (sign_count(binder),)
+    return limits(binder) if is_indexed(binder) else (range_at(binder, var("?")),)
 
 
 def with_body(binder: Term, index: Term, body: Term) -> Term:
     """The sum or mean of another body, over the same range."""
-    if binder.op == "Esign":
-        return binder.rebuild(index, apply("signs", index, binder.args[1].args[1]), body)
-    return binder.rebuild(index, *binder.args[1:3], body)
+    if is_indexed(binder):
+        return over(binder.op, index, *limits(binder), body)
+    return binder.rebuild(index, range_at(binder, index), body)
 
 
 def averaged(
@@ -30,13 +33,13 @@ def averaged(
     for _ in parts:
         slots.append(new("slot", draft.goal, stated, *slots))
     index = new(parts[0].args[0].name, draft.goal, stated, *parts) if index is None else index
-    rule = "summation" if parts[0].op == "sum" else "over_signs"
+    rule = "over_signs" if parts[0].op == "Esign" else "summation"
     return draft.then(rule, relation(*slots), tuple(slots), tuple(parts), index, by=by)
 
 
 def peeled(draft: Draft, term: Term) -> Draft:
     """Write a sum or a product as a shorter one and its last term, or as what it is when it is empty."""
-    index, first, last, body = term.args
+    (index, _, body), (first, last) = term.args, limits(term)
     if is_evident(draft.goal, last < first):
         value = lift(1 if term.op == "prod" else 0)
         return put(
@@ -45,9 +48,9 @@ def peeled(draft: Draft, term: Term) -> Draft:
     if not is_evident(draft.goal, first <= last):
         raise Stuck(draft.goal)
     shorter, tidy = (
-        term.rebuild(index, first, end, body) for end in (last - 1, ring_of(draft.goal).simplify(last - 1))
+        over(term.op, index, first, end, body) for end in (last - 1, ring_of(draft.goal).simplify(last - 1))
     )
-    if tidy.args[2].size >= shorter.args[2].size:
+    if tidy.size >= shorter.size:
         tidy = shorter
     value = apply("add" if term.op == "sum" else "mul", tidy, body_at(term, last))
 

@@ -10,7 +10,8 @@ from derivations.search.structures.atoms import atoms, by_algebra, evident, new,
 from derivations.search.structures.linearity import averaged
 from derivations.search.structures.sums import by_index, termwise
 from derivations.terms import BINDERS, TRUE, ZERO, Term, apply, eq
-from derivations.terms.sequences import body_at, over_signs, sign_count
+from derivations.terms.binders import body_at
+from derivations.terms.sequences import over_signs, sign_count
 
 
 def _positions(mean: Term) -> list[Term]:
@@ -87,10 +88,7 @@ def _by_instance(goal: Goal, fact: Term, value: Term) -> Proof:
 def term_by_term(goal: Goal, onward: Tactic) -> Proof:
     """The mean of a sum is the sum of the means, in each of which one sign is in view."""
     for mean in atoms(["Esign"], goal.claim):
-        if (
-            mean.args[2].op == "sum"
-            and mean.args[0] not in mean.args[2].args[1].free | mean.args[2].args[2].free
-        ):
+        if mean.args[2].op == "sum" and mean.args[0] not in mean.args[2].args[1].free:
             signs = new(mean.args[0].name, goal)
             inner, index = body_at(mean, signs), new("i", goal, signs)
             values = library.limits(inner, library.a, library.b) | library.limits(mean, library.c, library.d)

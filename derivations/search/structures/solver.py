@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.polynomials import TooLarge
-from derivations.search import expectation
+from derivations.search import calculus, convexity, counting, expectation, probability
+from derivations.search import linear as vectors
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.expectation.averaging import linear
 from derivations.search.expectation.closing import scalar
+from derivations.search.strategy import Strategy
 from derivations.search.structures import equations, estimates, expansion, extrema, signs, sums
 from derivations.search.structures.atoms import (
     QUANTIFIERS,
@@ -22,6 +25,7 @@ from derivations.search.structures.atoms import (
     ground,
     new,
     one_name_each,
+    operators,
 )
 from derivations.search.structures.instances import (
     instantiated,
@@ -32,13 +36,40 @@ from derivations.search.structures.instances import (
     with_discrete_facts,
 )
 from derivations.search.structures.jensen import by_supporting_line, jensen
-from derivations.terms import BINDERS, MOMENTS, Term, apply, negate
-from derivations.terms.substitution import CaptureError
+from derivations.terms import BINDERS, MOMENTS, Term, TermError, apply, negate
 
 if TYPE_CHECKING:
     from derivations.search.prover import Prover
 
 DEPTH = 7
+SUBJECTS = (probability, calculus, convexity, counting, vectors)
+STRATEGIES = tuple(strategy for subject in SUBJECTS for strategy in subject.STRATEGIES)
+
+
+def strategies_for(goal: Goal) -> list[Strategy]:
+    spoken = frozenset().union(*map(operators, (goal.claim, *goal.hypotheses)))
+    return [strategy for strategy in STRATEGIES if not spoken.isdisjoint(strategy.operators)]
+
+
+@dataclass(frozen=True)
+class _Level:
+    solver: Solver
+    depth: int
+
+    @property
+    def thorough(self) -> bool:
+        return self.solver._thorough
+
+    def solve(self, goal: Goal) -> Proof:
+        return self.solver.solve(goal, self.depth - 1)
+
+    def scalar(self, goal: Goal) -> Proof:
+        with suppress(Stuck):
+            return by_algebra(goal)
+        return Draft(goal).keep(ground(goal)).by(scalar(self.solver._prover))
+
+    def spend(self, goal: Goal, work: float) -> None:
+        self.solver._spend(goal, work)
 
 
 def applies(goal: Goal) -> bool:
@@ -100,7 +131,7 @@ class Solver:
             raise Stuck(goal)
         try:
             return self._logically(goal, depth)
-        except (Stuck, TooLarge, CaptureError):
+        except (Stuck, TooLarge, TermError):
             self._failed[goal] = depth
             raise Stuck(goal) from None
 
@@ -117,6 +148,12 @@ class Solver:
             return evident(goal)
         if claim.op == "forall":
             return step(goal, "fix", new(claim.args[0].name, goal), by=again)
+        if claim.op in ("surely", "finite", "exists"):
+            for strategy in strategies_for(goal) if depth > 0 else ():
+                with suppress(Stuck, TooLarge, TermError):
+                    return self._once(
+                        str(id(strategy)) + claim.op, partial(strategy.attempt, _Level(self, depth)), goal
+                    )
         if claim.op == "surely":
             return step(goal, "outcome", by=again)
         if claim.op == "finite":
@@ -169,17 +206,21 @@ class Solver:
         raise Stuck(goal)
 
     def _strategically(self, goal: Goal, depth: int) -> Proof:
-        for plan in self._plans(goal.claim, depth):
+        for plan in self._plans(goal, depth):
             self._spend(goal, 1 / 4)
-            with suppress(Stuck, TooLarge):
+            with suppress(Stuck, TooLarge, TermError):
                 return plan(goal)
         raise Stuck(goal)
 
-    def _plans(self, claim: Term, depth: int) -> Iterator[Tactic]:
+    def _plans(self, goal: Goal, depth: int) -> Iterator[Tactic]:
+        claim = goal.claim
         onward, brief = partial(self.solve, depth=depth - 1), partial(self._briefly, depth=depth - 1)
         is_top = depth >= DEPTH - 1 and not self._busy
         induct = partial(self._once, "induct", partial(sums.induct, onward=onward))
         yield _by_normal_form
+        for strategy in strategies_for(goal) if depth > 0 else ():
+            attempt = partial(strategy.attempt, _Level(self, depth))
+            yield attempt if strategy.repeats else partial(self._once, str(id(strategy)), attempt)
         yield equations.by_substitution
         yield _plainly
         yield _recalled

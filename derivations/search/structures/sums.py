@@ -15,6 +15,7 @@ from derivations.search.structures.atoms import (
     by_algebra,
     evident,
     ground,
+    indexed,
     is_evident,
     linear_in,
     new,
@@ -39,7 +40,8 @@ from derivations.terms import (
     total,
     variables,
 )
-from derivations.terms.sequences import DIMENSION, body_at, range_at
+from derivations.terms.binders import body_at, is_indexed, limits, range_at
+from derivations.terms.sequences import DIMENSION
 
 #: The most terms that are taken off sums, one by one.
 MAX_PEELED = 24
@@ -137,7 +139,9 @@ def _multipliers(
 
 def _carriers(goal: Goal, like: Term, constant: Term) -> Iterator[tuple[Draft, Term, Term]]:
     """Sums over the same range whose value is known, each with the factor that makes it the constant."""
-    (first, last), index = like.args[1:3], new("i", goal)
+    if not is_indexed(like):
+        return
+    (first, last), index = limits(like), new("i", goal)
     places = dict.fromkeys(arg for term in atoms(("call", "entry"), constant) for arg in term.args)
     for place in (place for place in places if is_evident(goal, index_range(place, first, last))):
         with suppress(Stuck):
@@ -163,10 +167,10 @@ def _excess(goal: Goal, a: Term, b: Term) -> int:
 
 def _too_long(goal: Goal) -> Iterator[Term]:
     """The sums and products that are empty or short, or that go a little further than another."""
-    own = atoms(("sum", "prod"), goal.claim)
-    ends = [term.args[2] for term in atoms(("sum", "prod"), goal.claim, *ground(goal))]
+    own = indexed(("sum", "prod"), goal.claim)
+    ends = [limits(term)[1] for term in indexed(("sum", "prod"), goal.claim, *ground(goal))]
     for term in own:
-        first, last = term.args[1:3]
+        first, last = limits(term)
         if any(_excess(goal, last, end) for end in (first - 1, *ends)) or is_evident(goal, last < first):
             yield term
 
@@ -191,18 +195,20 @@ def shorten_under_signs(goal: Goal, onward: Tactic) -> Proof:
     """Take the last term off the longest sum inside a mean over signs, which brings its sign into view."""
     means = atoms(["Esign"], goal.claim)
     known = atoms(["Esign"], *ground(goal))
-    ends = [term.args[2] for mean in (*means, *known) for term in atoms(["sum"], mean.args[2])]
+    ends = [limits(term)[1] for mean in (*means, *known) for term in indexed(["sum"], mean.args[2])]
     for mean in means:
         signs = new(mean.args[0].name, goal)
         inside = goal.assuming(range_at(mean, signs)).showing(eq(body_at(mean, signs), ZERO))
         draft = Draft(inside)
-        for term in atoms(["sum"], inside.claim):
-            if any(_excess(goal, term.args[2], end) for end in (term.args[1] - 1, *ends)):
+        for term in indexed(["sum"], inside.claim):
+            if any(_excess(goal, limits(term)[1], end) for end in (limits(term)[0] - 1, *ends)):
                 with suppress(Stuck):
                     draft = peeled(draft, term)
-                    for rest in atoms(["sum"], draft.goal.claim):
+                    for rest in indexed(["sum"], draft.goal.claim):
                         draft = (
-                            peeled(draft, rest) if is_evident(goal, rest.args[2] < rest.args[1]) else draft
+                            peeled(draft, rest)
+                            if is_evident(goal, limits(rest)[1] < limits(rest)[0])
+                            else draft
                         )
         if draft.steps:
             shorter = with_body(mean, signs, draft.goal.claim.args[0])
@@ -266,7 +272,7 @@ def by_index(goal: Goal, onward: Tactic) -> Proof:
 def induct(goal: Goal, onward: Tactic) -> Proof:
     """Induction on an integer that ends a sum or indexes a sequence, from its least value."""
     inside = [mean.args[2] for mean in atoms(["Esign"], goal.claim)]
-    ends = [term.args[2] for term in atoms(("sum", "prod"), goal.claim, *inside)]
+    ends = [limits(term)[1] for term in indexed(("sum", "prod"), goal.claim, *inside)]
     ends += [arg for term in atoms(["call"], goal.claim) for arg in term.args]
     for n in variables(*ends):
         if apply("integer", n) not in goal.hypotheses or n is DIMENSION:

@@ -9,7 +9,7 @@ from derivations.kernel.smt import contradictory
 from derivations.search.sympy_bridge.operators import ConversionError, Expr
 from derivations.search.sympy_bridge.reading import from_sympy_together
 from derivations.terms import BINDERS, Problem, Term, conjuncts, fresh
-from derivations.terms.sequences import body_at, range_at
+from derivations.terms.binders import body_at, is_indexed, limits, range_at
 
 #: Only real numbers can stand in these.
 _ORDERED = ("lt", "le", "gt", "ge", "min", "max", "integer")
@@ -35,8 +35,8 @@ def require_same_meaning(objects: Iterable[Expr], problem: Problem, random: Iter
 
 def _require_forwards(term: Term, known: tuple[Term, ...]) -> None:
     """SymPy's sum from 1 to -3 is minus that from -2 to 0, where ours is empty. Products are alike."""
-    if term.op in ("sum", "prod"):
-        first, last = term.args[1:3]
+    if term.op in ("sum", "prod") and is_indexed(term):
+        first, last = limits(term)
         if not contradictory((*known, last + 2 <= first), effort=3):
             raise ConversionError(
                 f"the range of `{term}` may run backwards, which SymPy does not take to be empty\n"
@@ -57,8 +57,8 @@ def _may_be_taken_as_real(name: str, problem: Problem) -> bool:
     compared = (part for formula in formulas for part in formula.walk() if part.op in _ORDERED)
     if any(name in _exposed(part) for part in compared):
         return True
-    limits = (end for f in formulas for p in f.walk() if p.op in ("sum", "prod") for end in p.args[1:3])
-    if any(name in _exposed(end) for end in limits):
+    ends = (end for f in formulas for p in f.walk() if is_indexed(p) for end in limits(p))
+    if any(name in _exposed(end) for end in ends):
         return True
     hypotheses = (part for h in problem.given for part in conjuncts(h))
     return all(_is_analytic(part, name, "eq") for part in conjuncts(problem.claim)) and all(

@@ -27,6 +27,7 @@ from derivations.terms import (
     TRUE,
     ZERO,
     Problem,
+    SortError,
     Term,
     all_of,
     any_of,
@@ -37,6 +38,7 @@ from derivations.terms import (
     lift,
     log,
     negate,
+    over,
     product,
     rvar,
     sqrt,
@@ -125,7 +127,7 @@ class _Reader:
             return self.term(expr)
         except RecursionError:
             raise ConversionError("the expression is nested too deeply") from None
-        except TypeError as error:  # the tree refuses a condition where a number belongs, and the reverse
+        except SortError as error:  # the tree refuses a condition where a number belongs, and the reverse
             raise ConversionError(f"cannot read this SymPy expression: {error}") from None
 
     def assumptions(self, exprs: Iterable[Expr]) -> list[Term]:
@@ -266,8 +268,8 @@ class _Reader:
         for index, first, last in expr.limits:
             if (last - first + 1).is_negative:
                 raise ConversionError("SymPy gives a range that runs backwards another meaning than `empty`")
-            limits = map(self.term, (index, first, last))
-            term = apply("sum" if isinstance(expr, sp.Sum) else "prod", *limits, term)
+            bound, low, high = map(self.term, (index, first, last))
+            term = over("sum" if isinstance(expr, sp.Sum) else "prod", bound, low, high, term)
         return term
 
     def member(self, element: Expr, where: Expr) -> Term:

@@ -20,6 +20,7 @@ from derivations.terms import (
     RANDOM_BINDERS,
     Term,
 )
+from derivations.terms.binders import is_indexed, limits
 
 
 def to_sympy(term: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
@@ -30,7 +31,9 @@ def to_sympy(term: Term, symbols: Mapping[str, Expr] | None = None) -> Expr:
     def visit(part: Term, bound: bool) -> Expr:
         if (part, bound) not in done:
             inside = bound or part.op in (*BINDERS, *RANDOM_BINDERS)
-            args = [visit(arg, inside) for arg in part.args]
+            counted = part.op in ("sum", "prod") and is_indexed(part)
+            operands = (part.args[0], *limits(part), part.args[2]) if counted else part.args
+            args = [visit(arg, inside) for arg in operands]
             built = chosen.get(part.name) if part.op in ("var", "rvar") else None
             built = _node(part, args, bound) if built is None else built
             if built.has(sp.zoo, sp.nan, sp.I) or (part.op == "pow" and _is_complex_root(*args)):
@@ -66,7 +69,7 @@ def _node(term: Term, args: list[Expr], bound: bool) -> Expr:
             # The constructor of a pair would fold a Piecewise in its condition, and so evaluate it.
             pairs = (sp.Basic.__new__(ExprCondPair, *pieces[k : k + 2]) for k in range(0, len(pieces), 2))
             return Cases(*pieces) if bound else sp.Basic.__new__(sp.Piecewise, *pairs)
-        case "sum" | "prod":
+        case "sum" | "prod" if is_indexed(term):
             return (sp.Sum if term.op == "sum" else sp.Product)(args[3], tuple(args[:3]))
         case op if op in EVALUATED:
             return EVALUATED[op](*args)

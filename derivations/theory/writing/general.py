@@ -43,8 +43,8 @@ from derivations.terms import (
     total,
     variables,
 )
+from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike
-from derivations.terms.sequences import body_at, range_at
 from derivations.theory.writing import tactics
 from derivations.theory.writing.board import Board, StepError, Use
 from derivations.theory.writing.notation import Notation

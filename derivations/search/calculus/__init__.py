@@ -1,0 +1,5 @@
+"""Derivatives, integrals, series and limits."""
+
+from derivations.search.strategy import Strategy
+
+STRATEGIES: tuple[Strategy, ...] = ()

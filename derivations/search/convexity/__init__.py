@@ -1,0 +1,5 @@
+"""Convex and smooth functions, their gradients and their minimisers."""
+
+from derivations.search.strategy import Strategy
+
+STRATEGIES: tuple[Strategy, ...] = ()

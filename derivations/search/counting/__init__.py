@@ -1,0 +1,5 @@
+"""Finite sets, sums over them, factorials and rounding."""
+
+from derivations.search.strategy import Strategy
+
+STRATEGIES: tuple[Strategy, ...] = ()

@@ -1,0 +1,5 @@
+"""Vectors and matrices."""
+
+from derivations.search.strategy import Strategy
+
+STRATEGIES: tuple[Strategy, ...] = ()
