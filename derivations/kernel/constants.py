@@ -104,7 +104,6 @@ def operate(op: str, args: list[Term]) -> Term:
         case "log" | "log2", [a]:
             if sign(a) <= 0:
                 raise Undefined("the logarithm of a number that is not positive")
-            return ZERO if a is ONE else apply(op, a)
         case "abs", [a]:
             return -a if sign(a) < 0 else a
         case "sign", [a]:

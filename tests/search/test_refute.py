@@ -7,10 +7,12 @@ from fractions import Fraction
 
 import pytest
 
-from derivations.kernel import Evaluator, Model
+from derivations.kernel import Evaluator, Model, goal_of
 from derivations.search.refute import find_counterexample, find_example, is_plainly_false
+from derivations.search.scalar.sampling import samples_of
 from derivations.syntax import parse, read_problem
-from derivations.terms import eq
+from derivations.terms import Problem, apply, eq, lift, var
+from derivations.terms.tree import OPERATORS
 
 EXACT = Evaluator(Model())
 KL = "p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"
@@ -174,3 +176,19 @@ def test_the_outcome_does_not_depend_on_hashing():
 def test_a_failure_that_floats_take_for_a_tie():
     assert numbers("cosh(sign(z)) + 1e-20 <= exp(sign(z)^2/2)") == {"z": 0}
     assert numbers("x + (1 + 1e-30)*ind(x = 0) <= exp(x)") == {"x": 0}
+
+
+@pytest.mark.parametrize("name", [name for name, operator in OPERATORS.items() if operator.real])
+def test_every_real_function_of_the_table_is_evaluated(name):
+    n = var("n")
+    given = (apply("integer", n), n >= 4)
+    square = apply(name, *(n, lift(2))[: len(OPERATORS[name].takes)]) ** 2
+    assert find_counterexample(Problem(square <= 0, given), thorough=False).model.values == ((n, lift(4)),)
+    assert find_counterexample(Problem(square > 0, given), thorough=False) is None
+    assert samples_of(goal_of(given, square > 0)).sign(square) == 1
+
+
+def test_a_logarithm_that_is_whole_is_rounded_to_itself():
+    n = var("n")
+    claim = 2 ** apply("ceil", apply("log2", n)) > n
+    assert find_counterexample(Problem(claim, (apply("integer", n), n >= 3))).model.values == ((n, lift(4)),)

@@ -5,7 +5,7 @@ It sees what floats cannot, and screens points for the kernel. A ball around 0 c
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add, mul
 from typing import Any, TypeAlias
 
@@ -13,6 +13,7 @@ from flint import arb, fmpq
 
 from derivations.kernel.intervals import SIGNS
 from derivations.terms import Term
+from derivations.terms.tree import RealFunction
 
 #: An `fmpq` or an `arb`.
 Number: TypeAlias = Any
@@ -33,6 +34,11 @@ def nearby(value: Number) -> Fraction:
     if abs(exponent) > MAX_BITS:
         raise OverflowError("the number is too long to write down")
     return mantissa * Fraction(2) ** exponent
+
+
+@lru_cache(maxsize=1024)
+def _conditions(term: Term) -> list[Term]:
+    return term.operator.domain(*term.args) if term.operator.domain else []
 
 
 class Balls:
@@ -91,19 +97,20 @@ class Balls:
                 root = base if whole else fmpq(base.p.root(k), base.q.root(k))
                 if whole or root**k == base:
                     return root ** int(exponent.p)
-        size = self._function("exp", exponent * arb(abs(base)).log())
+        if not abs(logarithm := exponent * arb(abs(base)).log()) < _HUGE:
+            raise OverflowError("the power is out of reach")
+        size = _1 if logarithm == 0 else logarithm.exp()
         return -size if side < 0 and exponent.p % 2 else size
 
-    def _function(self, op: str, x: Number) -> Number:
-        if op in ("log", "log2"):
-            if self.sign(x) <= 0:
-                raise ArithmeticError("the logarithm is undefined")
-            return _0 if x == 1 else arb(x).log() if op == "log" else arb(x).log() / arb.const_log2()
-        if x == 0:
-            return _1 if op in ("exp", "cosh") else _0
-        if op != "atan" and not abs(x) < _HUGE:
-            raise OverflowError("the exponential is out of reach")
-        return getattr(arb(x), op)()
+    def _function(self, term: Term, real: RealFunction) -> Number:
+        if not all(map(self, _conditions(term))):
+            raise ArithmeticError("the function is undefined")
+        args = [self(arg) for arg in term.args]
+        if all(isinstance(x, fmpq) for x in args) and (exact := real.exact(*map(nearby, args))) is not None:
+            return rational(Fraction(exact))
+        if real.ball is None or not (value := real.ball(*map(arb, args))).is_finite():
+            raise OverflowError("the value is out of reach")
+        return rational(nearby(value)) if value.is_exact() else value
 
     def _other(self, term: Term) -> Any:
         match term:
@@ -128,6 +135,8 @@ class Balls:
                 return not self(inner)
             case Term("integer", (x,)):
                 return isinstance(self(x), fmpq) and self(x).q == 1
+            case _ if real := term.operator.real:
+                return self._function(term, real)
         raise ArithmeticError("the term has no value")
 
 
@@ -141,8 +150,4 @@ _RULES: dict[str, Callable[[Balls, Term], Any]] = {
     "ind": lambda at, term: _1 if at(term.args[0]) else _0,
     "pow": lambda at, term: at._power(*map(at, term.args)),
     **dict.fromkeys(SIGNS, Balls._compare),
-    **dict.fromkeys(
-        ("exp", "log", "log2", "cosh", "sinh", "tanh", "atan"),
-        lambda at, term: at._function(term.op, at(term.args[0])),
-    ),
 }

@@ -6,12 +6,13 @@ silence NumPy's warnings.
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from derivations.terms import COMPARISONS, Term
+from derivations.terms.tree import RealFunction
 
 #: An array with an entry for each point, or one NumPy float for all of them.
 Array: TypeAlias = Any
@@ -23,16 +24,6 @@ _UNDERFLOW = 1e-290
 _CONSTANTS = {"pi": np.pi, "e": np.e}
 _0, _1 = np.float64(0), np.float64(1)
 
-#: Each function, and the size of its derivative from its argument and its value.
-_FUNCTIONS: dict[str, tuple[Callable[[Array], Array], Callable[[Array, Array], Array]]] = {
-    "exp": (np.exp, lambda x, y: y),
-    "log": (np.log, lambda x, y: 1 / x),
-    "log2": (np.log2, lambda x, y: 2 / x),
-    "cosh": (np.cosh, lambda x, y: y),
-    "sinh": (np.sinh, lambda x, y: 1 + abs(y)),
-    "tanh": (np.tanh, lambda x, y: 1 - y * y),
-    "atan": (np.arctan, lambda x, y: 1 / (1 + x * x)),
-}
 #: Truth, as 1, 0 or NaN, from the sign of the left side less the right.
 _TRUTH: dict[str, Callable[[Array], Array]] = {
     "lt": lambda s: np.maximum(-s, 0),
@@ -56,6 +47,17 @@ def _settled(value: Array, size: Array) -> Array:
     return value * (abs(value) > EPSILON * size) + 0 * size
 
 
+def _one_by_one(real: RealFunction, points: list[Array]) -> Array:
+    """The values of a function that can only be worked out exactly."""
+
+    @cache
+    def value(*args: float) -> Array:
+        exact = real.exact(*map(Fraction, args)) if np.isfinite(args).all() else None
+        return np.nan if exact is None else to_float(Fraction(exact))
+
+    return np.vectorize(value, otypes=[float])(*points)
+
+
 class Floats:
     """The values of terms at the points in `found`."""
 
@@ -77,10 +79,6 @@ class Floats:
         if op == "piecewise":
             return self._cases(args)
         x, size = self(args[0])
-        if op in _FUNCTIONS:
-            function, slope = _FUNCTIONS[op]
-            y = function(x)
-            return y, slope(x, y) * size + abs(y) + _UNDERFLOW
         match op:
             case "add":
                 for y, other in map(self, args[1:]):
@@ -106,7 +104,21 @@ class Floats:
                 size = size / (x + np.sqrt(EPSILON * size) + _UNDERFLOW)
             case "pow":
                 return self._power(x, size, args[1])
+            case _:
+                return self._function(term.operator.real, args)
         return x, size
+
+    def _function(self, real: RealFunction | None, args: tuple[Term, ...]) -> Rounded:
+        if real is None:
+            return np.float64(np.nan), np.float64(np.nan)
+        if real.floats and real.derivative:
+            x, size = self(args[0])
+            y = real.floats(np, x)
+            return y, abs(real.floats(np, x + EPSILON * size) - y) / EPSILON + abs(y) + _UNDERFLOW
+        # It may jump at the integers, or be defined at those alone.
+        points = [np.rint(x) + _settled(x - np.rint(x), size) for x, size in map(self, args)]
+        y = real.floats(np, *points) if real.floats else _one_by_one(real, points)
+        return y, abs(y)
 
     def _power(self, x: Array, size: Array, exponent: Term) -> Rounded:
         n, other = self(exponent)

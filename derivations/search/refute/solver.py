@@ -16,7 +16,7 @@ from derivations.terms import ZERO, Term, domain, lift, sqrt
 
 #: Z3 does not keep to its limit on work past these.
 MAX_DEGREE, MAX_UNKNOWNS, MAX_SIZE = 10, 10, 500
-_TRANSCENDENTAL = ("exp", "log", "log2", "cosh", "sinh", "tanh", "atan")
+_ALGEBRAIC = ("abs", "sign", "sqrt", "floor", "ceil")
 
 
 def _degree(term: Term) -> float:
@@ -26,7 +26,7 @@ def _degree(term: Term) -> float:
     if term.op == "pow":
         base, n = term.args
         return _degree(base) * _height(n.value) if n.op == "num" else inf
-    if term.op in _TRANSCENDENTAL:
+    if term.operator.real and term.op not in _ALGEBRAIC:
         return inf
     degrees = [_degree(arg) for arg in term.args] or [1]
     return sum(degrees) if term.op in ("mul", "div") else max(degrees)

@@ -4,8 +4,9 @@ Values are Arb balls, so a sign seen here is real however much cancels, and an u
 """
 
 import operator
-from collections.abc import Callable, Iterable
-from functools import lru_cache, reduce
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache, partial, reduce
 from random import Random
 from typing import Any
 
@@ -15,6 +16,7 @@ from derivations.kernel import Goal
 from derivations.kernel.bounds import bounds
 from derivations.kernel.intervals import SIGNS
 from derivations.terms import COMPARISONS, Term, apply, variables
+from derivations.terms.tree import RealFunction
 
 PRECISION = 256
 POINTS = 96
@@ -37,13 +39,13 @@ def _whole_power(ball: Any, n: int) -> Any:
     return ball**n if n < 1 or n > 64 or _sign(ball) else reduce(operator.mul, [ball] * n)
 
 
-_UNARY: dict[str, Callable[[Any], Any]] = {
-    **{name: getattr(arb, name) for name in ("exp", "log", "sqrt", "cosh", "sinh", "tanh", "atan")},
-    "neg": operator.neg,
-    "abs": abs,
-    "sign": arb.sgn,
-    "log2": lambda ball: ball.log() / arb.const_log2(),
-}
+def _exactly(real: RealFunction, *balls: Any) -> Any:
+    """The value of a function that has no enclosure, at integers."""
+    whole = all(ball.is_integer() and abs(ball) < 2**PRECISION for ball in balls)
+    value = real.exact(*(Fraction(int(ball.unique_fmpz())) for ball in balls)) if whole else None
+    return _NAN if value is None else arb(fmpq(*value.as_integer_ratio()))
+
+
 _BINARY = {"add": operator.add, "mul": operator.mul, "div": operator.truediv, "pow": operator.pow}
 _BINARY |= {"min": arb.min, "max": arb.max}
 
@@ -114,8 +116,10 @@ class Samples:
             case Term("pow", (u, Term("num") as n)) if n.value.denominator == 1:
                 power = int(n.value)
                 return [_whole_power(ball, power) for ball in self._column(u)]
-            case Term(op, (u,)) if op in _UNARY:
-                return list(map(_UNARY[op], self._column(u)))
+            case Term("neg", (u,)):
+                return [-ball for ball in self._column(u)]
+            case Term(_, args) if real := term.operator.real:
+                return list(map(real.ball or partial(_exactly, real), *map(self._column, args)))
             case Term(op, args) if op in _BINARY:
                 return reduce(lambda a, b: list(map(_BINARY[op], a, b)), map(self._column, args))
             case Term("ind", (test,)):

@@ -26,6 +26,11 @@ def _only(point: int, value: int) -> Callable[[Fraction], int | None]:
     return lambda x: value if x == point else None
 
 
+def _binary_logarithm(x: Fraction) -> int | None:
+    power = x.numerator.bit_length() - x.denominator.bit_length()
+    return power if x == Fraction(2) ** power else None
+
+
 def _natural(n: Term) -> list[Term]:
     return [apply("integer", n), n >= 0]
 
@@ -123,7 +128,7 @@ define(
         facts=_logarithm_facts,
         real=RealFunction(
             r"\log_2",
-            _only(1, 0),
+            _binary_logarithm,
             lambda x: x.log() / x.const_log2(),
             lambda np, x: np.log2(x),
             rising=True,
