@@ -1,6 +1,7 @@
 """Using the library's lemmas in a proof."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import islice
 
 from derivations.kernel import Goal, Proof
@@ -8,12 +9,11 @@ from derivations.library import Lemma, lemma
 from derivations.library.matching import Binding, match
 from derivations.search.drafts import Draft, Stuck, Tactic
 from derivations.search.structures.atoms import evident
-from derivations.terms import Term, lift
+from derivations.terms import Term, lift, substitute
 from derivations.terms.binding import is_process
-from derivations.terms.tree import Operand
 
 #: The value of an unknown. That of a function is a Python function of its arguments.
-Value = Operand | Callable[..., Term]
+Value = Term | int | Fraction | Callable[..., Term]
 MAX_INSTANCES = 8
 
 
@@ -28,6 +28,11 @@ def use(draft: Draft, name: str, by: Tactic | Sequence[Tactic] = evident, /, **v
         parameters = unknown.args[:-1] if is_process(unknown) else unknown.args
         binding[unknown] = value(*parameters) if callable(value) else lift(value)
     return used_at(draft, used, binding, by)
+
+
+def formula(body: Term, *parameters: Term) -> Callable[..., Term]:
+    """The value of an unknown function that is this term of these variables."""
+    return lambda *values: substitute(body, dict(zip(parameters, values, strict=True)))
 
 
 def used_at(draft: Draft, used: Lemma, binding: Binding, by: Tactic | Sequence[Tactic] = evident) -> Draft:

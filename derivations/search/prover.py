@@ -1,216 +1,244 @@
-"""The search for a proof: strategies tried in order, under a budget of work.
+"""The one engine: it takes the logic of a goal apart, and tries the strategies in order, under a budget.
 
-The order is a good guess, so the search first follows the first plan at every step, then allows one
-departure from that along any path, then two, and so on. That number is the slack.
+It makes a quick pass, with arithmetic at the leaves, and then a thorough one. A new method is an entry in the
+`STRATEGIES` of its subject.
 """
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass, replace
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel.bounds import ORDERINGS
-from derivations.kernel.context import opaque_parts
 from derivations.kernel.polynomials import TooLarge
-from derivations.search import expectation
-from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
-from derivations.search.scalar import (
-    anchors,
-    contraposition,
-    enclosures,
-    integers,
-    localisation,
-    polynomial,
-    shaping,
-    sides,
-    substitutions,
-    tangents,
-    taylor,
-    termwise,
-)
-from derivations.search.scalar.preparation import prepare
-from derivations.search.scalar.task import Plan, Strategy, Task, in_one_variable, in_several_variables
-from derivations.search.structures import solver as structures
-from derivations.terms import ONE, RANDOM_BINDERS, TRUE, fresh, product
+from derivations.search import (
+    calculus,
+    convexity,
+    counting,
+    expectation,
+    linear,
+    logic,
+    probability,
+    recall,
+)  # fmt: skip
+from derivations.search.drafts import Draft, Stuck, step
+from derivations.search.expectation import closing
+from derivations.search.scalar.search import ScalarSearch
+from derivations.search.strategy import Budget, Strategy
+from derivations.search.structures.atoms import by_algebra, evident, ground, one_name_each, operators
+from derivations.search.structures.strategies import AFTER, BEFORE
+from derivations.terms import BINDERS, COMPARISONS, FUNCTIONS, MOMENTS, TermError, fresh
 
 WORK = 2500
-MAX_NESTING = 70
+DEPTH = 7
+#: The share of the remaining work that one goal about numbers may take, so that other routes are left some.
+_SHARE = 0.6
 
-#: Steps that leave nothing to choose. The first that applies is taken.
-SHAPING = (
-    shaping.alternatives,
-    shaping.connectives,
-    shaping.extremes,
-    shaping.kinks,
-    integers.negative_base,
-    shaping.singularities,
-    shaping.equation,
-)
-#: Strategies for an inequality, each yielding its plans best first. Each looks at the claim as it came
-#: (CAME), with its factors of known sign divided out (REDUCED), or at both.
-CAME, REDUCED, BOTH = (False,), (True,), (False, True)
-STRATEGIES: tuple[tuple[Strategy, tuple[bool, ...]], ...] = (
-    (polynomial.light_arithmetic, REDUCED),
-    (substitutions.spectators, REDUCED),
-    (substitutions.combine, CAME),
-    (contraposition.needed_hypotheses, REDUCED),
-    (in_several_variables(termwise.algebraic_termwise), CAME),
-    (sides.powers, REDUCED),
-    (sides.easy_logarithms, REDUCED),
-    (anchors.simple_slopes, REDUCED),
-    (enclosures.few_boxes, BOTH),
-    (in_several_variables(termwise.termwise), CAME),
-    (in_several_variables(tangents.tangents), CAME),
-    (taylor.tangled_contacts, CAME),
-    (anchors.slopes, REDUCED),
-    (localisation.localise, REDUCED),
-    (taylor.contacts, CAME),
-    (enclosures.many_boxes, BOTH),
-    (in_one_variable(termwise.termwise), CAME),
-    (in_one_variable(tangents.tangents), CAME),
-    (anchors.slopes_by_cases, REDUCED),
-    (sides.other_logarithms, REDUCED),
-    (sides.exponentials, REDUCED),
-    (contraposition.contrapose, REDUCED),
-    (polynomial.heavy_arithmetic, REDUCED),
-)
+SUBJECTS = (probability, calculus, convexity, counting, linear)
+_OF_SUBJECTS = (recall.BY_STATEMENT, *(strategy for subject in SUBJECTS for strategy in subject.STRATEGIES))
+STRATEGIES = (*BEFORE, *_OF_SUBJECTS, recall.BY_TRIGGERS, *AFTER)
+
+_OF_MOMENTS = {*MOMENTS, "surely", "finite", "label", "sample"}
+#: The operators of goals that need no more than arithmetic, calculus on the line, and moments.
+_PLAIN = {
+    "num",
+    "var",
+    "rvar",
+    "pi",
+    "e",
+    "add",
+    "mul",
+    "neg",
+    "div",
+    "pow",
+    "min",
+    "max",
+    "ind",
+    "piecewise",
+}
+_PLAIN |= {
+    "true",
+    "false",
+    "and",
+    "or",
+    "not",
+    "integer",
+    *COMPARISONS,
+    *FUNCTIONS,
+    "call",
+    "entry",
+    "vector",
+}
+_PLAIN |= {"member", *_OF_MOMENTS}
+
+
+def _spoken(goal: Goal) -> frozenset[str]:
+    return frozenset().union(*map(operators, (goal.claim, *goal.hypotheses)))
+
+
+def _applies(strategy: Strategy, spoken: frozenset[str]) -> bool:
+    return strategy.operators is None or not spoken.isdisjoint(strategy.operators)
+
+
+def has_structure(goal: Goal) -> bool:
+    """Whether the goal has more in it than numbers and moments."""
+    return not _spoken(goal) <= _PLAIN or _has_subject(goal)
+
+
+def _has_subject(goal: Goal) -> bool:
+    spoken = _spoken(goal)
+    return not spoken <= {*_PLAIN, *BINDERS, "signs"} or any(
+        strategy.operators is not None and _applies(strategy, spoken) for strategy in _OF_SUBJECTS
+    )
 
 
 class Prover:
-    """Searches for proofs. The budget counts work, not time, and is shared by all calls."""
+    """Searches for proofs. The budget is shared by all calls."""
 
     def __init__(self, work: float = WORK) -> None:
-        self.work = work
-        #: The first goal on which every strategy failed though sampling had nothing against it.
-        self.left_open: Goal | None = None
-        self._proved: dict[Goal, Proof] = {}
-        self._failed: dict[Goal, tuple[int, int]] = {}
-        self._active: set[Goal] = set()
+        self.budget = Budget(work)
+        self._numbers = ScalarSearch(self.budget)
+
+    @property
+    def work(self) -> float:
+        return self.budget.work
+
+    @property
+    def left_open(self) -> Goal | None:
+        """The first goal about numbers that was not proved, though sampling had nothing against it."""
+        return self._numbers.left_open
 
     def resume(self, work: float) -> None:
         """Go on with a new budget. Proofs are kept; failures are not, as some were for want of work."""
-        self.work, self.left_open = work, None
-        self._failed.clear()
+        self.budget.work = work
+        self._numbers.forget_failures()
 
     def solve(self, goal: Goal) -> Proof:
         """A proof of any goal. Raises Stuck if none is found."""
         if goal.claim.op == "forall":
             name = fresh(goal.claim.args[0].name, *goal.hypotheses, *goal.claim.free)
             return step(goal, "fix", name, by=self.solve)
-        if structures.strategies_for(goal):
-            return structures.solve(self, goal)
-        parts = (part for formula in (goal.claim, *goal.hypotheses) for part in opaque_parts(formula))
-        random, work = any(part.op in RANDOM_BINDERS for part in parts), self.work
-        try:
-            return expectation.solve(self, goal) if random else self.scalar(goal)
-        except Stuck:
-            if not structures.applies(goal):
-                raise
-        self.work = max(self.work, work / 2)
-        return structures.solve(self, goal)
+        work, passes = self.work, [self._directly, self._quickly, self._thoroughly]
+        if _has_subject(goal):
+            passes = (
+                [self._quickly, self._directly, self._thoroughly]
+                if _spoken(goal) - {*BINDERS} <= _PLAIN
+                else passes[1:]
+            )
+        elif not has_structure(goal):
+            passes = passes[:1]
+        for one in passes:
+            with suppress(Stuck, TermError):
+                return one(goal)
+            if one is not passes[-1]:
+                self.budget.work = max(self.work, work / 2)
+        raise Stuck(goal)
+
+    def _directly(self, goal: Goal) -> Proof:
+        """With all but the moments taken as opaque numbers."""
+        if _spoken(goal).isdisjoint(_OF_MOMENTS):
+            return self.scalar(goal)
+        for strategy in (recall.BY_STATEMENT, recall.BY_TRIGGERS):
+            with suppress(Stuck):
+                return strategy.attempt(_Pass(self, False, {}, depth=1), goal)
+        return expectation.solve(goal, self.share)
+
+    def _quickly(self, goal: Goal) -> Proof:
+        return self.one_pass(goal, thorough=False)
+
+    def _thoroughly(self, goal: Goal) -> Proof:
+        return self.one_pass(goal, thorough=True)
+
+    def one_pass(self, goal: Goal, *, thorough: bool) -> Proof:
+        return _Pass(self, thorough, {}).again(goal)
 
     def scalar(self, goal: Goal, depth: int = 6) -> Proof:
-        """A proof that takes expectations, sums and unknown functions as opaque numbers.
+        """A proof that takes expectations, sums and unknown functions as opaque numbers."""
+        return self._numbers.solve(goal, depth)
 
-        A smaller depth allows shorter chains of choices and less slack.
-        """
-        for slack in range(depth // 2):
-            with suppress(Stuck):
-                return self._search(goal, 3 * depth, slack)
-        return self._search(goal, 3 * depth, depth // 2)
+    def share(self, goal: Goal) -> Proof:
+        """As `scalar`, with a part of the work held back."""
+        held_back = max(self.work, 0) * (1 - _SHARE)
+        self.budget.work -= held_back
+        try:
+            return self.scalar(goal)
+        finally:
+            self.budget.work += held_back
 
-    def _spend(self, goal: Goal, work: float) -> None:
-        self.work -= work
-        if self.work < 0:
-            raise Stuck(goal)
 
-    def _search(self, goal: Goal, depth: int, slack: int) -> Proof:
-        if goal.claim is TRUE or goal.claim in goal.hypotheses:
-            return arith(goal)
-        if goal not in self._proved:
-            tried = self._failed.get(goal, (-1, -1))
-            if (
-                (depth <= tried[0] and slack <= tried[1])
-                or goal in self._active
-                or len(self._active) > MAX_NESTING
-            ):
-                raise Stuck(goal)
-            self._active.add(goal)
-            try:
-                self._proved[goal] = self._attack(goal, depth, slack)
-            except (Stuck, TooLarge) as failure:
-                self._failed[goal] = depth, slack
-                raise Stuck(goal) from failure
-            finally:
-                self._active.discard(goal)
-        return self._proved[goal]
+@dataclass(frozen=True)
+class _Pass:
+    """A place in one pass over the strategies. It is the `Search` that a strategy is given."""
 
-    def _attack(self, goal: Goal, depth: int, slack: int) -> Proof:
-        self._spend(goal, 1 + goal.claim.size / 40)
-        onward = partial(self._search, depth=depth, slack=slack)
-        if (proof := polynomial.as_it_stands(goal)) is not None:
-            return proof
-        if goal.claim.op == "and":
-            return step(goal, "split", by=onward)
+    prover: Prover
+    thorough: bool
+    #: The depth at which each goal has failed.
+    failed: dict[tuple[Goal, frozenset[object]], int]
+    depth: int = DEPTH
+    #: The strategies that led here and do not repeat.
+    busy: frozenset[object] = frozenset()
+    #: How many strategies led here, not counting those of subjects.
+    level: int = 0
+
+    def spend(self, goal: Goal, work: float) -> None:
+        self.prover.budget.spend(goal, work)
+
+    def scalar(self, goal: Goal) -> Proof:
         with suppress(Stuck):
-            if (general := substitutions.generalise(goal)) is not None:
-                return general.by(onward)
-        draft = prepare(goal)
-        return draft.by(partial(self._prepared, depth=depth, slack=slack))
+            return by_algebra(goal)
+        return Draft(goal).keep(ground(goal)).by(closing.scalar(self.prover.share))
 
-    def _prepared(self, goal: Goal, depth: int, slack: int) -> Proof:
-        task = Task(goal, partial(self._spend, goal), slack)
-        onward = partial(self._search, depth=depth, slack=slack)
-        if not task.samples.allows(goal.claim):
+    def moments(self, goal: Goal) -> Proof:
+        return expectation.solve(goal, self.prover.share)
+
+    def solve(self, goal: Goal) -> Proof:
+        return replace(self, depth=self.depth - 1).again(goal)
+
+    def again(self, goal: Goal) -> Proof:
+        self.spend(goal, 1)
+        key = goal, self.busy
+        if self.depth <= self.failed.get(key, -1):
             raise Stuck(goal)
-        if goal.claim.op == "eq" or not task.samples.size:
+        try:
+            return self._attack(goal)
+        except (Stuck, TooLarge, TermError):
+            self.failed[key] = self.depth
+            raise Stuck(goal) from None
+
+    def _attack(self, goal: Goal) -> Proof:
+        if goal.claim.op == "and":
+            return step(goal, "split", by=self.again)
+        with suppress(Stuck):
+            return evident(goal)
+        if goal.claim.op in ("surely", "finite", "exists"):
             with suppress(Stuck):
-                return arith(goal, 3, (True,))
-        if not task.samples.size:
-            if (forced := shaping.alternatives(task)) is not None:
-                return forced(onward)
-            return self._choose(goal, contraposition.contrapose(task), depth, slack)
-        for plan in integers.gaps(task):
-            return plan(onward)
-        for shape in SHAPING:
-            if (forced := shape(task)) is not None:
-                return forced(onward)
-        if (relaxed := integers.as_reals(task)) is not None:
-            return relaxed(onward)
-        if integers.integer_variables(goal):
-            return self._choose(goal, integers.first_values(task), depth, slack)
-        if goal.claim.op not in ORDERINGS:
-            return self._choose(goal, contraposition.contrapose(task), depth, slack)
-        reduced = shaping.reduce(task)
-        if not isinstance(reduced, Draft):
-            return reduced(onward)
-        return self._choose(goal, self._plans(task, reduced), depth, slack)
+                return self._choose(goal, (*_OF_SUBJECTS, recall.BY_TRIGGERS))
+        if (forced := logic.forced(self, goal)) is not None:
+            return forced(goal)
+        return one_name_each(Draft(goal)).by(lambda named: self._choose(named, STRATEGIES))
 
-    def _plans(self, task: Task, reduced: Draft) -> Iterator[Plan]:
-        def after_reducing(plan: Plan) -> Plan:
-            return lambda tactic: reduced.by(lambda _: plan(tactic))
-
-        below = (
-            factor**-e
-            for factor, e in task.ring.factors(task.ratio)[1].items()
-            if e < 0 and factor.op != "exp"
-        )
-        small = Task(reduced.goal, task.spend, task.slack, product(below) if reduced.steps else ONE)
-        for strategy, views in STRATEGIES:
-            for after in views if reduced.steps else REDUCED:
-                yield from map(after_reducing, strategy(small)) if after else strategy(task)
-
-    def _choose(self, goal: Goal, plans: Iterator[Plan], depth: int, slack: int) -> Proof:
-        """The first plan keeps all the slack. With some left, each later plan gets one less."""
-        for number, plan in enumerate(plans if depth > 0 else ()):
-            tactic: Tactic = partial(self._search, depth=depth - 1, slack=slack - (number > 0))
-            with suppress(Stuck, TooLarge):
-                return plan(tactic)
-            self._spend(goal, 1)
-            if slack == 0:
-                break
-        self.left_open = self.left_open or goal
+    def _choose(self, goal: Goal, strategies: tuple[Strategy, ...]) -> Proof:
+        for strategy, inside in self._candidates(goal, strategies):
+            self.spend(goal, 1 / 4)
+            with suppress(Stuck, TooLarge, TermError):
+                return strategy.attempt(inside, goal)
         raise Stuck(goal)
+
+    def _candidates(self, goal: Goal, strategies: tuple[Strategy, ...]) -> Iterator[tuple[Strategy, _Pass]]:
+        spoken = _spoken(goal)
+        for strategy in strategies:
+            mark = strategy.attempt, goal.claim.op if goal.claim.op in ("surely", "finite", "exists") else ""
+            if (
+                _applies(strategy, spoken)
+                and mark not in self.busy
+                and (self.depth > 0 or strategy.closes)
+                and (self.thorough or not strategy.costly)
+                and (self.level <= 1 or not strategy.outermost)
+            ):
+                rise = 0 if strategy in _OF_SUBJECTS else 1 if strategy.repeats else 2
+                busy = self.busy if strategy.repeats else self.busy | {mark}
+                yield strategy, replace(self, busy=busy, level=self.level + rise)
 
 
 def attempt(goal: Goal, work: float) -> Proof | None:

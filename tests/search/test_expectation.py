@@ -67,7 +67,7 @@ def goals(text: str) -> tuple[list[Goal], Goal]:
 
 def proof_of(goal: Goal, work: float = 2000) -> Proof | None:
     try:
-        proof = solve(Prover(work), goal)
+        proof = solve(goal, Prover(work).share)
     except Stuck:
         return None
     check(goal, proof)

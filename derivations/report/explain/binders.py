@@ -1,12 +1,12 @@
 """The wording of the rules of binders, induction, lemmas, independence and cited theorems."""
 
 from derivations.kernel.citations import CITATIONS
+from derivations.library import titled
 from derivations.report.document import listing
 from derivations.report.explain.averages import term_by_term
 from derivations.report.explain.logic import establish, unless_plain, unsaid
 from derivations.report.explain.outline import Node
 from derivations.report.explain.prose import Prose, Wording, arguing, readable
-from derivations.search.structures.library import name_of
 from derivations.terms import lift
 
 
@@ -48,10 +48,10 @@ def last_term(prose: Prose, node: Node) -> Node:
 def lemma(prose: Prose, node: Node) -> Node:
     hypotheses, _, unknowns, values = node.args
     general, *needed, _ = node.children
-    if known := name_of(general.goal):
+    if known := titled(general.goal):
         for hypothesis in needed:
             unless_plain(prose, hypothesis)
-        return _gives(prose, f"By {known},", node)
+        return _gives(prose, f"By {known.title},", node)
     prose.say("In general," if not hypotheses else "In general, if")
     if hypotheses:
         prose.state(*map(readable, hypotheses), end=",")

@@ -6,13 +6,10 @@ signed measures (`measures`) show which few of them imply the claim (`selection`
 claim is proved from them with the moments taken as numbers (`closing`), and unused lemmas are dropped.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from derivations.kernel import Goal, Proof
-from derivations.search.drafts import Stuck, step
+from derivations.search.drafts import Stuck, Tactic, step
 from derivations.search.expectation.averaging import linear
 from derivations.search.expectation.closing import scalar
 from derivations.search.expectation.integrability import finite
@@ -22,26 +19,23 @@ from derivations.search.expectation.nonlinear import by_facts
 from derivations.search.expectation.pointwise import at_one_outcome, plainly
 from derivations.terms import FALSE
 
-if TYPE_CHECKING:
-    from derivations.search.prover import Prover
-
 __all__ = ["solve"]
 
 
-def solve(prover: Prover, goal: Goal) -> Proof:
-    """A proof of a goal that mentions E, P, Var, `surely` or `finite`. Raises Stuck if none is found."""
+def solve(goal: Goal, numbers: Tactic) -> Proof:
+    """A proof of a goal that mentions E, P, Var, `surely` or `finite`. `numbers` takes moments as opaque."""
     if goal.claim.op == "finite":
         return finite(goal)
     if goal.claim.op == "surely":
-        return at_one_outcome(scalar(prover))(goal)
+        return at_one_outcome(scalar(numbers))(goal)
     with suppress(Stuck):
         return plainly(goal)
     if goal.claim.op == "and":
-        return step(goal, "split", by=lambda part: solve(prover, part))
+        return step(goal, "split", by=lambda part: solve(part, numbers))
     with suppress(Stuck):
-        return linear(goal, scalar(prover))
+        return linear(goal, scalar(numbers))
     if labelled(goal):
-        return without_labels(goal).by(lambda left: solve(prover, left))
+        return without_labels(goal).by(lambda left: solve(left, numbers))
     if not outer_moments(goal.claim, *goal.hypotheses):
-        return at_one_outcome(plainly if goal.claim is FALSE else scalar(prover))(goal)
-    return by_facts(goal, plainly if goal.claim is FALSE else scalar(prover))
+        return at_one_outcome(plainly if goal.claim is FALSE else scalar(numbers))(goal)
+    return by_facts(goal, plainly if goal.claim is FALSE else scalar(numbers))

@@ -1,12 +1,10 @@
 """Proofs that take moments as numbers: the last step of an argument, and its pointwise steps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.algebra import algebra
@@ -18,29 +16,15 @@ from derivations.search.expectation.pointwise import first, from_only, given, na
 from derivations.search.expectation.rescaling import in_units_of_width
 from derivations.terms import ONE, ZERO, Term, domain, eq, substitute
 
-if TYPE_CHECKING:
-    from derivations.search.prover import Prover
 
-#: The share of the remaining work that one scalar goal may take, so that other routes are left some.
-_SHARE = 0.6
-
-
-def scalar(prover: Prover) -> Tactic:
+def scalar(numbers: Tactic) -> Tactic:
     """The tactic that knows of moments only what the hypotheses say."""
-
-    def within_share(goal: Goal) -> Proof:
-        held_back = max(prover.work, 0) * (1 - _SHARE)
-        prover.work -= held_back
-        try:
-            return prover.scalar(goal)
-        finally:
-            prover.work += held_back
 
     def attempt(goal: Goal) -> Proof:
         with suppress(Stuck):
             return plainly(goal)
-        special = (partial(by_sign_of_score, by=within_share), partial(in_units_of_width, by=within_share))
-        return Draft(goal).keep(relevant(goal)).by(first(_by_tangents, *special, within_share))
+        special = (partial(by_sign_of_score, by=numbers), partial(in_units_of_width, by=numbers))
+        return Draft(goal).keep(relevant(goal)).by(first(_by_tangents, *special, numbers))
 
     return attempt
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic
-from derivations.search.structures import library
+from derivations.search.lemmas import use
 from derivations.search.structures.atoms import (
     LINEAR,
     atoms,
@@ -20,6 +20,7 @@ from derivations.search.structures.atoms import (
     weak_gap,
 )
 from derivations.search.structures.extrema import limit_of
+from derivations.search.structures.linearity import range_values
 from derivations.search.structures.sums import induct
 from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, substitute
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
@@ -54,11 +55,11 @@ def with_signs_of_products(goal: Goal, onward: Tactic) -> Proof:
     draft = Draft(goal)
     for term in indexed(["prod"], *atoms(("log", "log2", "sqrt"), goal.claim)):
         if not is_evident(goal, term > 0):
-            index = new("i", goal)
-            values = library.as_function("f", body_at(term, index), index)
             with suppress(Stuck):
-                lemma, ends = library.positive_product(), library.limits(term, library.a, library.b)
-                draft = one_name_each(lemma.use(draft, values | ends, onward))
+                ends = range_values(term, "a", "b")
+                draft = one_name_each(
+                    use(draft, "means.positive_product", onward, f=partial(body_at, term), **ends)
+                )
     if not draft.steps:
         raise Stuck(goal)
     return draft.by(onward)

@@ -5,13 +5,14 @@ Norms and inner products are sums, so for vectors this is reasoning with their G
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import combinations, islice
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Ratio
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
-from derivations.search.structures import library
+from derivations.search.lemmas import Value, formula, use
 from derivations.search.structures.atoms import (
     LINEAR,
     atoms,
@@ -26,7 +27,7 @@ from derivations.search.structures.atoms import (
     without_identities,
 )
 from derivations.search.structures.instances import instantiated, universals, with_discrete_facts
-from derivations.search.structures.linearity import averaged, span, with_body
+from derivations.search.structures.linearity import averaged, range_values, span, with_body
 from derivations.terms import ONE, ZERO, Term, eq, lift, product, total
 from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import skeleton
@@ -158,9 +159,11 @@ def _in_basic_sums(draft: Draft) -> Draft:
 
 def _with_cauchy_schwarz(draft: Draft, pairs: list[tuple[Term, Term, Term, Term]]) -> Draft:
     for like, index, f, g in pairs:
-        values = library.as_function("f", f, index) | library.as_function("g", g, index)
-        draft = library.cauchy_schwarz(like.op).use(
-            draft, values | library.limits(like, library.a, library.b)
+        where: dict[str, Value] = (
+            {"R": partial(range_at, like)} if like.op == "sum" else {**range_values(like, "a", "b")}
+        )
+        draft = use(
+            draft, f"means.cauchy_schwarz_{like.op}", f=formula(f, index), g=formula(g, index), **where
         )
     return one_name_each(draft)
 

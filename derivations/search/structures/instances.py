@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.bounds import bounds
+from derivations.library import matching
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.structures.atoms import (
     atoms,
@@ -19,7 +20,6 @@ from derivations.search.structures.atoms import (
     ring_of,
 )
 from derivations.terms import (
-    BINDERS,
     COMPARISONS,
     ONE,
     TRUE,
@@ -39,10 +39,26 @@ from derivations.terms import (
 )
 from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike
-from derivations.terms.sorts import CaptureError
+from derivations.terms.sorts import TermError
 
 Binding: TypeAlias = Mapping[Term, Term]
-TRIGGERS = ("call", "entry", "sum", "prod", "sup", "inf", "Esign", "E", "P")
+#: The operators of the terms that suggest an instance: all that arithmetic cannot look into.
+TRIGGERS: tuple[str, ...] = (
+    "call",
+    "entry",
+    "sum",
+    "prod",
+    "sup",
+    "inf",
+    "Esign",
+    "E",
+    "P",
+    "Var",
+    "Cov",
+    "at",
+    "value",
+)
+TRIGGERS += ("derivative", "gradient", "norm", "inner", "pnorm", "maxnorm", "opnorm", "trace", "card")
 MAX_TRIED, MAX_KEPT, MAX_MEMBERS = 300, 12, 6
 
 
@@ -73,28 +89,11 @@ def _is_hole(term: Term) -> bool:
     return term.op == "var" and term.name.startswith("?")
 
 
-def match(pattern: Term, term: Term, found: Binding, depth: int = 0) -> Binding | None:
+def match(pattern: Term, term: Term, found: Binding) -> Binding | None:
     """Values for the placeholders that make the pattern the term, but for the names of bound variables."""
-    if _is_hole(pattern):
-        escapes = any(v.name.startswith("!") for v in term.free)
-        fits = alike(found.get(pattern, term), term) and not escapes and not term.is_formula
-        return {**found, pattern: term} if fits else None
-    if not any(map(_is_hole, pattern.free)):
-        return found if alike(pattern, term) else None
-    if (pattern.op, pattern.data, len(pattern.args)) != (term.op, term.data, len(term.args)):
+    if pattern.op != term.op and not (_is_hole(pattern) or pattern.op == "array"):
         return None
-    pairs = list(zip(pattern.args, term.args, strict=True))
-    if pattern.op in BINDERS:
-        shared = var(f"!{depth}")
-        pairs = [
-            (range_at(pattern, shared), range_at(term, shared)),
-            (body_at(pattern, shared), body_at(term, shared)),
-        ]
-    for part, other in pairs:
-        if (more := match(part, other, found, depth + 1)) is None:
-            return None
-        found = more
-    return found
+    return matching.match(pattern, term, {v.name: v for v in pattern.free if _is_hole(v)}, found)
 
 
 def _solved(goal: Goal, pattern: Term, term: Term, found: Binding) -> Binding | None:
@@ -224,7 +223,7 @@ def instantiated(draft: Draft, *, widely: bool = False, guessing: bool = True, b
         choices = dict.fromkeys(tuple(binding[hole] for hole in universal.holes) for binding in found)
         bodies = {}
         for values in choices:
-            with suppress(CaptureError):  # a random value cannot go under an expectation
+            with suppress(TermError):  # a random value cannot go under an expectation
                 bodies[values] = instance_of(universal.formula, values)
         news = {
             v: sum(not any(alike(a, b) for b in known) for a in atoms(TRIGGERS, body))

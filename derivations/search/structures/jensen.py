@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic
-from derivations.search.structures import library
+from derivations.search.lemmas import formula, use
 from derivations.search.structures.atoms import LINEAR, atoms, by_algebra, evident, exposed, new, replaced
 from derivations.search.structures.instances import instance_of, specialise
 from derivations.terms import Term, apply, derivative, substitute
@@ -42,8 +42,9 @@ def _lines(goal: Goal, outer: Term, place: int) -> Iterator[tuple[Draft, Term, s
     for shape, relation, value in ((convex(f), "le", f(x)), (concave(f), "ge", -f(x))):
         with suppress(Stuck):
             evident(goal.showing(shape))
-            values = library.as_function("f", value, x) | {library.a: outer.args[place]}
-            draft = library.supporting_line().use(Draft(goal), values, _same_shape)
+            draft = use(
+                Draft(goal), "means.supporting_line", _same_shape, f=formula(value, x), a=outer.args[place]
+            )
             slope = new("slope", draft.goal)
             draft = draft.then("obtain", line := draft.goal.hypotheses[-1], slope)
             draft = draft.keep(h for h in draft.goal.hypotheses if h is not line)

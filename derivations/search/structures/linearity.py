@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import by_algebra, evident, is_evident, new, put, ring_of
-from derivations.terms import Term, apply, eq, lift, over, var
+from derivations.terms import MOMENTS, Term, apply, eq, lift, over, var
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.sequences import sign_count
 
@@ -32,9 +32,23 @@ def averaged(
     stated = relation(*parts)
     for _ in parts:
         slots.append(new("slot", draft.goal, stated, *slots))
+    stem = (relation(*slots), tuple(slots), tuple(parts))
+    if parts[0].op in MOMENTS:
+        return draft.then(
+            "average", *stem, by=[*(evident for _ in parts), lambda goal: step(goal, "outcome", by=by)]
+        )
     index = new(parts[0].args[0].name, draft.goal, stated, *parts) if index is None else index
-    rule = "over_signs" if parts[0].op == "Esign" else "summation"
-    return draft.then(rule, relation(*slots), tuple(slots), tuple(parts), index, by=by)
+    integrable = [evident for part in parts if part.op == "integral"]
+    return draft.then(
+        "over_signs" if parts[0].op == "Esign" else "summation", *stem, index, by=[*integrable, by]
+    )
+
+
+def range_values(binder: Term, first: str, last: str) -> dict[str, Term]:
+    """The values that give a lemma's sum or mean, which has these limits, the range of this one."""
+    if binder.op == "Esign":
+        return {last: binder.args[1].args[1]}
+    return dict(zip((first, last), limits(binder), strict=True))
 
 
 def peeled(draft: Draft, term: Term) -> Draft:

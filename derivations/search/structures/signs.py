@@ -5,9 +5,9 @@ from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
-from derivations.search.structures import library
+from derivations.search.lemmas import formula, use
 from derivations.search.structures.atoms import atoms, by_algebra, evident, new, put
-from derivations.search.structures.linearity import averaged
+from derivations.search.structures.linearity import averaged, range_values
 from derivations.search.structures.sums import by_index, termwise
 from derivations.terms import BINDERS, TRUE, ZERO, Term, apply, eq
 from derivations.terms.binders import body_at
@@ -91,9 +91,10 @@ def term_by_term(goal: Goal, onward: Tactic) -> Proof:
         if mean.args[2].op == "sum" and mean.args[0] not in mean.args[2].args[1].free:
             signs = new(mean.args[0].name, goal)
             inner, index = body_at(mean, signs), new("i", goal, signs)
-            values = library.limits(inner, library.a, library.b) | library.limits(mean, library.c, library.d)
-            values |= library.as_function("f", body_at(inner, index), index, signs)
-            draft = library.exchange("Esign").use(Draft(goal), values)
+            ends = range_values(inner, "a", "b") | range_values(mean, "c", "d")
+            draft = use(
+                Draft(goal), "means.exchange_Esign", f=formula(body_at(inner, index), index, signs), **ends
+            )
             nested, exchanged = draft.goal.hypotheses[-1].args
             draft = put(draft.then("rename", eq(nested, mean)), nested, mean)
             return put(draft, mean, exchanged).by(partial(termwise, onward=onward))

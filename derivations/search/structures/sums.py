@@ -8,7 +8,7 @@ from itertools import islice, permutations
 from derivations.kernel import Goal, Proof
 from derivations.kernel.bounds import bounds
 from derivations.search.drafts import Draft, Stuck, Tactic, step
-from derivations.search.structures import library
+from derivations.search.lemmas import formula, use
 from derivations.search.structures.atoms import (
     LINEAR,
     atoms,
@@ -26,7 +26,7 @@ from derivations.search.structures.atoms import (
     weak_gap,
 )
 from derivations.search.structures.instances import specialise
-from derivations.search.structures.linearity import averaged, peeled, span, with_body
+from derivations.search.structures.linearity import averaged, peeled, range_values, span, with_body
 from derivations.terms import (
     ONE,
     ZERO,
@@ -145,9 +145,7 @@ def _carriers(goal: Goal, like: Term, constant: Term) -> Iterator[tuple[Draft, T
     places = dict.fromkeys(arg for term in atoms(("call", "entry"), constant) for arg in term.args)
     for place in (place for place in places if is_evident(goal, index_range(place, first, last))):
         with suppress(Stuck):
-            draft = library.one_index().use(
-                Draft(goal), library.limits(like, library.a, library.b) | {library.k: place}
-            )
+            draft = use(Draft(goal), "means.one_index", a=first, b=last, k=place)
             yield draft, draft.goal.hypotheses[-1].args[0], constant
     ring, count = ring_of(goal), last - first + 1
     # Dividing as if there were a term is right for none too, if the constant is a multiple of their number.
@@ -237,9 +235,9 @@ def reorder(goal: Goal, onward: Tactic, *, alike: bool) -> Proof:
             continue
         i = new("i", goal, j)
         term = product((found[1][0], body_at(inner[0], i)))
-        values = library.limits(outer, library.a, library.b) | library.limits(other, library.c, library.d)
         with suppress(Stuck):
-            draft = library.exchange(other.op).use(Draft(goal), values | library.as_function("f", term, j, i))
+            ends = range_values(outer, "a", "b") | range_values(other, "c", "d")
+            draft = use(Draft(goal), f"means.exchange_{other.op}", f=formula(term, j, i), **ends)
             exchanged, nested = draft.goal.hypotheses[-1].args
             draft = draft.have(eq(outer, nested), lambda same: termwise(same, onward))
             return put(draft, outer, exchanged).by(lambda left: termwise(left, onward))

@@ -20,15 +20,15 @@ from derivations.kernel import (
     suppositions,
 )
 from derivations.kernel.algebra import algebra
+from derivations.library import Lemma as General
 from derivations.report.document import Block
 from derivations.search.decide import counterexample
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.expectation.averaging import average
-from derivations.search.prover import WORK, Prover
+from derivations.search.lemmas import used_at
+from derivations.search.prover import WORK, Prover, has_structure
 from derivations.search.structures.atoms import by_algebra, evident, one_name_each
-from derivations.search.structures.library import Lemma as General
 from derivations.search.structures.signs import on_sign
-from derivations.search.structures.solver import Solver, applies
 from derivations.terms import (
     COMPARISONS,
     FALSE,
@@ -53,10 +53,10 @@ _SHORT = 24  # nodes: the values of a false step's two sides are shown if they h
 
 
 def _solve(goal: Goal, *, thorough: bool) -> Proof:
-    if thorough and not applies(goal):
+    if thorough and not has_structure(goal):
         with suppress(Stuck):
             return Prover().solve(goal)
-    return Solver(Prover(WORK if thorough else WORK / 4), thorough=thorough).solve(goal)
+    return Prover(WORK if thorough else WORK / 4).one_pass(goal, thorough=thorough)
 
 
 def opened(problem: Problem) -> Problem:
@@ -293,7 +293,7 @@ class GeneralBoard(Board):
         whole = draft.goal
         for goal, proof in (*proved, (main, theorem.proof)):
             draft = draft.have(goal.claim, tactics.exactly(goal, proof))
-        general = General(whole, draft.by(evident))
+        general = General("", "", whole, partial(draft.by, evident))
         unfolded = {name: self.notation.unfold(value) for name, value in values.items()}
         try:
             *_, after = subgoals(
@@ -301,7 +301,7 @@ class GeneralBoard(Board):
             )
         except RuleError as error:
             raise StepError(str(error)) from None
-        self._draft = general.use(self._draft, unfolded, self._tactic(TRUE, using))
+        self._draft = used_at(self._draft, general, unfolded, self._tactic(TRUE, using))
         self._used.append((general, unfolded))
         return all_of(self._known(self._draft.goal, after.hypotheses))
 
@@ -343,7 +343,7 @@ class GeneralBoard(Board):
             return briefly(goal)
         for general, values in self._used:  # a theorem's own conditions may be the claim's
             with suppress(Stuck):
-                return general.use(Draft(goal), values, briefly).by(briefly)
+                return used_at(Draft(goal), general, values, briefly).by(briefly)
         with suppress(Stuck):
             return Prover(WORK / 4).solve(goal) if self._assume_defined else _solve(goal, thorough=True)
         if not self._assume_defined:

@@ -1,10 +1,8 @@
-"""General lemmas about sums and convex functions. Each is proved once, and replayed wherever it is used."""
+"""Lemmas about every kind of mean: sums, means over signs, integrals and expectations."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, partial
-from typing import NamedTuple
+from functools import partial
 
-from derivations.kernel import Goal, Proof, goal_of
+from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Tactic, arith, step
 from derivations.search.structures.atoms import LINEAR, by_algebra, evident
 from derivations.search.structures.instances import specialise
@@ -25,20 +23,10 @@ from derivations.terms import (
     var,
 )
 from derivations.terms.binders import body_at
+from derivations.terms.build import holds, rvar
 from derivations.terms.properties import convex
 from derivations.terms.sequences import over_signs
-
-
-class Lemma(NamedTuple):
-    goal: Goal
-    proof: Proof
-
-    def use(self, draft: Draft, values: Mapping[Term, Term], by: Tactic = evident) -> Draft:
-        """Go on with its claim, at these values of its unknowns. `by` proves its hypotheses there."""
-        tactics: list[Tactic] = [lambda _: self.proof, *(by for _ in self.goal.hypotheses)]
-        statement = (self.goal.hypotheses, self.goal.claim)
-        return draft.then("lemma", *statement, tuple(values), tuple(values.values()), by=tactics)
-
+from derivations.theory.lemmas.scripts import proves
 
 i, j, k, n, a, b, c, d = map(var, "ijknabcd")
 _WHOLE = (apply("integer", a), apply("integer", b))
@@ -46,19 +34,6 @@ _WHOLE = (apply("integer", a), apply("integer", b))
 
 def _over(op: str, index: Term, first: Term, last: Term, body: Term) -> Term:
     return over("sum", index, first, last, body) if op == "sum" else over_signs(index, last, body)
-
-
-def limits(binder: Term, first: Term, last: Term) -> dict[Term, Term]:
-    """The values that give a lemma's sum or mean the range of this one."""
-    return (
-        dict(zip((first, last), binders.limits(binder), strict=True))
-        if binder.op != "Esign"
-        else {last: binder.args[1].args[1]}
-    )
-
-
-def as_function(name: str, body: Term, *parameters: Term) -> dict[Term, Term]:
-    return {call(name, *parameters): body}
 
 
 def _by_induction(goal: Goal, closing: Tactic) -> Proof:
@@ -72,59 +47,46 @@ def _by_induction(goal: Goal, closing: Tactic) -> Proof:
     return draft.by(lambda left: step(left, "cases", a - 1 <= b, by=by))
 
 
-def name_of(goal: Goal) -> str | None:
-    """What a reader calls the goal, if it is one of these lemmas."""
-    known: list[tuple[str, Callable[[], Lemma]]] = [
-        *(("the Cauchy-Schwarz inequality", partial(cauchy_schwarz, op)) for op in LINEAR),
-        *(("exchanging the order of summation", partial(exchange, op)) for op in LINEAR),
-        ("the supporting line of a convex function", supporting_line),
-        ("counting indices", one_index),
-        ("induction on the number of factors", positive_product),
-    ]
-    return next((name for name, lemma in known if lemma().goal == goal), None)
+_COUNT = over("sum", i, a, b, apply("ind", eq(i, k)))
 
 
-@cache
-def one_index() -> Lemma:
-    """Exactly one index of a sum equals a given k in its range."""
-    count = over("sum", i, a, b, apply("ind", eq(i, k)))
-    goal = goal_of((*_WHOLE, index_range(k, a, b)), eq(count, 1))
-
+@proves("means.one_index", "counting indices", (*_WHOLE, index_range(k, a, b)), eq(_COUNT, 1))
+def _one_index(goal: Goal) -> Proof:
     def closing(case: Goal) -> Proof:
         draft = Draft(case)
         for pair in ((k, n), (n, k)):
             draft = draft.then("fact", "integer_gap", pair)
         return peeled(draft, case.claim.args[0]).by(by_algebra)
 
-    return Lemma(
-        goal, Draft(goal).have(eq(count, apply("ind", k <= b)), lambda g: _by_induction(g, closing)).by()
-    )
+    return Draft(goal).have(eq(_COUNT, apply("ind", k <= b)), lambda g: _by_induction(g, closing)).by()
 
 
-@cache
-def positive_product() -> Lemma:
-    """A product of positive terms is positive."""
-    each = apply("forall", i, index_range(i, a, b), call("f", i) > 0)
-    goal = goal_of((*_WHOLE, each), over("prod", i, a, b, call("f", i)) > 0)
+_POSITIVE = over("forall", i, a, b, call("f", i) > 0)
 
+
+@proves(
+    "means.positive_product",
+    "induction on the number of factors",
+    (*_WHOLE, _POSITIVE),
+    over("prod", i, a, b, call("f", i)) > 0,
+)
+def _positive_product(goal: Goal) -> Proof:
     def closing(case: Goal) -> Proof:
         draft = Draft(case)
         if index_range(n, a - 1, b).args[-1] in case.hypotheses:
-            draft = draft.then("instance", each, n)
+            draft = draft.then("instance", _POSITIVE, n)
         return peeled(draft, case.claim.args[0]).by(by_algebra)
 
-    return Lemma(goal, _by_induction(goal, closing))
+    return _by_induction(goal, closing)
 
 
-@cache
-def exchange(op: str) -> Lemma:
+def _exchange(op: str) -> None:
     """A sum can change places with another sum, or with a mean over signs."""
     term = call("f", i, j)
     inside, outside = (
         _over(op, j, c, d, over("sum", i, a, b, term)),
         over("sum", i, a, b, _over(op, j, c, d, term)),
     )
-    goal = goal_of(_WHOLE, eq(inside, outside))
 
     def closing(case: Goal) -> Proof:
         whole, by_rows = case.claim.args
@@ -138,24 +100,14 @@ def exchange(op: str) -> Lemma:
         draft = averaged(Draft(case), parts, lambda first, *rest: eq(first, sum(rest, ZERO)), each, index)
         return peeled(draft, by_rows).by(by_algebra)
 
-    return Lemma(goal, _by_induction(goal, closing))
+    title = "exchanging the order of summation"
+    proves(f"means.exchange_{op}", title, _WHOLE, eq(inside, outside))(
+        partial(_by_induction, closing=closing)
+    )
 
 
-@cache
-def cauchy_schwarz(op: str) -> Lemma:
-    """No sum, or mean, of the square of a combination of f and g is negative."""
-    f, g = call("f", i), call("g", i)
-    ff, gg, fg = (_over(op, i, a, b, body) for body in (f**2, g**2, f * g))
-    draft = Draft(goal_of((), fg**2 <= ff * gg))
-    for p, q in ((fg, -ff), (gg, -fg), (ONE, ONE), (ONE, -ONE), (ONE, ZERO), (ZERO, ONE)):
-
-        def square(x: Term, y: Term, z: Term, p: Term = p, q: Term = q) -> Term:
-            return p * p * x + q * q * y + 2 * p * q * z >= 0
-
-        draft = averaged(
-            draft, (ff, gg, fg), square, partial(_square, root=p * call("f", j) + q * call("g", j)), j
-        )
-    return Lemma(goal_of((), draft.goal.claim), draft.by(lambda left: arith(left, 6, (False,))))
+for kind in LINEAR:
+    _exchange(kind)
 
 
 def _square(goal: Goal, root: Term) -> Proof:
@@ -164,21 +116,56 @@ def _square(goal: Goal, root: Term) -> Proof:
     return draft.then("let", name, root).then("rewrite", root, name).keep(()).by()
 
 
-@cache
-def supporting_line() -> Lemma:
-    """A convex f lies above a line through (a, f(a)): its slope is the infimum of those to the right."""
-    x, y, z, slope = map(var, ("x", "y", "z", "slope"))
+def _cauchy_schwarz(op: str) -> None:
+    """No mean of the square of a combination of f and g is negative, whatever kind of mean it is."""
+    f, g = (rvar(name) if op == "E" else call(name, i) for name in "fg")
+    where = apply("signs", i, b) if op == "Esign" else holds("R", i)
+    means = [apply(op, body) if op == "E" else apply(op, i, where, body) for body in (f**2, g**2, f * g)]
+    exists = {"E": "finite", "integral": "integrable"}.get(op)
+    ff, gg, fg = means
 
-    def f(at: Term) -> Term:
-        return call("f", at)
+    @proves(
+        f"means.cauchy_schwarz_{op}",
+        "the Cauchy-Schwarz inequality",
+        [apply(exists, *mean.args) for mean in means] if exists else [],
+        fg**2 <= ff * gg,
+    )
+    def _(goal: Goal) -> Proof:
+        draft = Draft(goal)
+        for p, q in ((fg, -ff), (gg, -fg), (ONE, ONE), (ONE, -ONE), (ONE, ZERO), (ZERO, ONE)):
+
+            def square(x: Term, y: Term, z: Term, p: Term = p, q: Term = q) -> Term:
+                return p * p * x + q * q * y + 2 * p * q * z >= 0
+
+            root = p * substitute(f, {i: j}) + q * substitute(g, {i: j})
+            draft = averaged(draft, means, square, partial(_square, root=root), j)
+        return draft.by(lambda left: arith(left, 6, (False,)))
+
+
+for kind in ("sum", "Esign", "integral", "E"):
+    _cauchy_schwarz(kind)
+
+
+x, y, z, slope = map(var, ("x", "y", "z", "slope"))
+
+
+def f(at: Term) -> Term:
+    return call("f", at)
+
+
+@proves(
+    "means.supporting_line",
+    "the supporting line of a convex function",
+    [convex(f)],
+    apply("exists", slope, TRUE, apply("forall", x, TRUE, f(a) + slope * (x - a) <= f(x))),
+)
+def _supporting_line(goal: Goal) -> Proof:
+    """Its slope is the infimum of those of the chords to the right. Jensen's inequality rests on it."""
 
     def chord(at: Term) -> Term:
         return (f(at) - f(a)) / (at - a)
 
     shape, least = convex(f), apply("inf", y, y > a, chord(y))
-    goal = goal_of(
-        [shape], apply("exists", slope, TRUE, apply("forall", x, TRUE, f(a) + slope * (x - a) <= f(x)))
-    )
 
     def rises(case: Goal, left: Term) -> Proof:
         """Each chord to the right is as steep as the one to `left`."""
@@ -203,4 +190,4 @@ def supporting_line() -> Lemma:
     draft = Draft(goal).then("witness", least).then("fix", x)
     sides: list[Tactic] = [lambda case: with_bound(case, x).by(by_algebra), by_algebra]
     draft = draft.then("cases", x > a, by=on_the_right)
-    return Lemma(goal, draft.by(lambda left: step(left, "cases", x < a, by=sides)))
+    return draft.by(lambda left: step(left, "cases", x < a, by=sides))
