@@ -10,8 +10,11 @@ from derivations.decoding import decode
 from derivations.errors import InputError
 
 MAX_BYTES = 64 * 2**20
+MAX_LINES = 1_000_000
 _EXAMPLE = '{"claim": "log(x) < x", "given": ["x > 0"]}'
 _REMARKS = ("#", "//", "```")
+#: A bracket alone on the first line: the lines are parts of one document, and not a claim each.
+_SPREAD = re.compile(r"\s*[\[{]\n")
 #: `"\frac"` and `"\theta"` are valid JSON, for a form feed or a tab and some letters.
 _SWALLOWED = re.compile(r"[\b\f]|\t(?:heta|au|imes|anh|ext|frac)|\r(?:ho|ight|vert)|\n(?:eq?|u|ot|eg)\b")
 
@@ -21,6 +24,8 @@ def read_batch(data: bytes, shared: Claim, warn: Callable[[str], object] = lambd
     if len(data) > MAX_BYTES:
         raise InputError(f"a batch file may have at most {MAX_BYTES // 2**20} MB")
     source = decode(data)
+    if max(map(source.text.count, "\r\n")) > MAX_LINES:
+        raise InputError(f"a batch file may have at most {MAX_LINES:,} lines")
     claims = _claims(source.text, shared)
     if source.guess is None:
         return claims
@@ -40,12 +45,11 @@ def _texts(claim: Claim) -> tuple[Any, ...]:
 
 
 def _claims(text: str, shared: Claim) -> list[Claim]:
-    if (records := _whole_document(text)) is not None:
+    stripped = (line.strip().strip("\ufeff\x1a").strip() for line in re.split(r"\r\n|\r|\n", text))
+    lines = ["" if line.startswith(_REMARKS) else line for line in stripped]
+    if (records := _whole_document("\n".join(lines))) is not None:
         return [_claim(record, shared, n, f"entry {n}") for n, record in enumerate(records, 1)]
-    lines = (line.strip().strip("\ufeff\x1a").strip() for line in re.split(r"\r\n|\r|\n", text))
-    claims = [
-        _line(line, shared, n) for n, line in enumerate(lines, 1) if line and not line.startswith(_REMARKS)
-    ]
+    claims = [_line(line, shared, n) for n, line in enumerate(lines, 1) if line]
     if not claims:
         raise InputError(f"there are no claims in it: each line should be like {_EXAMPLE}")
     return claims
@@ -69,8 +73,14 @@ def _whole_document(text: str) -> list[Any] | None:
     """The records of a file that is one JSON array, or one object spread over several lines."""
     try:
         document = _load(text)
-    except (ValueError, RecursionError):
-        return None
+    except (ValueError, RecursionError) as error:
+        if not _SPREAD.match(text):
+            return None
+        if isinstance(error, json.JSONDecodeError):
+            raise InputError(_not_json(error, f"line {error.lineno}")) from None
+        raise InputError(
+            "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
+        ) from None
     if isinstance(document, dict) and "\n" in text.strip():
         return [document]
     return document if isinstance(document, list) and document else None
@@ -80,16 +90,20 @@ def _line(line: str, shared: Claim, number: int) -> Claim:
     try:
         return _claim(_load(line.removesuffix(",")), shared, number, f"line {number}")
     except json.JSONDecodeError as error:
-        advice = "double each backslash" if "escape" in error.msg else f"each line should be like {_EXAMPLE}"
-        if line[: error.pos].rstrip().endswith(",") and line[error.pos :].startswith(("]", "}")):
-            advice = "remove the comma before the bracket"
-        cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-        defect = f"this is not JSON: {cause} (column {error.colno})\n  help: {advice}"
+        defect = _not_json(error, f"column {error.colno}")
     except ValueError as error:
         defect = str(error).partition(":")[0]
     except RecursionError:
         defect = "this is nested too deeply"
     return Claim(id=str(number), place=f"line {number}", defect=defect)
+
+
+def _not_json(error: json.JSONDecodeError, place: str) -> str:
+    advice = "double each backslash" if "escape" in error.msg else f"each claim should be like {_EXAMPLE}"
+    if error.doc[: error.pos].rstrip().endswith(",") and error.doc[error.pos :].startswith(("]", "}")):
+        advice = "remove the comma before the bracket"
+    cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+    return f"this is not JSON: {cause} ({place})\n  help: {advice}"
 
 
 def _claim(record: object, shared: Claim, number: int, place: str) -> Claim:

@@ -29,6 +29,7 @@ def read(text):
         TEXT.strip(),
         f"```json\n// note\n{TEXT}```",
         json.dumps(RECORDS, indent=2),
+        f"```json\n// note\n{json.dumps(RECORDS, indent=2)}\n```",
         TEXT.replace('"claim"', '"truth": true, "tier": "easy", " Claim"'),
         TEXT.replace('["n"]', '"n", "random": null').replace('"x < 1"', '"x < 1", "given": ""'),
     ],
@@ -81,6 +82,16 @@ def test_a_file_that_is_not_unicode_is_trusted_for_ascii_only():
     assert (good.id, good.read()) == ("Übung", PROBLEMS[1])
     assert "not ASCII" in bad.defect
     assert warnings == ["this file is not Unicode, and was read as Windows-1252: save it as UTF-8"]
+
+
+def test_a_broken_array_is_one_error():
+    with pytest.raises(InputError, match=r"line [23]\)\n  help: remove the comma"):
+        read('[\n{"claim": "x < 1"},\n]')
+
+
+def test_a_data_set_is_refused_before_its_lines_are_read():
+    with pytest.raises(InputError, match="at most 1,000,000 lines"):
+        read("1\n" * 1_000_001)
 
 
 def test_an_empty_file_is_refused():

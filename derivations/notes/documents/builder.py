@@ -32,6 +32,7 @@ class Builder:
         self._start: Position | None = None
         self._open: list[tuple[str, Begin]] = []  # Each open block, after the key that closes it.
         self._open_keys: Counter[str] = Counter()
+        self._loose: set[Position] = set()
         self._reported: set[tuple[str, Position]] = set()
 
     def words(self, text: str, position: Position) -> None:
@@ -76,6 +77,13 @@ class Builder:
         if (problem.message, problem.position) not in self._reported:
             self._reported.add((problem.message, problem.position))
             self.add(problem)
+
+    def report_loose_sign(self, position: Position) -> None:
+        """A sign in prose shows that a formula has delimiters that are not known. Once a line is enough."""
+        if position._replace(column=0) not in self._loose:
+            self._loose.add(position._replace(column=0))
+            message = "this mathematics is not checked, as it stands in no formula that is recognised"
+            self.report(Problem(message, position))
 
     def title_conditions(self, title: str, position: Position) -> None:
         """A relation in a title may be a case or a claim. It is not judged, but it is not lost either."""

@@ -111,6 +111,8 @@ class LatexReader:
             elif self._packages:
                 self._in_package(token)
             elif kind is Kind.TEXT:
+                if "&=" in token.text and not self._preambles:
+                    self.builder.report_loose_sign(token.position)
                 self.builder.words(token.text.translate(_PUNCTUATION), token.position)
             elif kind in (Kind.SPACE, Kind.PARAGRAPH):
                 self.builder.words(" " if kind is Kind.SPACE else "\n\n", token.position)
@@ -222,6 +224,8 @@ class LatexReader:
             builder.words(_plain(stream.argument() or []) + vocabulary.ACCENTS[name], here)
         elif name in vocabulary.SYMBOLS:
             builder.words(vocabulary.SYMBOLS[name], here)
+        elif vocabulary.RELATION_COMMAND.fullmatch(name) and not self._preambles:
+            builder.report_loose_sign(here)
 
     def _begin(self, environment: str, token: Token) -> None:
         stream, known, plain = self._stream, self.expander.known, environment.rstrip("*")

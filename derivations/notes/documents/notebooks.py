@@ -22,7 +22,8 @@ def text_cells(file: Decoded, path: str) -> list[Cell]:
         notebook = json.loads(file.text)
     except json.JSONDecodeError as error:
         conflict = file.text.startswith("<<<<<<< ", error.pos)
-        cause = "it has a merge conflict" if conflict else error.msg.lower()
+        broken = f"its JSON breaks at column {error.colno}: {error.msg.lower()}"
+        cause = "it has a merge conflict" if conflict else broken if file.text.strip() else "it is empty"
         raise InputError(f"{path}:{error.lineno}: this is not a notebook: {cause}") from None
     except (RecursionError, ValueError):
         notebook = None
@@ -36,6 +37,8 @@ def text_cells(file: Decoded, path: str) -> list[Cell]:
             source = "".join(source)
         if not isinstance(source, str):
             raise InputError(f"{path} is damaged: cell {number} holds no text")
+        if cell.get("cell_type") not in ("markdown", "code", "raw"):
+            raise InputError(f"{path} is damaged: the type of cell {number} is not markdown, code or raw")
         magic, newline, rest = source.partition("\n")
         if cell.get("cell_type") == "markdown":
             found.append(Cell(number, source, True))

@@ -44,6 +44,8 @@ HEADINGS = {
 
 REFERENCES = set(_commands("ref eqref cref Cref autoref pageref vref nameref"))
 CITATION = re.compile(r"\\(?:[a-z]*cite|Cite)[a-z]*")
+#: These occur only in mathematics.
+RELATION_COMMAND = re.compile(r"\\(?:[lgn]eq?|[lg]eqslant)(?![A-Za-z])")
 ASIDES = set(_commands("footnote footnotetext sidenote marginnote marginpar caption todo thanks"))
 #: These take a folder and then a file in it.
 IMPORTS = set(_commands("import subimport inputfrom subinputfrom includefrom subincludefrom"))

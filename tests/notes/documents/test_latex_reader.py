@@ -196,3 +196,9 @@ def test_any_jumble_is_read_with_its_blocks_nested(tex, md):
                 depth += -1 if block[0] == "/" else 1
                 assert depth >= 0, text
             assert depth == 0, text
+
+
+@pytest.mark.parametrize("source", [r"\be a \le b \le c \ee", r"\begin{mymath} a &= b \end{mymath}"])
+def test_mathematics_between_unknown_delimiters_is_reported(tex, source):
+    ((line, message),) = tex(source).problems
+    assert line == 1 and "not checked" in message

@@ -66,6 +66,8 @@ def test_what_is_read(md, source):
         (r"\\(a \\le \\{b\\}\\)", r"a\le\{b\}"),
         (r"\\(a \le b\\)", r"a\leb"),
         (r"$a \\le b$", r"a\leb"),
+        (r"\\begin{align}a \le b\\end{align}", r"a\leb"),
+        (r"\begin{aligned}a \le b\end{aligned}", r"\begin{aligned}a\leb\end{aligned}"),
         (r"\\[a \\le b \\\\ = c\\]", r"a\leb\\=c"),
         (r"$$a \le b \\cd = e$$", r"a\leb\\cd=e"),
     ],
@@ -114,6 +116,7 @@ def test_comments_and_programs_leave_nothing(md, source):
         ("<math><mi>x</mi><mo>=</mo><mi>y</mi></math>", True),
         ("![](https://latex.codecogs.com/svg?x=y)", True),
         (r"So \(x=y", True),
+        (r"[tex]x \le y[/tex]", False),
     ],
 )
 def test_mathematics_that_is_passed_over_is_reported(md, source, may_hide_hypotheses):

@@ -126,6 +126,8 @@ def test_a_notebook_gives_cell_and_line(write, view):
     [
         ("n.ipynb", '{"cells":\n[', "n.ipynb:2: this is not a notebook"),
         ("n.ipynb", "<<<<<<< HEAD\n{}", "it has a merge conflict"),
+        ("n.ipynb", "", "it is empty"),
+        ("n.ipynb", '{"cells": [{"cell_type": "Markdown"}]}', "the type of cell 1"),
         ("n.ipynb", "[]", "no list of cells"),
         ("n.ipynb", '{"cells": [{"source": 1}]}', "cell 1 holds no text"),
         ("n.tex", b"%PDF-1.5" + bytes(range(256)), "not a text file"),

@@ -32,7 +32,7 @@ _INCLUSION = re.compile(
     r"""(?:\{\{<\s*include\s+["']?(?P<quarto>[^>"'\n]+?)["']?\s*>\}\}
     |-+8<-+\s+"(?P<snippet>[^"\n]+)"|\{!\s*(?P<bang>[^!\n]+?)\s*!\}
     |\{%-?\s*include(?:_relative|-markdown)?\s+["']?(?P<liquid>[^\s"'%]+)["']?\s*-?%\}
-    |!\[\[(?P<embed>[^\]|\n]+)[^\]\n]*\]\])[ \t]*$""",
+    |!\[\[(?P<embed>[^\]|\n]++)[^\]\n]*\]\])[ \t]*$""",
     re.VERBOSE | re.MULTILINE,
 )
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
@@ -101,9 +101,8 @@ class MarkdownReader:
         page.quotes = (margin["quote"] or "").count(">")
         here, fresh = page.position(at), self._after_blank
         self._after_blank = True
-        if self._builder.is_open("callout") and (fresh or at >= end):
-            ended = (n for n, b in enumerate(self._open) if b.key == "callout" and len(b.marks) > page.quotes)
-            self._close_from(next(ended, len(self._open)), here)
+        if fresh or at >= end:
+            self._close_callouts(page.quotes, here)
         if at >= end or _NO_TEXT.match(text, at):
             self._builder.words("\n\n", here)
             return end + 1
@@ -143,6 +142,7 @@ class MarkdownReader:
         if admonition := _ADMONITION.match(text, at):
             return self._begin(_Block("admonition", indent), admonition["name"] or "tab", admonition.end())
         if page.quotes and (callout := _CALLOUT.match(text, at)):
+            self._close_callouts(page.quotes - 1, here)
             return self._begin(_Block("callout", indent, ">" * page.quotes), callout["name"], callout.end())
         if (inclusion := _INCLUSION.match(text, at)) and inclusion.lastgroup:
             name = inclusion[inclusion.lastgroup]
@@ -166,6 +166,11 @@ class MarkdownReader:
     def _close_from(self, depth: int, here: Position) -> None:
         while len(self._open) > depth:
             self._builder.end(self._open.pop().key, here)
+
+    def _close_callouts(self, quotes: int, here: Position) -> None:
+        if self._builder.is_open("callout"):
+            ended = (n for n, b in enumerate(self._open) if b.key == "callout" and len(b.marks) > quotes)
+            self._close_from(next(ended, len(self._open)), here)
 
     def _close_indented(self, indent: int, here: Position, *, keep_list: bool) -> None:
         while self._open and not (top := self._open[-1]).marks:

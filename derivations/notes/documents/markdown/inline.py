@@ -4,9 +4,10 @@ import html
 import re
 
 from derivations.notes.documents.builder import RELATION
-from derivations.notes.documents.markdown.page import DISPLAY_NAMES, Page
+from derivations.notes.documents.markdown.page import DISPLAY_NAMES, INNER_DISPLAYS, Page
 from derivations.notes.documents.mathematics import UNCLOSED
 from derivations.notes.documents.model import Formula, Problem, Reference
+from derivations.notes.documents.vocabulary import RELATION_COMMAND
 
 DEFINITION = re.compile(r"\\(?:(?:re)?newcommand|providecommand|def|let|DeclareMathOperator)\b")
 _INLINE = re.compile(
@@ -69,6 +70,8 @@ class InlineReader:
 
     def _words(self, start: int, end: int) -> None:
         if start < end:
+            if sign := RELATION_COMMAND.search(self._text, start, end):
+                self._builder.report_loose_sign(self._page.position(sign.start()))
             self._builder.words(html.unescape(self._text[start:end]), self._page.position(start))
 
     def _special(self, match: re.Match[str]) -> int:
@@ -83,7 +86,10 @@ class InlineReader:
             closer = f"\\end{{{match['name']}}}"
             close = page.find(closer, start)
             end = page.paragraph_end(start) if close is None else close + len(closer)
-            page.fragment(start, end)
+            if match["name"] in INNER_DISPLAYS:
+                page.formula(start, start, end, display=True)
+            else:
+                page.fragment(start, end)
         elif match["definition"]:
             return self.definition(start, page.paragraph_end(start))
         elif match["tag"]:

@@ -8,7 +8,9 @@ from derivations.notes.documents.latex import LatexReader
 from derivations.notes.documents.model import Position, Problem
 from derivations.notes.documents.vocabulary import DISPLAYS
 
-DISPLAY_NAMES = "|".join(DISPLAYS)
+#: MathJax takes these for a display too, where LaTeX wants them inside one.
+INNER_DISPLAYS = ("aligned", "alignedat", "gathered", "split", "array", "cases")
+DISPLAY_NAMES = "|".join((*DISPLAYS, *INNER_DISPLAYS))
 _BLANK_LINE = re.compile(r"\n[ \t>]*(?:\n|```)")
 #: A formula in any flavour. Those with a group count only if it holds a relation.
 _FORMULA = re.compile(
@@ -78,7 +80,8 @@ class Page:
         self.latex.read_formula(source, self.position(start), self.position(opener), display=display)
 
     def fragment(self, start: int, end: int) -> None:
-        self.latex.read_fragment(self._source(start, end), self.position(start))
+        source = self._source(start, end, doubled=self.text.startswith("\\\\begin", start))
+        self.latex.read_fragment(source, self.position(start))
 
     def _source(self, start: int, end: int, *, doubled: bool = False) -> str:
         """LaTeX with the Markdown in it blanked out, so that every character keeps its column."""
