@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -35,6 +35,7 @@ class Settings:
     allow: tuple[str, ...] = ()
     #: Where they were read, if anywhere. Paths start from its folder.
     file: str = ""
+    warnings: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def allowed_folders(self) -> list[str]:
@@ -67,9 +68,11 @@ def read_settings(start: str | os.PathLike[str] = ".") -> Settings:
             name = os.path.relpath(file)
             try:
                 with file.open("rb") as stream:
-                    table = _table(stream.read(MAX_BYTES + 1))
+                    table = _table(data := stream.read(MAX_BYTES + 1))
                 if table is not None:
-                    return Settings(**{key: _value(key, value) for key, value in table.items()}, file=name)
+                    values, source = {key: _value(key, value) for key, value in table.items()}, decode(data)
+                    warnings = (f"{name}: {source.warning}",) if source.guess else ()
+                    return Settings(**values, file=name, warnings=warnings)
             except OSError as error:
                 raise InputError(f"cannot read {name}: {(error.strerror or str(error)).lower()}") from None
             except InputError as error:

@@ -63,6 +63,7 @@ def check(
     from derivations.report.diagnostics import report
 
     settings = read_settings()
+    say(*(f"warning: {warning}" for warning in settings.warnings))
     notes = paths or settings.paths("notes")
     files = ReportFiles(junit, sarif, html, force=force, inputs=[*notes, settings.file])
     if not notes:

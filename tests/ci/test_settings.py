@@ -34,6 +34,7 @@ def test_the_nearest_table_of_the_repository_counts(write, monkeypatch):
 def test_however_it_was_saved(write, encoding, end):
     write("pyproject.toml", TABLE.replace("\n", end).replace("= ", "=\u00a0").encode(encoding))
     assert read_settings() == Settings(("open.tex", "fix*.tex"), (), True, 20.0, file="pyproject.toml")
+    assert bool(read_settings().warnings) == (encoding == "cp1252")
 
 
 def test_another_tools_broken_file_is_not_our_concern(run, write):
