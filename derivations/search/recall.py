@@ -68,8 +68,14 @@ def by_statement(search: Search, goal: Goal) -> Proof:
             for found in bindings(lemma, [part], [form]) if needs <= spoken | {form.op} else ():
                 for binding in islice(completed(lemma, found, goal.hypotheses), MAX_INSTANCES):
                     search.spend(goal, 2)
+                    # A claim such as `psd(A)` fits every goal of its kind, and would lead round in circles.
+                    by = (
+                        evident
+                        if needs <= {form.op} and "array" in operators(part)
+                        else partial(_side_condition, search)
+                    )
                     with suppress(Stuck):
-                        draft = used_at(Draft(goal), lemma, binding, partial(_side_condition, search))
+                        draft = used_at(Draft(goal), lemma, binding, by)
                         return one_name_each(draft).by(evident)
     raise Stuck(goal)
 
