@@ -1,5 +1,15 @@
 """Vectors and matrices."""
 
+from derivations.search.linear import comparisons, entries, matrices
 from derivations.search.strategy import Strategy
 
-STRATEGIES: tuple[Strategy, ...] = ()
+STRATEGIES: tuple[Strategy, ...] = (
+    Strategy(matrices.equation, ("equal",), repeats=True),
+    Strategy(matrices.invertible, ("invertible",), repeats=True),
+    Strategy(matrices.definite, ("psd", "pd"), repeats=True),
+    Strategy(
+        comparisons.compare, ("inner", "trace", "norm", "pnorm", "maxnorm", *matrices.SPECTRAL), repeats=True
+    ),
+    Strategy(matrices.spectrum, matrices.SPECTRAL, repeats=True),
+    Strategy(entries.by_entries, entries.ENTRYWISE),
+)

@@ -1,0 +1,77 @@
+"""Arrays by their entries: norms and inner products become sums, and small sums are written out."""
+
+from contextlib import suppress
+
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import Draft, Stuck
+from derivations.search.lemmas import use
+from derivations.search.linear.preparation import in_view, prepared
+from derivations.search.strategy import Search
+from derivations.search.structures.atoms import evident, one_name_each
+from derivations.search.structures.linearity import averaged, peeled
+from derivations.terms import Term, lift
+from derivations.terms.binders import is_indexed, limits
+from derivations.terms.definitions import unfold
+
+#: The operators that speak of entries, and those that are unfolded along with them.
+ENTRYWISE = ("at", "pnorm", "maxnorm", "matrix", "stack", "diag", "hadamard", "ones")
+_DEFINED = ("inner", "trace", "norm", "pnorm", "at", "equal")
+MAX_WRITTEN, MAX_PEELED = 4, 400
+
+
+def by_entries(search: Search, goal: Goal) -> Proof:
+    search.spend(goal, 2)
+    if goal.claim.op in ("psd", "pd", "invertible"):
+        raise Stuck(goal)
+    draft = prepared(goal) if any(h.op == "equal" for h in goal.hypotheses) else Draft(goal)
+    for size in in_view(["maxnorm"], draft.goal):
+        with suppress(Stuck):
+            draft = use(draft, "linear.maxnorm_bound", x=size.args[0], n=size.args[0].shape[0])
+            draft = use(draft, "linear.maxnorm_sign", x=size.args[0], n=size.args[0].shape[0])
+    unfolded = in_entries(draft)
+    if unfolded.goal == draft.goal:
+        raise Stuck(goal)
+    return written_out(unfolded).by(search.solve)
+
+
+def in_entries(draft: Draft) -> Draft:
+    """Unfold the goal, and forget the hypotheses as they were. A square of a norm needs no root."""
+    goal = draft.goal
+    stated = [f for f in (goal.claim, *goal.hypotheses) if unfold(f, _DEFINED) is not f]
+    if not stated:
+        return draft
+    draft = draft.then("unfold", " ".join(_DEFINED), tuple(stated))
+    draft = one_name_each(draft.keep(h for h in draft.goal.hypotheses if h not in stated))
+    for root in in_view(["sqrt"], draft.goal):
+        with suppress(Stuck):
+            draft = draft.have(root.args[0] >= 0, _sum_of_squares)
+    return draft
+
+
+def _sum_of_squares(goal: Goal) -> Proof:
+    if goal.claim.args[0].op != "sum":
+        return Draft(goal).keep(()).by()
+    return averaged(Draft(goal).keep(()), [goal.claim.args[0]], lambda s: s >= 0, _sum_of_squares).by(evident)
+
+
+def _is_short(binder: Term) -> bool:
+    return is_indexed(binder) and all(
+        end.op == "num" and abs(end.value) <= MAX_WRITTEN for end in limits(binder)
+    )
+
+
+def written_out(draft: Draft) -> Draft:
+    """Write out the short sums, and take each short `forall` hypothesis at all its indices."""
+    for _ in range(MAX_PEELED):
+        goal = draft.goal
+        if short := [s for s in in_view(["sum"], goal) if _is_short(s)]:
+            draft = peeled(draft, short[0])
+        elif each := [h for h in goal.hypotheses if h.op == "forall" and _is_short(h)]:
+            first, last = (int(end.value) for end in limits(each[0]))
+            for index in range(first, last + 1):
+                draft = draft.then("instance", each[0], lift(index), by=evident)
+            draft = draft.keep(h for h in draft.goal.hypotheses if h is not each[0])
+        else:
+            break
+    stated = [f for f in (draft.goal.claim, *draft.goal.hypotheses) if unfold(f, ["at"]) is not f]
+    return draft.then("unfold", "at", tuple(stated)) if stated else draft
