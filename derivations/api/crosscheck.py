@@ -7,7 +7,7 @@ from derivations.api.claims import Claim, as_tuple
 from derivations.errors import InputError
 from derivations.syntax import parse
 from derivations.syntax.reader import read_names
-from derivations.theory.claim_checks import _nested
+from derivations.theory.claim_checks import nested
 from numeric import CrossCheck
 from numeric.claims.distributed import check_claim_on
 from numeric.claims.joint import split
@@ -49,8 +49,8 @@ def crosscheck(
                 raise InputError(f"{both[0]} has both a distribution and a value in `constants`")
         return check_claim_on(
             distribution,
-            _nested(problem.claim),
-            map(_nested, problem.given),
+            nested(problem.claim),
+            map(nested, problem.given),
             constants=values,
             samples=samples,
             seed=seed,

@@ -62,6 +62,11 @@ def validate(expr: object, kind: Kind) -> None:
         validate(arg, "condition" if op == "piecewise" and index % 2 else takes)
 
 
+def is_scalar(*exprs: Expr) -> bool:
+    """Whether all their operations are of this grammar, which speaks of finitely many numbers."""
+    return all(node[0] in _LEAVES or node[0] in _SIGNATURES for expr in exprs for node in walk(expr))
+
+
 def read_problem(claim: Expr, given: Iterable[Expr]) -> tuple[tuple[Expr, ...], list[Expr]]:
     """Validate a claim and its hypotheses; return the hypotheses' conjuncts, and all variables by name."""
     given = tuple(given)

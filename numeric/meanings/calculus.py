@@ -39,7 +39,9 @@ def _partials(ev: Evaluator, f: Node, x: Value, scope: Scope, *, second: bool = 
     steps = np.multiply.outer(_OFFSETS, np.eye(size)).reshape(-1, size)
     with ev.axis(len(steps), f.args[2], {**scope, f.args[0].name: x}) as places:
         y = shaped_like(x, point + h * steps[places])
-        values = ev.along(coordinates(slope(ev, f, y, scope) if second else applied(ev, f, y, scope)), places, 1)
+        values = ev.along(
+            coordinates(slope(ev, f, y, scope) if second else applied(ev, f, y, scope)), places, 1
+        )
     at = values.reshape((len(_OFFSETS), size, *values.shape[1:]))
     fine, middling, coarse = ((at[k] - at[k + 1]) / (2 * h * _OFFSETS[k]) for k in (1, 3, 5))
     found, rougher = (4 * fine - middling) / 3, (4 * middling - coarse) / 3
@@ -187,7 +189,9 @@ def _limits(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
 def _series(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
     if not node.args[2].ops.isdisjoint(JUMPING):
         ev.doubts.add("search")
-    costly = ev.load(node, scope) > 20 or not node.args[2].ops.isdisjoint(("sum", "prod", "factorial", "binomial"))
+    costly = ev.load(node, scope) > 20 or not node.args[2].ops.isdisjoint(
+        ("sum", "prod", "factorial", "binomial")
+    )
     counts = 2 ** np.arange(1, 9 if costly else 13) * (3 if ev.careful else 2)
     first = range_of(node).ends(ev, scope)[0]
     with ev.axis(int(counts[-1]) + 1, node, scope) as places:

@@ -177,7 +177,9 @@ class Evaluator:
         if self.careful:
             tie = np.minimum(tie, 30 * spread + 1e-12 * size)
         clear = CLEAR * (1 + size) + 8 * spread
-        apart = np.where(excess > clear, -TRUE, np.where(excess > tie, -TIED, np.where(excess < -tie, TRUE, np.nan)))
+        apart = np.where(
+            excess > clear, -TRUE, np.where(excess > tie, -TIED, np.where(excess < -tie, TRUE, np.nan))
+        )
         return np.where((np.abs(excess) <= tie) & (tie <= _BLURRED * (size + 0.1)), TIED, apart)
 
     def decide(self, grade: Numbers) -> Numbers:

@@ -61,7 +61,9 @@ class _Descent:
         with ev.axis(400 if ev.careful else 60, self.binder, self.scope) as places:
             points = domain.spread(places, salt)
             x, value = self._least(points[::-1] if salt else points, places)
-        rng, radius, moves, gains = np.random.default_rng(salt), np.ones_like(value), [0.0], [0.0]
+        rng, radius = np.random.default_rng(salt), np.ones_like(value)
+        moves: list[Numbers] = [np.zeros_like(value)]
+        gains: list[Numbers] = [np.zeros_like(value)]
         for _ in range(0 if domain.where.whole else 80 if ev.careful else 30):
             steps = self._steps(x, radius, rng)
             with ev.axis(len(steps), self.binder, self.scope) as places:
@@ -76,7 +78,9 @@ class _Descent:
                 break
         value = np.where(np.abs(value) < _FAR, value, np.nan)
         lost = np.isnan(value) | (np.abs(x).max(axis=-1) > 1e3)
-        drift = (3 * sum(moves[-2:]) + 1e-7 * (not domain.where.whole))[..., None] * np.cos(np.arange(domain.size))
+        drift = (3 * np.max(np.broadcast_arrays(*moves[-2:]), axis=0) + 1e-7 * (not domain.where.whole))[
+            ..., None
+        ] * np.cos(np.arange(domain.size))
         x = np.where(lost[..., None], np.nan, x) + np.arange(2)[:, None] * drift
         return Minimum(domain.value(x), within(value, 5 * sum(gains[-2:]) + 1e-7 * (1 + np.abs(value))))
 

@@ -1,7 +1,5 @@
 """Comparisons, connectives and cases. `and`, `or` and `piecewise` read from left to right."""
 
-from functools import reduce
-
 import numpy as np
 
 from numeric.meanings.evaluator import OPERATORS, Evaluator, Scope, number, operator
@@ -15,6 +13,8 @@ from numeric.meanings.values import (
     Region,
     Terms,
     Value,
+    all_of,
+    any_of,
     best,
     certain,
     coordinates,
@@ -33,7 +33,7 @@ def equal(ev: Evaluator, a: Value, b: Value) -> Numbers:
     if isinstance(a, Finite) and isinstance(b, Finite):
         pairs = ((a, b), (b, a))
         grades = (np.where(there, belongs(ev, x, t), TRUE) for s, t in pairs for x, there in s.members)
-        return reduce(np.minimum, grades, np.float64(TRUE))
+        return all_of(grades)
     if not (isinstance(a, Array | Terms) or isinstance(b, Array | Terms)):
         return ev.at_most(number(a), number(b), both_ways=True)
     x, y = paired(a, b)
@@ -67,7 +67,7 @@ def belongs(ev: Evaluator, x: Value, collection: Finite | Region) -> Numbers:
         np.where(there, TRUE if x is y else _sharpened(equal(ev, x, y), x, y), -TRUE)
         for y, there in collection.members
     )
-    return reduce(np.maximum, grades, np.float64(-TRUE))
+    return any_of(grades)
 
 
 def _sharpened(grade: Numbers, x: Value, y: Value) -> Numbers:

@@ -38,7 +38,9 @@ class Node:
         if op in BINDERS:
             free -= {args[0].name}
         #: The names that occur free, with OUTCOME if the value is random.
-        self.free: frozenset[str] = free - {OUTCOME} if op in AVERAGING else free | {OUTCOME} if random else free
+        self.free: frozenset[str] = (
+            free - {OUTCOME} if op in AVERAGING else free | {OUTCOME} if random else free
+        )
         self.ops: frozenset[str] = frozenset([op]).union(*(arg.ops for arg in args))
         #: How deeply quantifiers nest in it.
         self.nesting: int = max((arg.nesting for arg in args), default=0) + (op in ("forall", "exists"))
@@ -54,7 +56,7 @@ class Node:
 
 
 def constant(number: float) -> Node:
-    return Node("num", number=number)
+    return Node("num", number=float(number))
 
 
 def conjuncts(formula: Node) -> list[Node]:
@@ -118,4 +120,4 @@ class Reader:
 
 
 def _float(value: Fraction | int) -> float:
-    return float(value) if not value or 1e-300 < abs(value) < 1e300 else float("nan")
+    return float(value) if not value or 1e-300 < max(value, -value) < 1e300 else float("nan")

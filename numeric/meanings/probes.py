@@ -41,7 +41,9 @@ def scatter(count: int, size: int, salt: int) -> Numbers:
     points[kinds == 1] = np.round(points[kinds == 1] * 2) / 2
     scales = np.geomspace(1e-5, 1e3, (kinds == 2).sum() + 2)[1:-1, None]
     signs = (-1.0) ** np.arange(len(scales))[:, None]
-    points[kinds == 2] = scales * signs * (np.abs(points[kinds == 2]) + 0.5 if size == 1 else points[kinds == 2])
+    points[kinds == 2] = (
+        scales * signs * (np.abs(points[kinds == 2]) + 0.5 if size == 1 else points[kinds == 2])
+    )
     points[0] = 0
     return points
 
@@ -80,7 +82,11 @@ class Domain:
         if self.where.whole:
             steps = np.where(places < 0.8 * count, np.minimum(places, 40), 3 * places % 61).astype(float)
             either = (steps + 1) // 2 * (-1.0) ** steps
-            return np.where(self.low > -np.inf, self.low + steps, np.minimum(either, self.high - steps * (self.high < np.inf)))[..., None]
+            return np.where(
+                self.low > -np.inf,
+                self.low + steps,
+                np.minimum(either, self.high - steps * (self.high < np.inf)),
+            )[..., None]
         marks = ev.world.landmarks(self.size)[: count // 3]
         table[count - len(marks) :] = np.reshape(marks, (-1, self.size))
         points = table[places]
@@ -88,7 +94,9 @@ class Domain:
             points = self._beside_others(points, places)
         if self.where.lows or self.where.highs:
             low, high, x = best(self.low), best(self.high), points[..., 0]
-            share = np.where(places < 2, places, np.where(places % 4 == 2, np.abs(x) / (1 + np.abs(x)), x * 7.3 % 1))
+            share = np.where(
+                places < 2, places, np.where(places % 4 == 2, np.abs(x) / (1 + np.abs(x)), x * 7.3 % 1)
+            )
             moved = np.where(low > -np.inf, low + np.abs(x), high - np.abs(x))
             moved = np.where(np.isfinite(high - low), low + (high - low) * share, moved)
             points = np.where((places >= count - len(marks)) & (low <= x) & (x <= high), x, moved)[..., None]
@@ -99,7 +107,9 @@ class Domain:
         names = (name for name in reversed([*self.scope]) if name in self.binder.args[1].free)
         for other in (self.scope[name] for name in names):
             if type(other) is type(self._model) and coordinates(other).shape[-1] == self.size:
-                kept = (places[..., None] % 2 == 1) & (places[..., None] // 2 % self.size != np.arange(self.size))
+                kept = (places[..., None] % 2 == 1) & (
+                    places[..., None] // 2 % self.size != np.arange(self.size)
+                )
                 return np.where(kept, coordinates(other), points)
         return points
 
@@ -124,8 +134,12 @@ class Domain:
                 if not (rows := [r for c in self._conditions for r in residuals(ev, c, scope)]):
                     return points
             values, equations = matrix_of(rows)
-            values = np.nan_to_num(np.broadcast_to(values, (len(values), len(places), *values.shape[2:])), posinf=0)
-            missed = (values[:, 0] > 1e-11) | (equations.reshape((-1,) + (1,) * ev.axes) & (values[:, 0] < -1e-11))
+            values = np.nan_to_num(
+                np.broadcast_to(values, (len(values), len(places), *values.shape[2:])), posinf=0
+            )
+            missed = (values[:, 0] > 1e-11) | (
+                equations.reshape((-1,) + (1,) * ev.axes) & (values[:, 0] < -1e-11)
+            )
             if not missed.any():
                 break
             active = active | missed

@@ -26,7 +26,8 @@ def _sides(ev: Evaluator, node: Node, u: Value, v: Value, scope: Scope) -> list[
     at_u, at_v, sag = applied(ev, f, u, scope), applied(ev, f, v, scope), constant / 2 * _distance(u, v) ** 2
     return [
         (
-            applied(ev, f, shaped_like(u, t * coordinates(u) + (1 - t) * coordinates(v)), scope) + t * (1 - t) * sag,
+            applied(ev, f, shaped_like(u, t * coordinates(u) + (1 - t) * coordinates(v)), scope)
+            + t * (1 - t) * sag,
             t * at_u + (1 - t) * at_v,
         )
         for t in ((0.5, 0.07, 0.7) if ev.careful else (0.5, 0.13))

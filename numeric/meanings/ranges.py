@@ -91,7 +91,7 @@ def range_of(binder: Node) -> Range:
 
 
 class Listing(NamedTuple):
-    """Candidates for the members of a range. `at` takes places to them, and to the grades of their being in."""
+    """Candidates for the members of a range. `at` gives those at some places, with grades of being in."""
 
     length: int
     at: Callable[[Numbers], tuple[Value, Numbers]]

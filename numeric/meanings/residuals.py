@@ -75,7 +75,9 @@ def _comparison(ev: Evaluator, formula: Node, scope: Scope) -> list[Rows]:
     a, b = (ev.value(arg, scope) for arg in formula.args)
     if formula.op in ("eq", "equal"):
         return _difference(ev, a, b)
-    excess = (a - b if formula.op[0] == "l" else b - a) + _STRICT * (formula.op[1] == "t")
+    # Newton's method is slow to bring down a side that grows fast, unless it is compared by its logarithm.
+    gap = np.arcsinh(a) - np.arcsinh(b)
+    excess = (gap if formula.op[0] == "l" else -gap) + _STRICT * (formula.op[1] == "t")
     return [rows_of(ev, np.asarray(excess)[..., None], equations=False)]
 
 

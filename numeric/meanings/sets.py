@@ -19,6 +19,8 @@ from numeric.meanings.values import (
     OutOfReach,
     Region,
     Value,
+    all_of,
+    any_of,
     best,
     certain,
     coordinates,
@@ -61,7 +63,7 @@ def _combined(ev: Evaluator, parts: list[tuple[Finite | Region, Numbers]], *, un
     def contains(x: Value) -> Numbers:
         neutral = np.float64(-TRUE if union else TRUE)
         grades = (np.where(there, belongs(ev, x, part), neutral) for part, there in parts)
-        return reduce(np.maximum if union else np.minimum, grades, neutral)
+        return any_of(grades) if union else all_of(grades)
 
     if not union and (always := [part for part, there in finite if np.all(there)]):
         return Finite([(x, ev.decide(contains(x)) == 1) for x, _ in always[0].members])
@@ -111,7 +113,7 @@ def _optimal(ev: Evaluator, node: Node, scope: Scope) -> Finite | Region:
     (variable, where, body), sign = node.args, 1 if node.op == "argmin" else -1
     if (family := one_by_one(ev, node, scope)) is not None:
         values = [np.where(there, sign * number(ev.value(body, inner)), np.inf) for inner, there in family]
-        least = reduce(np.minimum, values, np.inf)
+        least = reduce(np.minimum, values) if values else np.inf
         optimal = (np.where(best(v == least), TRUE, ev.at_most(v, least)) for v in values)
         pairs = zip(family, optimal, strict=True)
         return Finite([(inner[variable.name], there & (ev.decide(g) == 1)) for (inner, there), g in pairs])
@@ -161,7 +163,7 @@ def _included(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
         a, b = set_of(ev, small, scope), set_of(ev, large, scope)
         if isinstance(a, Finite):
             grades = (np.where(there, belongs(ev, x, b), TRUE) for x, there in a.members)
-            return reduce(np.minimum, grades, np.float64(TRUE))
+            return all_of(grades)
         if a is b or (large.op == "space" and isinstance(b, Region) and a.shape == b.shape):
             return np.float64(TRUE)
         with members(ev, _over(ev, "forall", small), scope) as each:

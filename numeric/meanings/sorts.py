@@ -127,8 +127,8 @@ class Sorts:
                 parts[0].root().uses.add("event")
             case Node("regression" | "determined", (_, given)):
                 parts[0].root().uses.add("computed" if node.op == "regression" else "determined")
-                for part in given.walk():
-                    self.of(part).uses.add("given")
+                for inner in given.walk():
+                    self.of(inner).uses.add("given")
             case Node("value" | "derivative" | "gradient" | "differentiable_at", (Node("lambda") as f, _)):
                 _merge(self.of(f.args[0]), parts[1]).uses.add("computed")
                 return None

@@ -7,7 +7,7 @@ A number is an array over these axes, in which NaN stands for undefined or beyon
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
@@ -71,6 +71,15 @@ def certain(mask: Numbers) -> Numbers:
 def spotted(grade: Numbers) -> Numbers:
     """The grade, where neither answer can be sure."""
     return np.clip(grade, -SPOTTED, SPOTTED)
+
+
+def all_of(grades: Iterable[Numbers]) -> Numbers:
+    least: Numbers = np.float64(TRUE)
+    return reduce(np.minimum, grades, least)
+
+
+def any_of(grades: Iterable[Numbers]) -> Numbers:
+    return -all_of(-grade for grade in grades)
 
 
 def best(x: Numbers) -> Numbers:

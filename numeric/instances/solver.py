@@ -1,0 +1,78 @@
+"""Moving an instance onto its hypotheses: discrete parts are drawn again, and real ones take Newton steps."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from numeric.instances.instance import Instance
+from numeric.instances.parameters import STEP, Block
+from numeric.meanings.evaluator import Evaluator
+from numeric.meanings.nodes import Node
+from numeric.meanings.residuals import matrix_of, residuals
+from numeric.meanings.values import Numbers
+
+_MOST_UNKNOWNS, _MOST_STEPS, _SOLVED = 250, 16, 1e-13
+
+
+def redraw(instance: Instance, formula: Node, tries: int = 6) -> bool:
+    """Whether other values of the discrete parts that the formula depends on make it true."""
+    parameters = instance.parameters
+    for _ in range(tries):
+        parameters.touched.clear()
+        if np.all(Evaluator(instance).value(formula, {}) > 0):
+            return True
+        if not (blocks := [block for block in parameters.touched if block.kind == "discrete"]):
+            break
+        for k in instance.rng.choice(len(blocks), 1 + len(blocks) // 3):
+            blocks[k].values = np.asarray(blocks[k].draw(), dtype=float)
+    return False
+
+
+def _rows(ev: Evaluator, formulas: Sequence[Node]) -> tuple[Numbers, Numbers]:
+    """A row for each residual with a column for each place on the solver's axis, and which are equations."""
+    if not (rows := [row for formula in formulas for row in residuals(ev, formula, {})]):
+        return np.zeros((0, ev.width)), np.zeros(0, dtype=bool)
+    values, equations = matrix_of(rows)
+    return np.broadcast_to(values[..., 0], (len(values), ev.width)), equations
+
+
+def _misses(values: Numbers, equations: Numbers) -> Numbers:
+    return np.nan_to_num(np.where(equations, np.abs(values), np.maximum(values, 0)), posinf=0)
+
+
+def solve(
+    instance: Instance, formulas: Sequence[Node], salt: int, movable: Callable[[Block], bool] = bool
+) -> None:
+    """Take the shortest steps that meet the equations and the broken inequalities, to first order."""
+    parameters, rng = instance.parameters, instance.rng
+    parameters.touched.clear()
+    values, equations = _rows(Evaluator(instance, salt=salt), formulas)
+    blocks = [block for block in parameters.touched if block.kind == "real" and movable(block)]
+    starts = np.cumsum([0, *(block.values.size for block in blocks)])
+    if not (0 < starts[-1] <= _MOST_UNKNOWNS and _misses(values[:, 0], equations).any()):
+        return
+    parameters.columns = {block: int(start) + 1 for block, start in zip(blocks, starts, strict=False)}
+    # Most instances are taken some way inside the inequalities, and the others to their edges.
+    slack, active, history = rng.choice([0, 0.03, 0.3]), equations, []
+    for _ in range(_MOST_STEPS):
+        values, equations = _rows(Evaluator(instance, salt=salt, width=int(starts[-1]) + 1), formulas)
+        gaps, slopes = values[:, 0], (values[:, 1:] - values[:, :1]) / STEP
+        misses, lengths = _misses(gaps, equations), np.linalg.norm(slopes, axis=1)
+        history.append(misses.max(initial=0))
+        if history[-1] < _SOLVED or (len(history) > 4 and history[-1] > 0.6 * history[-4]):
+            break
+        broken = ~equations & (misses > _SOLVED)
+        near = active & (gaps > -1e-6) if len(active) == len(gaps) else False
+        active = (equations | broken | near) & np.isfinite(gaps + lengths) & (lengths > 1e-7)
+        distances = (gaps / lengths + slack * broken)[active]
+        if not active.any():
+            break
+        instance.budget.spend(20 + active.sum() * starts[-1] / 60)
+        step = np.linalg.lstsq(slopes[active] / lengths[active, None], distances, rcond=1e-5)[0]
+        step *= min(1, 4 / np.abs(step).max(initial=1e-9))
+        slack /= 3 if len(history) < 3 else np.inf
+        for block, start in zip(blocks, starts, strict=False):
+            block.values = block.values - step[start : start + block.values.size].reshape(block.values.shape)
+    for block in blocks:
+        nearest = np.round(4 * block.values) / 4
+        block.values = np.where(np.abs(block.values - nearest) < 1e-11, nearest, block.values)

@@ -1,0 +1,83 @@
+"""A claim and its hypotheses, taken apart so that each sample tests something."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from numeric.meanings.nodes import Node, conjuncts, constant, surely
+from numeric.meanings.residuals import negation
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One hypothesis that is no conjunction: `atom`, under some `forall`s."""
+
+    binders: tuple[Node, ...]
+    atom: Node
+    formula: Node
+
+    @property
+    def bound(self) -> frozenset[str]:
+        return frozenset(binder.args[0].name for binder in self.binders)
+
+
+class Statement(NamedTuple):
+    claim: Node
+    rules: tuple[Rule, ...]
+
+
+def statements(claim: Node, given: Iterable[Node]) -> list[Statement]:
+    """Statements that all hold exactly if the claim does.
+
+    The variable of a `forall` becomes an unknown, and its range a hypothesis, as do the premises of an `or`.
+    """
+    found = list(_tests(claim, tuple(given)))
+    if len({hypotheses for _, hypotheses in found}) == 1:
+        found = [(Node("and", *(part for part, _ in found)) if found[1:] else found[0][0], found[0][1])]
+    return [Statement(surely(part), tuple(r for h in hs for r in rules(h))) for part, hs in found]
+
+
+def _tests(claim: Node, given: tuple[Node, ...]) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+    match claim:
+        case Node("and", parts):
+            for part in parts:
+                yield from _tests(part, given)
+        case Node("not", (Node("not" | "and" | "or" | "exists") as inner,)):
+            yield from _tests(negation(inner), given)
+        case Node("forall", (_, where, body)) if not where.is_random:
+            yield from _tests(body, given + tuple(conjuncts(where)))
+        case Node("or", parts) if len(parts) > 1 and all(part.free for part in parts):
+            # A sample meets an equation only if that is a hypothesis, so `ne` is the last choice.
+            conclusion = next((part for part in reversed(parts) if part.op != "ne"), parts[-1])
+            premises = Node("and", *(negation(part) for part in parts if part is not conclusion))
+            if premises.is_random:
+                yield claim, (*given, Node("gt", Node("P", premises), constant(0)))
+            else:
+                yield from _tests(conclusion, (*given, premises))
+        case _:
+            yield claim, given
+
+
+def rules(formula: Node, binders: tuple[Node, ...] = ()) -> Iterator[Rule]:
+    """The parts of a hypothesis. The variable of an outermost `exists` becomes an unknown."""
+    match formula:
+        case Node("and", parts):
+            for part in parts:
+                yield from rules(part, binders)
+        case Node("surely", (body,)):
+            yield from rules(body, binders)
+        case Node("forall", (_, _, body)):
+            yield from rules(body, (*binders, formula))
+        case Node("exists", (_, where, body)) if not binders and not formula.is_random:
+            yield from rules(Node("and", where, body))
+        case Node("not", (inner,)) if (opposite := negation(inner)).op != "not":
+            yield from rules(opposite, binders)
+        case Node("true"):
+            pass
+        case _:
+            whole = formula
+            for binder in reversed(binders):
+                whole = Node("forall", *binder.args[:2], whole)
+            yield Rule(binders, formula, surely(whole))
