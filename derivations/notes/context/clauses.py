@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from derivations.notes.context.names import head, is_range
 from derivations.notes.context.sentences import Math, Token
 from derivations.notes.context.vocabulary import word_set
-from derivations.notes.formulas.tree import Chain, Logic, Node
+from derivations.syntax.formulas.tree import Chain, Logic, Node
 
 #: "let" and "assume" last; "local" and "every" end with the clause; "where" and "since" explain a claim.
 Cue: TypeAlias = Literal["assert", "neutral", "let", "assume", "local", "every", "where", "since", "so that"]

@@ -15,7 +15,7 @@ from derivations.notes.context.names import (
     reference,
 )
 from derivations.notes.context.phrases import NONNEGATIVE, ONE, POSITIVE, SIGN, SLOT, ZERO, relation
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Add,
     Binary,
     Bracket,

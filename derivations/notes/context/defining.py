@@ -7,7 +7,7 @@ from derivations.notes.context.facts import Definition, Hypothesis, Kind
 from derivations.notes.context.names import Head, head, is_constant, names_in, offset, references
 from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Scope
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Add,
     Chain,
     Listing,

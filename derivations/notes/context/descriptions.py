@@ -12,7 +12,7 @@ from derivations.notes.context.names import Head, head, listed, names_in
 from derivations.notes.context.phrases import SLOT, Phrase, relation
 from derivations.notes.context.sentences import Math
 from derivations.notes.context.vocabulary import word_set
-from derivations.notes.formulas.tree import Binary, Bracket, Chain, Node
+from derivations.syntax.formulas.tree import Binary, Bracket, Chain, Node
 
 _STOPS = frozenset(".,;:?!()") | word_set(
     """then so thus hence therefore we let where if when since because but such satisfying gives yields"""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from derivations.notes.formulas.tree import Node
+from derivations.syntax.formulas.tree import Node
 
 Sort: TypeAlias = Literal["scalar", "integer", "vector", "matrix", "function", "set"]
 

@@ -11,8 +11,8 @@ from derivations.notes.context.passages import Passages
 from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Entry, Frame, Freshness, Scope
 from derivations.notes.documents.model import Position
-from derivations.notes.formulas import show
-from derivations.notes.formulas.tree import Bracket, Chain, Listing, Mark, Node, Number
+from derivations.syntax.formulas import show
+from derivations.syntax.formulas.tree import Bracket, Chain, Listing, Mark, Node, Number
 
 
 class Ledger:

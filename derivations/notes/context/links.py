@@ -21,8 +21,8 @@ from derivations.notes.context.sentences import Math, Sentence, events, tokens_o
 from derivations.notes.context.suspicions import Suspicions
 from derivations.notes.documents import model
 from derivations.notes.documents.chapters import chapters
-from derivations.notes.formulas import show
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas import show
+from derivations.syntax.formulas.tree import (
     Add,
     Binary,
     Chain,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Add,
     Big,
     Bracket,

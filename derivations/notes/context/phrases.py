@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derivations.notes.context.facts import Sort
-from derivations.notes.formulas.tree import Add, Bracket, Chain, Mark, Node, Number, Relation
+from derivations.syntax.formulas.tree import Add, Bracket, Chain, Mark, Node, Number, Relation
 
 SLOT = Mark("slot")
 ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))

@@ -14,7 +14,7 @@ from derivations.notes.context.phrases import ZERO
 from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Scope
 from derivations.notes.context.sentences import CITATION, words_of
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Add,
     Big,
     Bracket,

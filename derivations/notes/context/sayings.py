@@ -8,7 +8,7 @@ from itertools import pairwise
 from derivations.notes.context.clauses import Clause, Cue
 from derivations.notes.context.names import is_range
 from derivations.notes.context.sentences import Math
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Chain,
     Condition,
     Listing,

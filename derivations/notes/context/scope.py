@@ -13,7 +13,7 @@ from types import UnionType
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property
 from derivations.notes.context.names import names_in, plain_name, references, unbold
 from derivations.notes.documents.model import Position
-from derivations.notes.formulas.tree import Node
+from derivations.syntax.formulas.tree import Node
 
 #: How far back the history of one name is read, and how many facts one step may have.
 MAX_HISTORY, MAX_FACTS = 60, 60

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from derivations.notes.documents import model
-from derivations.notes.formulas import read_formula
-from derivations.notes.formulas.tree import Formula, Statement, Unreadable
+from derivations.syntax.formulas import read_formula
+from derivations.syntax.formulas.tree import Formula, Statement, Unreadable
 
 _ABBREVIATIONS = re.compile(
     r"\b(i\.\s?i\.\s?d|w\.r\.t|w\.l\.o\.g|w\.h\.p|p\.s\.d|i\.\s?e|e\.\s?g|s\.t|a\.s|w\.p|r\.v|a\.k\.a"

@@ -13,7 +13,7 @@ from derivations.notes.context.names import names_in
 from derivations.notes.context.scope import Frame
 from derivations.notes.context.sentences import Math
 from derivations.notes.documents.model import Position
-from derivations.notes.formulas.tree import Chain, Unreadable
+from derivations.syntax.formulas.tree import Chain, Unreadable
 
 _LETTERS = re.compile(r"\\([a-zA-Z]+)|([a-zA-Z])")
 #: "The data are centred" lays something down, and "we show that it is convex" does not.

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from derivations.notes.context.names import Reference, head, names_in, plain_name, reference, split_power
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import closed_forms, symbols
 from derivations.notes.meaning.conditions import INFINITIES
 from derivations.notes.meaning.setting import arguments_of
@@ -14,6 +13,7 @@ from derivations.notes.meaning.slopes import slope
 from derivations.notes.meaning.subscripts import split_subscripts
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, add, delta, folded, mapped, times
 from derivations.notes.meaning.workspace import Env, Nudge
+from derivations.syntax.formulas import tree as t
 from derivations.terms import TRUE, ZERO, Term, call
 
 if TYPE_CHECKING:

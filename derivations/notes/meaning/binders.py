@@ -16,10 +16,10 @@ from derivations.notes.context.names import (
     reference,
     split_power,
 )
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import closed_forms, conditions
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, indicator, scalar, times
 from derivations.notes.meaning.workspace import Alias, Env, NeedsSize, combine
+from derivations.syntax.formulas import tree as t
 from derivations.terms import FALSE, ONE, TRUE, Term, apply, call, lift, var
 
 if TYPE_CHECKING:

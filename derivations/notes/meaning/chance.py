@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derivations.notes.context.names import letter, names_in, reference, split_power
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.setting import distribution_of, drawn_by
 from derivations.notes.meaning.subscripts import split_subscripts
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, either, mapped, scalar, whole
 from derivations.notes.meaning.workspace import Atom, Env, Use
+from derivations.syntax.formulas import tree as t
 from derivations.terms import Term, apply, eq, negate, rvar
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from derivations.notes.context.declarations import COMPARISONS
 from derivations.notes.context.names import is_number_set, listed
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, compare, either, mapped, zipped
 from derivations.notes.meaning.workspace import Env
+from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, Term, apply, negate
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 
 from derivations.notes.context.facts import Definition, Fact, Hypothesis, Kind, Property, Question
 from derivations.notes.context.names import letter, references, symbol_name, unbold
-from derivations.notes.formulas.tree import Node, Symbol
+from derivations.syntax.formulas.tree import Node, Symbol
 
 
 def _uses(question: Question) -> set[tuple[str, int]]:

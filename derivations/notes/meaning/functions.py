@@ -6,8 +6,6 @@ from math import ceil, comb, factorial, floor
 from typing import TYPE_CHECKING
 
 from derivations.notes.context.names import letter, plain_name
-from derivations.notes.formulas import show
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.values import (
     Tensor,
     Unsupported,
@@ -24,6 +22,8 @@ from derivations.notes.meaning.values import (
     zipped,
 )
 from derivations.notes.meaning.workspace import Env, combine
+from derivations.syntax.formulas import show
+from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, Term, apply, call, eq, lift, log, sqrt
 
 if TYPE_CHECKING:

@@ -15,7 +15,6 @@ from derivations.notes.context.names import (
     plain_name,
     references,
 )
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import conditions, laws, properties, symbols
 from derivations.notes.meaning.functions import CIRCULAR
 from derivations.notes.meaning.laws import Law
@@ -24,6 +23,7 @@ from derivations.notes.meaning.shapes import Shapes
 from derivations.notes.meaning.translator import Translator
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, folded, whole, zipped
 from derivations.notes.meaning.workspace import Env, NeedsSize
+from derivations.syntax.formulas import tree as t
 from derivations.terms import (
     FALSE,
     ONE,

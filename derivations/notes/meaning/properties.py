@@ -8,7 +8,6 @@ from derivations.notes.context.facts import Doubt, Fact, Kind, Property
 from derivations.notes.context.names import plain_name
 from derivations.notes.context.phrases import SIGN, SLOT
 from derivations.notes.context.vocabulary import word_set
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import conditions
 from derivations.notes.meaning.laws import Law
 from derivations.notes.meaning.setting import distribution_of, drawn_by
@@ -29,6 +28,7 @@ from derivations.notes.meaning.values import (
     zipped,
 )
 from derivations.notes.meaning.workspace import Env, Use
+from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, ZERO, Term, apply, call, eq, lift, ne, negate, rvar
 from derivations.terms.properties import PROPERTIES
 

@@ -14,7 +14,7 @@ from derivations.notes.context.names import (
     references,
     split_power,
 )
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Big,
     Bracket,
     Chain,

@@ -1,7 +1,8 @@
 """Which undeclared symbols are vectors and matrices, as norms, inner products and transposes show."""
 
 from derivations.notes.context.names import letter, plain_name, reference, split_power
-from derivations.notes.formulas.tree import (
+from derivations.notes.meaning.setting import Setting, arguments_of
+from derivations.syntax.formulas.tree import (
     Add,
     Apply,
     Big,
@@ -22,7 +23,6 @@ from derivations.notes.formulas.tree import (
     Symbol,
     walk,
 )
-from derivations.notes.meaning.setting import Setting, arguments_of
 
 _RANKS = {"scalar": 0, "integer": 0, "vector": 1, "matrix": 2}
 FUNCTION_LETTERS = frozenset([*"fghFG", "ell", "phi", "psi", "Phi", "Psi", "sigma"])

@@ -11,10 +11,10 @@ from derivations.notes.context.names import (
     offset,
     plain_name,
 )
-from derivations.notes.formulas import show
-from derivations.notes.formulas.tree import Node, Number, Symbol
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, add, delta, times, whole
 from derivations.notes.meaning.workspace import Alias, Env
+from derivations.syntax.formulas import show
+from derivations.syntax.formulas.tree import Node, Number, Symbol
 from derivations.terms import ONE, Term, index_range
 
 if TYPE_CHECKING:

@@ -9,7 +9,6 @@ from derivations.notes.context.names import (
     RAISED,
     Reference,
 )
-from derivations.notes.formulas.tree import Node, Number
 from derivations.notes.meaning import templates
 from derivations.notes.meaning.subscripts import (
     index_value,
@@ -22,6 +21,7 @@ from derivations.notes.meaning.subscripts import (
 from derivations.notes.meaning.unfolding import unfold
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, delta, whole
 from derivations.notes.meaning.workspace import Alias, Atom, Env, Use
+from derivations.syntax.formulas.tree import Node, Number
 from derivations.terms import EULER, ONE, PI, ZERO, Term, call, lift, rvar, var
 from derivations.terms.sequences import entry, value_at
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derivations.notes.formulas.tree import Node
 from derivations.notes.meaning.values import Unsupported, add, times
 from derivations.notes.meaning.workspace import Env
+from derivations.syntax.formulas.tree import Node
 from derivations.terms import ZERO, Term, apply, var
 
 if TYPE_CHECKING:

@@ -5,8 +5,6 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, reduce
 
 from derivations.notes.context.names import Reference, indices, letter, names_in, plain_name, split_power
-from derivations.notes.formulas import show
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import analysis, binders, chance, conditions, functions, symbols
 from derivations.notes.meaning.setting import Setting, arguments_of
 from derivations.notes.meaning.shapes import FUNCTION_LETTERS, Shapes
@@ -24,6 +22,8 @@ from derivations.notes.meaning.values import (
     zipped,
 )
 from derivations.notes.meaning.workspace import Alias, Env, NeedsSize, Workspace
+from derivations.syntax.formulas import show
+from derivations.syntax.formulas import tree as t
 from derivations.terms import TRUE, Term, apply, call, conjuncts, lift, var
 
 _ORDERS = ("O", "o", "Theta", "Omega", "cal O", "tilde O", "tilde cal O", "poly")

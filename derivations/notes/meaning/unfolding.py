@@ -15,7 +15,6 @@ from derivations.notes.context.names import (
     reference,
 )
 from derivations.notes.context.names import references as references_in
-from derivations.notes.formulas.tree import Node, Number, Symbol
 from derivations.notes.meaning.subscripts import (
     index_value,
     is_index,
@@ -26,6 +25,7 @@ from derivations.notes.meaning.subscripts import (
 )
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, add, whole
 from derivations.notes.meaning.workspace import Alias, Env, Use
+from derivations.syntax.formulas.tree import Node, Number, Symbol
 from derivations.terms import Term, lift
 
 if TYPE_CHECKING:

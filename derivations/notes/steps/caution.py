@@ -9,8 +9,8 @@ from itertools import chain
 
 from derivations.notes.context.facts import Definition, Doubt, Hypothesis, Kind, Property
 from derivations.notes.context.names import INDEX_LETTERS, is_constant, is_range, letter, names_in, references
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.problems import Translation
+from derivations.syntax.formulas import tree as t
 from derivations.terms import Term, any_of, apply, eq, var
 
 _ROLES = {

@@ -6,9 +6,9 @@ from derivations.notes.context.declarations import COMPARISONS
 from derivations.notes.context.facts import Question
 from derivations.notes.context.links import Link, links_of
 from derivations.notes.documents.model import Document
-from derivations.notes.formulas import show
-from derivations.notes.formulas.tree import Bracket, Chain, Node, Number, Relation, Unreadable
 from derivations.notes.steps.model import Judgement, Step
+from derivations.syntax.formulas import show
+from derivations.syntax.formulas.tree import Bracket, Chain, Node, Number, Relation, Unreadable
 
 _ASSUMED = {
     "defined": "a definition",

@@ -5,7 +5,6 @@ from dataclasses import replace
 from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis, Question
 from derivations.notes.context.names import head
-from derivations.notes.formulas.tree import Chain
 from derivations.notes.meaning.coordinates import with_coordinates
 from derivations.notes.meaning.problems import Translation, general
 from derivations.notes.meaning.setting import Setting
@@ -15,6 +14,7 @@ from derivations.notes.steps import caution, proving, showing
 from derivations.notes.steps.instances import Instances
 from derivations.notes.steps.model import Judgement
 from derivations.notes.steps.refuting import Failure, refute
+from derivations.syntax.formulas.tree import Chain
 from derivations.terms import CaptureError
 
 #: The prover's budget for a step that was fully understood, and for one that was not.

@@ -17,7 +17,6 @@ from derivations.kernel import Evaluator, Refutation
 from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis, Question
 from derivations.notes.context.names import is_constant, is_range, names_in, plain_name, reference
-from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.problems import Translation, at_sizes
 from derivations.notes.meaning.setting import Setting
 from derivations.notes.meaning.values import Unsupported
@@ -25,6 +24,7 @@ from derivations.notes.meaning.workspace import NeedsSize
 from derivations.notes.steps import proving
 from derivations.notes.steps.caution import has_kinks, undeclared
 from derivations.notes.steps.instances import Instances, counterexample
+from derivations.syntax.formulas import tree as t
 from derivations.terms import surely
 
 MAX_EDITS, _WORK = 400, 100

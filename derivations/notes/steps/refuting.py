@@ -7,11 +7,11 @@ from itertools import islice
 
 from derivations.kernel import Refutation, RuleError
 from derivations.notes.context.facts import Hypothesis
-from derivations.notes.formulas.tree import Add, Cases, Indicator, Node, Number
 from derivations.notes.meaning.problems import Translation
 from derivations.notes.steps import caution
 from derivations.notes.steps.instances import Instances, counterexample
 from derivations.notes.steps.near_misses import is_slip
+from derivations.syntax.formulas.tree import Add, Cases, Indicator, Node, Number
 from derivations.terms import Problem, Term, all_of, apply, conjuncts, lift
 
 MAX_READINGS = 9

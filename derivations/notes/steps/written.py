@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from derivations.notes.documents.model import Document, Formula, Heading, Position
-from derivations.notes.formulas import read_formula, show
-from derivations.notes.formulas.tree import Chain, Mark, Node, Relation, Unreadable, walk
+from derivations.syntax.formulas import read_formula, show
+from derivations.syntax.formulas.tree import Chain, Mark, Node, Relation, Unreadable, walk
 
 #: What lays a display out. Within a matrix or cases, `&` and `\\` are kept.
 _LAYOUT = re.compile(r"\\(begin|end)\{(\w+)\*?\}|\\\\(?:\[[^\]]*\])?|\\.|&", re.DOTALL)

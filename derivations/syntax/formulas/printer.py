@@ -7,7 +7,7 @@ in brackets, and several readings are shown as `either{a | b}`.
 from collections.abc import Iterable
 from decimal import Decimal
 
-from derivations.notes.formulas import tree
+from derivations.syntax.formulas import tree
 
 _RELATIONS = {
     "eq": "=",

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from derivations.notes.formulas import read_formula, show
-from derivations.notes.formulas.tree import Big, Chain, Either, Mark, Node, Run, Unreadable, walk
+from derivations.syntax.formulas import read_formula, show
+from derivations.syntax.formulas.tree import Big, Chain, Either, Mark, Node, Run, Unreadable, walk
 
 _TEXT = Path(__file__).with_name("readings.txt").read_text(encoding="utf-8")
 _LINES = [line.strip() for line in _TEXT.splitlines() if line and not line.startswith("#")]

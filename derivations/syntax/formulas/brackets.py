@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from derivations.notes.formulas.tokens import (
+from derivations.syntax.formulas.tokens import (
     HEADS,
     LAYOUT,
     OPERATIONS,

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from derivations.notes.formulas import operators
-from derivations.notes.formulas.brackets import arranged, divided, with_bars
-from derivations.notes.formulas.clauses import clauses
-from derivations.notes.formulas.tokens import (
+from derivations.syntax.formulas import operators
+from derivations.syntax.formulas.brackets import arranged, divided, with_bars
+from derivations.syntax.formulas.clauses import clauses
+from derivations.syntax.formulas.tokens import (
     LAYOUT,
     Refusal,
     Token,
@@ -15,7 +15,7 @@ from derivations.notes.formulas.tokens import (
     split,
     strip,
 )
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Apply,
     Bracket,
     Cases,
@@ -25,10 +25,10 @@ from derivations.notes.formulas.tree import (
     Norm,
     Number,
 )
-from derivations.notes.formulas.words import with_names
+from derivations.syntax.formulas.words import with_names
 
 if TYPE_CHECKING:
-    from derivations.notes.formulas.expressions import Reader
+    from derivations.syntax.formulas.expressions import Reader
 
 
 def bracket(reader: "Reader", token: Token) -> Node:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from derivations.notes.formulas.binding import bound_by, is_name
-from derivations.notes.formulas.brackets import arranged
-from derivations.notes.formulas.products import Factor, Head, Piece
-from derivations.notes.formulas.tokens import HEADS, SCRIPTS, Refusal, Token, Tokens, has
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.binding import bound_by, is_name
+from derivations.syntax.formulas.brackets import arranged
+from derivations.syntax.formulas.products import Factor, Head, Piece
+from derivations.syntax.formulas.tokens import HEADS, SCRIPTS, Refusal, Token, Tokens, has
+from derivations.syntax.formulas.tree import (
     Add,
     Apply,
     Big,
@@ -27,7 +27,7 @@ from derivations.notes.formulas.tree import (
 )
 
 if TYPE_CHECKING:
-    from derivations.notes.formulas.expressions import Reader
+    from derivations.syntax.formulas.expressions import Reader
 
 _ENCLOSING = ("()", "[]", "{}")
 _STATISTICS = {"E": "E", "P": "P", "V": "Var"}

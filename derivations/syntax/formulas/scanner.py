@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-from derivations.notes.formulas import spellings as known
-from derivations.notes.formulas.brackets import arranged
-from derivations.notes.formulas.letters import SPACING, accented, in_font, letters, phrase, unicode_letter
-from derivations.notes.formulas.tokens import (
+from derivations.syntax.formulas import spellings as known
+from derivations.syntax.formulas.brackets import arranged
+from derivations.syntax.formulas.letters import SPACING, accented, in_font, letters, phrase, unicode_letter
+from derivations.syntax.formulas.tokens import (
     HEADS,
     MAX_DEPTH,
     TOO_DEEP,

@@ -2,7 +2,7 @@ r"""Which variables an operator binds, and how far `\sum_i a_i + b_i` reaches.""
 
 from dataclasses import replace
 
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Add,
     Apply,
     Big,

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from derivations.notes.formulas.clauses import clauses, named
-from derivations.notes.formulas.expressions import Reader, relation
-from derivations.notes.formulas.rows import Row
-from derivations.notes.formulas.tokens import (
+from derivations.syntax.formulas.clauses import clauses, named
+from derivations.syntax.formulas.expressions import Reader, relation
+from derivations.syntax.formulas.rows import Row
+from derivations.syntax.formulas.tokens import (
     Refusal,
     Token,
     Tokens,
@@ -15,7 +15,7 @@ from derivations.notes.formulas.tokens import (
     span,
     split,
 )
-from derivations.notes.formulas.tree import Chain, Condition, Node, Statement, Unreadable, Words
+from derivations.syntax.formulas.tree import Chain, Condition, Node, Statement, Unreadable, Words
 
 _JOINTS = ("gap", "words", "keyword", "link", "colon", "period", "otherwise")
 _IMPLICATIONS = ("implies", "implied", "iff")

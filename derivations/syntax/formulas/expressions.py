@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
-from derivations.notes.formulas import enclosures, operators
-from derivations.notes.formulas.binding import added
-from derivations.notes.formulas.brackets import arranged, divided, with_bars
-from derivations.notes.formulas.clauses import clauses
-from derivations.notes.formulas.products import Factor, Head, Piece, product
-from derivations.notes.formulas.tokens import (
+from derivations.syntax.formulas import enclosures, operators
+from derivations.syntax.formulas.binding import added
+from derivations.syntax.formulas.brackets import arranged, divided, with_bars
+from derivations.syntax.formulas.clauses import clauses
+from derivations.syntax.formulas.products import Factor, Head, Piece, product
+from derivations.syntax.formulas.tokens import (
     LAYOUT,
     MAX_DEPTH,
     MAX_FACTORS,
@@ -29,7 +29,7 @@ from derivations.notes.formulas.tokens import (
     starts_value,
     strip,
 )
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.tree import (
     Accent,
     Add,
     Apply,
@@ -51,7 +51,7 @@ from derivations.notes.formulas.tree import (
     Words,
     children,
 )
-from derivations.notes.formulas.words import with_names
+from derivations.syntax.formulas.words import with_names
 
 MISSING = "an operator lacks its operand"
 _SCRIPT_MARKS = {"+": "plus", "-": "minus", "pm": "pm", "star": "star", "circ": "circ", "perp": "perp"}

@@ -1,6 +1,6 @@
 r"""Tells the commas of `a, b \in S` and `i = 1, \dots, n` from those that part two clauses."""
 
-from derivations.notes.formulas.tokens import Token, Tokens, has, split
+from derivations.syntax.formulas.tokens import Token, Tokens, has, split
 
 _RISING, _FALLING = ("lt", "le"), ("gt", "ge")
 

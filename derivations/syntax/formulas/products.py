@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from derivations.notes.formulas.binding import free, is_name
-from derivations.notes.formulas.tokens import MAX_READINGS, Refusal
-from derivations.notes.formulas.tree import (
+from derivations.syntax.formulas.binding import free, is_name
+from derivations.syntax.formulas.tokens import MAX_READINGS, Refusal
+from derivations.syntax.formulas.tree import (
     Add,
     Binary,
     Bracket,

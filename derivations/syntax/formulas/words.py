@@ -1,7 +1,7 @@
 """Tells words that are names from words that are prose."""
 
-from derivations.notes.formulas import spellings
-from derivations.notes.formulas.tokens import OPERATIONS, Token, Tokens, ends_value, has
+from derivations.syntax.formulas import spellings
+from derivations.syntax.formulas.tokens import OPERATIONS, Token, Tokens, ends_value, has
 
 
 def with_names(tokens: Tokens) -> list[Token]:

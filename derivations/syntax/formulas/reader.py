@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
-from derivations.notes.formulas.expressions import Reader
-from derivations.notes.formulas.rows import rows
-from derivations.notes.formulas.scanner import Scanner
-from derivations.notes.formulas.statements import statements
-from derivations.notes.formulas.tokens import LAYOUT, MAX_LENGTH, MAX_PARTS, TOO_DEEP, Refusal, strip
-from derivations.notes.formulas.tree import Formula, Label, Statement, Unreadable
+from derivations.syntax.formulas.expressions import Reader
+from derivations.syntax.formulas.rows import rows
+from derivations.syntax.formulas.scanner import Scanner
+from derivations.syntax.formulas.statements import statements
+from derivations.syntax.formulas.tokens import LAYOUT, MAX_LENGTH, MAX_PARTS, TOO_DEEP, Refusal, strip
+from derivations.syntax.formulas.tree import Formula, Label, Statement, Unreadable
 
 
 @lru_cache(maxsize=4096)

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from derivations.notes.formulas import spellings as known
-from derivations.notes.formulas.tokens import Refusal, Token, Tokens
+from derivations.syntax.formulas import spellings as known
+from derivations.syntax.formulas.tokens import Refusal, Token, Tokens
 
 SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad\b|\\(?:rm|it|bf|sf|sc|em|tiny|small|scriptsize|footnotesize)\b")
 _NAME = re.compile(r"[^\W\d_](?:[\w-]|\\_)*")

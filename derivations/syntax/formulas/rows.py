@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from derivations.notes.formulas.brackets import arranged, with_bars
-from derivations.notes.formulas.tokens import (
+from derivations.syntax.formulas.brackets import arranged, with_bars
+from derivations.syntax.formulas.tokens import (
     HEADS,
     LAYOUT,
     OPERATIONS,
@@ -20,7 +20,7 @@ from derivations.notes.formulas.tokens import (
     starts_value,
     strip,
 )
-from derivations.notes.formulas.words import with_names
+from derivations.syntax.formulas.words import with_names
 
 _UNCLEAR = "unclear whether a row goes on from the last"
 _TAG = re.compile(r"(?:[a-h]|[iv]{1,4}|[0-9]{1,2})(?:period)?")

@@ -6,7 +6,7 @@ import re
 from fractions import Fraction
 from pathlib import Path
 
-from derivations.notes.formulas import read_formula, show, tree
+from derivations.syntax.formulas import read_formula, show, tree
 
 VALUES = {"x": Fraction(3, 2), "y": Fraction(-5, 3), "eta": Fraction(2, 7)}
 SUM, PRODUCT, ATOM = range(3)
