@@ -1,5 +1,8 @@
 """Errors that point at a place in a formula."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
 from derivations.errors import InputError
 
 _SHOWN = 40  # characters on each side of the place
@@ -36,6 +39,22 @@ class LimitError(ParseError):
     """A formula is too long or too deep, or holds too large a number."""
 
 
+class Mismatch(ParseError):
+    """Something stands where a thing of another sort is needed."""
+
+
+class Ambiguous(ParseError):
+    """The notation has several readings."""
+
+
+class Undeclared(ParseError):
+    """The reading depends on what a name stands for, and nothing says."""
+
+
+class Unsupported(ParseError):
+    """The notation is known, but the language of terms has nothing for it."""
+
+
 def _visible(character: str) -> str:
     return character if character.isprintable() else " " if character.isspace() else "?"
 
@@ -43,3 +62,11 @@ def _visible(character: str) -> str:
 def quoted(text: str) -> str:
     """A piece of the input, short enough for a headline."""
     return f"`{text if len(text) <= 30 else text[:27] + '...'}`"
+
+
+def suggest(word: str, known: Iterable[str]) -> str | None:
+    """A question that names the known word which this one may be a slip for."""
+    known = sorted(known)
+    close = [other for other in known if sorted(other.lower()) == sorted(word.lower())]
+    close = close or get_close_matches(word[:40], known, n=1, cutoff=0.65)
+    return f"did you mean `{close[0]}`?" if close else None

@@ -7,12 +7,15 @@ from typing import TypeAlias
 
 from derivations.errors import InputError
 from derivations.syntax import vocabulary as words
+from derivations.syntax.elaboration import Declaration, Environment, Source, elaborate
 from derivations.syntax.errors import ParseError, quoted
+from derivations.syntax.formulas.claims import read_claim
 from derivations.syntax.grammar import Parser
+from derivations.syntax.phrases import is_phrase, read_phrase
 from derivations.syntax.scope import Scope
 from derivations.syntax.tokens import is_latex, suggest, tokenize
 from derivations.syntax.vectors import Coordinates, evident_vectors
-from derivations.terms import TRUE, Problem, Term, apply, rvar, var
+from derivations.terms import ONE, TRUE, Problem, Term, apply, conjuncts, is_chain, rvar, var
 from derivations.terms.names import LETTERS
 from derivations.terms.properties import PROPERTIES
 from derivations.terms.sequences import DIMENSION
@@ -45,6 +48,57 @@ def read_problem(
     vectors: Names = (),
 ) -> Problem:
     """A claim with its hypotheses. Each integer variable n becomes a leading hypothesis `integer(n)`."""
+    given = _items(given, "given")
+    lists = [read_names(names, option) for names, option in ((integer, "integer"), (random, "random"))]
+    lists += [read_names(functions, "functions"), read_names(vectors, "vectors")]
+    try:
+        return _read_scalar(claim, given, *lists)
+    except InputError:
+        if not isinstance(claim, str) or not any(map(is_latex, (claim, *given))):
+            raise
+    return _read_sorted(claim, given, *lists)
+
+
+def _source(text: str, hypothesis: bool) -> Source:
+    if is_phrase(text):
+        return Source(read_phrase(text), text, True, hypothesis)
+    start, stop = len(text) - len(text.lstrip("$ ")), len(text.rstrip("$ ."))
+    return Source(read_claim(text, start, stop, latex=True), text, True, hypothesis)
+
+
+def _read_sorted(
+    claim: str,
+    given: list[str],
+    integers: list[str],
+    randoms: list[str],
+    functions: list[str],
+    vectors: list[str],
+) -> Problem:
+    env = Environment(integers=set(integers), random=set(randoms), arrays=True)
+    env.names |= {name: Declaration(function=True) for name in functions}
+    env.names |= {name: Declaration(shape=(DIMENSION, ONE)) for name in vectors}
+    read = elaborate([_source(claim, False), *(_source(text, True) for text in given)], env)
+    for text, term in zip((claim, *given), read.terms, strict=True):
+        if not term.is_formula:
+            raise ParseError("this must be a statement", text, 0, len(text))
+    for moment, place in read.usage.moments.items():
+        if not any(part.op == "rvar" for part in moment.walk()):
+            raise place.error(
+                ParseError, "nothing is random in %s", "name the random variables with `--random`"
+            )
+    parameters = read.environment.parameters()
+    whole = [
+        apply("integer", rvar(name) if name in randoms else var(name))
+        for name in integers
+        if name in read.usage.seen or name in parameters
+    ]
+    stated = [part for term in read.terms[1:] for part in ([term] if is_chain(term) else conjuncts(term))]
+    return Problem(read.terms[0], tuple(dict.fromkeys((*whole, *read.implied, *stated))))
+
+
+def _read_scalar(
+    claim: str, given: list[str], integer: Names, random: Names, functions: Names, vectors: Names
+) -> Problem:
     texts = [claim, *_items(given, "given")]
     integers, randoms = read_names(integer, "integer"), read_names(random, "random")
     terms, scope = _read(texts, randoms, read_names(functions, "functions"))

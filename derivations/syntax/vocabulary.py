@@ -2,6 +2,9 @@
 
 from derivations.terms import FUNCTIONS
 from derivations.terms.names import GREEK, LETTERS
+from derivations.terms.properties import PROPERTIES
+from derivations.terms.sequences import EVAL
+from derivations.terms.tree import NAMED, OPERATORS
 
 
 def _spellings(table: dict[str, str]) -> dict[str, str]:
@@ -147,6 +150,27 @@ ADVICE = _spellings(
         _UNSUPPORTED: r"sin cos tan floor ceil erf binom \sin \cos \tan \lfloor \lceil \binom \int \lim",
     }
 )
+
+
+#: Each word that names an operator in front of a bracket, with that operator.
+OPERATOR_NAMES = (
+    {name: name for name, operator in OPERATORS.items() if operator.takes and name not in NAMED}
+    | {word: name for name, found in OPERATORS.items() if found.real for word in found.real.spellings}
+    | {name: name for name in ("log10", "tan", "cot", EVAL, *PROPERTIES)}
+    | _spellings({"log": "ln", "atan": "arctan", "sign": "sgn", "abs": "Abs", "min": "Min", "max": "Max"})
+    | _spellings(
+        {"piecewise": "Piecewise", "P": "Pr", "trace": "tr", "eigmax": "lambda_max", "eigmin": "lambda_min"}
+    )
+)
+#: Words that are never names.
+RESERVED: dict[str, str | None] = dict.fromkeys(
+    "exp log ln log2 log10 sqrt abs Abs sign sgn cosh sinh tanh atan arctan min Min max Max ind piecewise "
+    "Piecewise integer surely finite label sum prod sup inf forall exists Esign Var Pr".split()
+) | {"inf": "leave an unbounded side out: `x > 0`"}
+#: These are operators in front of a bracket, whatever else they name.
+ALWAYS_APPLIED = {*RESERVED, *APPLIED, "norm", "inner", EVAL, *PROPERTIES}
+#: Functions that are well known, but not in the language.
+UNSUPPORTED = ("erf", "erfc", "asin", "acos", "arcsin", "arccos", "sec", "csc", "rank", "gcd", "lcm", "lg")
 
 
 def is_letter(name: str) -> bool:

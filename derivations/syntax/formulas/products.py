@@ -265,10 +265,10 @@ def _divided(top: Node, run: Pieces) -> Iterator[Node]:
     ):
         raise Refusal("a derivative written with a slash")
     elif unit == len(factors):
-        yield Quotient(top, _run(factors, as_call=True), start=start, end=end)
+        yield Quotient(top, _run(factors, as_call=True), start=start, end=end, slash=True)
     else:
-        yield Quotient(top, _run(factors), start=start, end=end)
+        yield Quotient(top, _run(factors), start=start, end=end, slash=True)
         for count in dict.fromkeys((unit, _unit(run, unit))):
             if count < len(factors):
                 bottom = _run(factors[:count], as_call=count == unit)
-                yield _run([Quotient(top, bottom, start=start, end=bottom.end), *factors[count:]])
+                yield _run([Quotient(top, bottom, start=start, end=bottom.end, slash=True), *factors[count:]])

@@ -153,6 +153,8 @@ class Binary(Node):
 class Quotient(Node):
     top: Node
     bottom: Node
+    #: Written `a/b`, and not as a fraction.
+    slash: bool = field(default=False, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -328,6 +330,26 @@ class Condition(Node):
     kind: str
     #: A Chain, a Logic, a bare variable, a Listing of them, Words, or Unreadable.
     body: Node
+
+
+@dataclass(frozen=True)
+class Property(Node):
+    """An adjective or a noun of a phrase, by its name in `phrases.lexicon`, with what completes it.
+
+    "$L$-smooth on $C$" is the property "smooth" with the complements L and C in the roles "constant", "on".
+    """
+
+    name: str
+    roles: tuple[str, ...] = ()
+    complements: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Description(Node):
+    """What a phrase says of its subjects: "$X_1, \\dots, X_n$ are independent and centred"."""
+
+    subjects: tuple[Node, ...]
+    properties: tuple[Property, ...]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,6 @@
+"""Turns the surface tree into sorted terms, as docs/language.md has them. It translates, and computes nothing."""
+
+from derivations.syntax.elaboration.environment import Declaration, Domain, Environment, Role
+from derivations.syntax.elaboration.inference import Elaborated, Source, elaborate
+
+__all__ = ["Declaration", "Domain", "Elaborated", "Environment", "Role", "Source", "elaborate"]

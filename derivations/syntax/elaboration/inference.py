@@ -1,0 +1,160 @@
+"""Reads formulas together, again and again for as long as they show more about their names."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derivations.syntax.elaboration import shapes
+from derivations.syntax.elaboration.elaborator import Elaborator
+from derivations.syntax.elaboration.environment import NUMBER, Environment, Role
+from derivations.syntax.elaboration.reading import Evidence, Findings, Place, Usage
+from derivations.syntax.elaboration.spelling import bracket_of, contrasting_fonts, spelling
+from derivations.syntax.errors import Ambiguous, LimitError, ParseError, Undeclared
+from derivations.syntax.formulas import tree as t
+from derivations.terms import Term, apply
+
+_CAPITAL = re.compile(r"[A-Z][0-9]*(_\w+)?'*")
+_MAX_PASSES = 60
+
+
+class Source(NamedTuple):
+    """A formula as it was parsed, with the text that its places refer to."""
+
+    node: t.Node
+    text: str
+    latex: bool = True
+    #: A hypothesis must be a statement, and may declare names.
+    hypothesis: bool = False
+
+
+class Elaborated(NamedTuple):
+    #: One for each source. A hypothesis that only declares names is `true`.
+    terms: list[Term]
+    #: What the notation says besides: that a dimension is an integer from 1 on, that an index is in its range.
+    implied: list[Term]
+    #: A copy of the one given, with all that the formulas show.
+    environment: Environment
+    usage: Usage
+
+
+def elaborate(sources: Sequence[Source], known: Environment) -> Elaborated:
+    """The terms of the formulas, or a ParseError. If nothing is known to be random, spelling decides."""
+    found = Findings(known.copy())
+    found.listed = {*known.random, *(name for name, declared in known.names.items() if declared.function)}
+    _survey(sources, found)
+    for _ in range(_MAX_PASSES):
+        changes, usage = found.changes, Usage()
+        terms, error = _read(sources, found, usage)
+        if found.changes == changes and not known.random:
+            _guess_random(found, usage)
+        if shared := (usage.witnesses & usage.seen.keys()) - found.witnesses:
+            found.witnesses |= shared
+            found.changes += 1
+        if found.changes > changes:
+            found.level = Evidence.STATED
+        elif error is None:
+            for stands, doubt in usage.doubts:
+                if stands(terms):
+                    raise doubt()
+            return Elaborated(terms, _implied(sources, terms, found.env, usage), found.env, usage)
+        elif found.level is Evidence.GUESSED or isinstance(error, LimitError):
+            raise error
+        else:
+            found.level = Evidence(found.level + 1)
+    raise LimitError("the sorts of the names cannot be settled", sources[0].text, 0, len(sources[0].text))
+
+
+def _survey(sources: Sequence[Source], found: Findings) -> None:
+    """What shows on the face of the formulas: the names, their fonts, and which stand without a bracket."""
+    trees = [list(t.walk(source.node)) for source in sources]
+    nodes = [node for tree in trees for node in tree]
+    if any(isinstance(node, t.Symbol) and node.font not in ("", "word", "bb") for node in nodes):
+        found.fonts = contrasting_fonts(nodes)
+    hidden: set[int] = set()
+    for source, tree in zip(sources, trees, strict=True):
+        own = found.mentions.setdefault(source.text, set())
+        for node in tree:
+            if isinstance(node, t.Run):
+                pairs = zip(node.factors, node.factors[1:], strict=False)
+                heads = [head for head, after in pairs if (b := bracket_of(after)) and b.shape != "||"]
+                hidden.update(map(id, heads))
+                found.applied.update(name.stem for head in heads if (name := spelling(head, found.fonts)))
+            elif isinstance(node, t.Description):
+                hidden.update(map(id, node.subjects))
+            elif isinstance(node, t.Symbol | t.Script) and (name := spelling(node, found.fonts)):
+                if isinstance(node, t.Script):
+                    hidden.add(id(node.base))
+                    hidden.update([id(node.sup)] if node.sup == t.Symbol("T") else ())
+                own.add(name.whole or name.head)
+                if id(node) not in hidden or (name.power is not None and isinstance(node, t.Script)):
+                    found.env.plain.add(name.whole or "")
+                    found.scalars.update([name.head] if name.indices else ())
+    found.free = set().union(*found.mentions.values())
+
+
+def _read(sources: Sequence[Source], found: Findings, usage: Usage) -> tuple[list[Term], ParseError | None]:
+    """Hypotheses go first, as they declare the names. An error in one does not keep the others from that."""
+    terms: dict[int, Term] = {}
+    errors: list[ParseError] = []
+    for at in sorted(range(len(sources)), key=lambda at: not sources[at].hypothesis):
+        node, text, latex, hypothesis = sources[at]
+        reading = Elaborator(text, latex, hypothesis, found, usage)
+        try:
+            term = (
+                reading.formula(node, asserted=True) if hypothesis and _states(node) else reading.term(node)
+            )
+            terms[at] = reading.checked(node, shapes.require_sizes(reading, term))
+        except ParseError as error:
+            errors.append(error)
+        except RecursionError:  # only under a caller that is itself very deep
+            raise Place(text, 0, len(text)).error(LimitError, "the formula is nested too deeply") from None
+    return [terms[at] for at in sorted(terms)], next(iter(errors), None)
+
+
+def _states(node: t.Node) -> bool:
+    return isinstance(node, t.Chain | t.Logic | t.Quantified | t.Description | t.Bracket)
+
+
+def _guess_random(found: Findings, usage: Usage) -> None:
+    """The capital letters inside E, P and Var, but for those that a careful text has said are not random."""
+    env = found.env
+    names = set(filter(_CAPITAL.fullmatch, usage.averaged - usage.sets)) - env.parameters() - found.constants
+    careful = any(declared.random for declared in env.declarations())
+    for name in sorted(names):
+        declared = env.names.get(name) or env.families.get(name, NUMBER)
+        if declared.role is not Role.VALUE or declared.random or declared.function:
+            names.remove(name)
+        elif careful and (declared.stated or declared.shape or name in env.compared | env.integers):
+            names.remove(name)
+    if new := (names | usage.labelled) - env.random:
+        env.random |= new
+        found.changes += 1
+
+
+def _implied(sources: Sequence[Source], terms: Sequence[Term], env: Environment, usage: Usage) -> list[Term]:
+    spaces = (part for term in terms for part in term.walk() if part.op in ("space", "array"))
+    sizes = [*env.sizes(), *(size for part in spaces for size in part.args[-2:])] if env.arrays else []
+    free = {variable for term in terms for variable in term.free} | {
+        v for size in env.sizes() for v in size.free
+    }
+    implied = []
+    for size in (size for size in dict.fromkeys(sizes) if size.free and size.free <= free):
+        implied += [*(apply("integer", v) for v in sorted(size.free, key=str)), size >= 1]
+    implied += usage.implied
+    in_claim = {
+        v for source, term in zip(sources, terms, strict=True) if not source.hypothesis for v in term.free
+    }
+    for (index, limits), place, hypothesis in usage.indices:
+        assert limits is not None
+        loose = [
+            v for v in index.free - in_claim if v.name not in env.compared | env.integers | env.parameters()
+        ]
+        if hypothesis and loose:
+            advice = rf"add `for all ${loose[0]} \in \{{1, \dots, n\}}$`, or give it a range"
+            raise place.error(Undeclared, "nothing says for which %s this holds", advice)
+        if index.is_random:
+            raise place.error(Ambiguous, "the index %s is random, which is not supported")
+        implied += [apply("integer", v) for v in sorted(index.free, key=str)]
+        if index.op == "var" and index.name not in env.parameters():
+            implied += [limits[0] <= index, *([] if limits[1] is None else [index <= limits[1]])]
+    return list(dict.fromkeys(implied))

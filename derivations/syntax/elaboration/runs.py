@@ -1,0 +1,308 @@
+"""Things that stand side by side: which are factors, and which are functions with their arguments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derivations.syntax import vocabulary as words
+from derivations.syntax.elaboration import arithmetic, calls, chance, ellipses, functions, names, shapes
+from derivations.syntax.elaboration.arithmetic import Factor
+from derivations.syntax.elaboration.environment import NUMBER, Role
+from derivations.syntax.elaboration.reading import Reading, Slot
+from derivations.syntax.elaboration.spelling import Spelling, bracket_of, spanning
+from derivations.syntax.errors import Ambiguous, Mismatch, ParseError, Undeclared, suggest
+from derivations.syntax.formulas import tree as t
+from derivations.terms import Term, lift
+from derivations.terms.build import OUTCOME
+from derivations.terms.sequences import EVAL
+
+_BRACKETS = ("()", "[]", "{}")
+
+
+def factors(r: Reading, node: t.Node, negated: bool = False) -> list[Factor]:
+    """Those of a product. A sign in front belongs to the first."""
+    match node:
+        case t.Binary("cdot" | "times", left, right):
+            if _has_dots(node):
+                return [Factor(node, _dotted_product(r, node), negated)]
+            before, (first, *rest) = factors(r, left, negated), factors(r, right)
+            if (number := _scientific(r, node, before, first)) is not None:
+                return [number, *rest]
+            return [*before, first._replace(dotted="*" not in r.text[left.end : right.start]), *rest]
+        case t.Quotient(top) if node.slash:
+            above = arithmetic.product(r, top, factors(r, top, negated))
+            return [Factor(node, arithmetic.quotient(r, node, above))]
+        case t.Add(("-" | "+" as sign,), (only,)) if not negated:
+            return factors(r, only, sign == "-")
+        case t.Run(parts):
+            first, *rest = (
+                [Factor(node, _dotted_product(r, node))] if ellipses.DOTS in parts else _run(r, node)
+            )
+            return [first._replace(negated=negated), *rest]
+    return [Factor(node, r.term(node), negated)]
+
+
+def _has_dots(node: t.Node) -> bool:
+    return isinstance(node, t.Binary) and ellipses.DOTS in _flat(node)
+
+
+def _flat(node: t.Node) -> list[t.Node]:
+    if isinstance(node, t.Binary) and node.operator in ("cdot", "times"):
+        return [*_flat(node.left), *_flat(node.right)]
+    return list(node.factors) if isinstance(node, t.Run) else [node]
+
+
+def _dotted_product(r: Reading, node: t.Node) -> Term:
+    found = ellipses.progression(r, _flat(node))
+    assert found is not None
+    return ellipses.over(r, node, "prod", found, r.number)
+
+
+def _scientific(r: Reading, node: t.Binary, before: Sequence[Factor], ten: Factor) -> Factor | None:
+    """3*10^20 is one number."""
+    if len(before) != 1 or not isinstance(before[0].node, t.Number) or not isinstance(ten.node, t.Script):
+        return None
+    a, b = before[0].term, ten.term
+    if b.op != "num" or a.value.denominator != 1:
+        return None
+    return Factor(node, r.checked(node, lift(a.value * b.value)), before[0].negated)
+
+
+def _run(r: Reading, node: t.Run) -> list[Factor]:
+    parts, found, at = node.factors, [], 0
+    while at < len(parts):
+        term, taken = _applied(r, parts[at], parts[at + 1 :]) if at + 1 < len(parts) else (None, 0)
+        if term is None and node.as_call:
+            advice = "write more brackets, as in `1/(a*(b + c))` or `log(a*(b + c))`"
+            slash = r.text[: node.start].rstrip().endswith("/")
+            r.fail(
+                Ambiguous,
+                node,
+                f"it is unclear {'how much is divided by' if slash else 'where this argument ends'}",
+                advice,
+            )
+        place = parts[at] if term is None else spanning(parts[at], parts[at + taken])
+        found.append(Factor(place, r.term(parts[at]) if term is None else term))
+        at += 1 + (0 if term is None else taken)
+    return found
+
+
+def _with_scripts(r: Reading, head: t.Node, node: t.Node, value: Term) -> Term:
+    """The scripts on the brackets of a call belong to its value."""
+    if not isinstance(node, t.Script):
+        return value
+    inner = _with_scripts(r, head, node.base, value)
+    return arithmetic.scripted(r, replace(node, base=spanning(head, node.base), start=head.start), inner)
+
+
+def _applied(r: Reading, head: t.Node, rest: Sequence[t.Node]) -> tuple[Term | None, int]:
+    """The value of the head at what follows it, and how many factors that takes; None if it is a factor."""
+    name, bracket = names.spelt(r, head), bracket_of(rest[0])
+    if bracket is None or bracket.shape not in _BRACKETS or not bracket.items:
+        return (_bare_moment(r, head, name, rest), 1) if name else (None, 0)
+    if name is None:
+        value = functions.applied_at(r, head, bracket.items) if isinstance(head, t.Bracket) else None
+    else:
+        value = _call(r, head, name, bracket, scripted=rest[0] is not bracket)
+        if value is not None and name.power is not None:
+            value = _power_of_function(r, head, name.power, value)
+    return (None if value is None else _with_scripts(r, head, rest[0], value)), 1
+
+
+def _power_of_function(r: Reading, head: t.Node, power: t.Node, value: Term) -> Term:
+    if not (isinstance(power, t.Number) and power.value.denominator == 1 and power.value > 0):
+        r.fail(
+            Ambiguous, head, "%s is ambiguous", "only a positive whole power may stand on a function's name"
+        )
+    return r.build(head, "pow", r.as_number(head, value), r.number(power))
+
+
+def _is_moment(r: Reading, name: Spelling) -> bool:
+    known = name.head in r.env.names or name.head in r.env.families or r.binding(name.head)
+    return name.head in ("E", "P") and not known and name.power is None
+
+
+def _bare_moment(r: Reading, head: t.Node, name: Spelling, rest: Sequence[t.Node]) -> Term | None:
+    """`E X^2` or `E|X|`."""
+    if (
+        name.head == "Delta"
+        and not name.indices
+        and names.spelt(r, rest[0])
+        and "Delta" not in r.env.compared
+    ):
+        if "Delta" not in r.env.names:
+            r.fail(Ambiguous, spanning(head, rest[0]), "%s may be one name or a product", "write `*`")
+    if not _is_moment(r, name) or name.indices or (name.head == "P" and r.env.arrays):
+        return None
+    place = spanning(head, rest[0])
+    if len(rest) > 1 and not isinstance(rest[1], t.Apply | t.Statistic) and rest[1] != head:
+        r.fail(
+            Ambiguous,
+            spanning(head, rest[1]),
+            "it is unclear where this argument ends",
+            "put the argument in brackets",
+        )
+    return chance.statistic(r, t.Statistic(name.head, (rest[0],), start=place.start, end=place.end))
+
+
+def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scripted: bool) -> Term | None:
+    place, items = spanning(head, bracket), bracket.items
+    if _is_moment(r, name):
+        if scripted and name.head == "E" and bracket.shape == "()":
+            r.fail(Ambiguous, place, "it is unclear what this is a power of", "write `E[X]^2` or `E[X^2]`")
+        moment = t.Statistic(name.head, items, name.indices, bracket.given, start=place.start, end=place.end)
+        return chance.statistic(r, moment)
+    if bracket.given and not (functions.function_slot(r, name) or name.whole in ("Var", "Cov")):
+        raise _unknown(r, head, name)
+    if functions.function_slot(r, name):
+        if bracket.given:
+            r.fail(ParseError, bracket, "cannot read the bar in %s")
+        return functions.value(r, head if name.power is None else names.without_power(head), items)
+    if name.power is not None or bracket.shape == "{}":
+        return None
+    if (value := _builtin(r, place, name, bracket)) is not None:
+        return value
+    adds = len(items) == 1 and isinstance(items[0], t.Add) and len(items[0].terms) > 1
+    whole = name.whole or ""
+    if items[-1] == t.Symbol(OUTCOME.name, "word") and not name.indices:
+        return _process(r, place, name.head, items[:-1])
+    family = names.family_of(r, name)
+    if (
+        not name.indices
+        and name.head in r.env.families
+        and name.head not in r.env.names
+        and not r.binding(name.head)
+    ):
+        if not names.is_sequence(r, name.head) and (
+            r.declared(Slot(name.head, family=True)).limits is None or not adds
+        ):
+            limits = r.env.families[name.head].limits if len(items) == 1 else None
+            return names.member(r, place, name.head, [_index_or_point(r, item, limits) for item in items])
+    if (
+        family
+        and r.declared(family)._replace(limits=None) == NUMBER
+        and not names.is_sequence(r, family.name)
+    ):
+        return _family_of_functions(r, head, name, bracket, adds)
+    if (
+        whole in r.env.members
+        and bracket.shape == "()"
+        and not r.term(head).is_array
+        and not r.declared(Slot(whole)).stated
+    ):
+        if adds:
+            advice = f"write `{whole}*(...)` for a product, or `{EVAL}({whole}, ...)` for a function's value"
+            r.fail(Ambiguous, head, "%s may be a factor or a function", advice)
+        return r.build(place, "call", r.term(head), *map(r.term, items), name=EVAL)
+    _require_factor(r, head, name, bracket, adds)
+    return None
+
+
+def _index_or_point(r: Reading, item: t.Node, limits: tuple[Term, Term | None] | None) -> Term:
+    return names.index(r, item, limits) if limits else r.term(item)
+
+
+def _process(r: Reading, place: t.Node, stem: str, items: Sequence[t.Node]) -> Term:
+    """`X(i, omega_)`, as a member of a random family is printed."""
+    r.declare(Slot(stem, family=True), random=True)
+    return names.member(r, place, stem, list(map(r.term, items)))
+
+
+def _builtin(r: Reading, place: t.Node, name: Spelling, bracket: t.Bracket) -> Term | None:
+    """An operator of the table that is typed by its name, unless the name has been given another meaning."""
+    word, items = name.whole or "", bracket.items
+    if (
+        name.stem in ("Pi", "proj", "Proj", "P")
+        and len(name.indices) == 1
+        and len(items) == 1
+        and not name.primes
+    ):
+        if name.stem != "Pi" or "Pi" not in r.env.families:
+            collection = r.collection(name.indices[0])
+            shape = r.declared(Slot(collection.name)).shape if collection.op == "var" else None
+            point = r.term(items[0])
+            point = shapes.fit(r, items[0], point, shape) if shape else shapes.as_array(r, items[0], point)
+            return r.build(place, "projection", point, collection)
+    op = words.OPERATOR_NAMES.get(word)
+    if op is None or r.binding(word) and len(items) == 1:
+        return None
+    if op == "lambda" and len(items) == 1:
+        return None
+    if word not in words.ALWAYS_APPLIED and op != "lambda":
+        if word in r.env.names or word in r.env.families or (word in r.env.plain and len(items) == 1):
+            return None
+    if bracket.given:
+        return chance.statistic(
+            r, t.Statistic(op, items, (), bracket.given, start=place.start, end=place.end)
+        )
+    return calls.operator(r, place, op, items)
+
+
+def _family_of_functions(
+    r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, adds: bool
+) -> Term | None:
+    r"""`f_i(x)`. With a sum in the bracket, `a_i (x + y)` may as well be a product."""
+    if bracket.shape != "()" or r"\," in r.text[head.end : bracket.start]:
+        return None
+    found = r.env.families[name.head]
+    if found.limits or name.head in r.found.scalars:
+        if adds or not names.spelt(r, bracket.items[0]):
+            return None
+    if adds:
+        typed = r.source(head)
+        advice = f"write `{typed}*(...)` for a product, or declare `{name.head}` a function"
+        r.fail(Ambiguous, head, "%s may be a factor or a function", advice)
+    at = names.indices_of(r, name, found)[0]
+    points = list(map(r.term, bracket.items))
+    if any(point.is_array for point in points):
+        r.declare(Slot(name.head, family=True), function=True)
+    return names.member(r, spanning(head, bracket), name.head, [*at, *points])
+
+
+def _require_factor(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, adds: bool) -> None:
+    """A name in front of a bracket is a factor only where it cannot be a function that was left undeclared."""
+    slot, bound = names.slot_of(r, head), r.binding(name.whole or "")
+    found = r.declared(slot) if slot else NUMBER
+    if (
+        name.head in names.CONSTANTS
+        or name.head in ("1", "0")
+        or names.is_entry(r, head)
+        or (bound and bound.shape)
+    ):
+        return
+    if found.shape or found.role in (Role.IDENTITY, Role.ONES) or (name.head == "I" and r.env.arrays):
+        return
+    if found.role is not Role.VALUE:
+        r.fail(Mismatch, head, f"%s is {found.role.value}, and no function")
+    items, whole = bracket.items, name.whole or ""
+    simple = len(items) > 1 or isinstance(items[0], t.Number) or _is_name(r, items[0])
+    known = (
+        found.stated
+        or found.random
+        or bound
+        or whole in r.env.compared | r.env.integers
+        or (slot and slot.family)
+    )
+    if adds and (known or whole in r.env.plain or r"\," in r.text[head.end : bracket.start] or slot is None):
+        return
+    if known and not simple and r.latex:
+        return
+    raise _unknown(r, head, name)
+
+
+def _is_name(r: Reading, node: t.Node) -> bool:
+    name = names.spelt(r, node)
+    return name is not None and name.power is None
+
+
+def _unknown(r: Reading, head: t.Node, name: Spelling) -> ParseError:
+    typed = (name.whole or name.head)[:30]
+    advice: str | None = f"write `{typed}*(...)` for a product, or declare the function"
+    if typed in words.UNSUPPORTED:
+        return r.place(head).error(Undeclared, "%s is not supported", "declare it as an unknown function")
+    if not words.is_letter(typed):
+        known = (*words.ALWAYS_APPLIED, *(n for n, found in r.env.names.items() if found.function))
+        run_on = (f for f in (*words.ELEMENTARY, "ln", "min", "max") if typed.endswith(f))
+        factor = next((f for f in run_on if words.is_letter(typed.removesuffix(f))), None)
+        meant = f"did you mean `{typed.removesuffix(factor)}*{factor}(...)`?" if factor else None
+        advice = meant or suggest(typed, known) or suggest(typed, words.OPERATOR_NAMES) or advice
+    return r.place(head).error(Undeclared, "%s is not a known function", advice)
