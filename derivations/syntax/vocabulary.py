@@ -164,8 +164,43 @@ OPERATOR_NAMES = (
 )
 #: Words that are never names.
 RESERVED: dict[str, str | None] = dict.fromkeys(
-    "exp log ln log2 log10 sqrt abs Abs sign sgn cosh sinh tanh atan arctan min Min max Max ind piecewise "
-    "Piecewise integer surely finite label sum prod sup inf forall exists Esign Var Pr".split()
+    [
+        "exp",
+        "log",
+        "ln",
+        "log2",
+        "log10",
+        "sqrt",
+        "abs",
+        "Abs",
+        "sign",
+        "sgn",
+        "cosh",
+        "sinh",
+        "tanh",
+        "atan",
+        "arctan",
+        "min",
+        "Min",
+        "max",
+        "Max",
+        "ind",
+        "piecewise",
+        "Piecewise",
+        "integer",
+        "surely",
+        "finite",
+        "label",
+        "sum",
+        "prod",
+        "sup",
+        "inf",
+        "forall",
+        "exists",
+        "Esign",
+        "Var",
+        "Pr",
+    ]
 ) | {"inf": "leave an unbounded side out: `x > 0`"}
 #: These are operators in front of a bracket, whatever else they name.
 ALWAYS_APPLIED = {*RESERVED, *APPLIED, "norm", "inner", EVAL, *PROPERTIES}

@@ -83,9 +83,7 @@ def _refuse_open_factors(r: Reading, factors: Sequence[Factor]) -> None:
             at + 1 == len(factors)
             or not factors[at + 1].term.is_array
             or r.declared(Slot(term.name)).function
-        ):
-            continue
-        elif not (
+        ) or not (
             _is_capital(term.name) or r.declared(Slot(term.name.rstrip("'"))).is_array or left.is_array
         ):
             continue

@@ -84,7 +84,7 @@ def gradient(r: Reading, node: t.Gradient) -> Term:
         if not isinstance(node.body, t.Run) and (only := _only_array(r, node.body)):
             return _by(r, node, node.body, only, op)
         return _slope(r, node, *function_and_point(r, node), op)
-    if node.variable not in t.walk(node.body) and not _is_function(r, node.body) or _is_coordinate(node):
+    if (node.variable not in t.walk(node.body) and not _is_function(r, node.body)) or _is_coordinate(node):
         whole, point = function_and_point(r, replace(node, partial=False))
         if point.is_array and r.term(node.variable).is_number and op == "slope":
             return names.entry(r, node, _slope(r, node, whole, point, op), (node.variable,))

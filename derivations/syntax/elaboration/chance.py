@@ -185,7 +185,7 @@ def _over_named(
     named = {*stems, *(names.plain_name(r, item) for item in items)}
     parts = [part for value in values for part in value.walk() if part.free & value.free]
     others = [
-        p for p in parts if (p.op == "rvar" and p is not OUTCOME or is_process(p)) and p.name not in named
+        p for p in parts if ((p.op == "rvar" and p is not OUTCOME) or is_process(p)) and p.name not in named
     ]
     others = [
         p for p in others if any(v.op == "rvar" and v in value.free for value in values for v in p.free)
@@ -267,7 +267,7 @@ def has_law(r: Reading, node: t.Node, x: Term, law: t.Node) -> Term:
 def _unknown_law(r: Reading, node: t.Node, x: Term, law: t.Node) -> Term:
     """An unknown law is a random variable that has it."""
     name = names.plain_name(r, law)
-    if name is None or r.binding(name) or isinstance(law, t.Symbol) and law.font == "word":
+    if name is None or r.binding(name) or (isinstance(law, t.Symbol) and law.font == "word"):
         advice = (
             "the laws are the normal, Bernoulli, uniform and Rademacher ones, and unknown ones such as `D`"
         )

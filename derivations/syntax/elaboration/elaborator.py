@@ -208,14 +208,11 @@ class Elaborator(Reading):
             and slot.name[0].isupper()
             and shapes.is_open(self, term)
             and slot.name not in self.found.listed
+        ) and (
+            self.averaging
+            or (self.takes(Evidence.GUESSED) and self.bound == [] and self.source(node) != self.text)
         ):
-            if (
-                self.averaging
-                or self.takes(Evidence.GUESSED)
-                and self.bound == []
-                and self.source(node) != self.text
-            ):
-                self.declare(slot, Evidence.INFERRED, role=Role.EVENT, random=True)
+            self.declare(slot, Evidence.INFERRED, role=Role.EVENT, random=True)
         message = f"expected a condition, but %s is {shapes.described(self, term)}"
         self.fail(Mismatch, node, message, "compare it with something, as in `x > 0`")
 
@@ -334,7 +331,7 @@ class Elaborator(Reading):
 
     def _wide(self, node: t.Either) -> t.Node:
         r"""`\min_w f(w) + g(w)` takes in its later terms, if w means nothing outside."""
-        wide, narrow = node.readings
+        wide, _narrow = node.readings
         outside = [part for part in t.walk(wide) if isinstance(part, t.Big) and part.end == wide.end]
         variables = [names.plain_name(self, variable) for big in outside[:1] for variable in big.variables]
         message = f"it is unclear whether `{(variables or ['its variable'])[0]}` is still bound in %s"

@@ -122,9 +122,12 @@ def _guess_random(found: Findings, usage: Usage) -> None:
     careful = any(declared.random for declared in env.declarations())
     for name in sorted(names):
         declared = env.names.get(name) or env.families.get(name, NUMBER)
-        if declared.role is not Role.VALUE or declared.random or declared.function:
-            names.remove(name)
-        elif careful and (declared.stated or declared.shape or name in env.compared | env.integers):
+        if (
+            declared.role is not Role.VALUE
+            or declared.random
+            or declared.function
+            or (careful and (declared.stated or declared.shape or name in env.compared | env.integers))
+        ):
             names.remove(name)
     if new := (names | usage.labelled) - env.random:
         env.random |= new

@@ -128,9 +128,8 @@ def _bare_moment(r: Reading, head: t.Node, name: Spelling, rest: Sequence[t.Node
         and not name.indices
         and names.spelt(r, rest[0])
         and "Delta" not in r.env.compared
-    ):
-        if "Delta" not in r.env.names:
-            r.fail(Ambiguous, spanning(head, rest[0]), "%s may be one name or a product", "write `*`")
+    ) and "Delta" not in r.env.names:
+        r.fail(Ambiguous, spanning(head, rest[0]), "%s may be one name or a product", "write `*`")
     if not _is_moment(r, name) or name.indices or (name.head == "P" and r.env.arrays):
         return None
     place = spanning(head, rest[0])
@@ -167,16 +166,17 @@ def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scrip
         return _process(r, place, name.head, items[:-1])
     family = names.family_of(r, name)
     if (
-        not name.indices
-        and name.head in r.env.families
-        and name.head not in r.env.names
-        and not r.binding(name.head)
+        (
+            not name.indices
+            and name.head in r.env.families
+            and name.head not in r.env.names
+            and not r.binding(name.head)
+        )
+        and not names.is_sequence(r, name.head)
+        and (r.declared(Slot(name.head, family=True)).limits is None or not adds)
     ):
-        if not names.is_sequence(r, name.head) and (
-            r.declared(Slot(name.head, family=True)).limits is None or not adds
-        ):
-            limits = r.env.families[name.head].limits if len(items) == 1 else None
-            return names.member(r, place, name.head, [_index_or_point(r, item, limits) for item in items])
+        limits = r.env.families[name.head].limits if len(items) == 1 else None
+        return names.member(r, place, name.head, [_index_or_point(r, item, limits) for item in items])
     if (
         family
         and r.declared(family)._replace(limits=None) == NUMBER
@@ -215,15 +215,14 @@ def _builtin(r: Reading, place: t.Node, name: Spelling, bracket: t.Bracket) -> T
         and len(name.indices) == 1
         and len(items) == 1
         and not name.primes
-    ):
-        if name.stem != "Pi" or "Pi" not in r.env.families:
-            collection = r.collection(name.indices[0])
-            shape = r.declared(Slot(collection.name)).shape if collection.op == "var" else None
-            point = r.term(items[0])
-            point = shapes.fit(r, items[0], point, shape) if shape else shapes.as_array(r, items[0], point)
-            return r.build(place, "projection", point, collection)
+    ) and (name.stem != "Pi" or "Pi" not in r.env.families):
+        collection = r.collection(name.indices[0])
+        shape = r.declared(Slot(collection.name)).shape if collection.op == "var" else None
+        point = r.term(items[0])
+        point = shapes.fit(r, items[0], point, shape) if shape else shapes.as_array(r, items[0], point)
+        return r.build(place, "projection", point, collection)
     op = words.OPERATOR_NAMES.get(word)
-    if op is None or r.binding(word) and len(items) == 1:
+    if op is None or (r.binding(word) and len(items) == 1):
         return None
     if op == "lambda" and len(items) == 1:
         return None
@@ -244,9 +243,8 @@ def _family_of_functions(
     if bracket.shape != "()" or r"\," in r.text[head.end : bracket.start]:
         return None
     found = r.env.families[name.head]
-    if found.limits or name.head in r.found.scalars:
-        if adds or not names.spelt(r, bracket.items[0]):
-            return None
+    if (found.limits or name.head in r.found.scalars) and (adds or not names.spelt(r, bracket.items[0])):
+        return None
     if adds:
         typed = r.source(head)
         advice = f"write `{typed}*(...)` for a product, or declare `{name.head}` a function"

@@ -515,10 +515,8 @@ def _completed(
     subjects, stated = _subject(nodes[0]) if len(nodes) == 1 else (tuple(nodes), [])
     if len(nodes) > 1 and (role != "of" or any(map(_is_statement, nodes))):
         return None
-    if (
-        role == "variable"
-        and not isinstance(subjects[0], t.Symbol)
-        or (role == "variable" and subjects[0].font == "bb")
+    if (role == "variable" and not isinstance(subjects[0], t.Symbol)) or (
+        role == "variable" and subjects[0].font == "bb"
     ):  # type: ignore[attr-defined]
         return None
     value = (

@@ -16,8 +16,12 @@ from derivations.terms.binders import bind, body_at, function, like_bound, restr
 from derivations.terms.operators.analysis import slope, whole
 
 _ORDERS = {
-    **{"nondecreasing": "le", "increasing": "le", "strictly increasing": "lt"},
-    **{"nonincreasing": "ge", "decreasing": "ge", "strictly decreasing": "gt"},
+    "nondecreasing": "le",
+    "increasing": "le",
+    "strictly increasing": "lt",
+    "nonincreasing": "ge",
+    "decreasing": "ge",
+    "strictly decreasing": "gt",
 }
 
 
