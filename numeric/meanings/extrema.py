@@ -78,9 +78,8 @@ class _Descent:
                 break
         value = np.where(np.abs(value) < _FAR, value, np.nan)
         lost = np.isnan(value) | (np.abs(x).max(axis=-1) > 1e3)
-        drift = (3 * np.max(np.broadcast_arrays(*moves[-2:]), axis=0) + 1e-7 * (not domain.where.whole))[
-            ..., None
-        ] * np.cos(np.arange(domain.size))
+        moved = 3 * np.maximum(moves[-1], moves[max(-2, -len(moves))]) + 1e-7 * (not domain.where.whole)
+        drift = moved[..., None] * np.cos(np.arange(domain.size))
         x = np.where(lost[..., None], np.nan, x) + np.arange(2)[:, None] * drift
         return Minimum(domain.value(x), within(value, 5 * sum(gains[-2:]) + 1e-7 * (1 + np.abs(value))))
 
