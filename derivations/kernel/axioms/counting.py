@@ -1,14 +1,68 @@
-"""Axioms of finite sets, and of sums over them."""
+"""Axioms of finite sets, and of sums over them. R and Q are ranges."""
 
 from derivations.kernel.axioms.statement import given
-from derivations.terms import apply, var
-from derivations.terms.operators.sets import inhabited, member
+from derivations.terms import TRUE, Term, all_of, any_of, apply, call, eq, index_range, var
+from derivations.terms.build import holds
+from derivations.terms.operators.sets import finitely_many, inhabited, member
 
-A, B = var("A"), var("B")
+A, B, a, b, x, y = map(var, "ABabxy")
+R, Q, f = holds("R", x), holds("Q", x), call("f", x)
+FINITE = finitely_many(x, R)
+
+
+def _sum(where: Term, body: Term, index: Term = x) -> Term:
+    return apply("sum", index, where, body)
+
+
+def _maps(source: str, there: str, target: str, back: str) -> Term:
+    """A function takes one range into another, and a second function undoes it."""
+    image = call(there, x)
+    return apply("forall", x, holds(source, x), all_of((holds(target, image), eq(call(back, image), x))))
+
+
+_FINITE = "the finiteness of the set"
+_BOTH = call("f", x, y)
 
 AXIOMS = {
     "choice": given("the choice of a member", [inhabited(A)], member(apply("choice", A), A)),
-    "finite_subset": given(
-        "the finiteness of subsets", [apply("finite_set", B), apply("subset", A, B)], apply("finite_set", A)
+    "finite_subset": given(_FINITE, [apply("finite_set", B), apply("subset", A, B)], apply("finite_set", A)),
+    "finite_part": given(_FINITE, [FINITE, apply("forall", x, Q, R)], finitely_many(x, Q)),
+    "finite_union": given(_FINITE, [FINITE, finitely_many(x, Q)], finitely_many(x, any_of((R, Q)))),
+    "finite_point": given(_FINITE, [], finitely_many(x, eq(x, a))),
+    "finite_integers": given(_FINITE, [], finitely_many(x, index_range(x, a, b))),
+    "finite_image": given(
+        "counting the values of a function",
+        [FINITE],
+        all_of(
+            (
+                apply("finite_set", apply("setof", x, R, f)),
+                apply("card", apply("setof", x, R, f)) <= _sum(R, apply("ind", TRUE)),
+            )
+        ),
+    ),
+    "largest": given(
+        "the finiteness of the range",
+        [FINITE, holds("R", a)],
+        apply("exists", y, holds("R", y), apply("forall", x, R, f <= call("f", y))),
+    ),
+    "one_term": given("the sum of one term", [], eq(_sum(eq(x, a), f), call("f", a))),
+    "wider_range": given(
+        "adding terms that are 0",
+        [FINITE, apply("forall", x, Q, R)],
+        eq(_sum(Q, f), _sum(R, apply("ind", Q) * f)),
+    ),
+    # Where a range is infinite, both sides of the next two are 0.
+    "exchange": given(
+        "exchanging the order of summation",
+        [],
+        eq(_sum(R, _sum(holds("Q", y), _BOTH, y)), _sum(holds("Q", y), _sum(R, _BOTH), y)),
+    ),
+    "reindex": given(
+        "a change of index",
+        [_maps("R", "g", "Q", "h"), _maps("Q", "h", "R", "g")],
+        eq(_sum(Q, f), _sum(R, call("f", call("g", x)))),
+    ),
+    "next_power": given(
+        "the definition of a power", [apply("integer", b), b >= 0], eq(a ** (b + 1), a**b * a)
     ),
 }

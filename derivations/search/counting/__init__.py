@@ -1,5 +1,31 @@
 """Finite sets, sums over them, factorials and rounding."""
 
+from derivations.search.counting import finiteness, integers, pairs, ranges
 from derivations.search.strategy import Strategy
 
-STRATEGIES: tuple[Strategy, ...] = ()
+_SETS = (
+    "subset",
+    "same_set",
+    "finite_set",
+    "card",
+    "set",
+    "setof",
+    "union",
+    "intersection",
+    "difference",
+    "empty",
+)
+
+STRATEGIES = (
+    Strategy(integers.by_rounding, ("floor", "ceil")),
+    Strategy(integers.by_factorials, ("factorial", "binomial"), closes=True),
+    Strategy(integers.by_binomial_theorem, ["binomial"]),
+    Strategy(ranges.by_members, _SETS),
+)
+#: These bear on every sum or extremum, and come after the plainer strategies for those.
+LATER = (
+    Strategy(pairs.over_whole_ranges, ["sum"]),
+    Strategy(ranges.shifted, ["sum"]),
+    Strategy(ranges.in_one_range, ["sum"]),
+    Strategy(finiteness.attained, ("sup", "inf")),
+)

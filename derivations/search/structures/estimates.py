@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic
@@ -20,9 +21,10 @@ from derivations.search.structures.atoms import (
     weak_gap,
 )
 from derivations.search.structures.extrema import limit_of
-from derivations.search.structures.linearity import range_values
+from derivations.search.structures.instances import members
+from derivations.search.structures.linearity import range_values, with_body
 from derivations.search.structures.sums import induct
-from derivations.terms import ONE, ZERO, Term, apply, eq, index_range, substitute
+from derivations.terms import ONE, ZERO, Term, apply, eq, substitute
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.sequences import DIMENSION
 
@@ -32,16 +34,21 @@ MAX_DEGREE = 6
 def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
     """A sum inside a function is at least a term that the claim names, and at most its terms' bounds."""
     draft, (_, f) = Draft(goal), weak_gap(goal)
-    for term in indexed(["sum"], goal.claim):
-        if linear_in(goal, f, [term]) is not None or limits(term)[1] is DIMENSION:
+    for term in atoms(["sum"], goal.claim):
+        if (linear_in(goal, f, [term]) is not None and is_indexed(term)) or DIMENSION in term.args[1].free:
             continue
-        (first, last), index = limits(term), new("i", goal)
-        places = dict.fromkeys(arg for part in atoms(["call"], goal.claim) for arg in part.args)
-        facts = [body_at(term, k) <= term for k in places if is_evident(goal, index_range(k, first, last))]
-        for side, relation in ((1, "le"), (-1, "ge")):
+        index, count = new("i", goal), with_body(term, term.args[0], ONE)
+        if is_indexed(term):
+            first, last = limits(term)
+            count = ring_of(goal).simplify(last - first + 1)
+        known = atoms(["call", "at"], goal.claim, *(h for h in goal.hypotheses if h.op == "eq"))
+        places = dict.fromkeys(arg for part in known for arg in part.args if arg.is_number)
+        places |= dict.fromkeys(islice(members(goal, *term.args[:2]), 1))
+        facts = [body_at(term, k) <= term for k in places if is_evident(goal, range_at(term, k))]
+        for side, relation in ((1, "le"), (-1, "ge")) if term is not count else ():
             inside = goal.assuming(range_at(term, index))
             if (each := limit_of(inside, body_at(term, index), index, side)) is not None:
-                facts.append(apply(relation, term, ring_of(goal).simplify(last - first + 1) * each))
+                facts.append(apply(relation, term, count * each))
         for fact in facts:
             with suppress(Stuck):
                 draft = draft.have(fact, onward)

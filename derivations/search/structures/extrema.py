@@ -188,7 +188,7 @@ def at_one_member(goal: Goal, onward: Tactic) -> Proof:
     raise Stuck(goal)
 
 
-def _is_known_finite(goal: Goal, term: Term) -> bool:
+def is_known_finite(goal: Goal, term: Term) -> bool:
     sides = (
         side
         for universal in universals(goal)
@@ -202,7 +202,7 @@ def with_finiteness(draft: Draft, onward: Tactic) -> Draft:
     """Show that the claim's extrema are finite, so that each is known to bound its values."""
     for term in atoms(EXTREMA, draft.goal.claim):
         index = new(term.args[0].name, draft.goal)
-        if not _is_known_finite(draft.goal, term):
+        if not is_known_finite(draft.goal, term):
             inside = draft.goal.assuming(range_at(term, index))
             bound = limit_of(inside, body_at(term, index), index, 1 if term.op == "sup" else -1)
             if bound is not None:

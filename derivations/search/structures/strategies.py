@@ -65,7 +65,7 @@ def _induct(search: Search, goal: Goal) -> Proof:
 _COUNTED, _SIGNS = ("sum", "prod"), ("Esign",)
 _termwise, _by_one_sign = _onward(sums.termwise), _onward(signs.by_one_sign)
 
-#: Those that come before the strategies of the subjects, and those that come after.
+#: Those that come before the strategies of the subjects, those that come after, and the most costly.
 BEFORE = (Strategy(_alone(closing.by_normal_form), closes=True),)
 AFTER = (
     Strategy(_alone(equations.by_substitution), closes=True),
@@ -92,6 +92,8 @@ AFTER = (
     Strategy(_by_one_sign, _SIGNS),
     Strategy(_onward(equations.two_sided), repeats=True),
     Strategy(_onward(sums.reorder, alike=True), LINEAR),
+)
+LAST = (
     Strategy(_then_closing(jensen, closing.expanded), (*LINEAR, "E")),
     Strategy(closing.expanded),
     Strategy(_then_closing(estimates.estimated), ["sum"], costly=True, outermost=True),

@@ -25,7 +25,7 @@ from derivations.search.structures.atoms import (
     ring_of,
     weak_gap,
 )
-from derivations.search.structures.instances import specialise
+from derivations.search.structures.instances import members, specialise
 from derivations.search.structures.linearity import averaged, peeled, range_values, span, with_body
 from derivations.terms import (
     ONE,
@@ -89,7 +89,7 @@ def termwise(goal: Goal, onward: Tactic) -> Proof:
             with suppress(Stuck):
                 return averaged(Draft(goal), parts, partial(combined, rest=constant), onward).by(by_algebra)
         else:
-            for draft, carrier, share in _carriers(goal, parts[0], constant):
+            for draft, carrier, share in _carriers(goal, parts[0], constant, onward):
                 with suppress(Stuck):
                     spread = partial(combined, weights=(*weights, share))
                     return averaged(draft, [*parts, carrier], spread, onward).by(by_algebra)
@@ -137,9 +137,14 @@ def _multipliers(
             yield {term: ring.simplify(constant / value)}, ZERO
 
 
-def _carriers(goal: Goal, like: Term, constant: Term) -> Iterator[tuple[Draft, Term, Term]]:
+def _carriers(goal: Goal, like: Term, constant: Term, onward: Tactic) -> Iterator[tuple[Draft, Term, Term]]:
     """Sums over the same range whose value is known, each with the factor that makes it the constant."""
     if not is_indexed(like):
+        for place in islice(members(goal, *like.args[:2]), MAX_CHOICES):
+            with suppress(Stuck):
+                values = {"R": partial(range_at, like), "f": lambda _: ONE}
+                draft = use(Draft(goal), "counting.one_member", [onward, evident], a=place, **values)
+                yield draft, draft.goal.hypotheses[-1].args[0], constant
         return
     (first, last), index = limits(like), new("i", goal)
     places = dict.fromkeys(arg for term in atoms(("call", "entry"), constant) for arg in term.args)
@@ -271,7 +276,8 @@ def induct(goal: Goal, onward: Tactic) -> Proof:
     """Induction on an integer that ends a sum or indexes a sequence, from its least value."""
     inside = [mean.args[2] for mean in atoms(["Esign"], goal.claim)]
     ends = [limits(term)[1] for term in indexed(("sum", "prod"), goal.claim, *inside)]
-    ends += [arg for term in atoms(["call"], goal.claim) for arg in term.args]
+    ends += [limits(term)[1] for term in goal.claim.walk() if term.op == "sums" and is_indexed(term)]
+    ends += [arg for term in atoms(["call", "factorial"], goal.claim) for arg in term.args if arg.is_number]
     for n in variables(*ends):
         if apply("integer", n) not in goal.hypotheses or n is DIMENSION:
             continue

@@ -57,6 +57,17 @@ def inhabited(collection: Term) -> Term:
     return apply("exists", x, member(x, collection), TRUE)
 
 
+def finitely_many(bound: Term, where: Term) -> Term:
+    """Only finitely many values are in the range."""
+    return apply("finite_set", apply("setof", bound, where, bound))
+
+
+def _finite(collection: Term) -> Term | None:
+    x = fresh("x", collection)
+    is_range = collection.op == "setof" and collection.args[0] is collection.args[2]
+    return None if is_range else finitely_many(x, member(x, collection))
+
+
 def _convex(collection: Term, n: Term) -> Term:
     x, y = (array(fresh(stem, collection, n), n) for stem in "xy")
     t = fresh("t", collection, n)
@@ -97,7 +108,7 @@ define(
     *(Operator(name, "vfn", SET) for name in ("argmin", "argmax")),
     Operator("subset", "ss", FORMULA, definition=_subset),
     Operator("same_set", "ss", FORMULA, definition=lambda a, b: all_of((_subset(a, b), _subset(b, a)))),
-    Operator("finite_set", "s", FORMULA),
+    Operator("finite_set", "s", FORMULA, definition=_finite),
     Operator(
         "card",
         "s",
