@@ -7,7 +7,7 @@ from functools import partial
 from derivations.kernel import Goal, Proof
 from derivations.kernel.bounds import bounds
 from derivations.search.drafts import Draft, Stuck, Tactic, step
-from derivations.search.lemmas import formula, use
+from derivations.search.lemmas import Value, formula, use
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import (
     EXTREMA,
@@ -18,8 +18,8 @@ from derivations.search.structures.atoms import (
     new,
 )
 from derivations.search.structures.extrema import is_known_finite
-from derivations.search.structures.instances import members
-from derivations.terms import Term, any_of, conjuncts, implies, index_range
+from derivations.search.structures.instances import members, with_instance
+from derivations.terms import Term, any_of, conjuncts, index_range
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.definitions import unfold
 
@@ -41,18 +41,8 @@ def with_inclusions(draft: Draft) -> Draft:
     points = dict.fromkeys(part.args[0] for part in atoms(["member"], goal.claim, *ground(goal)))
     for universal in (h for h in goal.hypotheses if h.op == "forall" and atoms(["member"], h.args[1])):
         for x in points:
-            where = range_at(universal, x)
-            by = [partial(_instance, universal, x), evident]
-            draft = draft.have(implies(where, body_at(universal, x)), partial(_by_cases, where, by))
+            draft = with_instance(draft, universal, x)
     return draft
-
-
-def _instance(universal: Term, x: Term, goal: Goal) -> Proof:
-    return step(goal, "instance", universal, x, by=evident)
-
-
-def _by_cases(test: Term, by: list[Tactic], goal: Goal) -> Proof:
-    return step(goal, "cases", test, by=by)
 
 
 def contained(goal: Goal) -> Proof:
@@ -71,7 +61,7 @@ def finite(goal: Goal) -> Proof:
     with suppress(Stuck):
         return evident(goal)
     if (image := goal.claim.args[0]).op == "setof" and image.args[0] is not image.args[2]:
-        values = {"R": partial(range_at, image), "f": partial(body_at, image)}
+        values: dict[str, Value] = {"R": partial(range_at, image), "f": partial(body_at, image)}
         return use(Draft(goal), "counting.finite_image", finite, **values).by(evident)
     return in_members(Draft(goal)).by(_finite_range)
 
@@ -95,7 +85,7 @@ def _finite_range(goal: Goal) -> Proof:
         return use(draft, "counting.finite_union", _finite_range, R=one, Q=other).by(evident)
     for wider, by in _wider(goal, x, where):
         with suppress(Stuck):
-            values = {"R": formula(wider, x), "Q": formula(where, x)}
+            values: dict[str, Value] = {"R": formula(wider, x), "Q": formula(where, x)}
             return use(draft, "counting.finite_part", [by, contained], **values).by(evident)
     raise Stuck(goal)
 
@@ -121,7 +111,7 @@ def attained(search: Search, goal: Goal) -> Proof:
         stated = any(h.op == "eq" and h.args[0] is term for h in goal.hypotheses)
         if some is not None and not stated and (search.thorough or not is_known_finite(goal, term)):
             with suppress(Stuck):
-                values = {"R": partial(range_at, term), "f": partial(body_at, term)}
+                values: dict[str, Value] = {"R": partial(range_at, term), "f": partial(body_at, term)}
                 name = "counting.maximum" if term.op == "sup" else "counting.minimum"
                 draft = use(draft, name, [finite, evident], a=some, **values)
     if not draft.steps:

@@ -7,7 +7,7 @@ from derivations.kernel import Goal, Proof
 from derivations.search.counting.finiteness import finite
 from derivations.search.counting.ranges import equated, lies_in, replace, widened
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
-from derivations.search.lemmas import formula, use
+from derivations.search.lemmas import Value, formula, use
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import (
     atoms,
@@ -55,7 +55,11 @@ def _completed(goal: Goal, outer: Term | None = None, index: Term | None = None)
         if (point := _left_out(goal, term, x, whole)) is None:
             draft = replace(widened(draft, term, x, whole), term)
         else:
-            values = {"R": formula(whole, x), "Q": partial(range_at, term), "f": partial(body_at, term)}
+            values: dict[str, Value] = {
+                "R": formula(whole, x),
+                "Q": partial(range_at, term),
+                "f": partial(body_at, term),
+            }
             draft = replace(use(draft, "counting.all_but_one", _side_condition, a=point, **values), term)
     for term in atoms(["sum"], draft.goal.claim):
         i = new(term.args[0].name, draft.goal)
@@ -117,7 +121,11 @@ def _by_symmetry(draft: Draft, term: Term) -> Draft:
         return draft
     square = with_body(term, i, with_body(term, j, half))
     diagonal = with_body(term, i, ring_of(both).simplify(substitute(body - half, {j: i})))
-    values = {"R": partial(range_at, term), "f": formula(body, i, j), "g": formula(half, i, j)}
+    values: dict[str, Value] = {
+        "R": partial(range_at, term),
+        "f": formula(body, i, j),
+        "g": formula(half, i, j),
+    }
     draft = use(draft, "counting.symmetric_part", [finite, _mirrored], **values)
     draft, value = equated(draft, term)
     tidy = square + diagonal

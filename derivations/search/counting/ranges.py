@@ -7,7 +7,7 @@ from functools import partial
 from derivations.kernel import Goal, Proof
 from derivations.search.counting.finiteness import contained, finite, in_members, with_inclusions
 from derivations.search.drafts import Draft, Stuck, arith
-from derivations.search.lemmas import formula, use
+from derivations.search.lemmas import Value, formula, use
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import (
     atoms,
@@ -44,7 +44,11 @@ def replace(draft: Draft, term: Term) -> Draft:
 
 def widened(draft: Draft, term: Term, x: Term, wider: Term) -> Draft:
     """Go on knowing the sum as one over a wider range."""
-    values = {"R": formula(wider, x), "Q": partial(range_at, term), "f": partial(body_at, term)}
+    values: dict[str, Value] = {
+        "R": formula(wider, x),
+        "Q": partial(range_at, term),
+        "f": partial(body_at, term),
+    }
     return use(draft, "counting.wider_range", [finite, contained], **values)
 
 
@@ -122,7 +126,7 @@ def _reindexed(draft: Draft, term: Term, place: Term) -> Draft:
     rises = index not in ring.simplify(place - index).free
     first, last = (ring.simplify(substitute(place, {index: end})) for end in limits(term))
     j = new("j", draft.goal)
-    values = {
+    values: dict[str, Value] = {
         "Q": partial(range_at, term),
         "R": formula(index_range(j, *((first, last) if rises else (last, first))), j),
         "f": partial(body_at, term),
@@ -169,7 +173,7 @@ def _started_alike(draft: Draft) -> Draft:
             leads = (ring.simplify(limits(other)[0] - first) for other in terms)
             early = any(lead.op == "num" and 0 < lead.value <= _MOST_TERMS for lead in leads)
             if early and is_evident(goal, first <= last):
-                values = {"a": first, "b": last, "c": ring.simplify(first + 1)}
+                values: dict[str, Value] = {"a": first, "b": last, "c": ring.simplify(first + 1)}
                 draft = replace(use(draft, "counting.first_term", f=partial(body_at, term), **values), term)
                 break
         else:

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import product as pairs
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel.algebra import Ratio
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import (
     EXTREMA,
@@ -24,7 +22,8 @@ from derivations.search.structures.atoms import (
 )
 from derivations.search.structures.instances import TRIGGERS, match, members, universals
 from derivations.search.structures.linearity import averaged
-from derivations.terms import ONE, TRUE, ZERO, Term, apply, derivative, eq, lift, product, substitute, total
+from derivations.search.structures.optima import zeros
+from derivations.terms import TRUE, ZERO, Term, apply, derivative, eq, lift, product, substitute, total
 from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike
 
@@ -146,17 +145,7 @@ def _stationary(goal: Goal, term: Term) -> Iterator[Term]:
         x in part.free for part in atoms((*TRIGGERS, "abs", "min", "max", "ind", "piecewise", "sign"), body)
     ):
         return
-    ring = ring_of(goal.assuming(range_at(term, x)))
-    top, _ = ring.cancelled(ring.normal(derivative(body, x)))
-    slopes = [ring.simplify(ring.term(Ratio(top, {})) * factor) for factor in (ONE, x, x**2)]
-    for slope, unknown in pairs(slopes, (x, x**2, apply("exp", x), apply("log", x))):
-        if (found := linear_in(goal, slope, [unknown])) and not any(
-            x in c.free for c in (found[0], *found[1])
-        ):
-            value = ring.simplify(-found[0] / found[1][0])
-            inverse = {"pow": "sqrt", "exp": "log", "log": "exp"}.get(unknown.op)
-            yield apply(inverse, value) if inverse else value
-            return
+    yield from zeros(goal.assuming(range_at(term, x)), derivative(body, x), x)
 
 
 def at_stationary(goal: Goal, onward: Tactic) -> Proof:

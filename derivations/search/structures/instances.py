@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from derivations.kernel import Goal, Proof
 from derivations.kernel.bounds import bounds
 from derivations.library import matching
-from derivations.search.drafts import Draft, Stuck, step
+from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import (
     atoms,
     by_algebra,
@@ -192,6 +192,17 @@ def instance_of(formula: Term, values: tuple[Term, ...]) -> Term:
     for value in values:
         formula = body_at(formula, value)
     return formula
+
+
+def with_instance(draft: Draft, universal: Term, value: Term) -> Draft:
+    """Go on with a `forall` hypothesis at a value; if that is not plainly in range, on that condition."""
+    where = range_at(universal, value)
+    if is_evident(draft.goal, where):
+        return draft.then("instance", universal, value, by=evident)
+    by: list[Tactic] = [lambda case: step(case, "instance", universal, value, by=evident), evident]
+    return draft.have(
+        implies(where, body_at(universal, value)), lambda goal: step(goal, "cases", where, by=by)
+    )
 
 
 def _if_in_range(draft: Draft, universal: Universal, values: tuple[Term, ...]) -> Draft:

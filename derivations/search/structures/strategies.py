@@ -6,7 +6,7 @@ from functools import partial
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Stuck, Tactic
 from derivations.search.strategy import Search, Strategy
-from derivations.search.structures import closing, equations, estimates, extrema, signs, sums
+from derivations.search.structures import closing, equations, estimates, extrema, optima, signs, sums
 from derivations.search.structures.atoms import EXTREMA, LINEAR, atoms, by_algebra
 from derivations.search.structures.jensen import by_supporting_line, jensen
 from derivations.terms import MOMENTS, Term
@@ -98,6 +98,7 @@ LAST = (
     Strategy(closing.expanded),
     Strategy(_then_closing(estimates.estimated), ["sum"], costly=True, outermost=True),
     Strategy(_induct, outermost=True),
+    Strategy(optima.at_optimum, ["forall"], closes=True),
     Strategy(_informed(closing.close), repeats=True, costly=True, closes=True),
     Strategy(_alone(by_supporting_line), ["call"], costly=True, closes=True),
     Strategy(closing.with_guessed_instances, ["call"], costly=True, closes=True),

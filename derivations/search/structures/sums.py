@@ -8,7 +8,7 @@ from itertools import islice, permutations
 from derivations.kernel import Goal, Proof
 from derivations.kernel.bounds import bounds
 from derivations.search.drafts import Draft, Stuck, Tactic, step
-from derivations.search.lemmas import formula, use
+from derivations.search.lemmas import Value, formula, use
 from derivations.search.structures.atoms import (
     LINEAR,
     atoms,
@@ -142,7 +142,7 @@ def _carriers(goal: Goal, like: Term, constant: Term, onward: Tactic) -> Iterato
     if not is_indexed(like):
         for place in islice(members(goal, *like.args[:2]), MAX_CHOICES):
             with suppress(Stuck):
-                values = {"R": partial(range_at, like), "f": lambda _: ONE}
+                values: dict[str, Value] = {"R": partial(range_at, like), "f": lambda _: ONE}
                 draft = use(Draft(goal), "counting.one_member", [onward, evident], a=place, **values)
                 yield draft, draft.goal.hypotheses[-1].args[0], constant
         return

@@ -193,7 +193,11 @@ def _moment(
 
 
 def _final(goal: Goal) -> Proof:
-    return Draft(goal).then("rewrite", substitute(n - 1, {n: n - 1}), n - 2).by(lambda left: arith(left, 5, (False,)))
+    return (
+        Draft(goal)
+        .then("rewrite", substitute(n - 1, {n: n - 1}), n - 2)
+        .by(lambda left: arith(left, 5, (False,)))
+    )
 
 
 _moment(
