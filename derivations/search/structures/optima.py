@@ -1,4 +1,4 @@
-"""Instances of a `forall` over numbers that no term of the goal suggests: where it is tight, or at its best."""
+"""Instances of a `forall` over numbers that no term suggests: where it is tight, or at its best."""
 
 from collections.abc import Iterator
 from contextlib import suppress
