@@ -7,9 +7,10 @@ from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.strategy import Search
 from derivations.search.structures import extrema, signs
-from derivations.search.structures.atoms import QUANTIFIERS, atoms, evident, new
-from derivations.search.structures.instances import members
+from derivations.search.structures.atoms import QUANTIFIERS, atoms, evident, ground, is_evident, new
+from derivations.search.structures.instances import TRIGGERS, members
 from derivations.terms import BINDERS, Term, negate
+from derivations.terms.binders import body_at, range_at
 
 
 def forced(search: Search, goal: Goal) -> Tactic | None:
@@ -43,6 +44,23 @@ def _simpler_hypotheses(goal: Goal) -> Draft:
         opposite = Term("forall", (bound, where, negate(body)))
         return without(Draft(goal).have(opposite, partial(_by_de_morgan, denied=h.args[0])), h)
     return draft
+
+
+def without_truisms(goal: Goal) -> Draft:
+    """Forget the hypotheses that only repeat their own ranges, as conditions for being defined often do."""
+
+    def is_truism(formula: Term) -> bool:
+        if formula.op == "surely":
+            return is_truism(formula.args[0])
+        if formula.op != "forall":
+            return False
+        known = Goal(ground(goal), formula)
+        while formula.op == "forall":
+            x = new("x", known, formula)
+            known, formula = known.assuming(range_at(formula, x)), body_at(formula, x)
+        return not atoms((*TRIGGERS, *BINDERS), formula) and is_evident(known, formula)
+
+    return Draft(goal).keep(h for h in goal.hypotheses if not is_truism(h))
 
 
 def _by_de_morgan(goal: Goal, denied: Term) -> Proof:

@@ -119,6 +119,8 @@ class Prover:
         if goal.claim.op == "forall":
             name = fresh(goal.claim.args[0].name, *goal.hypotheses, *goal.claim.free)
             return step(goal, "fix", name, by=self.solve)
+        if _has_subject(goal) and (draft := logic.without_truisms(goal)).steps:
+            return draft.by(self.solve)
         work, passes = self.work, [self._directly, self._quickly, self._thoroughly]
         if _has_subject(goal):
             passes = (

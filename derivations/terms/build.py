@@ -1,6 +1,7 @@
 """Short names for building terms, and for taking formulas apart."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count, pairwise
 
 from derivations.terms.tree import COMPARISONS, Operand, Term, lift
@@ -79,6 +80,7 @@ def any_of(formulas: Iterable[Term]) -> Term:
     return _join("or", FALSE, formulas)
 
 
+@lru_cache(maxsize=20_000)
 def negate(formula: Term) -> Term:
     """The opposite formula, with `not` pushed inside `and`, `or` and comparisons."""
     match formula:

@@ -23,6 +23,7 @@ from derivations.search.structures.atoms import (
 )
 from derivations.search.structures.linearity import averaged
 from derivations.terms import (
+    COMPARISONS,
     ONE,
     ZERO,
     Term,
@@ -59,9 +60,17 @@ def by_rounding(search: Search, goal: Goal) -> Proof:
         u = term.args[0]
         near = (u - 1 < term, term <= u) if term.op == "floor" else (u <= term, term < u + 1)
         draft = draft.have(all_of((apply("integer", term), *near)), evident)
+    near_only = draft
+    sides = goal.claim.args if goal.claim.op in COMPARISONS else ()
+    for pair in (
+        *permutations(sides, 2),
+        *((term, ZERO) for term in terms),
+        *((ZERO, term) for term in terms),
+    ):
+        draft = draft.then("fact", "integer_gap", pair)
     with suppress(Stuck):
         return draft.by(whole_numbers)
-    return named(draft, terms).by(search.solve)
+    return named(near_only, terms).by(search.solve)
 
 
 def _as_factorials(search: Search, goal: Goal) -> Proof:

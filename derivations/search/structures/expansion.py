@@ -18,6 +18,7 @@ from derivations.search.structures.atoms import (
     atoms,
     by_algebra,
     evident,
+    exposed,
     ground,
     is_evident,
     new,
@@ -125,6 +126,18 @@ def _pairs(goal: Goal, terms: list[Term]) -> Iterator[tuple[Term, Term, Term, Te
         for f, g in combinations(dict.fromkeys((*roots, ONE)), 2):
             if {skeleton(part) for part in parts_of(goal, with_body(like, index, f * g))} <= known:
                 yield like, index, f, g
+
+
+def identity(goal: Goal) -> Proof:
+    """An equation between polynomials in sums, of which some are nested or multiplied."""
+    terms = atoms(LINEAR, goal.claim)
+    multiplied = any(part.op == "pow" and atoms(LINEAR, part) for part in exposed(goal.claim))
+    multiplied |= any(
+        sum(bool(atoms(LINEAR, arg)) for arg in part.args) > 1 for part in atoms(["mul"], goal.claim)
+    )
+    if goal.claim.op != "eq" or not (multiplied or any(atoms(LINEAR, term.args[2]) for term in terms)):
+        raise Stuck(goal)
+    return _multiplied_out(Draft(goal), terms).by(by_algebra)
 
 
 def expand(goal: Goal, closing: Tactic, spend: Callable[[float], None]) -> Proof:

@@ -30,6 +30,8 @@ def zeros(goal: Goal, term: Term, x: Term) -> Iterator[Term]:
 def _critical(goal: Goal, universal: Term) -> Iterator[Term]:
     x = new(universal.args[0].name, goal)
     inside = goal.assuming(range_at(universal, x))
+    if apply("integer", x) in inside.hypotheses:
+        return
     for body in conjuncts(body_at(universal, x)):
         if body.op not in ORDERINGS or any(x in part.free for part in atoms(TRIGGERS, body)):
             continue

@@ -6,10 +6,19 @@ from functools import partial
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Stuck, Tactic
 from derivations.search.strategy import Search, Strategy
-from derivations.search.structures import closing, equations, estimates, extrema, optima, signs, sums
+from derivations.search.structures import (
+    closing,
+    equations,
+    estimates,
+    expansion,
+    extrema,
+    optima,
+    signs,
+    sums,
+)
 from derivations.search.structures.atoms import EXTREMA, LINEAR, atoms, by_algebra
 from derivations.search.structures.jensen import by_supporting_line, jensen
-from derivations.terms import MOMENTS, Term
+from derivations.terms import BINDERS, MOMENTS, RANDOM_BINDERS, Term
 
 Attempt = Callable[[Search, Goal], Proof]
 
@@ -47,6 +56,11 @@ def _informed(last: Attempt) -> Attempt:
     return lambda search, goal: closing.informed(search, goal, search.solve, partial(last, search))
 
 
+def _is_pointwise(claim: Term) -> bool:
+    """Whether it is about exp or log of a few numbers. Sampling soon tells the search if it is false."""
+    return bool(atoms(("exp", "log"), claim)) and not atoms((*BINDERS, *RANDOM_BINDERS), claim)
+
+
 def _one_mean(claim: Term) -> bool:
     return len(atoms(["Esign"], claim)) == 1
 
@@ -79,6 +93,12 @@ AFTER = (
     Strategy(_onward(sums.shorten), _COUNTED, repeats=True),
     Strategy(_onward(sums.shorten_under_signs), _SIGNS, repeats=True),
     Strategy(_onward(estimates.with_signs_of_products), ["prod"], repeats=True),
+    Strategy(_alone(expansion.identity), ["sum"], closes=True),
+    Strategy(
+        _where(_is_pointwise, _informed(lambda search, goal: search.scalar(goal))),
+        ("exp", "log"),
+        closes=True,
+    ),
     Strategy(_then_closing(equations.descend), repeats=True),
     Strategy(_identify, repeats=True),
     Strategy(closing.linear_in_moments, MOMENTS, repeats=True),

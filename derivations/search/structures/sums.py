@@ -42,6 +42,7 @@ from derivations.terms import (
 )
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.sequences import DIMENSION
+from derivations.terms.tree import letters
 
 #: The most terms that are taken off sums, one by one.
 MAX_PEELED = 24
@@ -295,11 +296,12 @@ def induct(goal: Goal, onward: Tactic) -> Proof:
 
 
 def _up_to(term: Term, n: Term, k: Term) -> Term:
-    """The term with k for n, but with as many signs as before."""
+    """The term with k for n, but with as many signs as before, and arrays of the same shape."""
     if term.op == "signs" or n not in term.free:
         return term
-    if any(part.op == "signs" for part in term.walk()):
-        return term.rebuild(*(_up_to(arg, n, k) for arg in term.args))
+    if any(part.op == "signs" or part.is_array for part in term.walk()):
+        kinds = zip(letters(term.operator, len(term.args)), term.args, strict=True)
+        return term.rebuild(*(arg if kind == "c" else _up_to(arg, n, k) for kind, arg in kinds))
     return substitute(term, {n: k})
 
 
