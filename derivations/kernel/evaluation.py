@@ -16,8 +16,9 @@ from derivations.kernel.constants import (
     rows_of,
     same,
 )
+from derivations.kernel.entries import written_out
 from derivations.kernel.intervals import SIGNS
-from derivations.kernel.models import Model, Question, Unanswered, Values, require_definition
+from derivations.kernel.models import Model, Unanswered, Values, require_definition
 from derivations.kernel.replay import check
 from derivations.kernel.smt import contradictory
 from derivations.terms import (
@@ -255,13 +256,17 @@ class Evaluator:
 
     def _answer(self, term: Term, at: Point) -> Term:
         question = self._model.question(term, at)
-        if term.op == "forall" and not question.hypotheses and _plainly_valid(question):
-            return TRUE
         for fact in self._model.facts:
             if fact.term is question.term:
                 answer = Evaluator(Model()).value(fact.answer, {})
                 check(question.goal(fact.answer), fact.proof)
                 return answer
+        if not question.hypotheses and all(_plainly_valid(written_out(c)) for c in question.conditions):
+            plain = written_out(question.term)
+            if plain.is_formula and _plainly_valid(plain):
+                return TRUE
+            if plain is not question.term and not any(part.operator.binds for part in plain.walk()):
+                return self.value(plain, {})
         raise Unanswered(question)
 
     def _binder(self, term: Term, at: Point) -> Term | bool:
@@ -401,13 +406,11 @@ class Evaluator:
         return self.value(self._meaning(term), at)
 
 
-def _plainly_valid(question: Question) -> bool:
-    """Whether Z3 shows that a `forall` is defined and true."""
-    for claim in (*question.conditions, question.term):
-        guards: list[Term] = []
-        while claim.op == "forall":
-            variable = fresh("v", claim, *guards)
-            guards, claim = [*guards, range_at(claim, variable)], body_at(claim, variable)
-        if not contradictory((*guards, negate(claim)), effort=4):
-            return False
-    return True
+def _plainly_valid(claim: Term, guards: tuple[Term, ...] = ()) -> bool:
+    """Whether Z3 shows that a formula holds, once each `and` and `forall` at its head is opened."""
+    if claim.op == "and":
+        return all(_plainly_valid(part, guards) for part in claim.args)
+    if claim.op == "forall":
+        variable = fresh("v", claim, *guards)
+        return _plainly_valid(body_at(claim, variable), (*guards, *conjuncts(range_at(claim, variable))))
+    return claim is TRUE or contradictory((*guards, negate(claim)), effort=4)

@@ -24,6 +24,7 @@ from derivations.terms import (
 )
 from derivations.terms.binding import instantiate, is_process
 from derivations.terms.build import OUTCOME
+from derivations.terms.definitions import unfold
 
 Values = tuple[tuple[Term, Term], ...]
 
@@ -92,6 +93,8 @@ class Model:
         """The term with each E, P, Var and `surely` written out over the outcomes."""
         if not self.atoms:
             return term
+        if term.operator.averages and term.operator.definition:
+            return self._on_atoms(unfold(term, (term.op,)))
         if term.op not in (*MOMENTS, "surely", "finite"):
             return term if term.operator.averages else term.rebuild(*map(self._on_atoms, term.args))
         body = self._on_atoms(integrand(term) if term.op in MOMENTS else term.args[0])

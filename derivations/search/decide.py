@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from derivations.kernel import Goal, Refutation, Theorem, obligations
 from derivations.search.definedness import find_defect, require_consistent
 from derivations.search.drafts import Stuck
 from derivations.search.prover import WORK, Prover, attempt
 from derivations.search.refute import find_counterexample
-from derivations.search.structures import finite
 from derivations.terms import Problem
 
 #: The share of the budget for a first attempt, and for each side question.
 _BRIEF = 1 / 5
+#: The budget for each of the kernel's questions about a counterexample.
+_QUESTION_WORK = WORK / 10
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,7 @@ def decide(problem: Problem, *, work: float = WORK) -> Theorem | Refutation | Op
 
 
 def counterexample(problem: Problem, *, thorough: bool) -> Refutation | None:
-    found = find_counterexample(problem, thorough=thorough)
-    if found is None and finite.needs_writing_out(problem):
-        return finite.counterexample(problem, thorough=thorough)
-    return found
+    return find_counterexample(problem, thorough=thorough, prove=partial(attempt, work=_QUESTION_WORK))
 
 
 def theorem(problem: Problem, prover: Prover) -> Theorem:

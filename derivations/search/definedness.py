@@ -25,7 +25,7 @@ from derivations.search.consequences import (
     without_constants,
 )
 from derivations.search.prover import WORK
-from derivations.search.refute import find_example
+from derivations.search.refute import seems_consistent
 from derivations.search.room import (
     NOWHERE,
     example,
@@ -107,7 +107,7 @@ def require_defined(problem: Problem, assumed: Collection[Term] | None = None) -
 
 def require_consistent(problem: Problem, work: float = WORK / 5) -> None:
     """Raises InputError if no point meets the hypotheses and has the claim defined."""
-    if find_example(problem) is not None:
+    if seems_consistent(problem):
         return
     (supposed, given), (conditions, main) = suppositions(problem), obligations(problem)
     contradict = "the hypotheses contradict each other"

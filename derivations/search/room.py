@@ -15,7 +15,6 @@ from derivations.search.consequences import (
 from derivations.search.drafts import Stuck, arith
 from derivations.search.prover import WORK, attempt
 from derivations.search.refute import find_counterexample, find_example
-from derivations.search.structures import finite
 from derivations.terms import (
     FALSE,
     MOMENTS,
@@ -114,10 +113,7 @@ def with_ties(formula: Term, *, holding: bool) -> Term:
 
 def failure(known: Iterable[Term], formula: Term) -> Model | None:
     """A simple point at which the hypotheses hold and the formula fails."""
-    problem = Problem(formula, tuple(known))
-    found = find_counterexample(problem, thorough=False)
-    if found is None and finite.needs_writing_out(problem):
-        found = finite.counterexample(problem, thorough=False)
+    found = find_counterexample(Problem(formula, tuple(known)), thorough=False)
     return found.model if found else None
 
 
@@ -126,7 +122,7 @@ def example(formulas: Formulas) -> Model | None:
     problem = Problem(TRUE, tuple(dict.fromkeys(formulas)))
     if _by_arithmetic(Goal((), FALSE).assuming(*formulas)) is not None:
         return None
-    return find_example(problem) or (failure(formulas, FALSE) if finite.needs_writing_out(problem) else None)
+    return find_example(problem)
 
 
 def _by_arithmetic(goal: Goal) -> Proof | None:

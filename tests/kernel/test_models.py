@@ -57,7 +57,7 @@ sup(i, 1/2, 2, i) --> short one of integers
 sup(i, 1, 3/2, i) --> short one of integers
 sup(i, 1, 10^9, i) --> short one of integers
 sup(t, t in H, -t) --> -1
-sup(t, t in x, t) --> cannot be evaluated
+sup(t, t in x, t) --> needs a set
 sup(t, 1 in H, t) --> cannot be evaluated
 sup(t, member(t, set(t)), t) --> cannot be evaluated
 sup(t, t < 1, t) --> cannot be evaluated

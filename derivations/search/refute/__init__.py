@@ -6,6 +6,11 @@ favour ties and endpoints (`charts`). Strategies propose positions in them. Ball
 random draw is seeded.
 """
 
-from derivations.search.refute.search import find_counterexample, find_example, is_plainly_false
+from derivations.search.refute.search import (
+    find_counterexample,
+    find_example,
+    is_plainly_false,
+    seems_consistent,
+)
 
-__all__ = ["find_counterexample", "find_example", "is_plainly_false"]
+__all__ = ["find_counterexample", "find_example", "is_plainly_false", "seems_consistent"]

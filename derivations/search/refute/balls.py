@@ -6,12 +6,14 @@ It sees what floats cannot, and screens points for the kernel. A ball around 0 c
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache, reduce
+from math import isfinite
 from operator import add, mul
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
 from derivations.kernel.intervals import SIGNS
+from derivations.search.refute.continuum import estimate, is_estimated
 from derivations.terms import Term
 from derivations.terms.tree import RealFunction
 
@@ -112,6 +114,12 @@ class Balls:
             raise OverflowError("the value is out of reach")
         return rational(nearby(value)) if value.is_exact() else value
 
+    def _estimate(self, term: Term) -> Any:
+        value, error = estimate(term, {v: float(self(v)) for v in term.free})
+        if not isfinite(value + error):
+            raise ArithmeticError("the estimate does not settle")
+        return bool(value) if term.is_formula else arb(value, error) if error else rational(Fraction(value))
+
     def _other(self, term: Term) -> Any:
         match term:
             case Term("pi" | "e"):
@@ -137,6 +145,8 @@ class Balls:
                 return isinstance(self(x), fmpq) and self(x).q == 1
             case _ if real := term.operator.real:
                 return self._function(term, real)
+            case _ if is_estimated(term):
+                return self._estimate(term)
         raise ArithmeticError("the term has no value")
 
 

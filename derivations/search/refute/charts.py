@@ -90,7 +90,7 @@ class Chart:
         if tangencies:
             self._edges += self._slopes()
         self._edges = list(dict.fromkeys(self._edges + rational_points(self._claim)))
-        self.axes = [*map(self._axis, self._free), *reversed(solved)]
+        self.axes = [*map(self._axis, self._free), *_each_after_what_it_needs(solved[::-1])]
 
     def _eliminate(self, k: int) -> Axis | None:
         """Solve the k-th hypothesis, if it is an equation or a choice between equations."""
@@ -101,7 +101,7 @@ class Chart:
         gaps = [minus(*case.args) for case in cases]
         if hypothesis not in self.unfolding.given:
             gaps = [factor for gap in gaps for factor in _factors(gap)]
-        several = sum(h.op == "eq" for h in self._given) > 1
+        several = sum(h.op == "eq" for h in self._given) > 1 and not self.unfolding.is_product
         options = []
         for x in (x for x in reversed(self._free) if x in hypothesis.free):
             if roots := [root for gap in gaps if x in gap.free for root in solve(gap, x)]:
@@ -109,7 +109,8 @@ class Chart:
                 weight = x in self.unfolding.weights
                 # Moments are linear in the probabilities, which must stay rational.
                 awkward = x in self._whole or (weight and inexact)
-                rank = awkward, x not in cases[0].args, len(roots), inexact, not (weight and several)
+                partial = not all(x in gap.free for gap in gaps) and len(cases) > 1
+                rank = awkward, partial, x not in cases[0].args, len(roots), inexact, not (weight and several)
                 options.append((rank, x, roots))
         if not options:
             return None
@@ -161,7 +162,7 @@ class Chart:
         marks = [root for edge in mine for root in solve(edge, x)]
         weights = self.unfolding.weights
         if x in weights:
-            marks.append(lift(Fraction(1, len(weights) + 1)))
+            marks.append(lift(self.unfolding.even[x]))
         else:
             marks += [v for v in earlier[::-1] if v not in weights][:2]
         marks = [m for m in dict.fromkeys([ZERO, *marks, ONE]) if _may_lie_between(m, lows, highs)]
@@ -179,6 +180,17 @@ class Chart:
         others = [ray for mark in marks[:MAX_LANDMARKS] for ray in rays_from(mark, [up, down], False)]
         shares = [1.3 / len(main)] * len(main) + [min(0.25, 1 / max(1, len(others)))] * len(others)
         return Axis(x, (*main, *others), tuple(shares), x in self._whole)
+
+
+def _each_after_what_it_needs(axes: list[Axis]) -> list[Axis]:
+    placed: list[Axis] = []
+    waiting = {axis.unknown: axis for axis in axes}
+    while waiting:
+        ready = (
+            x for x, axis in waiting.items() if all(ray.start.free.isdisjoint(waiting) for ray in axis.rays)
+        )
+        placed.append(waiting.pop(next(ready, next(iter(waiting)))))
+    return placed
 
 
 def _factors(gap: Term) -> list[Term]:

@@ -8,9 +8,12 @@ from functools import cache, cached_property
 import numpy as np
 
 from derivations.search.refute.charts import Axis, Chart, Position
-from derivations.search.refute.floats import Array, Floats
+from derivations.search.refute.continuum import Estimates
+from derivations.search.refute.floats import Array
 from derivations.search.refute.numbers import from_float
 
+#: Each position takes many floats where a binder is estimated, so a cloud has about this many.
+ESTIMATED = 200
 _DENOMINATORS = np.array([1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 20, 100, 1000])
 
 
@@ -62,13 +65,14 @@ class Cloud:
     def __init__(self, chart: Chart, rays: Array, distances: Array) -> None:
         self.chart, self.rays, self.distances = chart, rays, distances
         self.count = rays.shape[1]
-        self.floats = Floats()
+        self.floats = Estimates()
         self.values = np.empty_like(distances)
         for k, axis in enumerate(chart.axes):
             self.values[k] = self._place(axis, rays[k], distances[k])
 
     @classmethod
     def random(cls, chart: Chart, rng: np.random.Generator, count: int) -> Cloud:
+        count = min(count, max(ESTIMATED, count // 8)) if chart.unfolding.is_estimated else count
         rays, distances = np.empty((len(chart.axes), count), int), np.empty((len(chart.axes), count))
         for k, axis in enumerate(chart.axes):
             rays[k], distances[k] = draw(axis, rng, count, count // 3)

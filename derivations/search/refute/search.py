@@ -1,13 +1,15 @@
 """The order in which strategies are tried, and the way from a proposed position to a verdict."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 import numpy as np
 
-from derivations.kernel import Evaluator, Model, Refutation
+from derivations.kernel import Model, Refutation, Unanswered
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.refute import extremes, solver
+from derivations.search.refute.answers import Answers, Prove, truth_in
 from derivations.search.refute.charts import Chart, Position, orders
 from derivations.search.refute.clouds import Cloud
 from derivations.search.refute.contacts import contacts
@@ -15,7 +17,7 @@ from derivations.search.refute.descent import Descent
 from derivations.search.refute.shrinking import clumsiness, shrink
 from derivations.search.refute.trials import PRECISIONS, Trial, attempt, confirm, model
 from derivations.search.refute.unfolding import Unfolding, unfoldings
-from derivations.terms import TRUE, Problem, negate, surely
+from derivations.terms import TRUE, Problem, negate
 
 #: Positions at which a strategy thinks the claim may fail, each batch with its chart.
 Proposals = Iterator[tuple[Chart, Iterable[Position]]]
@@ -23,23 +25,31 @@ Proposals = Iterator[tuple[Chart, Iterable[Position]]]
 #: The work of the thorough pass in floats and in balls. A unit is the evaluation of one node of a term.
 FLOAT_WORK, BALL_WORK = 18_000, 16_000
 BRIEF_WORK = 1_200
+QUICK_LAYOUTS = 6
 #: How many seeming ties the kernel may reject in one pass.
 MAX_DOUBTS = 8
+#: How many of the kernel's questions may go unanswered in the thorough pass.
+MAX_UNANSWERED = 5
+#: The work of writing out layouts in the thorough pass, and how many of them are searched in depth.
+WRITING_WORK, DEEP_LAYOUTS = 25_000, 17
 #: A value that costs more bits than this is worth a few more batches of proposals.
 CLUMSY, PATIENCE = 18, 4
 #: A slack below this is lost in rounding.
 TIGHT = 1e-13
 
 
-def find_counterexample(problem: Problem, *, thorough: bool | None = None) -> Refutation | None:
+def find_counterexample(
+    problem: Problem, *, thorough: bool | None = None, prove: Prove | None = None
+) -> Refutation | None:
     """A simple counterexample, if one is found.
 
     `thorough=False` runs only the quick pass and `thorough=True` only the deep one; the default is both.
+    `prove` is asked about what the kernel cannot work out in a counterexample, such as an integral.
     """
     with np.errstate(all="ignore"):
-        found = None if thorough else _simplest(_quick(problem))
+        found = None if thorough else _simplest(_quick(problem), _Jury(prove, 1))
         if found is None and thorough is not False:
-            found = _simplest(_deep(problem))
+            found = _simplest(_deep(problem), _Jury(prove, MAX_UNANSWERED))
         return found
 
 
@@ -47,57 +57,79 @@ def is_plainly_false(problem: Problem, *, closely: bool = False) -> bool:
     """Whether the quick pass refutes the problem, or, if `closely`, a small part of the deep one does."""
     with np.errstate(all="ignore"):
         proposals = chain(_quick(problem), _brief(problem) if closely else ())
-        return any(next(_confirmed(chart, batch, []), None) for chart, batch in proposals)
+        return any(next(_Jury(None, 1).confirmed(chart, batch), None) for chart, batch in proposals)
 
 
 def find_example(problem: Problem) -> Model | None:
     """A model that meets the hypotheses, and in which the claim is defined, if one is found."""
-    with np.errstate(all="ignore"):
-        for chart, position in islice(((c, p) for c, batch in _feasible(problem) for p in batch), 200):
-            trial = attempt(chart, position)
-            if trial.truth is not None and (found := _example(chart, trial)):
+    answers = Answers(None, find_example, 2)
+    for chart, trial in _feasible_trials(problem):
+        with suppress(ArithmeticError, TooLarge):
+            found, truth = answers.completed(problem, model(chart, trial))
+            if truth is not None:
                 return found
     return None
 
 
-def _example(chart: Chart, trial: Trial) -> Model | None:
-    problem = chart.unfolding.problem
-    try:
-        found = model(chart, trial)
-        evaluator = Evaluator(found)
-        if all(evaluator.holds(surely(h), evaluator.constants) for h in problem.given):
-            evaluator.holds(surely(problem.claim), evaluator.constants)
-            return found
-    except (ArithmeticError, TooLarge):
-        pass
-    return None
-
-
-def _confirmed(chart: Chart, positions: Iterable[Position], doubts: list[Trial]) -> Iterator[Trial]:
-    """The positions that the kernel confirms. Those it rejects go into `doubts`, which is bounded."""
-    for position in positions:
-        trial = attempt(chart, position, PRECISIONS)
-        if not trial.fails or len(doubts) >= 2 * MAX_DOUBTS:
+def seems_consistent(problem: Problem) -> bool:
+    """Whether there is an example, if estimates are believed where the kernel would ask for a proof."""
+    for chart, trial in _feasible_trials(problem):
+        try:
+            if truth_in(problem, model(chart, trial)) is not None:
+                return True
+        except Unanswered:
+            return True
+        except (ArithmeticError, TooLarge):
             continue
-        if trial.at.unsure and (len(doubts) >= MAX_DOUBTS or trial.is_extreme):
-            continue
-        if confirm(chart, trial):
-            yield trial
-        else:
-            doubts.append(trial)
+    return False
 
 
-def _simplest(proposals: Proposals) -> Refutation | None:
+def _feasible_trials(problem: Problem) -> Iterator[tuple[Chart, Trial]]:
+    positions = islice(((chart, p) for chart, batch in _feasible(problem) for p in batch), 200)
+    while True:
+        with np.errstate(all="ignore"):
+            if (proposed := next(positions, None)) is None:
+                return
+        if (trial := attempt(*proposed)).truth is not None:
+            yield proposed[0], trial
+
+
+class _Jury:
+    """Puts trials to the kernel, until it has rejected too many."""
+
+    def __init__(self, prove: Prove | None, unanswered: int) -> None:
+        self._answers, self._doubts = Answers(prove, find_example, unanswered), 0
+
+    def confirmed(self, chart: Chart, positions: Iterable[Position]) -> Iterator[tuple[Trial, Refutation]]:
+        """The positions that the kernel confirms. One that rests on estimates is made simple first."""
+        for position in positions:
+            trial = attempt(chart, position, PRECISIONS)
+            if not trial.fails or self._doubts >= 2 * MAX_DOUBTS:
+                continue
+            if trial.at.unsure and (self._doubts >= MAX_DOUBTS or trial.is_extreme):
+                continue
+            if chart.unfolding.is_estimated:
+                trial = [trial, *shrink(chart, trial)][-1]
+            if refutation := confirm(chart, trial, self._answers):
+                yield trial, refutation
+            else:
+                self._doubts += 1
+
+    def simplified(self, chart: Chart, trial: Trial, refutation: Refutation) -> tuple[float, Refutation]:
+        """The simplest counterexample that is found from this one, after its clumsiness."""
+        for simpler in reversed(shrink(chart, trial)) if not chart.unfolding.is_estimated else ():
+            if found := confirm(chart, simpler, self._answers):
+                return clumsiness(chart, simpler), found
+        return clumsiness(chart, trial), refutation
+
+
+def _simplest(proposals: Proposals, jury: _Jury) -> Refutation | None:
     """The first counterexample, made simple. If it stays clumsy, the next few batches may do better."""
-    doubts: list[Trial] = []
     found: list[tuple[float, Refutation]] = []
     patience = PATIENCE
     for chart, positions in proposals:
-        for first in islice(_confirmed(chart, positions, doubts), 2):
-            for trial in reversed([first, *shrink(chart, first)]):
-                if refutation := confirm(chart, trial):
-                    found.append((clumsiness(chart, trial), refutation))
-                    break
+        for first in islice(jury.confirmed(chart, positions), 2):
+            found.append(jury.simplified(chart, *first))
             if found[-1][0] <= CLUMSY:
                 return found[-1][1]
         patience -= bool(found)
@@ -115,9 +147,13 @@ def _suspects(cloud: Cloud, count: int) -> list[Position]:
     return list(dict.fromkeys(cloud.simplest(failing, count) + cloud.simplest(clear, count)))
 
 
+def _doubtful(found: Iterable[Unfolding]) -> Iterator[Unfolding]:
+    return (unfolding for unfolding in found if unfolding.claim is not TRUE)
+
+
 def _quick(problem: Problem) -> Proposals:
     rng = np.random.default_rng(0)
-    for unfolding in unfoldings(problem, 2):
+    for unfolding in islice(_doubtful(unfoldings(problem, 2)), QUICK_LAYOUTS):
         chart = Chart(unfolding, orders(unfolding)[0])
         cloud = Cloud.random(chart, rng, 1500 if len(chart.axes) > 1 else 600)
         yield chart, _suspects(cloud, 2)
@@ -128,12 +164,13 @@ def _quick(problem: Problem) -> Proposals:
 def _size(unfolding: Unfolding) -> int:
     """The work of one evaluation."""
     nodes = {part for formula in (unfolding.claim, *unfolding.given) for part in formula.walk()}
-    return len(nodes) + 8 * sum(node.op == "var" for node in nodes) + 10
+    plain = len(nodes) + 8 * sum(node.op == "var" for node in nodes) + 10
+    return 8 * plain if unfolding.is_estimated else plain
 
 
 def _brief(problem: Problem) -> Proposals:
     rng = np.random.default_rng(1)
-    for unfolding in list(unfoldings(problem, 2))[-1:]:
+    for unfolding in list(islice(unfoldings(problem, 2), QUICK_LAYOUTS))[-1:]:
         chart, size = Chart(unfolding, orders(unfolding)[0]), _size(unfolding)
         if chart.axes:
             cloud = Cloud.random(chart, rng, 1000)
@@ -144,7 +181,13 @@ def _brief(problem: Problem) -> Proposals:
 
 def _deep(problem: Problem) -> Proposals:
     rng = np.random.default_rng(1)
-    shapes = list(unfoldings(problem, 4))
+    shapes = []
+    for unfolding in _doubtful(unfoldings(problem, 4, WRITING_WORK)):
+        shapes.append(unfolding)
+        if unfolding.writer.steps:
+            chart = Chart(unfolding, orders(unfolding)[0])
+            yield chart, _suspects(Cloud.random(chart, np.random.default_rng(2), 1000), 2)
+    shapes = shapes if len(shapes) <= DEEP_LAYOUTS else shapes[: DEEP_LAYOUTS // 2]
     searched: list[tuple[Cloud, list[Position]]] = []
     for unfolding in shapes:
         size, clouds = _size(unfolding), []
@@ -184,7 +227,7 @@ def _feasible(problem: Problem) -> Proposals:
     rng = np.random.default_rng(0)
     for count, charts, outcomes in ((60, 1, 3), (2000, 3, 4)):
         clouds = []
-        for unfolding in unfoldings(problem, outcomes):
+        for unfolding in islice(unfoldings(problem, outcomes, outcomes * 1_000), 3 * outcomes):
             for order in orders(unfolding)[:charts]:
                 cloud = Cloud.random(Chart(unfolding, order), rng, count)
                 clouds.append(cloud)

@@ -72,12 +72,13 @@ def shrink(chart: Chart, trial: Trial) -> list[Trial]:
     """Ever simpler trials at which the claim fails, after this one."""
     found, seen = [trial], {trial.position}
     free = [k for k, axis in enumerate(chart.axes) if not axis.solved]
+    most = MAX_TRIALS // 10 if chart.unfolding.is_estimated else MAX_TRIALS
     for _ in range(6):
         before = len(found)
         for k in (None, *free):
             best = sum(_costs(chart, found[-1]))
             for position in _rescaled(chart, found[-1]) if k is None else _moves(chart, found[-1], k):
-                if position in seen or len(seen) > MAX_TRIALS:
+                if position in seen or len(seen) > most:
                     continue
                 seen.add(position)
                 new = attempt(chart, position, PRECISIONS if best > 15 else PRECISIONS[:2])

@@ -87,7 +87,7 @@ def models(chart: Chart, wanted: Term, stages: Sequence[int]) -> Iterator[Positi
     stated = (*unfolding.given, wanted)
     if not 0 < len(chart.axes) <= MAX_UNKNOWNS or sum(formula.size for formula in stated) > MAX_SIZE:
         return
-    if max(map(_degree, (*unfolding.given, wanted))) > MAX_DEGREE:
+    if unfolding.is_estimated or max(map(_degree, (*unfolding.given, wanted))) > MAX_DEGREE:
         return
     formulas = (*(c for formula in (*unfolding.given, unfolding.claim) for c in domain(formula)), *stated)
     for stage in stages:

@@ -1,11 +1,13 @@
 """One sample of a problem, on which many variants of it can be screened at little cost."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from derivations.search.refute.charts import Chart, orders
 from derivations.search.refute.clouds import Cloud
+from derivations.search.refute.continuum import Estimates
 from derivations.search.refute.floats import Array, Floats
 from derivations.search.refute.unfolding import Unsupported, unfoldings
 from derivations.terms import Problem, Term, var
@@ -20,7 +22,9 @@ class Survey:
     def __init__(self, problem: Problem) -> None:
         rng = np.random.default_rng(2)
         with np.errstate(all="ignore"):
-            charts = [Chart(unfolding, orders(unfolding)[0]) for unfolding in unfoldings(problem, 2)]
+            charts = [
+                Chart(unfolding, orders(unfolding)[0]) for unfolding in islice(unfoldings(problem, 2), 6)
+            ]
             self._clouds = [Cloud.random(chart, rng, 500) for chart in charts]
 
     def allows(self, claim: Term, extra: Sequence[Term] = ()) -> bool:
@@ -40,7 +44,7 @@ class Survey:
         column = np.array(values)[:, None]
         with np.errstate(all="ignore"):
             for cloud in self._clouds:
-                floats = Floats()
+                floats = Estimates()
                 floats.found = {**cloud.floats.found, PARAMETER: (column, abs(column))}
                 everywhere = np.ones((len(values), cloud.count), bool) & cloud.feasible
                 truth = self._truth(cloud, floats, variant.claim, variant.given, everywhere)

@@ -1,5 +1,6 @@
 """Trying one exact position: first in balls, then in the kernel."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from flint import arb, ctx, fmpq
@@ -7,6 +8,7 @@ from flint import arb, ctx, fmpq
 from derivations.kernel import Evaluator, Model, Refutation, RuleError
 from derivations.kernel.algebra import algebra
 from derivations.kernel.polynomials import TooLarge
+from derivations.search.refute.answers import Answers
 from derivations.search.refute.balls import Balls, nearby, rational
 from derivations.search.refute.charts import Chart, Position
 from derivations.search.refute.numbers import cost
@@ -54,7 +56,7 @@ def _meets(at: Balls, hypothesis: Term) -> bool:
 
 def attempt(chart: Chart, position: Position, precisions: tuple[int, ...] = PRECISIONS[:2]) -> Trial:
     """Evaluate at each precision in turn, until nothing rests on a ball around 0."""
-    for precision in precisions:
+    for precision in precisions[:1] if chart.unfolding.is_estimated else precisions:
         at, truth = Balls({}), None
         with ctx.workprec(precision):
             try:
@@ -96,9 +98,14 @@ def _tidy(value: Term) -> Term:
         return value
 
 
-def confirm(chart: Chart, trial: Trial) -> Refutation | None:
+def confirm(chart: Chart, trial: Trial, answers: Answers) -> Refutation | None:
     """The kernel's verdict on a trial at which the claim seems to fail."""
+    problem = chart.unfolding.problem
     try:
-        return Refutation(chart.unfolding.problem, model(chart, trial))
+        found = model(chart, trial)
+        with suppress(RuleError):
+            return Refutation(problem, found)
+        found, truth = answers.completed(problem, found)
+        return Refutation(problem, found) if truth is False else None
     except (ArithmeticError, RuleError, TooLarge):
         return None

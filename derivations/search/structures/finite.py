@@ -11,7 +11,7 @@ from itertools import product as tuples
 
 from derivations.kernel import Evaluator, Model, Refutation, RuleError
 from derivations.search.refute import find_counterexample
-from derivations.search.refute.unfolding import MAX_SIZE, MAX_TERMS, Unsupported, tabulated
+from derivations.search.refute.unfolding import Unsupported
 from derivations.terms import (
     BINDERS,
     FALSE,
@@ -35,7 +35,7 @@ from derivations.terms import (
 from derivations.terms.binders import index_limits
 from derivations.terms.sequences import sign_count
 
-MAX_SETTINGS = 36
+MAX_SETTINGS, MAX_TERMS, MAX_SIZE = 36, 100, 5_000
 _X = var("x")
 #: What is tried for a function of which a property is supposed, in its last argument.
 _TRIALS = (
@@ -53,6 +53,19 @@ _TRIALS = (
 )
 #: Where a hypothesis about all real numbers is written out.
 _GRID = (lift(-2), ONE / 2, lift(3))
+
+
+def tabulated(name: str, arity: int, rows: Mapping[tuple[Term, ...], Term]) -> tuple[Term, Term]:
+    """A function with the given values, and the last of them everywhere else."""
+    parameters = (var("x"),) if arity == 1 else tuple(var(f"x{k + 1}") for k in range(arity))
+    default = list(rows.values())[-1]
+    cases = [
+        part
+        for args, v in rows.items()
+        if v is not default
+        for part in (v, all_of(map(eq, parameters, args)))
+    ]
+    return Term("call", parameters, name), apply("piecewise", *cases, default, TRUE) if cases else default
 
 
 def needs_writing_out(problem: Problem) -> bool:
