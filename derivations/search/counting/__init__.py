@@ -17,12 +17,13 @@ _SETS = (
 )
 
 STRATEGIES = (
+    Strategy(lambda _, goal: finiteness.finite(goal), ["finite_set"], repeats=True, closes=True),
     Strategy(integers.by_rounding, ("floor", "ceil")),
     Strategy(integers.by_factorials, ("factorial", "binomial"), closes=True),
     Strategy(integers.by_binomial_theorem, ["binomial"]),
     Strategy(ranges.by_members, _SETS),
 )
-#: These bear on every sum or extremum, and come after the plainer strategies for those.
+#: These bear on every sum or extremum, so they come after the plainest strategies for those.
 LATER = (
     Strategy(pairs.over_whole_ranges, ["sum"]),
     Strategy(ranges.shifted, ["sum"]),

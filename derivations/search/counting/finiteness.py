@@ -14,12 +14,13 @@ from derivations.search.structures.atoms import (
     atoms,
     by_algebra,
     evident,
+    exposed,
     ground,
     new,
+    put,
 )
-from derivations.search.structures.extrema import is_known_finite
 from derivations.search.structures.instances import members, with_instance
-from derivations.terms import Term, any_of, conjuncts, index_range
+from derivations.terms import Term, any_of, conjuncts, eq, index_range
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.definitions import unfold
 
@@ -103,17 +104,26 @@ def _wider(goal: Goal, x: Term, where: Term) -> Iterator[tuple[Term, Tactic]]:
         yield range_at(known, x), evident
 
 
+def _named_best(draft: Draft, term: Term) -> Draft:
+    """Name the member that the last hypothesis provides, and put the value there for the extremum."""
+    best, exists = new(term.args[0].name, draft.goal), draft.goal.hypotheses[-1]
+    draft = draft.then("obtain", exists, best)
+    found, value = draft.goal.hypotheses[-1].args
+    draft = draft.keep(h for h in draft.goal.hypotheses if h is not exists)
+    draft = draft.then("rename", eq(term, found)).have(eq(term, value), evident)
+    return put(put(draft, found, term), term, value)
+
+
 def attained(search: Search, goal: Goal) -> Proof:
     """A supremum or an infimum over a finite range is the value at some member."""
     draft = Draft(goal)
     for term in atoms(EXTREMA, goal.claim):
         some = next(members(goal, *term.args[:2]), None)
-        stated = any(h.op == "eq" and h.args[0] is term for h in goal.hypotheses)
-        if some is not None and not stated and (search.thorough or not is_known_finite(goal, term)):
+        if some is not None and term in exposed(draft.goal.claim):
             with suppress(Stuck):
                 values: dict[str, Value] = {"R": partial(range_at, term), "f": partial(body_at, term)}
                 name = "counting.maximum" if term.op == "sup" else "counting.minimum"
-                draft = use(draft, name, [finite, evident], a=some, **values)
+                draft = _named_best(use(draft, name, [finite, evident], a=some, **values), term)
     if not draft.steps:
         raise Stuck(goal)
     return draft.by(search.solve)

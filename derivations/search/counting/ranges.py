@@ -60,8 +60,6 @@ def lies_in(goal: Goal, x: Term, where: Term, wider: Term) -> bool:
 
 def by_members(search: Search, goal: Goal) -> Proof:
     """Statements about sets and their sizes, as statements about members."""
-    if goal.claim.op == "finite_set":
-        return finite(goal)
     if not atoms(
         ("member", "subset", "same_set", "card"), goal.claim, *(atoms(["sum"], goal.claim) and ground(goal))
     ):

@@ -8,14 +8,13 @@ from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.algebra import algebra
 from derivations.kernel.bounds import ORDERINGS, Bound, bounds
 from derivations.kernel.context import follows, opaque_parts, radicals
+from derivations.kernel.facts import basic_facts
 from derivations.search.drafts import Draft, Stuck, Tactic, arith
 from derivations.search.scalar.forms import KINKS, transcendental
 from derivations.search.scalar.roots import linear, roots
 from derivations.search.scalar.sampling import samples_of
 from derivations.terms import (
-    BINDERS,
     MOMENTS,
-    RANDOM_BINDERS,
     Term,
     all_of,
     any_of,
@@ -73,22 +72,25 @@ def _without(draft: Draft, dropped: Iterable[Term]) -> Draft:
     return draft.keep(h for h in draft.goal.hypotheses if h not in gone)
 
 
+def _is_unknown(part: Term) -> bool:
+    """Whether an opaque part is no function that calculus knows."""
+    return part.is_number and not part.operator.real and part.op != "pow"
+
+
 def _name_unknowns(draft: Draft) -> Draft:
     """Expectations, sums and values of unknown functions become variables."""
-    special = {"call", *BINDERS, *RANDOM_BINDERS}
     parts = frozenset().union(*map(opaque_parts, (draft.goal.claim, *draft.goal.hypotheses)))
-    if not any(part.op in special for part in parts):
+    if not any(part.is_formula or _is_unknown(part) for part in parts):
         return draft
     draft = draft.keep(h for h in draft.goal.hypotheses if not any(p.is_formula for p in opaque_parts(h)))
     while True:
         formulas = (draft.goal.claim, *draft.goal.hypotheses)
-        unknown = [p for f in formulas for p in opaque_parts(f) if p.op in special and not p.is_formula]
+        unknown = [p for f in formulas for p in opaque_parts(f) if _is_unknown(p)]
         if not unknown:
             return draft
         term = max(unknown, key=lambda part: part.order)
         name = fresh(term.name if term.op == "call" else "m" if term.op in MOMENTS else "s", *formulas)
-        if term.op == "P":
-            draft = draft.have(all_of((term >= 0, term <= 1)))
+        draft = draft.have(all_of(f for f in basic_facts(term) if f.op in ("le", "ge") and f.args[0] is term))
         draft = _without(draft.then("let", name, term).then("rewrite", term, name), [eq(name, name)])
 
 

@@ -42,6 +42,15 @@ def indexed(ops: Iterable[str], *terms: Term) -> list[Term]:
     return list(filter(is_indexed, atoms(ops, *terms)))
 
 
+def indices(*terms: Term) -> list[Term]:
+    """The numbers at which the terms take a sequence or a vector."""
+    places = (
+        part.args[1 : 2 + (part.args[2] is not ONE)] if part.op == "at" else part.args
+        for part in atoms(("call", "entry", "at"), *terms)
+    )
+    return list(dict.fromkeys(arg for args in places for arg in args if arg.is_number))
+
+
 def replaced(term: Term, values: Mapping[Term, Term]) -> Term:
     """The term with these subterms replaced, but not under binders."""
     if term in values or term.op in _CLOSED:

@@ -12,6 +12,7 @@ from derivations.search.structures.atoms import (
     atoms,
     by_algebra,
     indexed,
+    indices,
     is_evident,
     linear_in,
     new,
@@ -41,9 +42,7 @@ def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
         if is_indexed(term):
             first, last = limits(term)
             count = ring_of(goal).simplify(last - first + 1)
-        known = atoms(["call", "at"], goal.claim, *(h for h in goal.hypotheses if h.op == "eq"))
-        places = dict.fromkeys(arg for part in known for arg in part.args if arg.is_number)
-        places |= dict.fromkeys(islice(members(goal, *term.args[:2]), 1))
+        places = indices(goal.claim) or list(islice(members(goal, *term.args[:2]), 1))
         facts = [body_at(term, k) <= term for k in places if is_evident(goal, range_at(term, k))]
         for side, relation in ((1, "le"), (-1, "ge")) if term is not count else ():
             inside = goal.assuming(range_at(term, index))

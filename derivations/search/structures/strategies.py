@@ -61,6 +61,14 @@ def _is_pointwise(claim: Term) -> bool:
     return bool(atoms(("exp", "log"), claim)) and not atoms((*BINDERS, *RANDOM_BINDERS), claim)
 
 
+def _logarithm_of_sum(claim: Term) -> bool:
+    return any(part.args[0].op == "sum" for part in atoms(["log"], claim))
+
+
+def _numbers(search: Search, goal: Goal) -> Proof:
+    return search.scalar(goal)
+
+
 def _one_mean(claim: Term) -> bool:
     return len(atoms(["Esign"], claim)) == 1
 
@@ -79,7 +87,7 @@ def _induct(search: Search, goal: Goal) -> Proof:
 _COUNTED, _SIGNS = ("sum", "prod"), ("Esign",)
 _termwise, _by_one_sign = _onward(sums.termwise), _onward(signs.by_one_sign)
 
-#: Those that come before the strategies of the subjects, those that come after, and the most costly.
+#: Those that come before the strategies of the subjects, those that come after, and those that come last.
 BEFORE = (Strategy(_alone(closing.by_normal_form), closes=True),)
 AFTER = (
     Strategy(_alone(equations.by_substitution), closes=True),
@@ -95,11 +103,14 @@ AFTER = (
     Strategy(_onward(estimates.with_signs_of_products), ["prod"], repeats=True),
     Strategy(_alone(expansion.identity), ["sum"], closes=True),
     Strategy(
-        _where(_is_pointwise, _informed(lambda search, goal: search.scalar(goal))),
+        _where(_is_pointwise, _informed(_numbers)),
         ("exp", "log"),
         closes=True,
     ),
     Strategy(_then_closing(equations.descend), repeats=True),
+    Strategy(_where(_logarithm_of_sum, _then_closing(estimates.estimated, _numbers)), ["log"]),
+)
+LAST = (
     Strategy(_identify, repeats=True),
     Strategy(closing.linear_in_moments, MOMENTS, repeats=True),
     Strategy(_where(sums.nest_alike, _termwise), LINEAR, repeats=True),
@@ -112,8 +123,6 @@ AFTER = (
     Strategy(_by_one_sign, _SIGNS),
     Strategy(_onward(equations.two_sided), repeats=True),
     Strategy(_onward(sums.reorder, alike=True), LINEAR),
-)
-LAST = (
     Strategy(_then_closing(jensen, closing.expanded), (*LINEAR, "E")),
     Strategy(closing.expanded),
     Strategy(_then_closing(estimates.estimated), ["sum"], costly=True, outermost=True),

@@ -16,6 +16,7 @@ from derivations.search.structures.atoms import (
     evident,
     ground,
     indexed,
+    indices,
     is_evident,
     linear_in,
     new,
@@ -148,8 +149,7 @@ def _carriers(goal: Goal, like: Term, constant: Term, onward: Tactic) -> Iterato
                 yield draft, draft.goal.hypotheses[-1].args[0], constant
         return
     (first, last), index = limits(like), new("i", goal)
-    places = dict.fromkeys(arg for term in atoms(("call", "entry"), constant) for arg in term.args)
-    for place in (place for place in places if is_evident(goal, index_range(place, first, last))):
+    for place in (place for place in indices(constant) if is_evident(goal, index_range(place, first, last))):
         with suppress(Stuck):
             draft = use(Draft(goal), "means.one_index", a=first, b=last, k=place)
             yield draft, draft.goal.hypotheses[-1].args[0], constant
@@ -254,6 +254,12 @@ def by_index(goal: Goal, onward: Tactic) -> Proof:
     """Where a case compares two integer variables, take them below, equal to and above each other in turn."""
     tests = (arg for term in atoms(("ind", "piecewise"), goal.claim) for arg in term.args if arg.is_formula)
     for test in tests:
+        points = test.op == "eq" and all(
+            v.op == "var" and apply("integer", v) not in goal.hypotheses for v in test.args
+        )
+        if points and test.args[0] is not test.args[1] and not is_evident(goal, ne(*test.args)):
+            there = partial(lambda case, sides: put(Draft(case), *sides).by(onward), sides=test.args)
+            return step(goal, "cases", test, by=[there, onward])
         if test.op == "eq" and [side.op for side in test.args] == ["var", "num"]:
             if apply("integer", test.args[0]) in goal.hypotheses and not is_evident(goal, ne(*test.args)):
                 there = partial(lambda case, sides: put(Draft(case), *sides).by(onward), sides=test.args)

@@ -67,7 +67,9 @@ def _integer_facts(term: Term, x: Term) -> list[Term]:
     whole = all_of(apply("integer", part) for part in x.args if part.is_number)
     if x.op in ("add", "mul", "neg", "abs", "min", "max"):
         return [implies(whole, term)]
-    return [implies(all_of((whole, x.args[1] > 0)), term)] if x.op == "pow" else []
+    if x.op == "pow":
+        return [implies(all_of((whole, x.args[1] > 0)), term)]
+    return [fact for fact in x.operator.facts(x, *x.args) if term in fact.walk()] if x.operator.facts else []
 
 
 define(

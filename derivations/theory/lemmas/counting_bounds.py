@@ -1,4 +1,4 @@
-"""Bounds on factorials, binomial coefficients and entropy."""
+"""Bounds on factorials, binomial coefficients, entropy and products."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,10 +9,24 @@ from derivations.search.counting.ranges import widened
 from derivations.search.drafts import Draft, Tactic, arith, step
 from derivations.search.lemmas import use
 from derivations.search.prover import Prover
-from derivations.search.structures.atoms import by_algebra, evident, one_name_each, put
+from derivations.search.structures.atoms import atoms, by_algebra, evident, one_name_each, put
 from derivations.search.structures.instances import specialise
-from derivations.search.structures.linearity import averaged
-from derivations.terms import EULER, ONE, Term, apply, call, eq, exp, index_range, log, over, substitute, var
+from derivations.search.structures.linearity import averaged, peeled
+from derivations.terms import (
+    EULER,
+    ONE,
+    ZERO,
+    Term,
+    apply,
+    call,
+    eq,
+    exp,
+    index_range,
+    log,
+    over,
+    substitute,
+    var,
+)
 from derivations.theory.lemmas.scripts import proves
 
 i, j, k, m, n, x = map(var, "ijkmnx")
@@ -135,3 +149,58 @@ def _entropy(name: str, term: Callable[[Term], Term], sign: int) -> None:
 
 _entropy("counting.entropy", lambda p: p * log(p), -1)
 _entropy("counting.entropy_of_reciprocals", lambda p: p * log(1 / p), 1)
+
+
+_LOW, _HIGH = (over("prod", i, 1, n, call(name, i)) for name in "fg")
+_ORDERED = over("forall", i, 1, n, apply("and", call("f", i) >= 0, call("f", i) <= call("g", i)))
+
+
+@proves(
+    "counting.product_order",
+    "induction on the number of factors",
+    [apply("integer", n), n >= 0, _ORDERED],
+    apply("and", _LOW >= 0, _LOW <= _HIGH),
+)
+def _product_order(goal: Goal) -> Proof:
+    def each(case: Goal) -> Proof:
+        draft = Draft(case)
+        if m in case.claim.free:
+            draft = draft.then("fact", "integer_gap", (m, ZERO)).then("instance", _ORDERED, m)
+        for term in atoms(["prod"], case.claim):
+            draft = peeled(draft, term)
+        return draft.by(lambda left: step(left, "split"))
+
+    statement = over("forall", m, 0, n, substitute(goal.claim, {n: m}))
+    draft = Draft(goal).have(statement, lambda whole: step(whole, "induction", m, by=[evident, each, each]))
+    return draft.by(partial(specialise, formula=statement, values=(n,)))
+
+
+_TERMS = over("forall", i, 1, n, call("f", i) > 0)
+_LOGARITHMS, _MEAN = over("sum", i, 1, n, log(call("f", i))), over("sum", i, 1, n, call("f", i)) / n
+
+
+@proves(
+    "counting.geometric_mean",
+    "the inequality of the means",
+    [*_POSITIVE, _TERMS],
+    _LOW ** (1 / n) <= _MEAN,
+    _LOW ** (1 / n),
+)
+def _geometric_mean(goal: Goal) -> Proof:
+    """Each logarithm lies below the tangent at the arithmetic mean x."""
+    whole = _MEAN.args[0]
+    draft = use(Draft(goal), "means.positive_product", a=1, b=n)
+    draft = draft.have(eq(log(_LOW), _LOGARITHMS), Prover().solve).have(call("f", 1) <= whole, Prover().solve)
+    draft = draft.then("instance", _TERMS, ONE).then("let", x, _MEAN).have(x > 0)
+
+    def each(case: Goal) -> Proof:
+        return Draft(case).then("instance", _TERMS, j).then("fact", "log_tangent", (call("f", j), x)).by()
+
+    parts = (_LOGARITHMS, whole, over("sum", i, 1, n, 1))
+    draft = averaged(draft, parts, lambda p, q, r: p <= (log(x) - 1) * r + q / x, each, j)
+    draft = one_name_each(draft).have(log(_LOW) / n <= log(x), lambda left: arith(left, 6, (False,)))
+    draft = draft.then("fact", "exp_order", (log(_LOW) / n, log(x)))
+    draft = draft.have(eq(_LOW ** (1 / n), exp(log(_LOW) / n)), by_algebra).have(
+        eq(exp(log(x)), x), by_algebra
+    )
+    return draft.by()
