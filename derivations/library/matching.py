@@ -37,9 +37,13 @@ class _Matcher:
         unknown = self._unknowns.get(pattern.name) if isinstance(pattern.data, str) else None
         if unknown is not None and unknown.op == pattern.op:
             return self._unknown(unknown, pattern, term, bound)
-        if pattern.op == "array" and term.is_array and not (term.op == "array" and pattern.args[0] in bound):
-            pairs = zip(pattern.args, (term, *term.shape), strict=True)
-            return all(self.match(p, t, bound) for p, t in reversed(list(pairs)))
+        if pattern.op == "array" and term.is_array and pattern.args[0] not in bound:
+            # An unknown can stand for the whole array. Failing that, the two must be alike inside.
+            pairs, before = zip(pattern.args, (term, *term.shape), strict=True), dict(self._values)
+            if all(self.match(p, t, bound) for p, t in reversed(list(pairs))):
+                return True
+            self._values.clear()
+            self._values.update(before)
         if (pattern.op, pattern.data, len(pattern.args)) != (term.op, term.data, len(term.args)):
             return False
         if pattern.operator.binds:

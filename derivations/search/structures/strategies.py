@@ -61,8 +61,9 @@ def _is_pointwise(claim: Term) -> bool:
     return bool(atoms(("exp", "log"), claim)) and not atoms((*BINDERS, *RANDOM_BINDERS), claim)
 
 
-def _logarithm_of_sum(claim: Term) -> bool:
-    return any(part.args[0].op == "sum" for part in atoms(["log"], claim))
+def _has_sum_inside(claim: Term) -> bool:
+    """Whether it has a logarithm of a sum, or divides by one."""
+    return any(part.args[-1].op == "sum" for part in atoms(("log", "div"), claim))
 
 
 def _numbers(search: Search, goal: Goal) -> Proof:
@@ -108,7 +109,7 @@ AFTER = (
         closes=True,
     ),
     Strategy(_then_closing(equations.descend), repeats=True),
-    Strategy(_where(_logarithm_of_sum, _then_closing(estimates.estimated, _numbers)), ["log"]),
+    Strategy(_where(_has_sum_inside, _then_closing(estimates.estimated, _numbers)), ["sum"]),
 )
 LAST = (
     Strategy(_identify, repeats=True),
