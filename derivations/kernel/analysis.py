@@ -23,6 +23,7 @@ from derivations.terms import (
     substitute,
     variables,
 )
+from derivations.terms.approach import Approach
 
 
 def _inequality(goal: Goal, x: Term, *anchors: Term) -> tuple[str, Term, Goal]:
@@ -82,6 +83,15 @@ def slope_from_limit(goal: Goal, x: Term, end: tuple[Term, ...], side: int, stri
         *_regular(base, f, x, near + far, rises),
         base.assuming(*apart).showing(apply("le" if strictly else relation, ZERO, value)),
     ]
+
+
+def leading(goal: Goal, x: Term, f: Term, end: tuple[Term, ...], side: int) -> list[Goal]:
+    """Use the limit that leading terms give for f, as x nears an end from one side, or with none grows."""
+    require(side in (-1, 1) and len(end) <= 1, "the side is 1 or -1, and there is at most one end")
+    goal.require_fresh(x, *end)
+    way = Approach(x, Bound(end[0], -side, True).on(x), end[0]) if end else Approach(x, x > 0, None)
+    value = limit(goal.assuming(way.where), f, x, way.point, side if end else -1)
+    return [goal.assuming(way.tends(f, value))]
 
 
 def concave(goal: Goal, x: Term, low: Term, high: Term, strictly: bool, by_limits: bool) -> list[Goal]:

@@ -46,6 +46,7 @@ RULES: dict[str, tuple[Callable[..., list[Goal]], str]] = {
     "transform": (arithmetic.transform, "sn"),
     "slope": (analysis.slope, "nnib"),
     "slope_from_limit": (analysis.slope_from_limit, "nNib"),
+    "leading": (analysis.leading, "nnNi"),
     "concave": (analysis.concave, "nnnbb"),
     "boxes": (analysis.boxes, "Fi"),
     "outcome": (averages.outcome, ""),

@@ -35,14 +35,15 @@ def derivative(term: Term, x: Term) -> Term:
         real = part.operator.real
         if x in part.free and part.op not in _ARITHMETIC and not (real and real.derivative):
             raise NotDifferentiable(f"{part.op} has no derivative")
-    return differential(term, x, ONE)[0]
+    return differential(term, x, ONE, any_base=False)[0]
 
 
-def differential(term: Term, x: Term, step: Term) -> tuple[Term, list[Term]]:
+def differential(term: Term, x: Term, step: Term, *, any_base: bool = True) -> tuple[Term, list[Term]]:
     """The derivative of a number or an array along a step of x, by the chain rule; and conditions for it.
 
     x is a variable and the step a number, or x is `array(variable, ...)` and the step an array of its shape.
-    Where the conditions hold, the term is differentiable in x in Fréchet's sense.
+    Where the conditions hold, the term is differentiable in x in Fréchet's sense. With `any_base`, the base of
+    a power whose exponent is a fixed integer need not be positive.
     """
     name, needed = x.args[0] if x.op == "array" else x, list[Term]()
 
@@ -62,6 +63,10 @@ def differential(term: Term, x: Term, step: Term) -> tuple[Term, list[Term]]:
             needed.extend(apply("forall", index, where, condition) for condition in conditions)
             return apply(part.op, index, where, each)
         varying = [k for k, arg in enumerate(part.args) if name in arg.free]
+        if any_base and part.op == "pow" and varying == [0] and part.args[1].op != "num":
+            u, n = part.args
+            needed.append(any_of((u > 0, all_of((apply("integer", n), any_of((n >= 1, ne(u, 0))))))))
+            return n * u ** (n - 1) * d(u)
         result, conditions = _chain_rule(part, varying, d)
         needed.extend(conditions)
         return result
@@ -106,7 +111,7 @@ def _chain_rule(term: Term, varying: list[int], d: Callable[[Term], Term]) -> tu
             return scale(-1, matmul(term, d(a), term)), [apply("invertible", a)]
         case Term("gradient", (f, point)) if varying == [1]:
             return matmul(apply("hessian", f, point), d(point)), [apply("twice_differentiable_at", f, point)]
-        case Term("call" | "derivative") if len(varying) == 1 and args[varying[0]].is_object:
+        case Term("call" | "derivative" | "oriented") if len(varying) == 1 and args[varying[0]].is_object:
             (k,), variable = varying, fresh("u", term)
             u = array(variable, *args[k].shape) if args[k].is_array else variable
             outer = function(u, term.rebuild(*args[:k], u, *args[k + 1 :]))

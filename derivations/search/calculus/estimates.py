@@ -1,0 +1,62 @@
+"""Guessing bounds on a term, by putting bounds for its parts that have no smooth formula."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from derivations.kernel import Goal, gap
+from derivations.kernel.bounds import ORDERINGS
+from derivations.search.calculus.work import Work, plain, ring, tidy
+from derivations.search.drafts import Draft
+from derivations.search.structures.atoms import atoms, exposed, linear_in, replaced
+from derivations.search.structures.instances import instantiated
+from derivations.terms import ONE, ZERO, Term, apply, lift
+
+MAX_GUESSES = 8
+_UNKNOWN = ("call", "derivative", "P", "E", "sum")
+
+
+def _stated(goal: Goal, part: Term) -> Iterator[Term]:
+    """The values that hypotheses put on either side of a term."""
+    for h in plain(goal):
+        if h.op in (*ORDERINGS, "eq") and part in exposed(h):
+            difference = gap(h)[1]
+            sizes = [size for size in atoms(["abs"], difference) if part in exposed(size)]
+            for sign in (1, -1) if sizes else (1,):
+                opened = replaced(difference, {size: sign * size.args[0] for size in sizes})
+                found = linear_in(goal, opened, [part])
+                if found is not None and found[1][0] is not ZERO:
+                    yield tidy(goal, -found[0] / found[1][0])
+
+
+def _bounds(goal: Goal, x: Term, part: Term) -> list[Term]:
+    real = part.operator.real
+    if part.op in _UNKNOWN:
+        return list(dict.fromkeys(_stated(goal, part))) or ([ZERO, ONE] if part.op == "P" else [])
+    if part.op in ("floor", "ceil"):
+        return [part.args[0], part.args[0] + (1 if part.op == "ceil" else -1)]
+    if part.op == "ind":
+        return [ZERO, ONE]
+    if real is not None and None not in real.image():
+        return [lift(end) for end in real.image() if end is not None]
+    if part.op == "pow" and x in part.args[1].free and x not in part.args[0].free:
+        if ring(goal).is_positive(part.args[0], strict=True):
+            return []
+        size = power_base(goal, part.args[0]) ** part.args[1]
+        return [-size, size]
+    return []
+
+
+def power_base(goal: Goal, base: Term) -> Term:
+    """A positive number that is at least the size of the base, and below 1 if that is."""
+    return tidy(goal, (1 + apply("abs", base)) / 2 if base.free else apply("abs", base))
+
+
+def guesses(work: Work, goal: Goal, x: Term, body: Term) -> list[Term]:
+    """Terms among which a lower and an upper bound of the body may be. x is in its range in the goal."""
+    informed = instantiated(Draft(goal.showing(body >= 0)), guessing=False).goal
+    options = {part: _bounds(informed, x, part) for part in exposed(body) if x in part.free and part.is_number}
+    options = {part: values for part, values in options.items() if values}
+    work.search.spend(goal, len(options))
+    choices = islice(product(*options.values()), MAX_GUESSES) if options else ()
+    found = (tidy(goal, replaced(body, dict(zip(options, choice, strict=True)))) for choice in choices)
+    return list(dict.fromkeys(found))

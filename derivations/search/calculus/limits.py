@@ -1,0 +1,320 @@
+"""Finite limits, at a point and at infinity."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+from derivations.kernel import Goal, Proof
+from derivations.kernel.polynomials import TooLarge
+from derivations.search.calculus.continuity import as_composition, as_join, continuous
+from derivations.search.calculus.derivatives import slope
+from derivations.search.calculus.estimates import guesses
+from derivations.search.calculus.nearby import MAX_ORDER, arbitrary, by_law, eventually, near, reaching
+from derivations.search.calculus.work import Found, Work, law, learnt, plain, ring, simplified, tidy
+from derivations.search.drafts import Draft, Stuck
+from derivations.search.scalar.roots import linear
+from derivations.search.structures.atoms import evident, operators
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, domain, eq, exp, lift, ne, product, substitute
+from derivations.terms.approach import Approach, has_slope
+from derivations.terms.binders import body_at, function, range_at
+from derivations.terms.binding import alike
+
+Method = Callable[[Work, Draft, Approach, Term], Found]
+_UNKNOWN = ("call", "derivative", "oriented", "integral", "sum", "prod", "series", "P", "E")
+
+
+def _is_concrete(x: Term, body: Term) -> bool:
+    return not any(part.op in _UNKNOWN and x in part.free for part in body.walk())
+
+
+def _defined(work: Work, inside: Draft, x: Term, *bodies: Term) -> Draft:
+    """Where the bodies are defined, as far as that is a matter of signs."""
+    conditions = (c for body in bodies for c in domain(body) if x in c.free)
+    signs = (c.args[0] if c.op == "or" and c.args[0].op == "gt" else c for c in conditions)
+    return work.have_all(inside, (c for c in signs if c.op in ("gt", "ge", "ne")))
+
+
+def squeezed(work: Work, draft: Draft, way: Approach, body: Term, source: Approach, *known: Term) -> Found:
+    """The body eventually lies between two terms that have a value as their limit, by another approach."""
+    low, high, value = known
+    statement = all_of((source.where, low <= body, body <= high))
+
+    def argue(inside: Draft) -> tuple[Draft, Term, None]:
+        inside = work.have_all(inside, [source.where])
+        with suppress(Stuck):
+            return inside.have(statement, work.show), statement, None
+        inside = work.evaluated(_defined(work, inside, way.x, body, low, high), body, way.x)[0]
+        return inside.have(statement, work.show), statement, None
+
+    if (way, body) == (source, low) and low is high:
+        return draft, value
+    draft = reaching(work, near(work, draft, way, argue)[0], way)
+    return by_law(draft, "calculus.squeeze", evident, way, R=source.where, f=low, g=high, h=body, L=value), value
+
+
+def _moved(work: Work, found: Found, source: Approach, known: Term, way: Approach, body: Term) -> Found:
+    return squeezed(work, found[0], way, body, source, known, known, found[1])
+
+
+def _supposed(work: Work, draft: Draft, way: Approach, body: Term, *, named: bool) -> Found:
+    """A hypothesis gives the limit; or, if not `named`, says only that there is one."""
+    x = way.x
+    for h in draft.goal.hypotheses:
+        if h.op == f"tends{way.suffix}" and (way.point is None or h.args[1] is way.point):
+            f, value = h.args[0], h.args[-1]
+            if named == (value.op in ("limit", "limit_up") and alike(value.args[0], f)):
+                continue
+            source, known = way._replace(where=range_at(f, x)), body_at(f, x)
+            with suppress(Stuck):
+                if alike(known, body):
+                    return _moved(work, (draft, value), source, body, way, body)
+                if way.point is None and not _is_concrete(x, body):
+                    return _subsequence(work, draft, way, body, source, known, value)
+    raise Stuck(draft.goal)
+
+
+def _subsequence(work: Work, draft: Draft, way: Approach, body: Term, source: Approach, *known: Term) -> Found:
+    (f, value), x = known, way.x
+    for index in (part for part in body.walk() if part.is_number and x in part.free and part is not x):
+        if index.op in ("add", "mul", "pow") and alike(substitute(f, {x: index}), body):
+            grows = all_of((substitute(source.where, {x: index}), apply("mul", 2, index) >= x))
+            draft = reaching(work, eventually(work, draft, way, grows), way)
+            values = {"D": way.where, "R": source.where, "f": f, "g": index, "c": lift(2), "L": value}
+            return law(draft, "calculus.subsequence", work.show, x, **values), value
+    raise Stuck(draft.goal)
+
+
+def _smooth(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    if way.point is None or not operators(body).isdisjoint(("abs", "min", "max", "piecewise", "ind")):
+        raise Stuck(draft.goal)
+    draft = reaching(work, slope(work, draft, function(way.x, body), way.point)[0], way)
+    draft = by_law(draft, "analysis.differentiable_limit", evident, way, f=body)
+    return draft, substitute(body, {way.x: way.point})
+
+
+def _standard(work: Work, goal: Goal, way: Approach) -> Approach:
+    """The half-line or the line through which the approach goes."""
+    x, point = way.x, way.point
+    if point is None:
+        return way._replace(where=x > 0)
+    inside = goal.assuming(way.where, ne(x, point))
+    sides = (side for side in (point < x, x < point) if way.where is not TRUE and work.holds(inside, side))
+    return way._replace(where=next(sides, TRUE))
+
+
+def _leading(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    source = _standard(work, draft.goal, way)
+    if source.where is TRUE or not _is_concrete(way.x, body):
+        raise Stuck(draft.goal)
+    end, side = ((), 1) if way.point is None else ((way.point,), 1 if source.where.args[1] is way.x else -1)
+    inner = Draft(draft.goal).then("leading", way.x, body, end, side)
+    fact = Draft(draft.goal.keeping(lambda h: h.op not in ("tends", "tends_up")))
+    value = fact.then("leading", way.x, body, end, side).goal.hypotheses[-1].args[-1]
+    draft = learnt(draft, inner, source.tends(body, value))
+    return _moved(work, (draft, value), source, body, way, body)
+
+
+def _by_formula(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    """Near enough, the body has a simpler formula."""
+
+    def argue(inside: Draft) -> tuple[Draft, Term, Term]:
+        inside, value = work.evaluated(inside, body, way.x, kinks=True)
+        if value is body:
+            raise Stuck(inside.goal)
+        return inside, all_of((way.where, value <= body, body <= value)), value
+
+    draft, formula = near(work, draft, way, argue)
+    draft, value = limit(work, draft, way, formula)
+    values = {"R": way.where, "f": formula, "g": formula, "h": body, "L": value}
+    return by_law(reaching(work, draft, way), "calculus.squeeze", evident, way, **values), value
+
+
+def _by_parts(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    x = way.x
+    if (join := as_join(body)) is not None:
+        f, g = join.args
+        draft, first = limit(work, draft, way, f)
+        draft, second = limit(work, draft, way, g)
+        draft = by_law(draft, "analysis.algebra_of_limits", evident, way, f=f, g=g, A=first, B=second)
+        value = join.rebuild(first, second)
+        return work.restated(draft, way.tends(join, value), way.tends(body, value)), value
+    for outer, on, inner in as_composition(draft.goal, x, body):
+        if inner is x and way.point is None:
+            break
+        found, at = limit(work, draft, way, inner)
+        with suppress(Stuck):
+            found = found.have(substitute(on, {x: at}), work.show).have(continuous(x, on, outer), work.show)
+            found = eventually(work, found, way, substitute(on, {x: inner}))
+            found = by_law(found, "analysis.continuous_limit", evident, way, R=on, f=inner, h=outer, A=at)
+            composed, value = (substitute(outer, {x: each}) for each in (inner, at))
+            return _moved(work, (found, value), way, composed, way, body)
+    raise Stuck(draft.goal)
+
+
+def _by_reciprocal(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    x = way.x
+    if way.point is not None or not _is_concrete(x, body) or body.op == "pow":
+        raise Stuck(draft.goal)
+    inverted = simplified(draft.goal.assuming(x > 0), substitute(body, {x: 1 / x}))
+    draft, value = limit(work, draft, Approach(x, ZERO < x, ZERO), inverted)  # noqa: SIM300
+    draft = law(draft, "calculus.reciprocal", evident, x, f=inverted, L=value)
+    return _moved(work, (draft, value), way._replace(where=x > 0), substitute(inverted, {x: 1 / x}), way, body)
+
+
+def _over_power(work: Work, draft: Draft, way: Approach, f: Term, order: int) -> Found:
+    """The limit of f / (x - point)^order, by L'Hôpital's rule and at last the definition of a derivative."""
+    x, point = way.x, way.point
+    assert point is not None
+    if order == 1:
+        draft, value = slope(work, draft, function(x, f), point)
+        return by_law(draft, "analysis.derivative_limit", work.show, way, f=f, L=value), value
+    power, rate = _power(way, order), order * _power(way, order - 1)
+
+    def argue(inside: Draft) -> tuple[Draft, Term, tuple[Term, Term]]:
+        inside, change = slope(work, inside, function(x, f), x)
+        inside = slope(work, inside, function(x, power), x)[0]
+        lower = tidy(inside.goal, change / order)
+        ratio = lower / _power(way, order - 1)
+        slopes = (has_slope(function(x, g), x, v) for g, v in ((f, apply("mul", ratio, rate)), (power, rate)))
+        return inside, all_of((*slopes, ne(rate, 0))), (lower, ratio)
+
+    draft, (lower, ratio) = near(work, draft, way, argue)
+    draft, value = _over_power(work, draft, way, lower, order - 1)
+    return by_law(draft, "analysis.lhopital", work.show, way, f=f, g=power, h=ratio, F=rate, L=value), value
+
+
+def _power(way: Approach, order: int) -> Term:
+    assert way.point is not None
+    return way.x - way.point if order == 1 else (way.x - way.point) ** order
+
+
+def _order(work: Work, goal: Goal, way: Approach, f: Term) -> int:
+    """How many of the function's derivatives, itself first, are 0 at the point. 0 if it has none there."""
+    x, point = way.x, way.point
+    assert point is not None
+    with suppress(Stuck):
+        for order in range(MAX_ORDER + 1):
+            if not work.holds(goal, eq(substitute(f, {x: point}), 0)):
+                return order
+            slope(work, Draft(goal), function(x, f), point)
+            inside = goal.assuming(*(c for c in domain(f) if c.op != "ge"))
+            inside = inside.assuming(*(c.args[0] > 0 for c in domain(f) if c.op == "ge"))
+            f = slope(work, Draft(inside.assuming(apply("differentiable_at", function(x, f), x))), function(x, f), x)[1]
+    return 0
+
+
+def _by_orders(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    """Each factor that vanishes at the point is a power of the distance to it, times one with a limit."""
+    x, source = way.x, _standard(work, draft.goal, way)
+    if way.point is None:
+        raise Stuck(draft.goal)
+    inside = draft.goal.assuming(source.where, ne(x, way.point), *(c for c in domain(body) if c.op != "or"))
+    c, factors = ring(inside).factors(ring(inside).normal(simplified(inside, body)))
+    tame, rest, excess = list[Term](), [lift(c)], Fraction(0)
+    draft = reaching(work, draft, source)
+    for factor, e in factors.items():
+        line = linear(ring(inside), factor, x)
+        order = _order(work, draft.goal, source, factor) if x in factor.free else 0
+        if order and line is not None and x not in line[0].free:
+            rest.append(line[0] ** lift(e))
+        elif order:
+            draft = _over_power(work, draft, source, factor, order)[0]
+            ratio = factor / _power(source, order)
+            tame.append(ratio if e == 1 else ratio ** lift(e))
+        else:
+            rest.append(factor ** lift(e))
+        excess += order * e
+    rest.append(_power(source, 1) ** lift(excess) if excess else ONE)
+    other = simplified(inside, product(rest))
+    if not tame and (other is body or other is simplified(inside, body) and other.size >= body.size):
+        raise Stuck(draft.goal)
+    regrouped = product((*tame, other))
+    found = (_by_parts if len(tame) + (other is not ONE) > 1 else limit)(work, draft, source, regrouped)
+    return _moved(work, found, source, regrouped, way, body)
+
+
+def _by_sides(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    x, point = way.x, way.point
+    if point is None or _standard(work, draft.goal, way).where is not TRUE:
+        raise Stuck(draft.goal)
+    right, left = (way._replace(where=side) for side in (point < x, x < point))
+    draft, value = limit(work, draft, right, body)
+    draft, other = limit(work, draft, left, body)
+    draft = work.restated(draft, left.tends(body, other), left.tends(body, value))
+    draft = law(draft, "calculus.both_sides", evident, x, f=body, a=point, L=value)
+    return _moved(work, (draft, value), way._replace(where=TRUE), body, way, body)
+
+
+def _by_bounds(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    x, values = way.x, dict[Term, list[Term]]()
+    start = x > 1 if way.point is None else ne(x, way.point)
+    for guess in guesses(work, draft.goal.assuming(way.where, start), x, body):
+        if guess.size <= 3 * body.size + 20:
+            with suppress(Stuck):
+                draft, value = limit(work, draft, way, guess)
+                values.setdefault(value, []).append(guess)
+    for value, found in values.items():
+        if len(found) > 1:
+            with suppress(Stuck):
+                low, high = (apply(op, *found) for op in ("min", "max"))
+                for each in (low, high):
+                    draft, same = _by_parts(work, draft, way, each)
+                    draft = work.restated(draft, way.tends(each, same), way.tends(each, value))
+                return squeezed(work, draft, way, body, way, low, high, value)
+    raise Stuck(draft.goal)
+
+
+METHODS: tuple[Method, ...] = (
+    partial(_supposed, named=True),
+    _smooth,
+    _leading,
+    _by_formula,
+    _by_orders,
+    _by_parts,
+    _by_reciprocal,
+    _by_bounds,
+    _by_sides,
+    partial(_supposed, named=False),
+)
+
+
+def limit(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    """Show that the body tends to a value. The variable must not be free in the goal."""
+    goal, key = draft.goal, way.limit(body)
+    if key in work.trying or (key, plain(goal)) in work.no_limit:
+        raise Stuck(goal)
+    work.search.spend(goal, 2)
+    work.trying.add(key)
+    try:
+        for method in METHODS:
+            with suppress(Stuck, TooLarge):
+                inner, found = method(work, Draft(goal), way, body)
+                value = tidy(goal, work.evaluated(Draft(goal), found)[1] if found.op != key.op else found)
+                inner = work.restated(inner, way.tends(body, found), way.tends(body, value))
+                return learnt(draft, inner, way.tends(body, value)), value
+    finally:
+        work.trying.discard(key)
+    work.no_limit.add((key, plain(goal)))
+    raise Stuck(goal)
+
+
+def _opened(goal: Goal, term: Term) -> tuple[Approach, Term]:
+    f, x = term.args[0], arbitrary(goal, term)
+    return Approach(x, range_at(f, x), None if term.op.endswith("_up") else term.args[1]), body_at(f, x)
+
+
+def limit_value(work: Work, draft: Draft, term: Term) -> Found:
+    way, body = _opened(draft.goal, term)
+    draft, value = limit(work, reaching(work, draft, way), way, body)
+    if any(alike(part, term) for part in value.walk()):
+        raise Stuck(draft.goal)
+    return by_law(draft, "analysis.limit", evident, way, f=body, L=value), value
+
+
+def prove_tends(work: Work, goal: Goal) -> Proof:
+    way, body = _opened(goal, goal.claim)
+    draft, value = limit(work, reaching(work, Draft(goal), way), way, body)
+    if goal.claim.args[-1].op in ("limit", "limit_up"):
+        draft = by_law(draft, "analysis.limit", evident, way, f=body, L=value)
+    return work.restated(draft, way.tends(body, value), goal.claim).by(evident)

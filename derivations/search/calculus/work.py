@@ -1,0 +1,260 @@
+"""What the methods of calculus share: side conditions, and working out the values of terms.
+
+A method takes a draft and returns it with more hypotheses. It neither reads nor changes the claim, so its
+steps can be made the proof of whatever they have shown.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+from derivations.kernel import Goal, Proof, subgoals
+from derivations.kernel.algebra import Algebra, algebra, branches
+from derivations.kernel.context import opaque_parts
+from derivations.kernel.polynomials import TooLarge
+from derivations.library import lemma
+from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
+from derivations.search.lemmas import formula, use
+from derivations.search.scalar.forms import KINKS
+from derivations.search.scalar.sampling import samples_of
+from derivations.search.strategy import Search
+from derivations.search.structures.atoms import atoms, by_algebra, evident, exposed, new, operators, replaced
+from derivations.search.structures.instances import instantiated
+from derivations.terms import BINDERS, COMPARISONS, TRUE, Term, all_of, apply, eq, negate
+from derivations.terms.approach import Approach
+from derivations.terms.binding import alike
+
+#: A draft that has shown something about a term, such as its value, with the term that it found.
+Found: TypeAlias = tuple[Draft, Term]
+#: The operators of numbers that hold a bound variable.
+WITH_BINDERS = ("derivative", "oriented", "integral", "limit", "limit_up", "series", "sum", "sums")
+_ARITHMETIC = (*COMPARISONS, "or", "not", "integer", "false")
+_MOST_VALUES = 40
+
+
+class Methods(NamedTuple):
+    #: For an operator, how to show that a term equals a simpler one.
+    values: Mapping[str, Callable[[Work, Draft, Term], Found]]
+    #: For an operator, how to prove a claim.
+    claims: Mapping[str, Callable[[Work, Goal], Proof]]
+    limit: Callable[[Work, Draft, Approach, Term], Found]
+    #: Adds what is known of the functions in the claim that arithmetic is not told.
+    laws: Callable[[Work, Draft], Draft]
+
+
+def is_known(goal: Goal, statement: Term) -> bool:
+    return any(alike(statement, h) for h in goal.hypotheses)
+
+
+def plain(goal: Goal) -> tuple[Term, ...]:
+    """The hypotheses that arithmetic can use."""
+    return tuple(
+        h for h in goal.hypotheses if h.op in _ARITHMETIC and operators(h).isdisjoint(("forall", "exists"))
+    )
+
+
+def ring(goal: Goal) -> Algebra:
+    return algebra(plain(goal))
+
+
+def proof_of(inner: Draft, statement: Term, by: Tactic = evident) -> Proof:
+    return Draft(inner.goal.showing(statement), inner.steps).by(by)
+
+
+def learnt(draft: Draft, inner: Draft, statement: Term, by: Tactic = evident) -> Draft:
+    """Go on with one statement that follows in a draft which began at this one's goal."""
+    return draft.have(statement, lambda _: proof_of(inner, statement, by))
+
+
+def law(draft: Draft, name: str, by: Tactic | Sequence[Tactic], x: Term, /, **values: Term) -> Draft:
+    """As `use`, with each unknown function given as a term in x."""
+    unknowns = lemma(name).unknowns
+    return use(draft, name, by, **{k: formula(v, x) if unknowns[k].args else v for k, v in values.items()})
+
+
+def _namesakes(*terms: Term) -> dict[Term, Term]:
+    found = atoms(WITH_BINDERS, *terms)
+    firsts = {term: next(first for first in found if alike(first, term)) for term in found}
+    return {term: first for term, first in firsts.items() if term is not first}
+
+
+def in_one_spelling(draft: Draft) -> Draft:
+    """Write the terms that differ only in the names of bound variables in one way."""
+    for term, first in _namesakes(draft.goal.claim, *plain(draft.goal)).items():
+        draft = draft.then("rewrite", term, first, by=lambda goal: step(goal, "rename", goal.claim))
+    return draft
+
+
+def simplified(goal: Goal, term: Term) -> Term:
+    return ring(goal).simplify(replaced(term, _namesakes(term)))
+
+
+def tidy(goal: Goal, term: Term) -> Term:
+    """The term or its normal form, whichever is shorter."""
+    with suppress(TooLarge):
+        return min(simplified(goal, term), term, key=lambda each: each.size)
+    return term
+
+
+@dataclass
+class Work:
+    search: Search
+    methods: Methods
+    #: The conditions that a method needed and could not show. They may hold nearer to a point.
+    missed: list[Term] = field(default_factory=list)
+    #: The limits that are being looked for, and those that were not found under some hypotheses.
+    trying: set[Term] = field(default_factory=set)
+    no_limit: set[tuple[Term, tuple[Term, ...]]] = field(default_factory=set)
+    _failed: set[Goal] = field(default_factory=set)
+
+    def show(self, goal: Goal) -> Proof:
+        """The tactic for side conditions."""
+        claim = goal.claim
+        if claim is TRUE or is_known(goal, claim):
+            return evident(goal)
+        if claim.op == "and":
+            return step(goal, "split", by=self.show)
+        if claim.op == "forall":
+            return step(goal, "fix", new(claim.args[0].name, goal), by=self.show)
+        if claim.op in self.methods.claims:
+            return self.methods.claims[claim.op](self, goal)
+        if claim.op in ("surely", "finite"):
+            return self.search.solve(goal)
+        if claim.op == "or" and any(p.is_formula and p.op not in (*_ARITHMETIC, "and") for p in exposed(claim)):
+            for part in claim.args:
+                with suppress(Stuck):
+                    return Draft(goal).have(part, self.show).by(evident)
+        if goal in self._failed:
+            raise Stuck(goal)
+        try:
+            return self._arithmetic(goal)
+        except (Stuck, TooLarge):
+            self._failed.add(goal)
+            raise Stuck(goal) from None
+
+    def _arithmetic(self, goal: Goal) -> Proof:
+        self.search.spend(goal, 1 / 2)
+        draft = Draft(goal)
+        if atoms(("call", "P", "E", *WITH_BINDERS), goal.claim):
+            with suppress(Stuck):
+                return in_one_spelling(draft).by(lambda left: arith(left, 1, (True,)))
+            draft = self.rewritten(draft, [goal.claim], ("call", "derivative"))
+            draft = in_one_spelling(instantiated(draft, guessing=False))
+        draft = self.methods.laws(self, draft)
+        own = frozenset().union(*map(opaque_parts, (draft.goal.claim,)))
+        closed = any(part.op in BINDERS for part in own)
+        kept = (h for h in plain(draft.goal) if closed or operators(h).isdisjoint(WITH_BINDERS))
+        return draft.keep(kept).by(self._numbers)
+
+    def _numbers(self, goal: Goal) -> Proof:
+        for normalise in (True, False) if goal.claim.op == "eq" else (False,):
+            with suppress(Stuck):
+                return arith(goal, 1, (normalise,))
+        if not samples_of(goal).allows(goal.claim):
+            raise Stuck(goal)
+        self.search.spend(goal, 2)
+        if atoms(("call", "P", "E", *WITH_BINDERS), goal.claim) and not self.search.thorough:
+            return by_algebra(goal)
+        return self.search.scalar(goal)
+
+    def holds(self, goal: Goal, statement: Term) -> bool:
+        with suppress(Stuck):
+            return bool(self.show(goal.showing(statement)))
+        return False
+
+    def needed(self, goal: Goal) -> Proof:
+        """As `show`, for a condition that is worth noting if it fails."""
+        if goal.claim.op == "and":
+            return step(goal, "split", by=self.needed)
+        try:
+            return self.show(goal)
+        except Stuck:
+            self.missed.append(goal.claim)
+            raise
+
+    def _branch(self, draft: Draft, kink: Term) -> Found:
+        for test, value in branches(kink):
+            with suppress(Stuck):
+                return draft.have(test, self.needed).have(eq(kink, value), evident), value
+        raise Stuck(draft.goal)
+
+    def rewritten(self, draft: Draft, terms: Iterable[Term], ops: Iterable[str], x: Term | None = None) -> Draft:
+        """Write their values, throughout the goal, for the parts of the terms that have these operators.
+
+        With x, only for those in which it occurs.
+        """
+        pending, tried = atoms(ops, *terms), set[Term]()
+        while pending and len(draft.steps) < _MOST_VALUES:
+            term = pending.pop(0)
+            if term in tried or not (x is None or x in term.free):
+                continue
+            start = Draft(draft.goal)
+            try:
+                if term.op in KINKS:
+                    inner, value = self._branch(start, term)
+                else:
+                    inner, value = self.methods.values[term.op](self, start, term)
+            except (Stuck, TooLarge):
+                tried.add(term)
+                continue
+            proof = proof_of(inner, eq(term, value), self.show)
+            draft = draft.then("rewrite", term, value, by=lambda _, proof=proof: proof)  # type: ignore[misc]
+            present = atoms(ops, draft.goal.claim, *plain(draft.goal))
+            later = (*atoms(ops, value), *(replaced(other, {term: value}) for other in pending))
+            pending = [other for other in dict.fromkeys(later) if other in present]
+        return draft
+
+    def evaluated(self, draft: Draft, term: Term, x: Term | None = None, *, kinks: bool = False) -> Found:
+        """Show that the term equals one in which all that can be worked out has been."""
+        ops = (*self.methods.values, *(KINKS if kinks else ()))
+        if not atoms(ops, term):
+            return draft, term
+        inner = self.rewritten(Draft(draft.goal.showing(eq(term, new("value", draft.goal, term)))), [term], ops, x)
+        value = inner.goal.claim.args[0]
+        if value is term:
+            return draft, term
+
+        def replayed(goal: Goal) -> Proof:
+            for each in inner.steps:
+                goal = subgoals(goal, each.rule, *each.args)[-1]
+            return Draft(goal, inner.steps).by(evident)
+
+        return draft.have(eq(term, value), replayed), value
+
+    def throughout(self, draft: Draft, x: Term, where: Term, body: Term, *, kinks: bool = False) -> Found:
+        """As `evaluated`, for each x in a range. x must not be free in the goal."""
+        inner, value = self.evaluated(Draft(draft.goal.assuming(where)), body, kinks=kinks)
+        if value is body:
+            return draft, body
+        proof = Proof("fix", (x,), (proof_of(inner, eq(body, value)),))
+        return draft.have(apply("forall", x, where, eq(body, value)), lambda _: proof), value
+
+    def restated(self, draft: Draft, known: Term, wanted: Term) -> Draft:
+        """From one statement to another with the same operator, whose arguments are equal."""
+        if alike(known, wanted):
+            return draft.have(wanted, evident)
+        draft = draft.have(known, evident).then("extensionality", known, wanted, by=self.show)
+        return draft.have(wanted, evident)
+
+    def either(
+        self, draft: Draft, test: Term, method: Callable[[Draft], Found], statement: Callable[[Term], Term]
+    ) -> Found:
+        """Find a value where a test holds and where it fails, and show the statement about it."""
+        found = [method(Draft(draft.goal.assuming(case))) for case in (test, negate(test))]
+        (yes, first), (no, second) = found
+        if self.holds(no.goal, eq(first, second)):
+            value = first
+        elif self.holds(yes.goal, eq(first, second)):
+            value = second
+        else:
+            value = apply("piecewise", first, test, second, TRUE)
+        proofs = tuple(proof_of(inner, statement(value), self.show) for inner, _ in found)
+        return draft.have(statement(value), lambda _: Proof("cases", (test,), proofs)), value
+
+    def have_all(self, draft: Draft, conditions: Iterable[Term]) -> Draft:
+        for condition in conditions:
+            draft = draft.have(all_of((condition,)), self.needed)
+        return draft
