@@ -243,8 +243,6 @@ _TRIGONOMETRY = {
             )
         ),
     ),
-    "right_angle": given("the definition of pi", [], all_of((eq(_cos(PI / 2), 0), eq(_sin(PI / 2), 1)))),
-    "positive_sine": given("the definition of pi", [a > 0, a < PI], _sin(a) > 0),
 }
 
 AXIOMS = _LIMITS | _CONTINUITY | _INTEGRALS | _SERIES | _TRIGONOMETRY

@@ -13,7 +13,7 @@ from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
 from derivations.search.structures.atoms import atoms, evident, exposed, replaced
 from derivations.search.structures.instances import Universal, match, opened, universals
-from derivations.terms import COMPARISONS, ONE, TRUE, Term, all_of, any_of, apply, domain, eq, substitute
+from derivations.terms import COMPARISONS, ONE, TRUE, Term, all_of, any_of, apply, conjuncts, domain, eq, substitute
 from derivations.terms.approach import Approach, has_slope, interval
 from derivations.terms.binders import body_at, function, range_at
 from derivations.terms.binding import alike
@@ -80,7 +80,7 @@ def _by_chain_rule(work: Work, draft: Draft, f: Term, point: Term) -> Found:
         if condition.op == "differentiable_at" and condition.args[1].is_number:
             draft, inner[apply("derivative", *condition.args)] = slope(work, draft, *condition.args)
     draft = draft.then("differentiate", f, point, ONE, by=work.needed)
-    defined = [c for each in conditions for c in (each.claim,) if c.op != "differentiable_at"]
+    defined = [each.claim for each in conditions if each.claim.op != "differentiable_at"]
     return work.have_all(draft, defined), tidy(draft.goal, replaced(value, inner))
 
 
@@ -161,8 +161,7 @@ def slope(work: Work, draft: Draft, f: Term, point: Term) -> Found:
     direct = [arg for arg in body.args if x in arg.free] == [x]
     methods = [partial(method, work, x=x, body=body, point=point) for method in (_locally, _by_cases)]
     if direct and body.op in ("call", "derivative"):
-        unknown = not any(any(_definitions(goal, part)) for part in body.walk() if part.op == body.op)
-        unknown &= body.op == "call" or _is_unknown(goal, body.args[0])
+        unknown = _is_unknown(goal, f)
         methods = [*([] if unknown else methods), partial(_supposed, work, f=f, point=point)]
     elif direct and body.op == "oriented" and body.args[2] is x:
         methods = [partial(_of_integral, work, x=x, whole=body, point=point)]
@@ -219,3 +218,14 @@ def prove_differentiable_at(work: Work, goal: Goal) -> Proof:
 
 def prove_differentiable(work: Work, goal: Goal) -> Proof:
     return Draft(goal).then("unfold", "differentiable", (goal.claim,)).by(work.show)
+
+
+def prove_slopes(work: Work, goal: Goal) -> Proof:
+    """As `show`, but each function is differentiated once for all that the claim says of it."""
+    if goal.claim.op == "forall":
+        return step(goal, "fix", arbitrary(goal), by=partial(prove_slopes, work))
+    draft = Draft(goal)
+    for part in conjuncts(goal.claim):
+        if part.op == "differentiable_at":
+            draft = slope(work, draft, *part.args)[0]
+    return draft.by(work.show)

@@ -9,7 +9,7 @@ from derivations.search.calculus.work import Work, plain, ring, tidy
 from derivations.search.drafts import Draft
 from derivations.search.structures.atoms import atoms, exposed, linear_in, replaced
 from derivations.search.structures.instances import instantiated
-from derivations.terms import ONE, ZERO, Term, apply, lift
+from derivations.terms import ONE, ZERO, Term, apply, exp, lift
 
 MAX_GUESSES = 8
 _UNKNOWN = ("call", "derivative", "P", "E", "sum")
@@ -31,7 +31,8 @@ def _stated(goal: Goal, part: Term) -> Iterator[Term]:
 def _bounds(goal: Goal, x: Term, part: Term) -> list[Term]:
     real = part.operator.real
     if part.op in _UNKNOWN:
-        return list(dict.fromkeys(_stated(goal, part))) or ([ZERO, ONE] if part.op == "P" else [])
+        stated = list(dict.fromkeys(_stated(goal, part)))
+        return [*stated, *(apply("min", 1, bound) for bound in stated), ONE] if part.op == "P" else stated
     if part.op in ("floor", "ceil"):
         return [part.args[0], part.args[0] + (1 if part.op == "ceil" else -1)]
     if part.op == "ind":
@@ -39,16 +40,13 @@ def _bounds(goal: Goal, x: Term, part: Term) -> list[Term]:
     if real is not None and None not in real.image():
         return [lift(end) for end in real.image() if end is not None]
     if part.op == "pow" and x in part.args[1].free and x not in part.args[0].free:
-        if ring(goal).is_positive(part.args[0], strict=True):
-            return []
-        size = power_base(goal, part.args[0]) ** part.args[1]
-        return [-size, size]
+        return [-power_bound(part), power_bound(part)] if part.args[0].op != "e" else []
     return []
 
 
-def power_base(goal: Goal, base: Term) -> Term:
-    """A positive number that is at least the size of the base, and below 1 if that is."""
-    return tidy(goal, (1 + apply("abs", base)) / 2 if base.free else apply("abs", base))
+def power_bound(power: Term) -> Term:
+    """A bound on the size of a power with a natural exponent. It falls if the base is below 1 in size."""
+    return exp(power.args[1] * (apply("abs", power.args[0]) - 1))
 
 
 def guesses(work: Work, goal: Goal, x: Term, body: Term) -> list[Term]:
@@ -56,7 +54,12 @@ def guesses(work: Work, goal: Goal, x: Term, body: Term) -> list[Term]:
     informed = instantiated(Draft(goal.showing(body >= 0)), guessing=False).goal
     options = {part: _bounds(informed, x, part) for part in exposed(body) if x in part.free and part.is_number}
     options = {part: values for part, values in options.items() if values}
+    others = {part: values for part, values in options.items() if part.op != "pow"}
     work.search.spend(goal, len(options))
-    choices = islice(product(*options.values()), MAX_GUESSES) if options else ()
-    found = (tidy(goal, replaced(body, dict(zip(options, choice, strict=True)))) for choice in choices)
+    found = [
+        replaced(body, dict(zip(chosen, choice, strict=True)))
+        for chosen in (others, options)
+        if chosen
+        for choice in islice(product(*chosen.values()), MAX_GUESSES)
+    ]
     return list(dict.fromkeys(found))

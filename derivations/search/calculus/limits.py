@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from derivations.kernel import Goal, Proof
+from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.calculus.continuity import as_composition, as_join, continuous
 from derivations.search.calculus.derivatives import slope
@@ -14,10 +14,10 @@ from derivations.search.calculus.nearby import MAX_ORDER, arbitrary, by_law, eve
 from derivations.search.calculus.work import Found, Work, law, learnt, plain, ring, simplified, tidy
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.scalar.roots import linear
-from derivations.search.structures.atoms import evident, operators
+from derivations.search.structures.atoms import atoms, evident, operators, replaced
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, domain, eq, exp, lift, ne, product, substitute
-from derivations.terms.approach import Approach, has_slope
-from derivations.terms.binders import body_at, function, range_at
+from derivations.terms.approach import Approach, converges, has_slope, series
+from derivations.terms.binders import body_at, function, is_indexed, limits, range_at
 from derivations.terms.binding import alike
 
 Method = Callable[[Work, Draft, Approach, Term], Found]
@@ -265,6 +265,16 @@ def _by_bounds(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
     raise Stuck(draft.goal)
 
 
+def _of_partial_sums(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    if way.point is not None or body.op != "sum" or not is_indexed(body) or limits(body)[1] is not way.x:
+        raise Stuck(draft.goal)
+    whole = series(body.args[0], limits(body)[0], body.args[2])
+    if way.x in whole.free:
+        raise Stuck(draft.goal)
+    found = draft.have(converges(whole), work.show), whole
+    return _moved(work, found, way._replace(where=apply("integer", way.x)), body, way, body)
+
+
 METHODS: tuple[Method, ...] = (
     partial(_supposed, named=True),
     _smooth,
@@ -273,6 +283,7 @@ METHODS: tuple[Method, ...] = (
     _by_orders,
     _by_parts,
     _by_reciprocal,
+    _of_partial_sums,
     _by_bounds,
     _by_sides,
     partial(_supposed, named=False),
@@ -282,21 +293,14 @@ METHODS: tuple[Method, ...] = (
 def limit(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
     """Show that the body tends to a value. The variable must not be free in the goal."""
     goal, key = draft.goal, way.limit(body)
-    if key in work.trying or (key, plain(goal)) in work.no_limit:
-        raise Stuck(goal)
-    work.search.spend(goal, 2)
-    work.trying.add(key)
-    try:
+    with work.once(goal, key):
         for method in METHODS:
             with suppress(Stuck, TooLarge):
                 inner, found = method(work, Draft(goal), way, body)
-                value = tidy(goal, work.evaluated(Draft(goal), found)[1] if found.op != key.op else found)
+                value = tidy(goal, found)
                 inner = work.restated(inner, way.tends(body, found), way.tends(body, value))
                 return learnt(draft, inner, way.tends(body, value)), value
-    finally:
-        work.trying.discard(key)
-    work.no_limit.add((key, plain(goal)))
-    raise Stuck(goal)
+        raise Stuck(goal)
 
 
 def _opened(goal: Goal, term: Term) -> tuple[Approach, Term]:
@@ -318,3 +322,20 @@ def prove_tends(work: Work, goal: Goal) -> Proof:
     if goal.claim.args[-1].op in ("limit", "limit_up"):
         draft = by_law(draft, "analysis.limit", evident, way, f=body, L=value)
     return work.restated(draft, way.tends(body, value), goal.claim).by(evident)
+
+
+def by_order(work: Work, goal: Goal) -> Proof:
+    """A weak relation between limits by one approach follows from that between their bodies."""
+    found = atoms(("limit", "limit_up"), goal.claim, *plain(goal))
+    if goal.claim.op not in ("le", "ge", "eq") or not found:
+        raise Stuck(goal)
+    way, draft = _opened(goal, found[0])[0], Draft(goal)
+    # A name that a hypothesis gives to a limit stands for it.
+    names = {b: a for h in plain(goal) if h.op == "eq" for a, b in (h.args, h.args[::-1]) if a in found and b.op == "var"}
+    bodies = {term: body_at(term.args[0], way.x) for term in found}
+    f = replaced(replaced(gap(goal.claim)[1], names), bodies)
+    for side in (f, -f) if goal.claim.op == "eq" else (f,):
+        draft, value = limit(work, draft, way, side)
+        draft = eventually(work, draft, way, side >= 0)
+        draft = by_law(draft, "calculus.order", evident, way, f=side, L=value)
+    return draft.by(work.show)

@@ -6,8 +6,8 @@ steps can be made the proof of whatever they have shown.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -25,7 +25,7 @@ from derivations.search.structures.atoms import atoms, by_algebra, evident, expo
 from derivations.search.structures.instances import instantiated
 from derivations.terms import BINDERS, COMPARISONS, TRUE, Term, all_of, apply, eq, negate
 from derivations.terms.approach import Approach
-from derivations.terms.binding import alike
+from derivations.terms.binding import alike, skeleton
 
 #: A draft that has shown something about a term, such as its value, with the term that it found.
 Found: TypeAlias = tuple[Draft, Term]
@@ -88,8 +88,14 @@ def in_one_spelling(draft: Draft) -> Draft:
     return draft
 
 
+def in_like_names(*terms: Term) -> list[Term]:
+    """The terms, with the parts that differ only in the names of bound variables written in one way."""
+    firsts = _namesakes(*terms)
+    return [replaced(term, firsts) for term in terms]
+
+
 def simplified(goal: Goal, term: Term) -> Term:
-    return ring(goal).simplify(replaced(term, _namesakes(term)))
+    return ring(goal).simplify(*in_like_names(term))
 
 
 def tidy(goal: Goal, term: Term) -> Term:
@@ -105,9 +111,8 @@ class Work:
     methods: Methods
     #: The conditions that a method needed and could not show. They may hold nearer to a point.
     missed: list[Term] = field(default_factory=list)
-    #: The limits that are being looked for, and those that were not found under some hypotheses.
-    trying: set[Term] = field(default_factory=set)
-    no_limit: set[tuple[Term, tuple[Term, ...]]] = field(default_factory=set)
+    _under_way: set[object] = field(default_factory=set)
+    _undone: set[object] = field(default_factory=set)
     _failed: set[Goal] = field(default_factory=set)
 
     def show(self, goal: Goal) -> Proof:
@@ -144,12 +149,11 @@ class Work:
             draft = self.rewritten(draft, [goal.claim], ("call", "derivative"))
             draft = in_one_spelling(instantiated(draft, guessing=False))
         draft = self.methods.laws(self, draft)
-        own = frozenset().union(*map(opaque_parts, (draft.goal.claim,)))
-        closed = any(part.op in BINDERS for part in own)
+        closed = bool(atoms(("call", "E", "P", *WITH_BINDERS), draft.goal.claim))
         kept = (h for h in plain(draft.goal) if closed or operators(h).isdisjoint(WITH_BINDERS))
-        return draft.keep(kept).by(self._numbers)
+        return draft.keep(kept).by(self.numbers)
 
-    def _numbers(self, goal: Goal) -> Proof:
+    def numbers(self, goal: Goal) -> Proof:
         for normalise in (True, False) if goal.claim.op == "eq" else (False,):
             with suppress(Stuck):
                 return arith(goal, 1, (normalise,))
@@ -175,6 +179,25 @@ class Work:
             self.missed.append(goal.claim)
             raise
 
+    @contextmanager
+    def once(self, goal: Goal, task: Term) -> Iterator[None]:
+        """Fails if the task is under way, or has failed from the same hypotheses."""
+        key = skeleton(task), frozenset(h for h in goal.hypotheses if h.op != "forall" or h.args[2].op != "exists")
+        if key[0] in self._under_way or key in self._undone:
+            raise Stuck(goal)
+        self.search.spend(goal, 1)
+        self._under_way.add(key[0])
+        try:
+            yield
+        except Stuck:
+            self._undone.add(key)
+            raise
+        finally:
+            self._under_way.discard(key[0])
+
+    def value_of(self, draft: Draft, term: Term) -> Found:
+        return self.methods.values[term.op](self, draft, term)
+
     def _branch(self, draft: Draft, kink: Term) -> Found:
         for test, value in branches(kink):
             with suppress(Stuck):
@@ -196,7 +219,7 @@ class Work:
                 if term.op in KINKS:
                     inner, value = self._branch(start, term)
                 else:
-                    inner, value = self.methods.values[term.op](self, start, term)
+                    inner, value = self.value_of(start, term)
             except (Stuck, TooLarge):
                 tried.add(term)
                 continue
@@ -256,5 +279,5 @@ class Work:
 
     def have_all(self, draft: Draft, conditions: Iterable[Term]) -> Draft:
         for condition in conditions:
-            draft = draft.have(all_of((condition,)), self.needed)
+            draft = draft.have(condition, self.needed)
         return draft

@@ -86,8 +86,17 @@ def _logarithm_facts(term: Term, u: Term) -> list[Term]:
     return [implies(u > 0, same_order(u, ONE, term, ZERO))]
 
 
-def _on_the_circle(u: Term) -> Term:
-    return eq(apply("sin", u) ** 2 + apply("cos", u) ** 2, 1)
+def _sine_facts(term: Term, u: Term) -> list[Term]:
+    on_the_circle = eq(term**2 + apply("cos", u) ** 2, 1)
+    near_zero = implies(all_of((-PI < u, u < PI)), same_order(u, ZERO, term, ZERO))
+    values = (implies(eq(u, at), eq(term, value)) for at, value in ((PI / 2, 1), (PI, 0), (-PI, 0)))
+    return [term >= -1, term <= 1, on_the_circle, near_zero, *values]
+
+
+def _cosine_facts(term: Term, u: Term) -> list[Term]:
+    near_zero = implies(all_of((-PI <= u, u <= PI)), same_order(apply("abs", u), PI / 2, ZERO, term))
+    values = (implies(eq(u, at), eq(term, value)) for at, value in ((ZERO, 1), (PI, -1)))
+    return [term >= -1, term <= 1, near_zero, *values]
 
 
 define(
@@ -238,7 +247,7 @@ define(
     Operator(
         "sin",
         "n",
-        facts=lambda term, u: [term >= -1, term <= 1, _on_the_circle(u), implies(eq(u, 0), eq(term, 0))],
+        facts=_sine_facts,
         real=RealFunction(
             r"\sin",
             _only(0, 0),
@@ -252,7 +261,7 @@ define(
     Operator(
         "cos",
         "n",
-        facts=lambda term, u: [term >= -1, term <= 1, implies(eq(u, 0), eq(term, 1))],
+        facts=_cosine_facts,
         real=RealFunction(
             r"\cos",
             _only(0, 1),

@@ -1,0 +1,320 @@
+"""Relations between integrals, or between series, that have no closed form."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import permutations, product
+
+from derivations.kernel import Goal, Proof, gap
+from derivations.kernel.algebra import branches
+from derivations.kernel.polynomials import TooLarge
+from derivations.search.calculus import ranges, series
+from derivations.search.calculus.antiderivatives import monomials, quotient, rate
+from derivations.search.calculus.estimates import guesses
+from derivations.search.calculus.integrals import by_antiderivative
+from derivations.search.calculus.totals import TOTALS, combined, exists, opened, ordered, with_body
+from derivations.search.calculus.work import Found, Work, in_one_spelling, law, learnt, plain, simplified, tidy
+from derivations.search.drafts import Draft, Stuck, step
+from derivations.search.scalar.forms import KINKS
+from derivations.search.structures.atoms import atoms, evident, exposed, linear_in, new, replaced
+from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, NotDifferentiable, Term, apply, eq, negate, sqrt, substitute, total
+from derivations.terms.approach import series as series_of
+from derivations.terms.binders import body_at, range_at
+from derivations.terms.binding import alike
+
+_ALL = (*TOTALS, "oriented")
+_MOST_REWRITES = 24
+
+
+def _totals(goal: Goal, ops: tuple[str, ...] = TOTALS) -> list[Term]:
+    return atoms(ops, goal.claim, *plain(goal))
+
+
+def _same_range(a: Term, b: Term) -> bool:
+    return a.op == b.op and alike(*(whole.rebuild(*whole.args[:2], ZERO) for whole in (a, b)))
+
+
+# Writing the totals over common ranges
+
+
+def _in_plain_form(work: Work, draft: Draft, whole: Term) -> Found:
+    """Over an open interval, and with formulas for the functions that have them."""
+    if whole.op == "oriented":
+        return ranges.directed(work, draft, whole)
+    with suppress(Stuck):
+        if whole.op == "integral" and (standard := ranges.over_open_interval(draft.goal, whole)) is not whole:
+            return ranges.same_range(work, draft, standard, whole, *ranges.ends(draft.goal, whole)), standard
+    x, where, body = opened(draft.goal, whole)
+    draft, formula = work.throughout(draft, x, where, body, kinks=True)
+    if formula is body:
+        raise Stuck(draft.goal)
+    other = with_body(whole, x, formula)
+    return combined(work, draft.have(exists(whole), work.show), other, [(ONE, whole)]), other
+
+
+def _with_plain_argument(work: Work, draft: Draft, whole: Term) -> Found:
+    """Take for the variable the argument that all unknown functions have."""
+    goal = draft.goal
+    x, where, body = opened(goal, whole)
+    arguments = {arg for part in atoms(("call", "derivative"), body) for arg in part.args if x in arg.free}
+    inner = max(arguments, key=lambda arg: arg.order, default=x)
+    if inner is x or whole.op == "oriented" or not inner.is_number:
+        raise Stuck(goal)
+    inside = goal.assuming(where)
+    speed = rate(inside, inner, x)
+    if x in speed.free:
+        return _by_substitution(work, draft, whole, x, inner, speed)
+    if len(arguments) > 1:
+        raise Stuck(goal)
+    offset, y = tidy(goal, substitute(inner, {x: ZERO})), new("y", goal, whole, x)
+    back = substitute(substitute(substitute(body, {inner: y}), {x: tidy(goal, (y - offset) / speed)}), {y: x})
+    if whole.op == "series":
+        known = series_of(x, tidy(goal, series.start(whole) + offset), back)
+        if speed is not ONE:
+            raise Stuck(goal)
+        return series.shifted(work, draft, whole, known), known
+    images = [None if end is None else tidy(goal, substitute(inner, {x: end})) for end in ranges.ends(goal, whole)]
+    known = ranges.between(x, *(images if work.holds(goal, speed > 0) else images[::-1]), back)
+    with suppress(Stuck):
+        draft = ranges.substituted(work, draft, whole, known, tidy(goal, 1 / speed), tidy(goal, -offset / speed))[0]
+    draft, value = ranges.substituted(work, draft, known, whole, speed, offset)
+    return draft, tidy(goal, value)
+
+
+def _by_substitution(work: Work, draft: Draft, whole: Term, x: Term, inner: Term, speed: Term) -> Found:
+    """The integral of g(inner) * inner' is one of g."""
+    goal = draft.goal
+    if whole.op != "integral":
+        raise Stuck(goal)
+    (low, high), y = ranges.ends(goal, whole), new("y", goal, whole, x)
+    inside = goal.assuming(range_at(whole, x))
+    outer = replaced(quotient(inside, body_at(whole, x), speed), {simplified(inside, inner): y, inner: y})
+    if x in outer.free or low is None or high is None:
+        raise Stuck(goal)
+    first = tidy(goal, substitute(inner, {x: low}))
+    primitive = apply("oriented", apply("lambda", y, TRUE, outer), first, inner)
+    draft, value = by_antiderivative(work, draft, whole, x, primitive)
+    return work.evaluated(draft, value)[0], value
+
+
+def _at_common_points(work: Work, draft: Draft, whole: Term) -> Found:
+    """Cut the range where that of another total ends."""
+    goal = draft.goal
+    for other in _totals(goal):
+        if other.op == whole.op == "series":
+            first, later = series.start(whole), series.start(other)
+            if not work.holds(goal, later <= first) and work.holds(goal, first <= later):
+                draft, head = series.split(work, draft.have(exists(whole), work.show), whole, later)
+                return draft, head + series_of(whole.args[0], later, whole.args[2])
+        elif other.op == whole.op == "integral":
+            for point in (end for end in ranges.ends(goal, other) if end is not None):
+                if all(ranges.is_inside(work, goal, whole, point)):
+                    return ranges.cut(work, draft, whole, point), total(ranges.pieces(goal, whole, point))
+    raise Stuck(goal)
+
+
+def _with_same_ends(work: Work, draft: Draft, whole: Term) -> Found:
+    for other in _totals(draft.goal, ("integral",)) if whole.op == "integral" else ():
+        x, where, body = opened(draft.goal, whole, other)
+        if (on := range_at(other, x)).order < where.order:
+            pairs = list(zip(*(ranges.ends(draft.goal, each) for each in (whole, other)), strict=True))
+            if all(a is b or (a is not None and b is not None and work.holds(draft.goal, eq(a, b))) for a, b in pairs):
+                moved = whole.rebuild(x, on, body)
+                return ranges.same_range(work, draft, whole, moved, None, None), moved
+    raise Stuck(draft.goal)
+
+
+def _put(work: Work, draft: Draft, old: Term, found: Found) -> Draft:
+    inner, value = found
+    return learnt(draft, inner, eq(old, value), work.show).then("rewrite", old, value, by=evident)
+
+
+def _aligned(work: Work, draft: Draft) -> Draft:
+    tried = set[tuple[object, Term]]()
+    methods = (_in_plain_form, work.value_of, _with_plain_argument, _with_same_ends, _at_common_points)
+    for _ in range(_MOST_REWRITES):
+        draft = in_one_spelling(draft)
+        for method, whole in product(methods, _totals(draft.goal, _ALL)):
+            if (method, whole) not in tried:
+                tried.add((method, whole))
+                with suppress(Stuck, TooLarge, NotDifferentiable):
+                    bound = method if method == work.value_of else partial(method, work)
+                    draft = _put(work, draft, whole, bound(Draft(draft.goal), whole))
+                    break
+        else:
+            break
+    return draft
+
+
+# Facts about the totals
+
+
+def signed(work: Work, draft: Draft, whole: Term) -> Draft:
+    """That a total has the sign of its body, if that has one."""
+    x, where, body = opened(draft.goal, whole)
+    zero = with_body(whole, x, ZERO)
+    for low, high in ((zero, whole), (whole, zero)):
+        if work.holds(draft.goal.assuming(where), body_at(low, x) <= body_at(high, x)):
+            inner = combined(work, Draft(draft.goal), zero, [(ZERO, whole)])
+            return learnt(draft, ordered(work, inner, low, high), whole >= 0 if low is zero else whole <= 0, work.show)
+    return draft
+
+
+def bounded(work: Work, draft: Draft, whole: Term) -> Iterator[Draft]:
+    """Ever more bounds on a total, from bounds on its body."""
+    x, where, body = opened(draft.goal, whole)
+    inside = draft.goal.assuming(where)
+    for guess in guesses(work, inside, x, body):
+        other = with_body(whole, x, guess)
+        for low, high in ((whole, other), (other, whole)):
+            if work.holds(inside, body_at(low, x) <= body_at(high, x)):
+                with suppress(Stuck):
+                    inner, value = _reduced(work, Draft(draft.goal), other)
+                    fact = whole <= value if low is whole else value <= whole
+                    draft = learnt(draft, ordered(work, inner, low, high), fact, work.show)
+                    yield draft
+
+
+def _reduced(work: Work, draft: Draft, whole: Term) -> Found:
+    """A total as a combination of those of its monomials, with values for those that have one."""
+    with suppress(Stuck):
+        return work.value_of(draft, whole)
+    x, where, body = opened(draft.goal, whole)
+    parts = [(c, with_body(whole, x, term)) for c, term in monomials(draft.goal.assuming(where), body, x)]
+    if [part.args[2] for _, part in parts] in ([body], []):
+        return draft, whole
+    try:
+        draft = combined(work, draft, whole, parts)
+    except Stuck:
+        return draft, whole
+    values = []
+    for c, part in parts:
+        value = part
+        with suppress(Stuck):
+            draft, value = work.value_of(draft, part)
+        values.append(c * value)
+    return draft, total(values)
+
+
+def _pointwise(work: Work, draft: Draft) -> Iterator[Draft]:
+    """Join the totals over each range into one, less some multiple of each that a hypothesis speaks of."""
+    goal = draft.goal
+    own, difference = atoms(TOTALS, goal.claim), gap(goal.claim)[1]
+    found = linear_in(goal, difference, own)
+    weights = dict(zip(own, found[1], strict=True)) if found else _tangent_weights(goal, difference, own)
+    joined = []
+    for first in (whole for k, whole in enumerate(own) if not any(_same_range(whole, other) for other in own[:k])):
+        parts = [(weights[whole], whole) for whole in own if _same_range(whole, first)]
+        others = [whole for whole in _totals(goal) if whole not in own and _same_range(whole, first)][:2]
+        x, where, _ = opened(goal, first, difference)
+        for extra in product((ZERO, ONE, -ONE), repeat=len(others)):
+            used = [*parts, *((c, whole) for c, whole in zip(extra, others, strict=True) if c is not ZERO)]
+            body = tidy(goal.assuming(where), total(c * body_at(whole, x) for c, whole in used))
+            whole = with_body(first, x, body)
+            more = combined(work, draft, whole, used)
+            with suppress(Stuck):
+                draft = work.value_of(more, whole)[0]
+                break
+            if (sign := signed(work, more, whole)) is not more:
+                draft = sign
+                break
+            if not any(c is not ZERO for c in extra):
+                draft = more
+                joined.append(whole)
+    yield draft
+    for whole in joined:
+        for draft in bounded(work, draft, whole):  # noqa: B020
+            yield draft
+
+
+def _tangent_weights(goal: Goal, difference: Term, own: list[Term]) -> dict[Term, Term]:
+    """The claim's rate of change in each total, as in Jensen's inequality."""
+    slot = new("slot", goal)
+    try:
+        rates = {whole: rate(goal, replaced(difference, {whole: slot}), slot) for whole in own}
+    except NotDifferentiable:
+        raise Stuck(goal) from None
+    return {whole: substitute(value, {slot: whole}) for whole, value in rates.items()}
+
+
+def _cauchy_schwarz(work: Work, draft: Draft) -> Iterator[Draft]:
+    goal = draft.goal
+    found = _totals(goal, ("integral",))
+    for mixed, square in permutations(found, 2):
+        x, where, body = opened(goal, mixed, square)
+        f = body_at(square, x)
+        if not _same_range(mixed, square) or f.op != "pow" or f.args[1].data != 2:
+            continue
+        f, inside = f.args[0], goal.assuming(where)
+        g = body if f.op == "abs" and f.args[0] is body else quotient(inside, body, f)
+        if f.op == "abs" and g is not body:
+            g = quotient(inside, body, f.args[0]) if "abs" not in {p.op for p in exposed(body)} else g
+        if any(x in d.args[1].free for d in atoms(["div"], g)) and "call" in {p.op for p in exposed(g)}:
+            continue
+        if body.op == "abs":
+            f, g = apply("abs", f), apply("abs", quotient(inside, body.args[0], f))
+        with suppress(Stuck):
+            ff, gg, fg = (with_body(mixed, x, each) for each in (f**2, g**2, apply("mul", f, g)))
+            more = combined(work, combined(work, draft, ff, [(ONE, square)]), fg, [(ONE, mixed)])
+            twins = (t for t in found if _same_range(t, gg) and work.holds(inside, eq(body_at(t, x), g**2)))
+            twin = next(twins, None)
+            more = work.value_of(more, gg)[0] if twin is None else combined(work, more, gg, [(ONE, twin)])
+            more = law(more, "means.cauchy_schwarz_integral", work.show, x, R=where, f=f, g=g)
+            yield signed(work, signed(work, more, ff), gg)
+
+
+def _expanded(work: Work, draft: Draft) -> Iterator[Draft]:
+    """Multiply each body out, and then add the signs and the bounds of what is left."""
+    for whole in _totals(draft.goal):
+        if whole in _totals(draft.goal) and (found := _reduced(work, Draft(draft.goal), whole))[1] is not whole:
+            draft = _put(work, draft, whole, found)
+    draft = in_one_spelling(draft)
+    for whole in _totals(draft.goal):
+        with suppress(Stuck):
+            draft = signed(work, draft, whole)
+    yield draft
+    yield from _cauchy_schwarz(work, draft)
+    for whole in atoms(TOTALS, draft.goal.claim):
+        for draft in bounded(work, draft, whole):  # noqa: B020
+            yield draft
+
+
+def closed(work: Work, draft: Draft) -> Proof:
+    """Arithmetic, with what has been shown of the totals."""
+    draft = in_one_spelling(draft)
+    return draft.keep(plain(draft.goal)).by(work.numbers)
+
+
+def _open_test(work: Work, goal: Goal) -> Term | None:
+    """What has to be told apart first: the direction of an integral, or the branch of a kink around one."""
+    for _, a, b in (whole.args for whole in _totals(goal, ("oriented",))):
+        if not (work.holds(goal, a <= b) or work.holds(goal, b <= a)):
+            return a <= b
+    for kink in (kink for kink in atoms(KINKS, goal.claim) if atoms(_ALL, kink)):
+        test = branches(kink)[0][0]
+        if not (work.holds(goal, test) or work.holds(goal, negate(test))):
+            return test
+    return None
+
+
+#: More facts about the totals of a goal, as ever longer drafts.
+Facts = Callable[[Work, Draft], Iterator[Draft]]
+
+
+def compare(work: Work, goal: Goal, *more: Facts) -> Proof:
+    if goal.claim.op not in COMPARISONS or not atoms(_ALL, goal.claim, *plain(goal)):
+        raise Stuck(goal)
+    if (test := _open_test(work, goal)) is not None:
+        return step(goal, "cases", test, by=lambda case: compare(work, case, *more))
+    kinks = [kink for kink in atoms(KINKS, goal.claim) if atoms(_ALL, kink)]
+    draft = _aligned(work, work.rewritten(Draft(goal), kinks, KINKS))
+    if _open_test(work, draft.goal) is not None and draft.goal != goal:
+        return draft.by(lambda left: compare(work, left, *more))
+    for facts in (lambda *_: iter([draft]), *more, _pointwise, _cauchy_schwarz, _expanded):
+        with suppress(Stuck, TooLarge):
+            for informed in facts(work, draft):
+                with suppress(Stuck):
+                    return closed(work, informed)
+    if draft.steps and not _totals(draft.goal):
+        return draft.by(work.search.solve)
+    raise Stuck(goal)

@@ -1,0 +1,77 @@
+"""Inequalities about unknown functions, from what is known of their derivatives."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from derivations.kernel import Goal, Proof, gap
+from derivations.search.calculus.derivatives import slope
+from derivations.search.calculus.nearby import arbitrary
+from derivations.search.calculus.work import Work, law, plain, proof_of, tidy
+from derivations.search.drafts import Draft, Stuck, step
+from derivations.search.scalar.forms import KINKS
+from derivations.search.structures.atoms import atoms, replaced
+from derivations.terms import COMPARISONS, ZERO, Term, all_of, apply, substitute
+from derivations.terms.approach import has_slope
+from derivations.terms.binders import function
+
+MAX_ORDER = 4
+_UNKNOWN = ("call", "derivative", "oriented")
+
+
+def _arguments(*terms: Term) -> list[Term]:
+    return list(dict.fromkeys(a for part in atoms(_UNKNOWN, *terms) for a in part.args if a.is_number))
+
+
+def _moves(goal: Goal, f: Term) -> Iterator[tuple[Term, Term]]:
+    """A variable, and a value of it at which two arguments of the unknown functions meet."""
+    own = _arguments(f)
+    for moving in own:
+        for x in sorted(moving.free, key=lambda v: v.order):
+            for other in dict.fromkeys((*own, *_arguments(*plain(goal)))):
+                difference = tidy(goal, moving - other)
+                anchor = tidy(goal, x - difference)
+                if x.op == "var" and other is not moving:
+                    yield from ((x, a) for a in (anchor, ZERO) if x not in a.free and tidy(goal, substitute(difference, {x: a})) is ZERO)
+
+
+def _from_anchor(work: Work, goal: Goal, x: Term, anchor: Term, order: int) -> Proof:
+    """The claim holds at the anchor, and its gap grows on the way from there to x."""
+    if not (work.holds(goal, anchor <= x) or work.holds(goal, x <= anchor)):
+        return step(goal, "cases", anchor <= x, by=partial(_from_anchor, work, x=x, anchor=anchor, order=order))
+    side = 1 if work.holds(goal, anchor <= x) else -1
+    draft = work.rewritten(Draft(goal), [goal.claim], KINKS)
+    relation, f = gap(draft.goal.claim)
+    t = arbitrary(draft.goal)
+    (low, high), body = (anchor, x)[::side], substitute(f if side > 0 else -f, {x: t})
+    closed, inner = all_of((low <= t, t <= high)), all_of((low < t, t < high))
+    inside, change = slope(work, Draft(draft.goal.assuming(closed)), function(t, body), t)
+    sloped = Proof("fix", (t,), (proof_of(inside, has_slope(function(t, body), t, change)),))
+    strict = relation == "lt" and work.holds(goal, low < high)
+    rises = by_slopes(work, draft.goal.assuming(inner).showing(apply("lt" if strict else "le", 0, change)), order - 1, (t, anchor))
+    by = [work.show, lambda _: sloped, lambda _: Proof("fix", (t,), (rises,))]
+    draft = law(draft, f"calculus.{'strictly_' * strict}rising", by, t, f=body, g=change, a=low, b=high)
+    there = substitute(f, {x: anchor})
+    return work.evaluated(draft, there)[0].by(work.show)
+
+
+def by_slopes(work: Work, goal: Goal, order: int = MAX_ORDER, move: tuple[Term, Term] | None = None) -> Proof:
+    if move is not None:
+        with suppress(Stuck):
+            return work.show(goal)
+    if goal.claim.op not in COMPARISONS or goal.claim.op == "ne" or order == 0:
+        raise Stuck(goal)
+    relation, f = gap(goal.claim)
+    sizes = [size for size in atoms(["abs"], f) if atoms(_UNKNOWN, size) and size.args[0].op == "add"]
+    if relation == "eq" or sizes:
+        draft = Draft(goal)
+        for sign in (1, -1):
+            half = replaced(f, {sizes[0]: sign * sizes[0].args[0]}) if sizes else sign * f
+            draft = draft.have(apply("lt" if relation == "lt" else "le", 0, half), partial(by_slopes, work, order=order))
+        return draft.by(work.show)
+    for x, anchor in [move] if move else dict.fromkeys(_moves(goal, f)):
+        there = work.evaluated(Draft(goal), substitute(f, {x: anchor}))[1]
+        with suppress(Stuck):
+            if work.holds(goal, there >= 0):
+                return _from_anchor(work, goal, x, anchor, order)
+    raise Stuck(goal)
