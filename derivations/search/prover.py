@@ -25,7 +25,7 @@ from derivations.search import (
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.expectation import closing
 from derivations.search.scalar.search import ScalarSearch
-from derivations.search.strategy import Budget, Strategy
+from derivations.search.strategy import Budget, Search, Strategy
 from derivations.search.structures.atoms import by_algebra, evident, ground, one_name_each, operators
 from derivations.search.structures.strategies import AFTER, BEFORE, LAST
 from derivations.terms import BINDERS, COMPARISONS, FUNCTIONS, MOMENTS, TermError, fresh
@@ -153,7 +153,11 @@ class Prover:
         return self.one_pass(goal, thorough=True)
 
     def one_pass(self, goal: Goal, *, thorough: bool) -> Proof:
-        return _Pass(self, thorough, {}).again(goal)
+        return self.search(thorough=thorough).again(goal)
+
+    def search(self, *, thorough: bool) -> Search:
+        """The engine as a strategy sees it, at the start of a pass."""
+        return _Pass(self, thorough, {})
 
     def scalar(self, goal: Goal, depth: int = 6) -> Proof:
         """A proof that takes expectations, sums and unknown functions as opaque numbers."""

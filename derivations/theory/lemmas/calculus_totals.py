@@ -50,6 +50,14 @@ def _by_induction(goal: Goal, variable: Term, first: Term, base: Tactic, onward:
 # Powers and factorials
 
 
+def _parity(goal: Goal) -> Proof:
+    def onward(case: Goal) -> Proof:
+        draft = Draft(case).then("extensionality", *_whole(apply("add", j - 1, 1) / 2, j / 2))
+        return draft.then("extensionality", *_whole((j - 1) / 2 + 1, (j + 1) / 2)).by(hard)
+
+    return Draft(goal).keep(_NATURAL).by(lambda left: _by_induction(left, n, ZERO, hard, onward))
+
+
 def _next_power(goal: Goal) -> Proof:
     def at_zero(case: Goal) -> Proof:
         first = lambda left: Draft(left).then("rewrite", n, ZERO).by(by_algebra)  # noqa: E731
@@ -58,8 +66,8 @@ def _next_power(goal: Goal) -> Proof:
     def negative(case: Goal) -> Proof:
         draft = Draft(case).then("fact", "negative_base", (c, n)).then("fact", "negative_base", (c, n + 1))
         even, odd = (apply("integer", e / 2) for e in (n, n + 1))
-        parity = all_of((any_of((even, odd)), apply("not", all_of((even, odd)))))
-        draft = draft.have(parity, lambda left: Draft(left).keep(_whole(n)).by(partial(arith, effort=9)))
+        draft = draft.then("fact", "integer_gap", (n / 2, (n + 1) / 2))
+        draft = draft.have(any_of((even, odd)), _parity)
         draft = draft.have(eq((-c) ** (n + 1), -c * (-c) ** n), by_algebra)
         return draft.have(apply("integer", n + 1)).by(hard)
 
@@ -319,7 +327,7 @@ def _with_last_terms(draft: Draft, *sums: Term) -> Draft:
 
 
 def _same_sums(draft: Draft, first: Term, second: Term) -> Draft:
-    return draft.have(eq(first, second), lambda goal: step(goal, "congruence", y, by=by_algebra))
+    return draft.have(eq(first, second), lambda goal: step(goal, "congruence", t, by=by_algebra))
 
 
 @proves("calculus.first_of_sum", "taking off the first term", [*_whole(a, b), a <= b], eq(_sum(a, b), call("f", a) + _sum(a + 1, b)))
@@ -508,7 +516,7 @@ def _first_terms(goal: Goal) -> Proof:
 @proves(
     "calculus.first_term",
     "taking off the first term",
-    [*_whole(a), eq(b, a + 1), _EITHER],
+    [*_whole(a, b), eq(b, a + 1), _EITHER],
     all_of((*_EITHER.args, eq(_series("f"), call("f", a) + _series("f", b)))),
 )
 def _first_term(goal: Goal) -> Proof:
