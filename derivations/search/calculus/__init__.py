@@ -26,6 +26,7 @@ from derivations.search.structures.atoms import atoms, operators
 METHODS = Methods(
     values={
         "call": derivatives.defined_value,
+        "value": derivatives.applied_value,
         "derivative": derivatives.derivative_value,
         "limit": limits.limit_value,
         "limit_up": limits.limit_value,
@@ -45,7 +46,7 @@ METHODS = Methods(
     limit=limits.limit,
     laws=laws.with_laws,
 )
-_WORKED_OUT = tuple(op for op in METHODS.values if op != "call")
+_WORKED_OUT = tuple(op for op in METHODS.values if op not in ("call", "value"))
 
 
 def _strategy(tactic: Callable[[Work, Goal], Proof], ops: tuple[str, ...]) -> Strategy:

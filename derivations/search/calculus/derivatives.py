@@ -53,6 +53,12 @@ def defined_value(work: Work, draft: Draft, term: Term) -> Found:
     raise Stuck(draft.goal)
 
 
+def applied_value(_: Work, draft: Draft, term: Term) -> Found:
+    if (value := unfold(term, ["value"])) is term:
+        raise Stuck(draft.goal)
+    return draft.have(eq(term, value), lambda goal: step(goal, "unfold", "value", (goal.claim,))), value
+
+
 def _supposed(work: Work, draft: Draft, f: Term, point: Term) -> Found:
     """An unknown function is differentiable where the hypotheses say so."""
     wanted, value = apply("differentiable_at", f, point), apply("derivative", f, point)

@@ -21,7 +21,7 @@ from derivations.terms.binders import body_at, function, is_indexed, limits, ran
 from derivations.terms.binding import alike
 
 Method = Callable[[Work, Draft, Approach, Term], Found]
-_UNKNOWN = ("call", "derivative", "oriented", "integral", "sum", "prod", "series", "P", "E")
+_UNKNOWN = ("call", "value", "derivative", "oriented", "integral", "sum", "prod", "series", "P", "E")
 
 
 def _is_concrete(x: Term, body: Term) -> bool:

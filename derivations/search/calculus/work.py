@@ -143,10 +143,10 @@ class Work:
     def _arithmetic(self, goal: Goal) -> Proof:
         self.search.spend(goal, 1 / 2)
         draft = Draft(goal)
-        if atoms(("call", "P", "E", *WITH_BINDERS), goal.claim):
+        if atoms(("call", "value", "P", "E", *WITH_BINDERS), goal.claim):
             with suppress(Stuck):
                 return in_one_spelling(draft).by(lambda left: arith(left, 1, (True,)))
-            draft = self.rewritten(draft, [goal.claim], ("call", "derivative"))
+            draft = self.rewritten(draft, [goal.claim], ("call", "derivative", "value"))
             draft = in_one_spelling(instantiated(draft, guessing=False))
         draft = self.methods.laws(self, draft)
         closed = bool(atoms(("call", "E", "P", *WITH_BINDERS), draft.goal.claim))
