@@ -46,11 +46,13 @@ def _from_anchor(work: Work, goal: Goal, x: Term, anchor: Term, order: int) -> P
     (low, high), body = (anchor, x)[::side], substitute(f if side > 0 else -f, {x: t})
     closed, inner = all_of((low <= t, t <= high)), all_of((low < t, t < high))
     inside, change = slope(work, Draft(draft.goal.assuming(closed)), function(t, body), t)
-    sloped = Proof("fix", (t,), (proof_of(inside, has_slope(function(t, body), t, change)),))
-    strict = relation == "lt" and work.holds(goal, low < high)
-    rises = by_slopes(work, draft.goal.assuming(inner).showing(apply("lt" if strict else "le", 0, change)), order - 1, (t, anchor))
-    by = [work.show, lambda _: sloped, lambda _: Proof("fix", (t,), (rises,))]
-    draft = law(draft, f"calculus.{'strictly_' * strict}rising", by, t, f=body, g=change, a=low, b=high)
+    sloped, strict = has_slope(function(t, body), t, change), relation == "lt" and work.holds(goal, low < high)
+    sign = apply("lt" if strict else "le", 0, change)
+    rises = by_slopes(work, draft.goal.assuming(inner).showing(sign), order - 1, (t, anchor))
+    both = all_of((apply("forall", t, closed, sloped), apply("forall", t, inner, sign)))
+    proofs = tuple(Proof("fix", (t,), (proof,)) for proof in (proof_of(inside, sloped), rises))
+    draft = draft.have(both, lambda _: Proof("split", (), proofs))
+    draft = law(draft, f"calculus.{'strictly_' * strict}rising", work.show, t, f=body, g=change, a=low, b=high)
     there = substitute(f, {x: anchor})
     return work.evaluated(draft, there)[0].by(work.show)
 

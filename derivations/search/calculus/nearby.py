@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.bounds import bounds
-from derivations.search.calculus.work import Work, law, proof_of, tidy
+from derivations.search.calculus.work import Work, for_all, law, proof_of, tidy
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import evident, new
 from derivations.terms import COMPARISONS, ONE, TRUE, Term, all_of, apply, conjuncts, log, ne, sqrt, substitute
@@ -115,8 +115,9 @@ def near(
                 raise
             continue
         del work.missed[mark:]
-        proof = Proof("fix", (way.x,), (proof_of(inside, statement, work.show),))
-        return by_law(draft, "calculus.weaken", [evident, lambda _: proof], way, R=known, S=statement), result  # noqa: B023
+        proof = proof_of(inside, statement, work.show)
+        draft = for_all(draft, way.x, apply("and", way.where, known), statement, proof)
+        return by_law(draft, "calculus.weaken", evident, way, R=known, S=statement), result
     raise Stuck(draft.goal)
 
 

@@ -69,6 +69,11 @@ def learnt(draft: Draft, inner: Draft, statement: Term, by: Tactic = evident) ->
     return draft.have(statement, lambda _: proof_of(inner, statement, by))
 
 
+def for_all(draft: Draft, x: Term, where: Term, statement: Term, proof: Proof) -> Draft:
+    """Go on with a statement for each x in a range, given its proof from this goal's hypotheses and the range."""
+    return draft.have(apply("forall", x, where, statement), lambda _: Proof("fix", (x,), (proof,)))
+
+
 def law(draft: Draft, name: str, by: Tactic | Sequence[Tactic], x: Term, /, **values: Term) -> Draft:
     """As `use`, with each unknown function given as a term in x."""
     unknowns = lemma(name).unknowns
@@ -252,8 +257,7 @@ class Work:
         inner, value = self.evaluated(Draft(draft.goal.assuming(where)), body, kinks=kinks)
         if value is body:
             return draft, body
-        proof = Proof("fix", (x,), (proof_of(inner, eq(body, value)),))
-        return draft.have(apply("forall", x, where, eq(body, value)), lambda _: proof), value
+        return for_all(draft, x, where, eq(body, value), proof_of(inner, eq(body, value))), value
 
     def restated(self, draft: Draft, known: Term, wanted: Term) -> Draft:
         """From one statement to another with the same operator, whose arguments are equal."""
