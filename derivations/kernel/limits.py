@@ -73,11 +73,21 @@ class _Expansion:
             raise _NoLimit
         return Leading(base.c**e, (base.scale[0] * e, base.scale[1] * e))
 
+    def _falls(self, factors: tuple[Term, ...]) -> bool:
+        """Whether one factor is (1/t)^(c + o(1)), for a c that more than makes up for the others' growth."""
+        powers = [factor for factor in factors if factor.op == "exp" and self._t in factor.free]
+        if len(powers) != 1 or (u := self.leading(powers[0].args[0])).scale != _LOGARITHMIC:
+            return False
+        others = sum(self.leading(factor).scale[0] for factor in factors if factor is not powers[0])
+        return others != 0 and self._positive(-u.c - others)
+
     def leading(self, term: Term) -> Leading:
         if self._t not in term.free:
             return Leading(term, _FLAT)
         if term is self._t:
             return Leading(ONE, (Fraction(-1), Fraction(0)))
+        if term.op == "mul" and self._falls(term.args):
+            return Leading(ZERO, _FLAT)
         parts = [self.leading(arg) for arg in term.args]
         u = parts[0]
         match term.op:

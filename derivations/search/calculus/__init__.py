@@ -18,10 +18,10 @@ from derivations.search.calculus import (
     staircase,
     tails,
 )
-from derivations.search.calculus.work import Methods, Work, in_one_spelling, plain
+from derivations.search.calculus.work import Methods, Work, plain
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.strategy import Search, Strategy
-from derivations.search.structures.atoms import atoms, operators
+from derivations.search.structures.atoms import one_name_each, atoms, operators
 
 METHODS = Methods(
     values={
@@ -64,7 +64,7 @@ def _by_values(work: Work, goal: Goal) -> Proof:
     """Work out the derivatives, limits, integrals and series, and prove what is left."""
     found = [formula for formula in (goal.claim, *plain(goal)) if atoms(_WORKED_OUT, formula)]
     draft = work.rewritten(Draft(goal), [goal.claim, *found] if found else [], METHODS.values)
-    draft = in_one_spelling(draft)
+    draft = one_name_each(draft)
     if not draft.steps:
         raise Stuck(goal)
     with suppress(Stuck):

@@ -13,10 +13,10 @@ from derivations.search.calculus.antiderivatives import monomials, quotient, rat
 from derivations.search.calculus.estimates import guesses
 from derivations.search.calculus.integrals import by_antiderivative
 from derivations.search.calculus.totals import TOTALS, combined, exists, opened, ordered, with_body
-from derivations.search.calculus.work import Found, Work, in_one_spelling, law, learnt, plain, simplified, tidy
+from derivations.search.calculus.work import Found, Work, law, learnt, plain, simplified, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
-from derivations.search.structures.atoms import atoms, evident, exposed, linear_in, new, replaced
+from derivations.search.structures.atoms import one_name_each, atoms, evident, exposed, linear_in, new, replaced
 from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, NotDifferentiable, Term, apply, eq, negate, sqrt, substitute, total
 from derivations.terms.approach import series as series_of
 from derivations.terms.binders import body_at, range_at
@@ -133,7 +133,7 @@ def _aligned(work: Work, draft: Draft) -> Draft:
     tried = set[tuple[object, Term]]()
     methods = (_in_plain_form, work.value_of, _with_plain_argument, _with_same_ends, _at_common_points)
     for _ in range(_MOST_REWRITES):
-        draft = in_one_spelling(draft)
+        draft = one_name_each(draft)
         for method, whole in product(methods, _totals(draft.goal, _ALL)):
             if (method, whole) not in tried:
                 tried.add((method, whole))
@@ -227,6 +227,24 @@ def _pointwise(work: Work, draft: Draft) -> Iterator[Draft]:
             yield draft
 
 
+def _by_endpoint(work: Work, draft: Draft) -> Iterator[Draft]:
+    """The bound that the claim puts on an integral, as a function of one end, may serve as an antiderivative."""
+    goal = draft.goal
+    own = atoms(["integral"], goal.claim)
+    if len(own) != 1 or (found := linear_in(goal, gap(goal.claim)[1], own)) is None:
+        return
+    (whole,), bound = own, quotient(goal, -found[0], found[1][0])
+    x, where, body = opened(goal, whole, bound)
+    for end, side in zip(ranges.ends(goal, whole), (-1, 1), strict=True):
+        if end is not None and end.op == "var" and end in bound.free - body.free:
+            primitive = substitute(side * bound, {end: x})
+            other = with_body(whole, x, rate(goal.assuming(where), primitive, x))
+            for low, high in ((whole, other), (other, whole)):
+                if work.holds(goal.assuming(where), body_at(low, x) <= body_at(high, x)):
+                    more, value = by_antiderivative(work, draft, other, x, primitive)
+                    yield ordered(work, work.evaluated(more, value)[0], low, high)
+
+
 def _tangent_weights(goal: Goal, difference: Term, own: list[Term]) -> dict[Term, Term]:
     """The claim's rate of change in each total, as in Jensen's inequality."""
     slot = new("slot", goal)
@@ -268,7 +286,7 @@ def _expanded(work: Work, draft: Draft) -> Iterator[Draft]:
     for whole in _totals(draft.goal):
         if whole in _totals(draft.goal) and (found := _reduced(work, Draft(draft.goal), whole))[1] is not whole:
             draft = _put(work, draft, whole, found)
-    draft = in_one_spelling(draft)
+    draft = one_name_each(draft)
     for whole in _totals(draft.goal):
         with suppress(Stuck):
             draft = signed(work, draft, whole)
@@ -281,7 +299,7 @@ def _expanded(work: Work, draft: Draft) -> Iterator[Draft]:
 
 def closed(work: Work, draft: Draft) -> Proof:
     """Arithmetic, with what has been shown of the totals."""
-    draft = in_one_spelling(draft)
+    draft = one_name_each(draft)
     return draft.keep(plain(draft.goal)).by(work.numbers)
 
 
@@ -310,8 +328,8 @@ def compare(work: Work, goal: Goal, *more: Facts) -> Proof:
     draft = _aligned(work, work.rewritten(Draft(goal), kinks, KINKS))
     if _open_test(work, draft.goal) is not None and draft.goal != goal:
         return draft.by(lambda left: compare(work, left, *more))
-    for facts in (lambda *_: iter([draft]), *more, _pointwise, _cauchy_schwarz, _expanded):
-        with suppress(Stuck, TooLarge):
+    for facts in (lambda *_: iter([draft]), *more, _pointwise, _cauchy_schwarz, _by_endpoint, _expanded):
+        with suppress(Stuck, TooLarge, NotDifferentiable):
             for informed in facts(work, draft):
                 with suppress(Stuck):
                     return closed(work, informed)

@@ -38,7 +38,7 @@ def _defined(work: Work, inside: Draft, x: Term, *bodies: Term) -> Draft:
 def squeezed(work: Work, draft: Draft, way: Approach, body: Term, source: Approach, *known: Term) -> Found:
     """The body eventually lies between two terms that have a value as their limit, by another approach."""
     low, high, value = known
-    statement = all_of((source.where, low <= body, body <= high))
+    statement = apply("and", source.where, low <= body, body <= high)
 
     def argue(inside: Draft) -> tuple[Draft, Term, None]:
         inside = work.have_all(inside, [source.where])
@@ -78,7 +78,7 @@ def _subsequence(work: Work, draft: Draft, way: Approach, body: Term, source: Ap
     (f, value), x = known, way.x
     for index in (part for part in body.walk() if part.is_number and x in part.free and part is not x):
         if index.op in ("add", "mul", "pow") and alike(substitute(f, {x: index}), body):
-            grows = all_of((substitute(source.where, {x: index}), apply("mul", 2, index) >= x))
+            grows = apply("and", substitute(source.where, {x: index}), apply("mul", 2, index) >= x)
             draft = reaching(work, eventually(work, draft, way, grows), way)
             values = {"D": way.where, "R": source.where, "f": f, "g": index, "c": lift(2), "L": value}
             return law(draft, "calculus.subsequence", work.show, x, **values), value
@@ -122,7 +122,7 @@ def _by_formula(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
         inside, value = work.evaluated(inside, body, way.x, kinks=True)
         if value is body:
             raise Stuck(inside.goal)
-        return inside, all_of((way.where, value <= body, body <= value)), value
+        return inside, apply("and", way.where, value <= body, body <= value), value
 
     draft, formula = near(work, draft, way, argue)
     draft, value = limit(work, draft, way, formula)

@@ -10,7 +10,7 @@ from derivations.kernel.bounds import bounds
 from derivations.search.calculus.work import Work, for_all, law, proof_of, tidy
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import evident, new
-from derivations.terms import COMPARISONS, ONE, TRUE, Term, all_of, apply, conjuncts, log, ne, sqrt, substitute
+from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, log, ne, sqrt, substitute
 from derivations.terms.approach import Approach
 from derivations.terms.binders import body_at, range_at
 
@@ -32,7 +32,7 @@ def reaching(work: Work, draft: Draft, way: Approach) -> Draft:
         r = new("r", goal)
         ends = [end.value for end in bounds(conjuncts(way.where), way.x)]
         if way.point is None:
-            points = [apply("ceil", apply("max", 1 / r, *ends)) + 1]
+            points = [apply("ceil", apply("max", 1 / r, *ends) + 1)]
         else:
             room = [apply("abs", end - way.point) for end in ends if work.holds(goal, ne(end, way.point))]
             points = [way.point + side * apply("min", r, *room) / 2 for side in (1, -1)]
@@ -83,7 +83,8 @@ def _establish(work: Work, draft: Draft, way: Approach, known: Term, wanted: Ter
             stronger = all_of((known, apply("mul", value, f) > 0))
             if work.holds(found.goal.assuming(way.where, stronger), wanted):
                 return by_law(found, "calculus.sign", work.show, way, f=f, L=value, R=known), stronger
-        if tidy(found.goal, value).op != "num" or tidy(found.goal, value).value:
+        if value is not ZERO:
+            work.missed.append(ne(value, 0) if relation == "ne" else value > 0)
             break
     raise Stuck(draft.goal)
 

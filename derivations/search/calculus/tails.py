@@ -10,9 +10,9 @@ from derivations.search.calculus.integrals import by_layers, exceeding
 from derivations.search.calculus.nearby import arbitrary
 from derivations.search.calculus.ranges import between
 from derivations.search.calculus.totals import exists
-from derivations.search.calculus.work import Work, in_one_spelling, learnt, tidy
+from derivations.search.calculus.work import Work, learnt, tidy
 from derivations.search.drafts import Draft, Stuck
-from derivations.search.structures.atoms import atoms, operators, replaced
+from derivations.search.structures.atoms import one_name_each, atoms, operators, replaced
 from derivations.search.structures.instances import universals
 from derivations.terms import ONE, ZERO, NotDifferentiable, Term, all_of, apply, eq, integrand, product, substitute
 
@@ -47,7 +47,7 @@ def _integrated(work: Work, goal: Goal, whole: Term) -> Proof:
     inner, mean = by_layers(work, Draft(start.goal), whole)
     draft = learnt(start, inner, all_of((apply("finite", mean.args[0]), eq(whole, mean))), work.show)
     for informed in [draft] if goal.claim.op == "finite" else bounded(work, draft, whole):
-        named = in_one_spelling(informed).then("rewrite", whole, mean, by=work.show)
+        named = one_name_each(informed).then("rewrite", whole, mean, by=work.show)
         kept = (h for h in named.goal.hypotheses if operators(h).isdisjoint(("forall", "integral", "integrable")))
         with suppress(Stuck):
             return named.keep(kept).by(work.search.solve)

@@ -21,7 +21,7 @@ from derivations.search.lemmas import formula, use
 from derivations.search.scalar.forms import KINKS
 from derivations.search.scalar.sampling import samples_of
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import atoms, by_algebra, evident, exposed, new, operators, replaced
+from derivations.search.structures.atoms import one_name_each, atoms, by_algebra, evident, exposed, namesakes, new, operators, replaced
 from derivations.search.structures.instances import instantiated
 from derivations.terms import BINDERS, COMPARISONS, TRUE, Term, all_of, apply, eq, negate
 from derivations.terms.approach import Approach
@@ -80,22 +80,9 @@ def law(draft: Draft, name: str, by: Tactic | Sequence[Tactic], x: Term, /, **va
     return use(draft, name, by, **{k: formula(v, x) if unknowns[k].args else v for k, v in values.items()})
 
 
-def _namesakes(*terms: Term) -> dict[Term, Term]:
-    found = atoms(WITH_BINDERS, *terms)
-    firsts = {term: next(first for first in found if alike(first, term)) for term in found}
-    return {term: first for term, first in firsts.items() if term is not first}
-
-
-def in_one_spelling(draft: Draft) -> Draft:
-    """Write the terms that differ only in the names of bound variables in one way."""
-    for term, first in _namesakes(draft.goal.claim, *plain(draft.goal)).items():
-        draft = draft.then("rewrite", term, first, by=lambda goal: step(goal, "rename", goal.claim))
-    return draft
-
-
 def in_like_names(*terms: Term) -> list[Term]:
     """The terms, with the parts that differ only in the names of bound variables written in one way."""
-    firsts = _namesakes(*terms)
+    firsts = namesakes(*terms)
     return [replaced(term, firsts) for term in terms]
 
 
@@ -150,9 +137,9 @@ class Work:
         draft = Draft(goal)
         if atoms(("call", "value", "P", "E", *WITH_BINDERS), goal.claim):
             with suppress(Stuck):
-                return in_one_spelling(draft).by(lambda left: arith(left, 1, (True,)))
+                return one_name_each(draft).by(lambda left: arith(left, 1, (True,)))
             draft = self.rewritten(draft, [goal.claim], ("call", "derivative", "value"))
-            draft = in_one_spelling(instantiated(draft, guessing=False))
+            draft = one_name_each(instantiated(draft, guessing=False))
         draft = self.methods.laws(self, draft)
         closed = bool(atoms(("call", "E", "P", *WITH_BINDERS), draft.goal.claim))
         kept = (h for h in plain(draft.goal) if closed or operators(h).isdisjoint(WITH_BINDERS))
@@ -219,7 +206,7 @@ class Work:
             term = pending.pop(0)
             if term in tried or not (x is None or x in term.free):
                 continue
-            start = Draft(draft.goal)
+            start, mark = Draft(draft.goal), len(self.missed)
             try:
                 if term.op in KINKS:
                     inner, value = self._branch(start, term)
@@ -228,6 +215,7 @@ class Work:
             except (Stuck, TooLarge):
                 tried.add(term)
                 continue
+            del self.missed[mark:]
             proof = proof_of(inner, eq(term, value), self.show)
             draft = draft.then("rewrite", term, value, by=lambda _, proof=proof: proof)  # type: ignore[misc]
             present = atoms(ops, draft.goal.claim, *plain(draft.goal))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from itertools import combinations
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.algebra import Algebra, algebra
@@ -103,13 +102,24 @@ def without_identities(draft: Draft) -> Draft:
     return draft.keep(h for h in draft.goal.hypotheses if h.op != "eq" or h.args[0] is not h.args[1])
 
 
+def namesakes(*terms: Term) -> dict[Term, Term]:
+    """New spellings for numbers and arrays, in which binders that differ only in names are one term."""
+    found = atoms((*BINDERS, *MOMENTS), *terms)
+    firsts = {term: next(first for first in found if alike(first, term)) for term in found}
+    moved = {term: first for term, first in firsts.items() if term is not first}
+    parts = (part for term in terms for part in exposed(term) if part.is_object) if moved else ()
+    return {
+        part: replaced(part, moved)
+        for part in parts
+        if part in moved or any(arg in moved and not (arg.is_object or arg.is_formula) for arg in part.args)
+    }
+
+
 def one_name_each(draft: Draft) -> Draft:
     """Write the terms that differ only in the names of bound variables in one way."""
-    found = atoms((*BINDERS, *MOMENTS), draft.goal.claim, *ground(draft.goal))
-    for kept, other in combinations([term for term in found if not term.is_formula], 2):
-        if alike(kept, other) and other in atoms((*BINDERS, *MOMENTS), draft.goal.claim, *ground(draft.goal)):
-            draft = draft.then("rewrite", other, kept, by=lambda goal: step(goal, "rename", goal.claim))
-            draft = without_identities(draft)
+    for other, kept in namesakes(draft.goal.claim, *ground(draft.goal)).items():
+        draft = draft.then("rewrite", other, kept, by=lambda goal: step(goal, "rename", goal.claim))
+        draft = without_identities(draft)
     return draft
 
 

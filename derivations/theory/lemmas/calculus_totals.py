@@ -9,11 +9,11 @@ from derivations.search.calculus import METHODS, comparison, ranges
 from derivations.search.calculus.limits import limit
 from derivations.search.calculus.nearby import eventually, reaching
 from derivations.search.calculus.totals import TOTALS, exists, has_value
-from derivations.search.calculus.work import Work, in_one_spelling, law
+from derivations.search.calculus.work import Work, law
 from derivations.search.drafts import Draft, Tactic, arith, step
 from derivations.search.lemmas import use
 from derivations.search.prover import Prover
-from derivations.search.structures.atoms import by_algebra, evident
+from derivations.search.structures.atoms import one_name_each, by_algebra, evident
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled
 from derivations.terms import ONE, PI, TRUE, ZERO, Term, all_of, any_of, apply, call, eq, exp, implies, index_range, lift, ne, over, sqrt, substitute, var
@@ -210,7 +210,7 @@ def _rising(name: str, relation: str) -> None:
         def apart(case: Goal) -> Proof:
             draft = use(Draft(case), "convexity.mean_value", [evident, differentiable], g=partial(call, "f"))
             draft = draft.then("obtain", draft.goal.hypotheses[-1], y)
-            return in_one_spelling(draft.then("instance", _SLOPES, y).then("instance", signs, y)).by(hard)
+            return one_name_each(draft.then("instance", _SLOPES, y).then("instance", signs, y)).by(hard)
 
         return step(goal, "cases", a < b, by=[apart, hard])
 
@@ -247,7 +247,7 @@ def _null(draft: Draft, where: Term) -> Draft:
 def _directed(name: str, ordered: Term, empty: Term, value: Term) -> None:
     @proves(f"calculus.{name}", "the direction of an integral", [ordered], eq(apply("oriented", function(x, f), a, b), value))
     def _(goal: Goal) -> Proof:
-        return in_one_spelling(_null(Draft(goal).then("unfold", "oriented", (goal.claim,)), empty)).by(hard)
+        return one_name_each(_null(Draft(goal).then("unfold", "oriented", (goal.claim,)), empty)).by(hard)
 
 
 _directed("forwards", a <= b, interval(x, b, a), _integral(_OPEN, f))
@@ -353,7 +353,7 @@ def _staircase(goal: Goal) -> Proof:
 
     def base(case: Goal) -> Proof:
         draft = _null(Draft(case), case.claim.args[1].args[1].args[1])
-        return in_one_spelling(_with_last_terms(draft, _sum(a, a - 1, "g"))).by(hard)
+        return one_name_each(_with_last_terms(draft, _sum(a, a - 1, "g"))).by(hard)
 
     def onward(case: Goal) -> Proof:
         whole, point = case.claim.args[1].args[1], substitute(end, {b: j - 1})
@@ -365,7 +365,7 @@ def _staircase(goal: Goal) -> Proof:
         def each(single: Goal) -> Proof:
             return specialise(single, _STAIRS, (j, y))
 
-        return in_one_spelling(averaged(draft, (flat, piece), lambda u, v: s * u <= s * v, each, y)).by(hard)
+        return one_name_each(averaged(draft, (flat, piece), lambda u, v: s * u <= s * v, each, y)).by(hard)
 
     end = c + b - a + 1
     return Draft(goal).then("rewrite", d, end).by(lambda left: _by_induction(left, b, a - 1, base, onward))
