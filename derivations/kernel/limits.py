@@ -53,6 +53,12 @@ def _times(a: Leading, b: Leading) -> Leading:
     return Leading(a.c * b.c, (a.scale[0] + b.scale[0], a.scale[1] + b.scale[1]))
 
 
+def _factors(term: Term) -> list[Term]:
+    if term.op == "div" and term.args[0] is not ONE:
+        return [*_factors(term.args[0]), 1 / term.args[1]]
+    return [factor for arg in term.args for factor in _factors(arg)] if term.op == "mul" else [term]
+
+
 class _Expansion:
     """Leading terms in t. A sign of a coefficient, which is free of t, comes from the hypotheses."""
 
@@ -73,10 +79,14 @@ class _Expansion:
             raise _NoLimit
         return Leading(base.c**e, (base.scale[0] * e, base.scale[1] * e))
 
-    def _falls(self, factors: tuple[Term, ...]) -> bool:
+    def _falls(self, factors: list[Term]) -> bool:
         """Whether one factor is (1/t)^(c + o(1)), for a c that more than makes up for the others' growth."""
         powers = [factor for factor in factors if factor.op == "exp" and self._t in factor.free]
-        if len(powers) != 1 or (u := self.leading(powers[0].args[0])).scale != _LOGARITHMIC:
+        if (
+            len(factors) == 1
+            or len(powers) != 1
+            or (u := self.leading(powers[0].args[0])).scale != _LOGARITHMIC
+        ):
             return False
         others = sum(self.leading(factor).scale[0] for factor in factors if factor is not powers[0])
         return others != 0 and self._positive(-u.c - others)
@@ -86,7 +96,7 @@ class _Expansion:
             return Leading(term, _FLAT)
         if term is self._t:
             return Leading(ONE, (Fraction(-1), Fraction(0)))
-        if term.op == "mul" and self._falls(term.args):
+        if self._falls(_factors(term)):
             return Leading(ZERO, _FLAT)
         parts = [self.leading(arg) for arg in term.args]
         u = parts[0]

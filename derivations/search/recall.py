@@ -20,6 +20,8 @@ from derivations.terms import COMPARISONS, Term, TermError, conjuncts
 _MIRROR = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq", "ne": "ne", "equal": "equal"}
 #: Operators that a pattern can have without the term that it matches having them.
 _UNKNOWNS = {"var", "rvar", "call", "holds", "array"}
+#: The topics whose lemmas are steps of a strategy. Their claims fit every limit, integral or series.
+_STEPS = ("analysis.", "calculus.")
 #: The most instances that are added to one goal.
 _MOST = 10
 
@@ -35,7 +37,7 @@ def _by_claim() -> dict[str, list[tuple[frozenset[str], Lemma, Term]]]:
     A part that says nothing but how unknowns compare would match every claim.
     """
     index = defaultdict(list)
-    for lemma in lemmas():
+    for lemma in (each for each in lemmas() if not each.name.startswith(_STEPS)):
         for part in conjuncts(lemma.goal.claim):
             sides = [side for side in part.args if side.op not in (*_UNKNOWNS, "num")]
             if sides or part.op not in _MIRROR:

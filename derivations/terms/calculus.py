@@ -42,8 +42,8 @@ def differential(term: Term, x: Term, step: Term, *, any_base: bool = True) -> t
     """The derivative of a number or an array along a step of x, by the chain rule; and conditions for it.
 
     x is a variable and the step a number, or x is `array(variable, ...)` and the step an array of its shape.
-    Where the conditions hold, the term is differentiable in x in Fréchet's sense. With `any_base`, the base of
-    a power whose exponent is a fixed integer need not be positive.
+    Where the conditions hold, the term is differentiable in x in Fréchet's sense. With `any_base`, the base
+    of a power whose exponent is a fixed integer need not be positive.
     """
     name, needed = x.args[0] if x.op == "array" else x, list[Term]()
 

@@ -21,7 +21,7 @@ from derivations.search.calculus import (
 from derivations.search.calculus.work import Methods, Work, plain
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.strategy import Search, Strategy
-from derivations.search.structures.atoms import one_name_each, atoms, operators
+from derivations.search.structures.atoms import atoms, one_name_each, operators
 
 METHODS = Methods(
     values={

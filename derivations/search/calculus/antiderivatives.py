@@ -35,7 +35,10 @@ def monomials(goal: Goal, term: Term, x: Term) -> list[tuple[Term, Term]]:
     top, bottom = algebra.cancelled(algebra.normal(in_like_names(term)[0]))
     fixed, moving = ({f: k for f, k in bottom.items() if (x in f.free) == side} for side in (False, True))
     return [
-        (algebra.term(Ratio(rest, fixed)), algebra.term(Ratio(poly.shift(poly.constant(1), dict(key)), moving)))
+        (
+            algebra.term(Ratio(rest, fixed)),
+            algebra.term(Ratio(poly.shift(poly.constant(1), dict(key)), moving)),
+        )
         for key, rest in groups(top, lambda atom, _: x in atom.free).items()
     ]
 
@@ -89,9 +92,13 @@ def _of_unknowns(goal: Goal, body: Term, x: Term, depth: int) -> Term | None:
     highest = max((d for d in atoms(["derivative"], body) if x in d.free), key=lambda d: d.size)
     body, highest, lower = in_like_names(body, highest, body_at(*highest.args))
     slot = new("slot", goal, body, x)
-    factor = quotient(goal, replaced(body, {highest: ONE}) - replaced(body, {highest: ZERO}), rate(goal, highest.args[1], x))
+    factor = quotient(
+        goal, replaced(body, {highest: ONE}) - replaced(body, {highest: ZERO}), rate(goal, highest.args[1], x)
+    )
     factor, lower = in_like_names(factor, lower)
-    inside = goal.assuming(*(replaced(h, {lower: slot}) for h in goal.hypotheses if h.op in ("gt", "lt", "ne")))
+    inside = goal.assuming(
+        *(replaced(h, {lower: slot}) for h in goal.hypotheses if h.op in ("gt", "lt", "ne"))
+    )
     if (found := by_rules(inside, replaced(factor, {lower: slot}), slot, depth - 1)) is None:
         return None
     found = substitute(found, {slot: lower})
@@ -107,9 +114,9 @@ def by_rules(goal: Goal, body: Term, x: Term, depth: int = _DEPTH) -> Term | Non
     if any(x in d.free for d in atoms(["derivative"], body)):
         return _of_unknowns(goal, body, x, depth)
     parts = monomials(goal, body, x)
-    if len(parts) > 1 and not all(m is ONE or m is x or m.args[:1] == (x,) for _, m in parts):
-        if (found := _directly(goal, body, x)) is not None:
-            return found
+    polynomial = all(m is ONE or m is x or m.args[:1] == (x,) for _, m in parts)
+    if len(parts) > 1 and not polynomial and (found := _directly(goal, body, x)) is not None:
+        return found
     terms = []
     for c, term in parts:
         if (found := _directly(goal, term, x)) is None and (found := _by_parts(goal, term, x, depth)) is None:
@@ -130,10 +137,14 @@ def _by_sympy(goal: Goal, body: Term, x: Term) -> Iterator[Term]:
 
     symbols = {v.name: sympy.Symbol(v.name, real=True, positive=v is not x or None) for v in (body + x).free}
     with suppress(InputError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
-        found = sympy.integrate(to_sympy(body, symbols), symbols[x.name], conds="none", meijerg=False, heurisch=False)
+        found = sympy.integrate(
+            to_sympy(body, symbols), symbols[x.name], conds="none", meijerg=False, heurisch=False
+        )
         if not found.has(sympy.Integral, sympy.Piecewise):
             result = from_sympy(found)
-            turned = {u: log(-u.args[0]) for u in atoms(["log"], result) if ring(goal).weak_sign(u.args[0]) < 0}
+            turned = {
+                u: log(-u.args[0]) for u in atoms(["log"], result) if ring(goal).weak_sign(u.args[0]) < 0
+            }
             yield replaced(result, turned)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import permutations, product
 
 from derivations.kernel import Goal, Proof, gap
@@ -16,8 +15,28 @@ from derivations.search.calculus.totals import TOTALS, combined, exists, opened,
 from derivations.search.calculus.work import Found, Work, law, learnt, plain, simplified, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
-from derivations.search.structures.atoms import one_name_each, atoms, evident, exposed, linear_in, new, replaced
-from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, NotDifferentiable, Term, apply, eq, negate, sqrt, substitute, total
+from derivations.search.structures.atoms import (
+    atoms,
+    evident,
+    exposed,
+    linear_in,
+    new,
+    one_name_each,
+    replaced,
+)
+from derivations.terms import (
+    COMPARISONS,
+    ONE,
+    TRUE,
+    ZERO,
+    NotDifferentiable,
+    Term,
+    apply,
+    eq,
+    negate,
+    substitute,
+    total,
+)
 from derivations.terms.approach import series as series_of
 from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike
@@ -73,10 +92,15 @@ def _with_plain_argument(work: Work, draft: Draft, whole: Term) -> Found:
         if speed is not ONE:
             raise Stuck(goal)
         return series.shifted(work, draft, whole, known), known
-    images = [None if end is None else tidy(goal, substitute(inner, {x: end})) for end in ranges.ends(goal, whole)]
-    known = ranges.between(x, *(images if work.holds(goal, speed > 0) else images[::-1]), back)
+    images = [
+        None if end is None else tidy(goal, substitute(inner, {x: end})) for end in ranges.ends(goal, whole)
+    ]
+    low, high = images if work.holds(goal, speed > 0) else images[::-1]
+    known = ranges.between(x, low, high, back)
     with suppress(Stuck):
-        draft = ranges.substituted(work, draft, whole, known, tidy(goal, 1 / speed), tidy(goal, -offset / speed))[0]
+        draft = ranges.substituted(
+            work, draft, whole, known, tidy(goal, 1 / speed), tidy(goal, -offset / speed)
+        )[0]
     draft, value = ranges.substituted(work, draft, known, whole, speed, offset)
     return draft, tidy(goal, value)
 
@@ -118,7 +142,10 @@ def _with_same_ends(work: Work, draft: Draft, whole: Term) -> Found:
         x, where, body = opened(draft.goal, whole, other)
         if (on := range_at(other, x)).order < where.order:
             pairs = list(zip(*(ranges.ends(draft.goal, each) for each in (whole, other)), strict=True))
-            if all(a is b or (a is not None and b is not None and work.holds(draft.goal, eq(a, b))) for a, b in pairs):
+            if all(
+                a is b or (a is not None and b is not None and work.holds(draft.goal, eq(a, b)))
+                for a, b in pairs
+            ):
                 moved = whole.rebuild(x, on, body)
                 return ranges.same_range(work, draft, whole, moved, None, None), moved
     raise Stuck(draft.goal)
@@ -131,15 +158,20 @@ def _put(work: Work, draft: Draft, old: Term, found: Found) -> Draft:
 
 def _aligned(work: Work, draft: Draft) -> Draft:
     tried = set[tuple[object, Term]]()
-    methods = (_in_plain_form, work.value_of, _with_plain_argument, _with_same_ends, _at_common_points)
+    methods: tuple[Callable[[Work, Draft, Term], Found], ...] = (
+        _in_plain_form,
+        Work.value_of,
+        _with_plain_argument,
+        _with_same_ends,
+        _at_common_points,
+    )
     for _ in range(_MOST_REWRITES):
         draft = one_name_each(draft)
         for method, whole in product(methods, _totals(draft.goal, _ALL)):
             if (method, whole) not in tried:
                 tried.add((method, whole))
                 with suppress(Stuck, TooLarge, NotDifferentiable):
-                    bound = method if method == work.value_of else partial(method, work)
-                    draft = _put(work, draft, whole, bound(Draft(draft.goal), whole))
+                    draft = _put(work, draft, whole, method(work, Draft(draft.goal), whole))
                     break
         else:
             break
@@ -151,12 +183,14 @@ def _aligned(work: Work, draft: Draft) -> Draft:
 
 def signed(work: Work, draft: Draft, whole: Term) -> Draft:
     """That a total has the sign of its body, if that has one."""
-    x, where, body = opened(draft.goal, whole)
+    x, where, _ = opened(draft.goal, whole)
     zero = with_body(whole, x, ZERO)
     for low, high in ((zero, whole), (whole, zero)):
         if work.holds(draft.goal.assuming(where), body_at(low, x) <= body_at(high, x)):
             inner = combined(work, Draft(draft.goal), zero, [(ZERO, whole)])
-            return learnt(draft, ordered(work, inner, low, high), whole >= 0 if low is zero else whole <= 0, work.show)
+            return learnt(
+                draft, ordered(work, inner, low, high), whole >= 0 if low is zero else whole <= 0, work.show
+            )
     return draft
 
 
@@ -203,7 +237,9 @@ def _pointwise(work: Work, draft: Draft) -> Iterator[Draft]:
     found = linear_in(goal, difference, own)
     weights = dict(zip(own, found[1], strict=True)) if found else _tangent_weights(goal, difference, own)
     joined = []
-    for first in (whole for k, whole in enumerate(own) if not any(_same_range(whole, other) for other in own[:k])):
+    for first in (
+        whole for k, whole in enumerate(own) if not any(_same_range(whole, other) for other in own[:k])
+    ):
         parts = [(weights[whole], whole) for whole in own if _same_range(whole, first)]
         others = [whole for whole in _totals(goal) if whole not in own and _same_range(whole, first)][:2]
         x, where, _ = opened(goal, first, difference)
@@ -228,7 +264,7 @@ def _pointwise(work: Work, draft: Draft) -> Iterator[Draft]:
 
 
 def _by_endpoint(work: Work, draft: Draft) -> Iterator[Draft]:
-    """The bound that the claim puts on an integral, as a function of one end, may serve as an antiderivative."""
+    """The claim's bound on an integral, as a function of one end, may serve as an antiderivative."""
     goal = draft.goal
     own = atoms(["integral"], goal.claim)
     if len(own) != 1 or (found := linear_in(goal, gap(goal.claim)[1], own)) is None:
@@ -284,7 +320,10 @@ def _cauchy_schwarz(work: Work, draft: Draft) -> Iterator[Draft]:
 def _expanded(work: Work, draft: Draft) -> Iterator[Draft]:
     """Multiply each body out, and then add the signs and the bounds of what is left."""
     for whole in _totals(draft.goal):
-        if whole in _totals(draft.goal) and (found := _reduced(work, Draft(draft.goal), whole))[1] is not whole:
+        if (
+            whole in _totals(draft.goal)
+            and (found := _reduced(work, Draft(draft.goal), whole))[1] is not whole
+        ):
             draft = _put(work, draft, whole, found)
     draft = one_name_each(draft)
     for whole in _totals(draft.goal):

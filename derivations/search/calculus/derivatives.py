@@ -7,13 +7,26 @@ from functools import partial
 from derivations.kernel import Goal, Proof, gap, subgoals
 from derivations.kernel.algebra import branches
 from derivations.kernel.goals import RuleError
+from derivations.kernel.polynomials import TooLarge
 from derivations.search.calculus.nearby import arbitrary, eventually, near
 from derivations.search.calculus.work import Found, Work, is_known, law, learnt, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
 from derivations.search.structures.atoms import atoms, evident, exposed, replaced
 from derivations.search.structures.instances import Universal, match, opened, universals
-from derivations.terms import COMPARISONS, ONE, TRUE, Term, all_of, any_of, apply, conjuncts, domain, eq, substitute
+from derivations.terms import (
+    COMPARISONS,
+    ONE,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    apply,
+    conjuncts,
+    domain,
+    eq,
+    substitute,
+)
 from derivations.terms.approach import Approach, has_slope, interval
 from derivations.terms.binders import body_at, function, range_at
 from derivations.terms.binding import alike
@@ -65,7 +78,11 @@ def _supposed(work: Work, draft: Draft, f: Term, point: Term) -> Found:
     if is_known(draft.goal, wanted):
         return draft, value
     for h in draft.goal.hypotheses:
-        if h.op == "differentiable_at" and alike(h.args[0], f) and work.holds(draft.goal, eq(h.args[1], point)):
+        if (
+            h.op == "differentiable_at"
+            and alike(h.args[0], f)
+            and work.holds(draft.goal, eq(h.args[1], point))
+        ):
             return work.restated(draft, h, wanted), value
         stated = unfold(h, _DIFFERENTIABLE) if h.op in _DIFFERENTIABLE else h
         universal = opened(stated.args[0] if h.op == "smooth" else stated)
@@ -161,7 +178,6 @@ def slope(work: Work, draft: Draft, f: Term, point: Term) -> Found:
         for h in goal.hypotheses:
             if h.op == "eq" and alike(h.args[0], whole):
                 return draft, h.args[1]
-    work.search.spend(goal, 1)
     x = arbitrary(goal, whole)
     body = body_at(f, x)
     direct = [arg for arg in body.args if x in arg.free] == [x]
@@ -175,11 +191,12 @@ def slope(work: Work, draft: Draft, f: Term, point: Term) -> Found:
         methods = [partial(_of_reversed, work, x=x, whole=body, point=point)]
     else:
         methods.insert(0, partial(_by_chain_rule, work, f=f, point=point))
-    for method in methods:
-        with suppress(Stuck):
-            inner, value = method(Draft(goal))
-            return learnt(draft, inner, has_slope(f, point, value), work.show), value
-    raise Stuck(goal)
+    with work.once(goal, whole):
+        for method in methods:
+            with suppress(Stuck, TooLarge):
+                inner, value = method(Draft(goal))
+                return learnt(draft, inner, has_slope(f, point, value), work.show), value
+        raise Stuck(goal)
 
 
 def _is_unknown(goal: Goal, f: Term) -> bool:

@@ -5,7 +5,7 @@ from itertools import islice, product
 
 from derivations.kernel import Goal, gap
 from derivations.kernel.bounds import ORDERINGS
-from derivations.search.calculus.work import Work, plain, ring, tidy
+from derivations.search.calculus.work import Work, plain, tidy
 from derivations.search.drafts import Draft
 from derivations.search.structures.atoms import atoms, exposed, linear_in, replaced
 from derivations.search.structures.instances import instantiated
@@ -52,7 +52,9 @@ def power_bound(power: Term) -> Term:
 def guesses(work: Work, goal: Goal, x: Term, body: Term) -> list[Term]:
     """Terms among which a lower and an upper bound of the body may be. x is in its range in the goal."""
     informed = instantiated(Draft(goal.showing(body >= 0)), guessing=False).goal
-    options = {part: _bounds(informed, x, part) for part in exposed(body) if x in part.free and part.is_number}
+    options = {
+        part: _bounds(informed, x, part) for part in exposed(body) if x in part.free and part.is_number
+    }
     options = {part: values for part, values in options.items() if values}
     others = {part: values for part, values in options.items() if part.op != "pow"}
     work.search.spend(goal, len(options))

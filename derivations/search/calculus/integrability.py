@@ -15,7 +15,7 @@ from derivations.search.calculus.limits import limit
 from derivations.search.calculus.totals import exists, exists_by_parts, opened
 from derivations.search.calculus.work import Work, law
 from derivations.search.drafts import Draft, Stuck
-from derivations.search.structures.atoms import atoms, evident, operators
+from derivations.search.structures.atoms import atoms, evident
 from derivations.terms import ONE, ZERO, Term, all_of, apply, lift, substitute, total
 from derivations.terms.approach import Approach
 from derivations.terms.binders import body_at, range_at
@@ -23,13 +23,17 @@ from derivations.terms.binders import body_at, range_at
 _POWERS = (lift(2), lift(Fraction(9, 8)))
 
 
-def _below(work: Work, draft: Draft, whole: Term, x: Term, on: Term, f: Term, g: Term, c: Term = ONE) -> Draft:
+def _below(
+    work: Work, draft: Draft, whole: Term, x: Term, on: Term, f: Term, g: Term, c: Term = ONE
+) -> Draft:
     """The body is at most c * (|f| + |g|) in size, and those are integrable on a range that is as large."""
     where, body = range_at(whole, x), body_at(whole, x)
     size = apply("abs", body) <= c * apply("abs", f) + c * apply("abs", g)
     if not work.holds(draft.goal.assuming(where), all_of((on, size))):
         raise Stuck(draft.goal)
-    return law(draft, "analysis.integrable_dominated", work.show, x, D=where, R=on, f=f, g=g, h=body, c=c, d=c)
+    return law(
+        draft, "analysis.integrable_dominated", work.show, x, D=where, R=on, f=f, g=g, h=body, c=c, d=c
+    )
 
 
 def _unknowns(term: Term) -> set[object]:
@@ -67,7 +71,9 @@ def _by_continuity(work: Work, draft: Draft, whole: Term) -> Draft:
     draft = draft.have(continuous(x, closed, body), work.show)
     for p in _POWERS:
         with suppress(Stuck):
-            found, value = limit(work, draft, Approach(x, x > 0, None), apply("mul", x**p, substitute(body, {x: at})))
+            found, value = limit(
+                work, draft, Approach(x, x > 0, None), apply("mul", x**p, substitute(body, {x: at}))
+            )
             return law(found, f"analysis.decay_{name}", evident, x, f=body, a=end, p=p, L=value)
     raise Stuck(draft.goal)
 
@@ -104,9 +110,13 @@ def _in_pieces(work: Work, draft: Draft, whole: Term) -> Draft:
         with suppress(Stuck):
             points += [end for end in ranges.ends(goal, h) if end is not None]
     low, high = ranges.ends(goal, whole)
-    points += [low + 1] if low is not None and high is None and not atoms(["call", "P"], whole.args[2]) else []
+    points += (
+        [low + 1] if low is not None and high is None and not atoms(["call", "P"], whole.args[2]) else []
+    )
     for point in dict.fromkeys(points):
-        if all(ranges.is_inside(work, goal, whole, point)) and (point.size < 8 or low is None or point != low + 1):
+        if all(ranges.is_inside(work, goal, whole, point)) and (
+            point.size < 8 or low is None or point != low + 1
+        ):
             with suppress(Stuck):
                 return ranges.cut(work, draft, whole, point)
     raise Stuck(goal)

@@ -10,12 +10,33 @@ from derivations.search.calculus import ranges
 from derivations.search.calculus.antiderivatives import antiderivatives, monomials, quotient, rate
 from derivations.search.calculus.derivatives import prove_slopes
 from derivations.search.calculus.limits import limit
-from derivations.search.calculus.totals import by_formula, by_linearity, combined, exists, has_value, opened, with_body
+from derivations.search.calculus.totals import (
+    by_formula,
+    by_linearity,
+    combined,
+    exists,
+    has_value,
+    opened,
+    with_body,
+)
 from derivations.search.calculus.work import Found, Work, law, learnt, simplified, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.lemmas import use
-from derivations.search.structures.atoms import atoms, evident, operators
-from derivations.terms import ONE, PI, TRUE, ZERO, NotDifferentiable, Term, apply, eq, exp, sqrt, substitute, total
+from derivations.search.structures.atoms import atoms, evident
+from derivations.terms import (
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    NotDifferentiable,
+    Term,
+    apply,
+    eq,
+    exp,
+    sqrt,
+    substitute,
+    total,
+)
 from derivations.terms.approach import Approach
 
 
@@ -117,7 +138,9 @@ def _gaussian(work: Work, draft: Draft, whole: Term) -> Found:
     draft, value = draft.have(eq(parts[0][1], value), work.show), weight * value
     if exact is not ZERO:
         exact = tidy(inside, exact)
-        parts.append((ONE, with_body(whole, x, simplified(inside, rate(inside, exact, x) + exact * change) * bell)))
+        parts.append(
+            (ONE, with_body(whole, x, simplified(inside, rate(inside, exact, x) + exact * change) * bell))
+        )
         draft, rest = by_antiderivative(work, draft, parts[1][1], x, exact * bell)
         value += rest
     return combined(work, draft, whole, parts), value
@@ -172,7 +195,7 @@ def by_layers(work: Work, draft: Draft, whole: Term) -> Found:
         return step(goal, "outcome", by=work.show)
 
     for primitive in antiderivatives(inside, weight, x):
-        primitive = tidy(inside, primitive - tidy(draft.goal, substitute(primitive, {x: ZERO})))  # noqa: PLW2901
+        primitive = tidy(inside, primitive - tidy(draft.goal, substitute(primitive, {x: ZERO})))
         mean = apply("E", substitute(primitive, {x: quantity}))
         try:
             draft = combined(work, draft.have(exists(whole), work.show), layers, [(ONE, whole)], alike_events)

@@ -5,11 +5,11 @@ from fractions import Fraction
 from itertools import permutations
 from math import gcd, lcm
 
-from derivations.kernel import Goal, Proof
+from derivations.kernel import Goal
 from derivations.kernel import polynomials as poly
 from derivations.search.calculus.estimates import power_bound
 from derivations.search.calculus.work import Work, ring
-from derivations.search.drafts import Draft, Stuck, arith
+from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import use
 from derivations.search.structures.atoms import atoms, by_algebra, evident, exposed
 from derivations.terms import ONE, PI, ZERO, Term, apply, eq, lift, sqrt, total
@@ -40,7 +40,7 @@ def _powers(draft: Draft) -> Draft:
         step = _step_between(goal, low.args[1], high.args[1])
         if same and (step or (low.order < high.order and ring(goal).equal(low.args[1], high.args[1]))):
             with suppress(Stuck):
-                values = {"c": low.args[0], "m": low.args[1], "n": step, "k": high.args[1]}
+                values = {"c": low.args[0], "m": low.args[1], "n": lift(step), "k": high.args[1]}
                 found = use(draft, "calculus.power_sum", by_algebra, **values)
                 draft = found.then("rewrite", high, apply("mul", low, low.args[0] ** step), by=evident)
     return draft
@@ -113,9 +113,15 @@ def with_angles_expanded(draft: Draft, *, wholly: bool) -> Draft:
         for t, form in forms.items()
         if not form.bottom
     }
-    shares = {t: found.pop(PI) for t, found in parts.items() if (12 * found.get(PI, Fraction(1, 5))).denominator == 1}
+    shares = {
+        t: found.pop(PI)
+        for t, found in parts.items()
+        if (12 * found.get(PI, Fraction(1, 5))).denominator == 1
+    }
     if not wholly:
-        parts = {t: {algebra.simplify(total(c * m for m, c in parts[t].items())): Fraction(1)} for t in shares}
+        parts = {
+            t: {algebra.simplify(total(c * m for m, c in parts[t].items())): Fraction(1)} for t in shares
+        }
     angles, units = _Angles(draft), dict[Term, Fraction]()
     for m in dict.fromkeys(m for found in parts.values() for m in found if m is not ZERO):
         sizes = [found[m] for found in parts.values() if m in found]
@@ -148,5 +154,3 @@ def with_laws(_: Work, draft: Draft) -> Draft:
     with suppress(Stuck):
         return with_angles_expanded(draft, wholly=draft.goal.claim.op == "eq")
     return draft
-
-

@@ -11,11 +11,34 @@ from derivations.search.calculus.continuity import as_composition, as_join, cont
 from derivations.search.calculus.derivatives import slope
 from derivations.search.calculus.estimates import guesses
 from derivations.search.calculus.nearby import MAX_ORDER, arbitrary, by_law, eventually, near, reaching
-from derivations.search.calculus.work import Found, Work, law, learnt, plain, ring, simplified, tidy
+from derivations.search.calculus.work import (
+    Found,
+    Work,
+    in_like_names,
+    law,
+    learnt,
+    plain,
+    ring,
+    simplified,
+    tidy,
+)
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.scalar.roots import linear
 from derivations.search.structures.atoms import atoms, evident, operators, replaced
-from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, domain, eq, exp, lift, ne, product, substitute
+from derivations.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    apply,
+    domain,
+    eq,
+    lift,
+    ne,
+    product,
+    substitute,
+)
 from derivations.terms.approach import Approach, converges, has_slope, series
 from derivations.terms.binders import body_at, function, is_indexed, limits, range_at
 from derivations.terms.binding import alike
@@ -42,15 +65,16 @@ def squeezed(work: Work, draft: Draft, way: Approach, body: Term, source: Approa
 
     def argue(inside: Draft) -> tuple[Draft, Term, None]:
         inside = work.have_all(inside, [source.where])
-        with suppress(Stuck):
-            return inside.have(statement, work.show), statement, None
-        inside = work.evaluated(_defined(work, inside, way.x, body, low, high), body, way.x)[0]
+        if not ring(inside.goal).equal(*in_like_names(low, body)):
+            inside = _defined(work, inside, way.x, body, low, high)
         return inside.have(statement, work.show), statement, None
 
     if (way, body) == (source, low) and low is high:
         return draft, value
     draft = reaching(work, near(work, draft, way, argue)[0], way)
-    return by_law(draft, "calculus.squeeze", evident, way, R=source.where, f=low, g=high, h=body, L=value), value
+    return by_law(
+        draft, "calculus.squeeze", evident, way, R=source.where, f=low, g=high, h=body, L=value
+    ), value
 
 
 def _moved(work: Work, found: Found, source: Approach, known: Term, way: Approach, body: Term) -> Found:
@@ -74,7 +98,9 @@ def _supposed(work: Work, draft: Draft, way: Approach, body: Term, *, named: boo
     raise Stuck(draft.goal)
 
 
-def _subsequence(work: Work, draft: Draft, way: Approach, body: Term, source: Approach, *known: Term) -> Found:
+def _subsequence(
+    work: Work, draft: Draft, way: Approach, body: Term, source: Approach, *known: Term
+) -> Found:
     (f, value), x = known, way.x
     for index in (part for part in body.walk() if part.is_number and x in part.free and part is not x):
         if index.op in ("add", "mul", "pow") and alike(substitute(f, {x: index}), body):
@@ -159,7 +185,9 @@ def _by_reciprocal(work: Work, draft: Draft, way: Approach, body: Term) -> Found
     inverted = simplified(draft.goal.assuming(x > 0), substitute(body, {x: 1 / x}))
     draft, value = limit(work, draft, Approach(x, ZERO < x, ZERO), inverted)  # noqa: SIM300
     draft = law(draft, "calculus.reciprocal", evident, x, f=inverted, L=value)
-    return _moved(work, (draft, value), way._replace(where=x > 0), substitute(inverted, {x: 1 / x}), way, body)
+    return _moved(
+        work, (draft, value), way._replace(where=x > 0), substitute(inverted, {x: 1 / x}), way, body
+    )
 
 
 def _over_power(work: Work, draft: Draft, way: Approach, f: Term, order: int) -> Found:
@@ -200,7 +228,9 @@ def _order(work: Work, goal: Goal, way: Approach, f: Term) -> int:
             slope(work, Draft(goal), function(x, f), point)
             inside = goal.assuming(*(c for c in domain(f) if c.op != "ge"))
             inside = inside.assuming(*(c.args[0] > 0 for c in domain(f) if c.op == "ge"))
-            f = slope(work, Draft(inside.assuming(apply("differentiable_at", function(x, f), x))), function(x, f), x)[1]
+            f = slope(
+                work, Draft(inside.assuming(apply("differentiable_at", function(x, f), x))), function(x, f), x
+            )[1]
     return 0
 
 
@@ -227,7 +257,7 @@ def _by_orders(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
         excess += order * e
     rest.append(_power(source, 1) ** lift(excess) if excess else ONE)
     other = simplified(inside, product(rest))
-    if not tame and (other is body or other is simplified(inside, body) and other.size >= body.size):
+    if not tame and (other is body or (other is simplified(inside, body) and other.size >= body.size)):
         raise Stuck(draft.goal)
     regrouped = product((*tame, other))
     found = (_by_parts if len(tame) + (other is not ONE) > 1 else limit)(work, draft, source, regrouped)
@@ -331,7 +361,13 @@ def by_order(work: Work, goal: Goal) -> Proof:
         raise Stuck(goal)
     way, draft = _opened(goal, found[0])[0], Draft(goal)
     # A name that a hypothesis gives to a limit stands for it.
-    names = {b: a for h in plain(goal) if h.op == "eq" for a, b in (h.args, h.args[::-1]) if a in found and b.op == "var"}
+    names = {
+        b: a
+        for h in plain(goal)
+        if h.op == "eq"
+        for a, b in (h.args, h.args[::-1])
+        if a in found and b.op == "var"
+    }
     bodies = {term: body_at(term.args[0], way.x) for term in found}
     f = replaced(replaced(gap(goal.claim)[1], names), bodies)
     for side in (f, -f) if goal.claim.op == "eq" else (f,):

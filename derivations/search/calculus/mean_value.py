@@ -32,13 +32,19 @@ def _moves(goal: Goal, f: Term) -> Iterator[tuple[Term, Term]]:
                 difference = tidy(goal, moving - other)
                 anchor = tidy(goal, x - difference)
                 if x.op == "var" and other is not moving:
-                    yield from ((x, a) for a in (anchor, ZERO) if x not in a.free and tidy(goal, substitute(difference, {x: a})) is ZERO)
+                    yield from (
+                        (x, a)
+                        for a in (anchor, ZERO)
+                        if x not in a.free and tidy(goal, substitute(difference, {x: a})) is ZERO
+                    )
 
 
 def _from_anchor(work: Work, goal: Goal, x: Term, anchor: Term, order: int) -> Proof:
     """The claim holds at the anchor, and its gap grows on the way from there to x."""
     if not (work.holds(goal, anchor <= x) or work.holds(goal, x <= anchor)):
-        return step(goal, "cases", anchor <= x, by=partial(_from_anchor, work, x=x, anchor=anchor, order=order))
+        return step(
+            goal, "cases", anchor <= x, by=partial(_from_anchor, work, x=x, anchor=anchor, order=order)
+        )
     side = 1 if work.holds(goal, anchor <= x) else -1
     draft = work.rewritten(Draft(goal), [goal.claim], KINKS)
     relation, f = gap(draft.goal.claim)
@@ -46,13 +52,18 @@ def _from_anchor(work: Work, goal: Goal, x: Term, anchor: Term, order: int) -> P
     (low, high), body = (anchor, x)[::side], substitute(f if side > 0 else -f, {x: t})
     closed, inner = all_of((low <= t, t <= high)), all_of((low < t, t < high))
     inside, change = slope(work, Draft(draft.goal.assuming(closed)), function(t, body), t)
-    sloped, strict = has_slope(function(t, body), t, change), relation == "lt" and work.holds(goal, low < high)
+    sloped, strict = (
+        has_slope(function(t, body), t, change),
+        relation == "lt" and work.holds(goal, low < high),
+    )
     sign = apply("lt" if strict else "le", 0, change)
     rises = by_slopes(work, draft.goal.assuming(inner).showing(sign), order - 1, (t, anchor))
     both = all_of((apply("forall", t, closed, sloped), apply("forall", t, inner, sign)))
     proofs = tuple(Proof("fix", (t,), (proof,)) for proof in (proof_of(inside, sloped), rises))
     draft = draft.have(both, lambda _: Proof("split", (), proofs))
-    draft = law(draft, f"calculus.{'strictly_' * strict}rising", work.show, t, f=body, g=change, a=low, b=high)
+    draft = law(
+        draft, f"calculus.{'strictly_' * strict}rising", work.show, t, f=body, g=change, a=low, b=high
+    )
     there = substitute(f, {x: anchor})
     return work.evaluated(draft, there)[0].by(work.show)
 
@@ -69,7 +80,9 @@ def by_slopes(work: Work, goal: Goal, order: int = MAX_ORDER, move: tuple[Term, 
         draft = Draft(goal)
         for sign in (1, -1):
             half = replaced(f, {sizes[0]: sign * sizes[0].args[0]}) if sizes else sign * f
-            draft = draft.have(apply("lt" if relation == "lt" else "le", 0, half), partial(by_slopes, work, order=order))
+            draft = draft.have(
+                apply("lt" if relation == "lt" else "le", 0, half), partial(by_slopes, work, order=order)
+            )
         return draft.by(work.show)
     for x, anchor in [move] if move else dict.fromkeys(_moves(goal, f)):
         there = work.evaluated(Draft(goal), substitute(f, {x: anchor}))[1]

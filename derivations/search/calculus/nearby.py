@@ -7,10 +7,23 @@ from typing import TypeVar
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.bounds import bounds
-from derivations.search.calculus.work import Work, for_all, law, proof_of, tidy
+from derivations.search.calculus.work import Work, for_all, law, proof_of
 from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.structures.atoms import evident, new
-from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, log, ne, sqrt, substitute
+from derivations.terms import (
+    COMPARISONS,
+    ONE,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    apply,
+    conjuncts,
+    log,
+    ne,
+    sqrt,
+    substitute,
+)
 from derivations.terms.approach import Approach
 from derivations.terms.binders import body_at, range_at
 
@@ -108,7 +121,11 @@ def near(
             missed, before = dict.fromkeys(work.missed[mark:]), len(granted)
             visible = frozenset().union(*(f.free for f in (*kept, draft.goal.claim)))
             for wanted in missed:
-                if way.x in wanted.free and wanted not in granted and not _has_strangers(wanted, visible, way):
+                if (
+                    way.x in wanted.free
+                    and wanted not in granted
+                    and not _has_strangers(wanted, visible, way)
+                ):
                     with suppress(Stuck):
                         draft, known = _establish(work, draft, way, known, wanted)
                         granted.append(wanted)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from itertools import pairwise
 
 from derivations.errors import InputError
 from derivations.kernel import Goal, Proof
@@ -26,9 +26,22 @@ from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import use
 from derivations.search.scalar.forms import groups, summands
 from derivations.search.structures.atoms import atoms, evident, is_evident, new, operators, replaced
-from derivations.terms import ONE, PI, ZERO, NotDifferentiable, Term, apply, exp, lift, over, product, substitute, total
+from derivations.terms import (
+    ONE,
+    PI,
+    ZERO,
+    NotDifferentiable,
+    Term,
+    apply,
+    exp,
+    lift,
+    over,
+    product,
+    substitute,
+    total,
+)
 from derivations.terms.approach import Approach, converges, series
-from derivations.terms.binders import body_at, is_indexed, limits
+from derivations.terms.binders import body_at
 from derivations.terms.binding import alike
 from derivations.terms.operators.analysis import first_index
 
@@ -67,7 +80,7 @@ def _geometric_parts(goal: Goal, k: Term, body: Term) -> list[tuple[Term, Term, 
 
 
 def _geometric_tail(goal: Goal, k: Term, body: Term) -> Iterator[Term]:
-    """By Newton's expansion, the tail of w(k) r^k is r^k times the sum of (D^j w)(k) r^j / (1 - r)^(j + 1)."""
+    """The tail of w(k) r^k is r^k times the sum of (D^j w)(k) r^j / (1 - r)^(j + 1)."""
     tails = []
     for weight, term, ratio in _geometric_parts(goal, k, body):
         parts, left = [], weight
@@ -132,7 +145,7 @@ def split(work: Work, draft: Draft, whole: Term, at: Term) -> Found:
     first, count = start(whole), tidy(draft.goal, at - start(whole))
     if count.op == "num" and 0 < count.value <= _MOST_TERMS:
         indices = [tidy(draft.goal, first + j) for j in range(int(count.value) + 1)]
-        steps = list(zip(indices, indices[1:], strict=False))
+        steps = list(pairwise(indices))
         forwards = any(alike(h, converges(whole)) for h in draft.goal.hypotheses)
         for a, b in steps if forwards else reversed(steps):
             draft = law(draft, "calculus.first_term", work.show, k, f=body, a=a, b=b)
@@ -153,7 +166,9 @@ def _from_known(work: Work, draft: Draft, whole: Term, known: Term, value: Term,
     return shifted(work, draft, later, whole), value
 
 
-def _exponential_moment(work: Work, draft: Draft, k: Term, weight: Term, ratio: Term) -> tuple[Draft, Term, Term]:
+def _exponential_moment(
+    work: Work, draft: Draft, k: Term, weight: Term, ratio: Term
+) -> tuple[Draft, Term, Term]:
     """The series of weight * ratio^k / k! from 0 and its sum, for a polynomial weight."""
     term = ratio**k / apply("factorial", k)
     basic, whole = series(k, 0, term), series(k, 0, apply("mul", weight, term))
@@ -197,7 +212,9 @@ def _inverse_squares(work: Work, draft: Draft, whole: Term) -> Found:
     if len(moving) != 1 or moving[0][1] != -2 or k in (offset := tidy(inside, moving[0][0] - k)).free:
         raise Stuck(draft.goal)
     c, basic = simplified(inside, body * moving[0][0] ** 2), series(k, 1, 1 / k**2)
-    draft = law(use(draft, "analysis.basel"), "calculus.series_value", evident, k, f=1 / k**2, a=ONE, L=PI**2 / 6)
+    draft = law(
+        use(draft, "analysis.basel"), "calculus.series_value", evident, k, f=1 / k**2, a=ONE, L=PI**2 / 6
+    )
     known = with_body(basic, k, c / k**2)
     return _from_known(work, combined(work, draft, known, [(c, basic)]), whole, known, c * PI**2 / 6, offset)
 
@@ -235,7 +252,9 @@ def _by_another_start(work: Work, draft: Draft, whole: Term) -> Draft:
             with suppress(Stuck):
                 if not alike(body_at(known, k), body):
                     return shifted(work, draft, known, whole)
-                first, second = (known, whole) if is_evident(draft.goal, start(known) <= start(whole)) else (whole, known)
+                first, second = (
+                    (known, whole) if is_evident(draft.goal, start(known) <= start(whole)) else (whole, known)
+                )
                 return split(work, draft, first, start(second))[0]
     raise Stuck(draft.goal)
 
@@ -251,5 +270,3 @@ def prove_convergent(work: Work, goal: Goal) -> Proof:
             with suppress(Stuck, TooLarge):
                 return method(work, Draft(goal), whole).by(evident)
         raise Stuck(goal)
-
-

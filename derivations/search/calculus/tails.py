@@ -12,9 +12,20 @@ from derivations.search.calculus.ranges import between
 from derivations.search.calculus.totals import exists
 from derivations.search.calculus.work import Work, learnt, tidy
 from derivations.search.drafts import Draft, Stuck
-from derivations.search.structures.atoms import one_name_each, atoms, operators, replaced
+from derivations.search.structures.atoms import atoms, one_name_each, operators, replaced
 from derivations.search.structures.instances import universals
-from derivations.terms import ONE, ZERO, NotDifferentiable, Term, all_of, apply, eq, integrand, product, substitute
+from derivations.terms import (
+    ONE,
+    ZERO,
+    NotDifferentiable,
+    Term,
+    all_of,
+    apply,
+    eq,
+    integrand,
+    product,
+    substitute,
+)
 
 
 def _weights(goal: Goal, x: Term, quantity: Term) -> Iterator[Term]:
@@ -48,7 +59,9 @@ def _integrated(work: Work, goal: Goal, whole: Term) -> Proof:
     draft = learnt(start, inner, all_of((apply("finite", mean.args[0]), eq(whole, mean))), work.show)
     for informed in [draft] if goal.claim.op == "finite" else bounded(work, draft, whole):
         named = one_name_each(informed).then("rewrite", whole, mean, by=work.show)
-        kept = (h for h in named.goal.hypotheses if operators(h).isdisjoint(("forall", "integral", "integrable")))
+        kept = (
+            h for h in named.goal.hypotheses if operators(h).isdisjoint(("forall", "integral", "integrable"))
+        )
         with suppress(Stuck):
             return named.keep(kept).by(work.search.solve)
     raise Stuck(goal)

@@ -34,7 +34,9 @@ def with_body(whole: Term, x: Term, body: Term) -> Term:
     return whole.rebuild(x, range_at(whole, x), body)
 
 
-def _law(work: Work, draft: Draft, name: str, whole: Term, x: Term, by: Tactic | None, **values: Term) -> Draft:
+def _law(
+    work: Work, draft: Draft, name: str, whole: Term, x: Term, by: Tactic | None, **values: Term
+) -> Draft:
     where = {"a": first_index(*whole.args[:2])} if whole.op == "series" else {"D": range_at(whole, x)}
     return law(draft, f"calculus.{name}_{whole.op}", by or work.show, x, **where, **values)
 
@@ -80,7 +82,9 @@ def written_parts(whole: Term, x: Term) -> list[tuple[Term, Term]]:
     body = body_at(whole, x)
     c, rest = factor_out(x, body)
     parts = [(product((c, d)), each) for d, each in (factor_out(x, term) for term in summands(rest))]
-    return [] if [each for _, each in parts] == [body] else [(d, with_body(whole, x, each)) for d, each in parts]
+    return (
+        [] if [each for _, each in parts] == [body] else [(d, with_body(whole, x, each)) for d, each in parts]
+    )
 
 
 def by_linearity(work: Work, draft: Draft, whole: Term) -> Found:

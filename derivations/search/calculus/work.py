@@ -13,7 +13,6 @@ from typing import NamedTuple, TypeAlias
 
 from derivations.kernel import Goal, Proof, subgoals
 from derivations.kernel.algebra import Algebra, algebra, branches
-from derivations.kernel.context import opaque_parts
 from derivations.kernel.polynomials import TooLarge
 from derivations.library import lemma
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
@@ -21,9 +20,19 @@ from derivations.search.lemmas import formula, use
 from derivations.search.scalar.forms import KINKS
 from derivations.search.scalar.sampling import samples_of
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import one_name_each, atoms, by_algebra, evident, exposed, namesakes, new, operators, replaced
+from derivations.search.structures.atoms import (
+    atoms,
+    by_algebra,
+    evident,
+    exposed,
+    namesakes,
+    new,
+    one_name_each,
+    operators,
+    replaced,
+)
 from derivations.search.structures.instances import instantiated
-from derivations.terms import BINDERS, COMPARISONS, TRUE, Term, all_of, apply, eq, negate
+from derivations.terms import COMPARISONS, TRUE, Term, apply, eq, negate
 from derivations.terms.approach import Approach
 from derivations.terms.binding import alike, skeleton
 
@@ -70,7 +79,7 @@ def learnt(draft: Draft, inner: Draft, statement: Term, by: Tactic = evident) ->
 
 
 def for_all(draft: Draft, x: Term, where: Term, statement: Term, proof: Proof) -> Draft:
-    """Go on with a statement for each x in a range, given its proof from this goal's hypotheses and the range."""
+    """Go on with a statement for each x in a range, given its proof at an arbitrary such x."""
     return draft.have(apply("forall", x, where, statement), lambda _: Proof("fix", (x,), (proof,)))
 
 
@@ -93,7 +102,9 @@ def simplified(goal: Goal, term: Term) -> Term:
 def tidy(goal: Goal, term: Term) -> Term:
     """The term or its normal form, whichever is shorter."""
     with suppress(TooLarge):
-        return min(simplified(goal, term), term, key=lambda each: each.size)
+        short = simplified(goal, term)
+        if short.size <= term.size and ring(goal).equal(*in_like_names(short, term)):
+            return short
     return term
 
 
@@ -104,7 +115,7 @@ class Work:
     #: The conditions that a method needed and could not show. They may hold nearer to a point.
     missed: list[Term] = field(default_factory=list)
     _under_way: set[object] = field(default_factory=set)
-    _undone: set[object] = field(default_factory=set)
+    _undone: dict[object, list[Term]] = field(default_factory=dict)
     _failed: set[Goal] = field(default_factory=set)
 
     def show(self, goal: Goal) -> Proof:
@@ -120,7 +131,9 @@ class Work:
             return self.methods.claims[claim.op](self, goal)
         if claim.op in ("surely", "finite"):
             return self.search.solve(goal)
-        if claim.op == "or" and any(p.is_formula and p.op not in (*_ARITHMETIC, "and") for p in exposed(claim)):
+        if claim.op == "or" and any(
+            p.is_formula and p.op not in (*_ARITHMETIC, "and") for p in exposed(claim)
+        ):
             for part in claim.args:
                 with suppress(Stuck):
                     return Draft(goal).have(part, self.show).by(evident)
@@ -146,7 +159,7 @@ class Work:
         return draft.keep(kept).by(self.numbers)
 
     def numbers(self, goal: Goal) -> Proof:
-        for normalise in (True, False) if goal.claim.op == "eq" else (False,):
+        for normalise in (True, False) if goal.claim.op == "eq" else (False, True):
             with suppress(Stuck):
                 return arith(goal, 1, (normalise,))
         if not samples_of(goal).allows(goal.claim):
@@ -174,15 +187,17 @@ class Work:
     @contextmanager
     def once(self, goal: Goal, task: Term) -> Iterator[None]:
         """Fails if the task is under way, or has failed from the same hypotheses."""
-        key = skeleton(task), frozenset(h for h in goal.hypotheses if h.op != "forall" or h.args[2].op != "exists")
+        key = skeleton(task), frozenset(h for h in goal.hypotheses if h.op not in ("forall", "exists"))
         if key[0] in self._under_way or key in self._undone:
+            self.missed += self._undone.get(key, [])
             raise Stuck(goal)
         self.search.spend(goal, 1)
         self._under_way.add(key[0])
+        mark = len(self.missed)
         try:
             yield
         except Stuck:
-            self._undone.add(key)
+            self._undone[key] = self.missed[mark:]
             raise
         finally:
             self._under_way.discard(key[0])
@@ -196,7 +211,9 @@ class Work:
                 return draft.have(test, self.needed).have(eq(kink, value), evident), value
         raise Stuck(draft.goal)
 
-    def rewritten(self, draft: Draft, terms: Iterable[Term], ops: Iterable[str], x: Term | None = None) -> Draft:
+    def rewritten(
+        self, draft: Draft, terms: Iterable[Term], ops: Iterable[str], x: Term | None = None
+    ) -> Draft:
         """Write their values, throughout the goal, for the parts of the terms that have these operators.
 
         With x, only for those in which it occurs.
@@ -228,7 +245,9 @@ class Work:
         ops = (*self.methods.values, *(KINKS if kinks else ()))
         if not atoms(ops, term):
             return draft, term
-        inner = self.rewritten(Draft(draft.goal.showing(eq(term, new("value", draft.goal, term)))), [term], ops, x)
+        inner = self.rewritten(
+            Draft(draft.goal.showing(eq(term, new("value", draft.goal, term)))), [term], ops, x
+        )
         value = inner.goal.claim.args[0]
         if value is term:
             return draft, term
@@ -258,7 +277,13 @@ class Work:
         self, draft: Draft, test: Term, method: Callable[[Draft], Found], statement: Callable[[Term], Term]
     ) -> Found:
         """Find a value where a test holds and where it fails, and show the statement about it."""
-        found = [method(Draft(draft.goal.assuming(case))) for case in (test, negate(test))]
+        if test in draft.goal.hypotheses or negate(test) in draft.goal.hypotheses:
+            raise Stuck(draft.goal)
+        under_way, self._under_way = self._under_way, set()
+        try:
+            found = [method(Draft(draft.goal.assuming(case))) for case in (test, negate(test))]
+        finally:
+            self._under_way = under_way
         (yes, first), (no, second) = found
         if self.holds(no.goal, eq(first, second)):
             value = first

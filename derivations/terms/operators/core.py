@@ -65,6 +65,8 @@ def _constant_sum(term: Term, index: Term, where: Term, body: Term) -> list[Term
 
 def _integer_facts(term: Term, x: Term) -> list[Term]:
     whole = all_of(apply("integer", part) for part in x.args if part.is_number)
+    if x.op in ("floor", "ceil"):
+        return [term]
     if x.op in ("add", "mul", "neg", "abs", "min", "max"):
         return [implies(whole, term)]
     if x.op == "pow":

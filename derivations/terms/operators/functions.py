@@ -88,13 +88,13 @@ def _logarithm_facts(term: Term, u: Term) -> list[Term]:
 
 def _sine_facts(term: Term, u: Term) -> list[Term]:
     on_the_circle = eq(term**2 + apply("cos", u) ** 2, 1)
-    near_zero = implies(all_of((-PI < u, u < PI)), same_order(u, ZERO, term, ZERO))
+    near_zero = implies(all_of((u > -PI, u < PI)), same_order(u, ZERO, term, ZERO))
     values = (implies(eq(u, at), eq(term, value)) for at, value in ((PI / 2, 1), (PI, 0), (-PI, 0)))
     return [term >= -1, term <= 1, on_the_circle, near_zero, *values]
 
 
 def _cosine_facts(term: Term, u: Term) -> list[Term]:
-    near_zero = implies(all_of((-PI <= u, u <= PI)), same_order(apply("abs", u), PI / 2, ZERO, term))
+    near_zero = implies(all_of((u >= -PI, u <= PI)), same_order(apply("abs", u), PI / 2, ZERO, term))
     values = (implies(eq(u, at), eq(term, value)) for at, value in ((ZERO, 1), (PI, -1)))
     return [term >= -1, term <= 1, near_zero, *values]
 

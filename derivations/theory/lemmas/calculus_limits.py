@@ -130,17 +130,22 @@ def _both_sides(goal: Goal) -> Proof:
     return _tends(goal, _reached_by(lambda r: a + r / 2), lambda draft: _eventually(draft, _SIDES, last=last))
 
 
-_INVERTED = Approach(x, ZERO < x, ZERO).tends(f, L)  # noqa: SIM300
+_INVERTED = Approach(x, ZERO < x, ZERO).tends(f, L)
 
 
 @proves(
-    "calculus.reciprocal", "putting 1/x for x", [_INVERTED], Approach(x, x > 0, None).tends(call("f", 1 / x), L)
+    "calculus.reciprocal",
+    "putting 1/x for x",
+    [_INVERTED],
+    Approach(x, x > 0, None).tends(call("f", 1 / x), L),
 )
 def _reciprocal(goal: Goal) -> Proof:
     def last(draft: Draft, radii: list[Radius]) -> Proof:
         return _used(draft, radii, 1 / y).by(hard)
 
-    return _tends(goal, _reached_by(lambda r: 2 / r), lambda draft: _eventually(draft, [_INVERTED], last=last))
+    return _tends(
+        goal, _reached_by(lambda r: 2 / r), lambda draft: _eventually(draft, [_INVERTED], last=last)
+    )
 
 
 _FAR = Approach(x, D, None)

@@ -5,18 +5,38 @@ from fractions import Fraction
 from functools import partial
 
 from derivations.kernel import Goal, Proof
-from derivations.search.calculus import METHODS, comparison, ranges
+from derivations.search.calculus import METHODS, ranges
 from derivations.search.calculus.limits import limit
 from derivations.search.calculus.nearby import eventually, reaching
-from derivations.search.calculus.totals import TOTALS, exists, has_value
+from derivations.search.calculus.totals import exists, has_value
 from derivations.search.calculus.work import Work, law
-from derivations.search.drafts import Draft, Tactic, arith, step
+from derivations.search.drafts import Draft, Tactic, step
 from derivations.search.lemmas import use
 from derivations.search.prover import Prover
-from derivations.search.structures.atoms import one_name_each, by_algebra, evident
+from derivations.search.structures.atoms import by_algebra, evident, one_name_each
 from derivations.search.structures.instances import specialise
-from derivations.search.structures.linearity import averaged, peeled
-from derivations.terms import ONE, PI, TRUE, ZERO, Term, all_of, any_of, apply, call, eq, exp, implies, index_range, lift, ne, over, sqrt, substitute, var
+from derivations.search.structures.linearity import averaged
+from derivations.terms import (
+    ONE,
+    PI,
+    TRUE,
+    ZERO,
+    Term,
+    all_of,
+    any_of,
+    apply,
+    call,
+    eq,
+    exp,
+    implies,
+    index_range,
+    lift,
+    ne,
+    over,
+    sqrt,
+    substitute,
+    var,
+)
 from derivations.terms.approach import Approach, converges, has_slope, interval, series
 from derivations.terms.binders import body_at, function
 from derivations.terms.build import holds
@@ -43,7 +63,9 @@ def _whole(*terms: Term) -> list[Term]:
 def _by_induction(goal: Goal, variable: Term, first: Term, base: Tactic, onward: Tactic) -> Proof:
     """The claim, by induction on one of its variables, which is called j in the step."""
     statement = apply("forall", j, index_range(j, first, variable), substitute(goal.claim, {variable: j}))
-    draft = Draft(goal).have(statement, lambda whole: step(whole, "induction", j, by=[by_algebra, base, onward]))
+    draft = Draft(goal).have(
+        statement, lambda whole: step(whole, "induction", j, by=[by_algebra, base, onward])
+    )
     return draft.then("instance", statement, variable, by=by_algebra).by(show)
 
 
@@ -103,7 +125,12 @@ def _power_sum(goal: Goal) -> Proof:
     return draft.by(lambda left: _by_induction(left, n, ZERO, base, onward))
 
 
-@proves("calculus.power_bound", "the laws of powers", _NATURAL, apply("abs", c**n) <= exp(n * (apply("abs", c) - 1)))
+@proves(
+    "calculus.power_bound",
+    "the laws of powers",
+    _NATURAL,
+    apply("abs", c**n) <= exp(n * (apply("abs", c) - 1)),
+)
 def _power_bound(goal: Goal) -> Proof:
     u = apply("abs", c) - 1
 
@@ -229,7 +256,9 @@ _ON = function(x, f, D)
 def _lipschitz_continuous(goal: Goal) -> Proof:
     draft = Draft(goal).then("unfold", "lipschitz continuous", (goal.hypotheses[0], goal.claim))
     each = draft.goal.hypotheses[-1]
-    draft = draft.then("fix", a).then("fix", t).then("witness", t / (apply("abs", L) + 1), by=hard).then("fix", b)
+    draft = (
+        draft.then("fix", a).then("fix", t).then("witness", t / (apply("abs", L) + 1), by=hard).then("fix", b)
+    )
     return draft.then("instance", each, b).then("instance", body_at(each, b), a).by(hard)
 
 
@@ -245,7 +274,12 @@ def _null(draft: Draft, where: Term) -> Draft:
 
 
 def _directed(name: str, ordered: Term, empty: Term, value: Term) -> None:
-    @proves(f"calculus.{name}", "the direction of an integral", [ordered], eq(apply("oriented", function(x, f), a, b), value))
+    @proves(
+        f"calculus.{name}",
+        "the direction of an integral",
+        [ordered],
+        eq(apply("oriented", function(x, f), a, b), value),
+    )
     def _(goal: Goal) -> Proof:
         return one_name_each(_null(Draft(goal).then("unfold", "oriented", (goal.claim,)), empty)).by(hard)
 
@@ -269,10 +303,12 @@ def _same_range(goal: Goal) -> Proof:
         by = [lambda left: Draft(left).then("instance", _AGREE, y).by(hard), hard]
         return Draft(case).then("fix", y).by(lambda left: step(left, "cases", apart, by=by))
 
-    between, nowhere = any_of((all_of((eq(x, c), D)), all_of((ne(x, c), R)))), x < x  # noqa: PLR0124
+    between, nowhere = any_of((all_of((eq(x, c), D)), all_of((ne(x, c), R)))), x < x
     draft = _null(Draft(goal), nowhere)
     for wanted, known, point in ((between, R, c), (D, between, d)):
-        draft = law(draft, "analysis.split_integral", pointwise, x, D=wanted, R=known, S=nowhere, f=f, c=point)
+        draft = law(
+            draft, "analysis.split_integral", pointwise, x, D=wanted, R=known, S=nowhere, f=f, c=point
+        )
     return draft.by(show)
 
 
@@ -291,20 +327,29 @@ _COMBINATION, _BELOW = (apply("forall", x, D, claim) for claim in (eq(h, c * f +
 _F, _G, _H = (_integral(D, body) for body in (f, g, h))
 
 
-@proves("calculus.linear_integral", "the linearity of the integral", [exists(_F), exists(_G), _COMBINATION], has_value(_H, c * _F + d * _G))
+@proves(
+    "calculus.linear_integral",
+    "the linearity of the integral",
+    [exists(_F), exists(_G), _COMBINATION],
+    has_value(_H, c * _F + d * _G),
+)
 def _linear_integral(goal: Goal) -> Proof:
     sizes = {"c": apply("abs", c), "d": apply("abs", d)}
     draft = law(Draft(goal), "analysis.integrable_dominated", _at_each(_COMBINATION), x, R=D, **sizes)
-    return averaged(draft, (_H, _F, _G), lambda u, v, w: eq(u, c * v + d * w), _at_each(_COMBINATION), y).by(evident)
+    return averaged(draft, (_H, _F, _G), lambda u, v, w: eq(u, c * v + d * w), _at_each(_COMBINATION), y).by(
+        evident
+    )
 
 
-@proves("calculus.order_integral", "the monotonicity of the integral", [exists(_F), exists(_G), _BELOW], _F <= _G)
+@proves(
+    "calculus.order_integral", "the monotonicity of the integral", [exists(_F), exists(_G), _BELOW], _F <= _G
+)
 def _order_integral(goal: Goal) -> Proof:
     return averaged(Draft(goal), (_F, _G), lambda u, v: u <= v, _at_each(_BELOW), y).by(evident)
 
 
 _BELL = exp(-(x**2))
-_RIGHT, _LINE = _integral(ZERO < x, _BELL), _integral(TRUE, _BELL)  # noqa: SIM300
+_RIGHT, _LINE = _integral(ZERO < x, _BELL), _integral(TRUE, _BELL)
 
 
 @proves("calculus.half_gaussian", "the Gaussian integral", [], has_value(_RIGHT, sqrt(PI) / 2))
@@ -330,15 +375,24 @@ def _same_sums(draft: Draft, first: Term, second: Term) -> Draft:
     return draft.have(eq(first, second), lambda goal: step(goal, "congruence", t, by=by_algebra))
 
 
-@proves("calculus.first_of_sum", "taking off the first term", [*_whole(a, b), a <= b], eq(_sum(a, b), call("f", a) + _sum(a + 1, b)))
+@proves(
+    "calculus.first_of_sum",
+    "taking off the first term",
+    [*_whole(a, b), a <= b],
+    eq(_sum(a, b), call("f", a) + _sum(a + 1, b)),
+)
 def _first_of_sum(goal: Goal) -> Proof:
     def base(case: Goal) -> Proof:
         return _with_last_terms(Draft(case), _sum(a, a), _sum(a, a - 1), _sum(a + 1, a)).by(hard)
 
-    return _by_induction(goal, b, a, base, lambda case: _with_last_terms(Draft(case), _sum(a, j), _sum(a + 1, j)).by(hard))
+    return _by_induction(
+        goal, b, a, base, lambda case: _with_last_terms(Draft(case), _sum(a, j), _sum(a + 1, j)).by(hard)
+    )
 
 
-_STAIRS = over("forall", k, a, b, apply("forall", x, interval(x, c + k - a, c + k - a + 1), s * call("g", k) <= s * f))
+_STAIRS = over(
+    "forall", k, a, b, apply("forall", x, interval(x, c + k - a, c + k - a + 1), s * call("g", k) <= s * f)
+)
 _UNDER = _integral(interval(x, c, d), f)
 
 
@@ -385,7 +439,12 @@ def _later(claim: Term, first: Term = a) -> Term:
 _COUNTING = Approach(x, apply("integer", x), None)
 
 
-@proves("calculus.series_value", "the definition of a series", [converges(_series("f"), L)], has_value(_series("f"), L))
+@proves(
+    "calculus.series_value",
+    "the definition of a series",
+    [converges(_series("f"), L)],
+    has_value(_series("f"), L),
+)
 def _series_value(goal: Goal) -> Proof:
     draft = law(Draft(goal), "analysis.limit_up", evident, x, D=_COUNTING.where, f=_sum(a, x))
     value = eq(_series("f"), L)
@@ -393,8 +452,10 @@ def _series_value(goal: Goal) -> Proof:
     return draft.then("rewrite", _series("f"), L).by(evident)
 
 
-def _by_partial_sums(goal: Goal, name: str, formula: Term, by: Tactic, first: Term = a, since: Term = a) -> Draft:
-    """Go on with the sum of a series, whose partial sums have a formula since an index. `by` shows it at y."""
+def _by_partial_sums(
+    goal: Goal, name: str, formula: Term, by: Tactic, first: Term = a, since: Term = a
+) -> Draft:
+    """The sum of a series, whose partial sums have a formula since an index. `by` shows that at y."""
     work, partial_sum = _work(), _sum(first, x, name)
     from_first = _later(eq(partial_sum, formula), since)
     draft = Draft(goal).have(from_first, lambda left: step(left, "fix", y, by=by))
@@ -426,7 +487,12 @@ def _termwise(each: Term, relation: Callable[..., Term], *names: str) -> Tactic:
 _FALLS = _later(eq(f, F - call("F", x + 1)))
 
 
-@proves("calculus.telescoping", "telescoping", [*_whole(a), _FALLS, _COUNTING.tends(F, L)], has_value(_series("f"), call("F", a) - L))
+@proves(
+    "calculus.telescoping",
+    "telescoping",
+    [*_whole(a), _FALLS, _COUNTING.tends(F, L)],
+    has_value(_series("f"), call("F", a) - L),
+)
 def _telescoping(goal: Goal) -> Proof:
     def base(case: Goal) -> Proof:
         return _with_last_terms(Draft(case).then("instance", _FALLS, a), _sum(a, a), _sum(a, a - 1)).by(hard)
@@ -442,13 +508,20 @@ _BOTH = [*_whole(a), converges(_series("f")), converges(_series("g"))]
 _COMBINED, _SMALLER = _later(eq(h, c * f + d * g)), _later(f <= g)
 
 
-@proves("calculus.linear_series", "the linearity of series", [*_BOTH, _COMBINED], has_value(_series("h"), c * _series("f") + d * _series("g")))
+@proves(
+    "calculus.linear_series",
+    "the linearity of series",
+    [*_BOTH, _COMBINED],
+    has_value(_series("h"), c * _series("f") + d * _series("g")),
+)
 def _linear_series(goal: Goal) -> Proof:
     each = _termwise(_COMBINED, lambda u, v, w: eq(u, c * v + d * w), *"hfg")
     return _by_partial_sums(goal, "h", c * _sum(a, x) + d * _sum(a, x, "g"), each).by(show)
 
 
-@proves("calculus.order_series", "comparing series term by term", [*_BOTH, _SMALLER], _series("f") <= _series("g"))
+@proves(
+    "calculus.order_series", "comparing series term by term", [*_BOTH, _SMALLER], _series("f") <= _series("g")
+)
 def _order_series(goal: Goal) -> Proof:
     difference = _sum(a, x, "g") - _sum(a, x)
     draft, value = limit(_work(), Draft(goal), _COUNTING, difference)
@@ -509,7 +582,10 @@ def _first_terms(goal: Goal) -> Proof:
     def ending(first: Term, formula: Term, case: Goal) -> Proof:
         return _by_partial_sums(case, "f", formula, show, first, b).by(show)
 
-    by = [partial(ending, b, _sum(a, x) - _sum(a, c)), lambda case: Draft(case).have(_EITHER.args[1]).by(partial(ending, a, _sum(a, c) + _sum(b, x)))]
+    by: list[Tactic] = [
+        partial(ending, b, _sum(a, x) - _sum(a, c)),
+        lambda case: Draft(case).have(_EITHER.args[1]).by(partial(ending, a, _sum(a, c) + _sum(b, x))),
+    ]
     return draft.by(lambda left: step(left, "cases", _EITHER.args[0], by=by))
 
 
