@@ -27,7 +27,7 @@ from derivations.search.expectation import closing
 from derivations.search.scalar.search import ScalarSearch
 from derivations.search.strategy import Budget, Search, Strategy
 from derivations.search.structures.atoms import by_algebra, evident, ground, one_name_each, operators
-from derivations.search.structures.strategies import AFTER, BEFORE, LAST
+from derivations.search.structures.strategies import AFTER, BEFORE, COSTLY, LAST
 from derivations.terms import BINDERS, COMPARISONS, FUNCTIONS, MOMENTS, TermError, fresh
 
 WORK = 2500
@@ -37,7 +37,16 @@ _SHARE = 0.6
 
 SUBJECTS = (probability, calculus, convexity, counting, linear)
 _OF_SUBJECTS = (recall.BY_STATEMENT, *(strategy for subject in SUBJECTS for strategy in subject.STRATEGIES))
-STRATEGIES = (*BEFORE, *_OF_SUBJECTS, recall.BY_TRIGGERS, *AFTER, *counting.LATER, *LAST)
+STRATEGIES = (
+    *BEFORE,
+    *_OF_SUBJECTS,
+    recall.BY_TRIGGERS,
+    *AFTER,
+    *counting.LATER,
+    *LAST,
+    *counting.LAST,
+    *COSTLY,
+)
 
 _OF_MOMENTS = {*MOMENTS, "surely", "finite", "label", "sample"}
 #: The operators of goals that need no more than arithmetic, calculus on the line, and moments.

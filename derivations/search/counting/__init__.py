@@ -28,5 +28,6 @@ LATER = (
     Strategy(pairs.over_whole_ranges, ["sum"]),
     Strategy(ranges.shifted, ["sum"]),
     Strategy(ranges.in_one_range, ["sum"]),
-    Strategy(finiteness.attained, ("sup", "inf")),
 )
+#: A named member takes the place of an extremum, which is a loss to the strategies for those.
+LAST = (Strategy(finiteness.attained, ("sup", "inf")),)

@@ -24,7 +24,7 @@ def scalar(numbers: Tactic) -> Tactic:
         with suppress(Stuck):
             return plainly(goal)
         special = (partial(by_sign_of_score, by=numbers), partial(in_units_of_width, by=numbers))
-        return Draft(goal).keep(relevant(goal)).by(first(_by_tangents, *special, numbers))
+        return Draft(goal).keep(relevant(goal)).by(first(_by_tangents, _by_monotony, *special, numbers))
 
     return attempt
 
@@ -62,6 +62,20 @@ def _by_tangents(goal: Goal) -> Proof:
             with suppress(Stuck):
                 return _with_facts(goal, [(name, (u, centre))], (False, True))
     if not 0 < len(facts) <= 3:
+        raise Stuck(goal)
+    return _with_facts(goal, facts, (False, True))
+
+
+def _by_monotony(goal: Goal) -> Proof:
+    """Arithmetic, with the order of two exponentials or logarithms."""
+    exps, logs = _atoms("exp", goal.claim), _atoms("log", goal.claim)
+    facts = [(f"{op}_order", (us[0], us[1])) for op, us in (("exp", exps), ("log", logs)) if len(us) == 2]
+    if len(logs) == 1 and not exps:
+        bounds = (
+            side for h in goal.hypotheses if logs[0] in h.args for side in h.args if _atoms("exp", side)
+        )
+        facts = [("log_order", (logs[0], side)) for side in islice(bounds, 2)]
+    if not facts:
         raise Stuck(goal)
     return _with_facts(goal, facts, (False, True))
 

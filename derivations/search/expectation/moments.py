@@ -71,4 +71,4 @@ def random_parts(term: Term) -> list[Term]:
     if not term.is_random:
         return []
     inner = [] if term.op == "call" else [part for arg in term.args for part in random_parts(arg)]
-    return unique(inner if term.is_formula else [term, *inner])
+    return unique([term, *inner] if term.is_number else inner)

@@ -75,9 +75,7 @@ def generalise(goal: Goal) -> Draft | None:
         return None
     t = fresh("t", goal.claim, *goal.hypotheses)
     uses = Counter(arg for part in goal.claim.walk() for arg in part.args if arg.free and arg.size > 2)
-    for u in sorted(
-        (u for u, count in uses.items() if count > 1 and not u.is_formula), key=lambda u: -u.size
-    ):
+    for u in sorted((u for u, count in uses.items() if count > 1 and u.is_number), key=lambda u: -u.size):
         if not u.is_random and substitute(goal.claim, {u: t}).free.isdisjoint(u.free):
             signs = [sign for sign in (u > 0, u >= 0, u < 0, u <= 0) if follows(goal.hypotheses, sign)]
             draft = Draft(goal).have(all_of(signs[:1])).then("let", t, u).then("rewrite", u, t)

@@ -1,5 +1,6 @@
 """What a claim leaves unsaid of its sums and products: bounds, signs, closed forms, room for a tail."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -32,28 +33,44 @@ from derivations.terms.sequences import DIMENSION
 MAX_DEGREE = 6
 
 
-def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
-    """A sum inside a function is at least a term that the claim names, and at most its terms' bounds."""
-    draft, (_, f) = Draft(goal), weak_gap(goal)
+def _estimates(goal: Goal) -> Iterator[Term]:
+    f = weak_gap(goal)[1]
     for term in atoms(["sum"], goal.claim):
-        if (linear_in(goal, f, [term]) is not None and is_indexed(term)) or DIMENSION in term.args[1].free:
+        if (is_indexed(term) and linear_in(goal, f, [term]) is not None) or DIMENSION in term.args[1].free:
             continue
         index, count = new("i", goal), with_body(term, term.args[0], ONE)
         if is_indexed(term):
             first, last = limits(term)
             count = ring_of(goal).simplify(last - first + 1)
         places = indices(goal.claim) or list(islice(members(goal, *term.args[:2]), 1))
-        facts = [body_at(term, k) <= term for k in places if is_evident(goal, range_at(term, k))]
+        yield from (body_at(term, k) <= term for k in places if is_evident(goal, range_at(term, k)))
         for side, relation in ((1, "le"), (-1, "ge")) if term is not count else ():
             inside = goal.assuming(range_at(term, index))
             if (each := limit_of(inside, body_at(term, index), index, side)) is not None:
-                facts.append(apply(relation, term, count * each))
-        for fact in facts:
-            with suppress(Stuck):
-                draft = draft.have(fact, onward)
-    if not draft.steps:
+                yield apply(relation, term, count * each)
+
+
+def estimated(goal: Goal, onward: Tactic, closing: Tactic) -> Proof:
+    """A sum inside a function is at least a term that the claim names, and at most its terms' bounds.
+
+    An estimate is proved only once it is seen to be needed, as a false one is slow to fail.
+    """
+
+    def suffice(facts: list[Term]) -> bool:
+        with suppress(Stuck):
+            return bool(one_name_each(Draft(goal.assuming(*facts))).by(closing))
+        return False
+
+    facts = list(_estimates(goal))
+    if not facts or not suffice(facts):
         raise Stuck(goal)
-    return draft.by(closing)
+    for fact in list(facts) if len(facts) > 1 else ():
+        fewer = [other for other in facts if other is not fact]
+        facts = fewer if fewer and suffice(fewer) else facts
+    draft = Draft(goal)
+    for fact in facts:
+        draft = draft.have(fact, onward)
+    return one_name_each(draft).by(closing)
 
 
 def with_signs_of_products(goal: Goal, onward: Tactic) -> Proof:

@@ -97,7 +97,8 @@ def _stated(goal: Goal, term: Term, index: Term, side: int) -> Iterator[Term]:
             options = [(low, high) if side > 0 else (high, low)]
             options += [(low.args[0], high if side > 0 else -high)] if low.op == "abs" else []
             for pattern, limit in options:
-                if (found := match(pattern, term, {})) is not None and index in pattern.free | term.free:
+                fits = pattern.args or term.op == "var"  # a bound on an index is none on every term
+                if fits and (found := match(pattern, term, {})) is not None and index in term.free:
                     bound = substitute(limit, found)
                     if index not in bound.free and bound.free.isdisjoint(universal.holes):
                         yield bound

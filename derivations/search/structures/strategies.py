@@ -1,7 +1,9 @@
 """The strategies for sums, extrema and quantified hypotheses, in the order in which they are tried."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Stuck, Tactic
@@ -16,7 +18,7 @@ from derivations.search.structures import (
     signs,
     sums,
 )
-from derivations.search.structures.atoms import EXTREMA, LINEAR, atoms, by_algebra
+from derivations.search.structures.atoms import EXTREMA, LINEAR, atoms, by_algebra, indices
 from derivations.search.structures.jensen import by_supporting_line, jensen
 from derivations.terms import BINDERS, MOMENTS, RANDOM_BINDERS, Term
 
@@ -80,15 +82,30 @@ def _means_of_sums(claim: Term) -> bool:
 
 
 def _induct(search: Search, goal: Goal) -> Proof:
-    if not (search.thorough or atoms(("sum", "prod", "Esign"), goal.claim)):
-        raise Stuck(goal)
+    """Without a sum in the claim, a sequence there needs a recurrence."""
+    if not atoms(("sum", "prod", "sums", "Esign"), goal.claim):
+        sequences = {part.data for part in atoms(["call"], goal.claim)}
+        if not search.thorough or (sequences and not any(_recurs(h, sequences) for h in goal.hypotheses)):
+            raise Stuck(goal)
     return sums.induct(goal, search.solve)
+
+
+def _recurs(hypothesis: Term, sequences: set[Any]) -> bool:
+    uses = Counter(part.data for part in hypothesis.walk() if part.op == "call")
+    return atoms(["forall", "surely"], hypothesis) != [] and any(uses[name] > 1 for name in sequences)
+
+
+def _expand(search: Search, goal: Goal) -> Proof:
+    """A term of a sum, on its own, seldom gains by what is known of whole sums."""
+    if indices(goal.claim) and not atoms((*LINEAR, *MOMENTS), goal.claim) and not search.thorough:
+        raise Stuck(goal)
+    return closing.expanded(search, goal)
 
 
 _COUNTED, _SIGNS = ("sum", "prod"), ("Esign",)
 _termwise, _by_one_sign = _onward(sums.termwise), _onward(signs.by_one_sign)
 
-#: Those that come before the strategies of the subjects, those that come after, and those that come last.
+#: Those that come before the strategies of the subjects, those that come after, and so on in turn.
 BEFORE = (Strategy(_alone(closing.by_normal_form), closes=True),)
 AFTER = (
     Strategy(_alone(equations.by_substitution), closes=True),
@@ -124,8 +141,10 @@ LAST = (
     Strategy(_by_one_sign, _SIGNS),
     Strategy(_onward(equations.two_sided), repeats=True),
     Strategy(_onward(sums.reorder, alike=True), LINEAR),
+)
+COSTLY = (
     Strategy(_then_closing(jensen, closing.expanded), (*LINEAR, "E")),
-    Strategy(closing.expanded),
+    Strategy(_expand),
     Strategy(_then_closing(estimates.estimated), ["sum"], costly=True, outermost=True),
     Strategy(_induct, outermost=True),
     Strategy(optima.at_optimum, ["forall"], closes=True),

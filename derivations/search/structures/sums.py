@@ -149,15 +149,19 @@ def _carriers(goal: Goal, like: Term, constant: Term, onward: Tactic) -> Iterato
                 yield draft, draft.goal.hypotheses[-1].args[0], constant
         return
     (first, last), index = limits(like), new("i", goal)
+    ring, count = ring_of(goal), last - first + 1
+    # Dividing as if there were a term is right for none too, if the constant is a multiple of their number.
+    share = ring_of(goal.assuming(first <= last)).simplify(constant / count)
+    evenly = (
+        [(Draft(goal), with_body(like, index, ONE), share)] if ring.equal(share * count, constant) else []
+    )
+    is_multiple = share.size < constant.size
+    yield from evenly if is_multiple else ()
     for place in (place for place in indices(constant) if is_evident(goal, index_range(place, first, last))):
         with suppress(Stuck):
             draft = use(Draft(goal), "means.one_index", a=first, b=last, k=place)
             yield draft, draft.goal.hypotheses[-1].args[0], constant
-    ring, count = ring_of(goal), last - first + 1
-    # Dividing as if there were a term is right for none too, if the constant is a multiple of their number.
-    share = ring_of(goal.assuming(first <= last)).simplify(constant / count)
-    if ring.equal(share * count, constant):
-        yield Draft(goal), with_body(like, index, ONE), share
+    yield from () if is_multiple else evenly
 
 
 def _excess(goal: Goal, a: Term, b: Term) -> int:
