@@ -60,7 +60,7 @@ def magnitude(hypotheses: tuple[Term, ...], quantity: Term) -> Term | None:
 
 
 def _numbers(term: Term) -> list[Term]:
-    return [arg for arg in term.args if not arg.is_formula]
+    return [arg for arg in term.args if arg.is_number]
 
 
 def _built(hypotheses: tuple[Term, ...], quantity: Term, sizes: list[Term]) -> Term | None:

@@ -99,7 +99,7 @@ def _stepwise(goal: Goal, g: Term) -> Proof:
     for part in sorted(random_parts(g), key=lambda term: term.order):
         if (claim := bound(part)) is None:
             continue
-        inner = {arg: found for arg in part.args if not arg.is_formula and (found := bound(arg)) is not None}
+        inner = {arg: found for arg in part.args if arg.is_number and (found := bound(arg)) is not None}
         routes = [from_only(*hypotheses), _by_order(part, hypotheses, inner)]
         if inner and part.op not in ("exp", "log"):
             terms = [*inner, *(found.args[1] for found in inner.values())]
@@ -148,7 +148,7 @@ def _by_normal_form(goal: Goal) -> Proof:
 
 def _by_structure(hypotheses: tuple[Term, ...], g: Term) -> Iterator[Domination]:
     if g.op in ("add", "neg", "abs", "min", "max", "piecewise"):
-        parts = [arg for arg in g.args if not arg.is_formula]
+        parts = [arg for arg in g.args if arg.is_number]
         weights = {part: lift(parts.count(part)) for part in parts if part.is_random}
         constant = total(absolute(part) for part in parts if not part.is_random)
         yield constant, weights, first(abstractly((), weights, plainly), plainly)
