@@ -99,7 +99,9 @@ def put(draft: Draft, old: Term, value: Term) -> Draft:
 
 
 def without_identities(draft: Draft) -> Draft:
-    return draft.keep(h for h in draft.goal.hypotheses if h.op not in ("eq", "equal") or h.args[0] is not h.args[1])
+    return draft.keep(
+        h for h in draft.goal.hypotheses if h.op not in ("eq", "equal") or h.args[0] is not h.args[1]
+    )
 
 
 def namesakes(*terms: Term) -> dict[Term, Term]:
@@ -115,24 +117,11 @@ def namesakes(*terms: Term) -> dict[Term, Term]:
     }
 
 
-def _with_binders(goal: Goal) -> list[Term]:
-    """The numbers and arrays that are binders or moments, or that take a function or a set."""
-    parts = (part for formula in (goal.claim, *ground(goal)) for part in exposed(formula) if part.is_object)
-    return list(
-        dict.fromkeys(
-            part
-            for part in parts
-            if part.op in _CLOSED or any(not (arg.is_object or arg.is_formula) for arg in part.args)
-        )
-    )
-
-
 def one_name_each(draft: Draft) -> Draft:
     """Write the terms that differ only in the names of bound variables in one way."""
-    for kept, other in combinations(_with_binders(draft.goal), 2):
-        if alike(kept, other) and other in _with_binders(draft.goal):
-            draft = draft.then("rewrite", other, kept, by=lambda goal: step(goal, "rename", goal.claim))
-            draft = without_identities(draft)
+    for other, kept in namesakes(draft.goal.claim, *ground(draft.goal)).items():
+        draft = draft.then("rewrite", other, kept, by=lambda goal: step(goal, "rename", goal.claim))
+        draft = without_identities(draft)
     return draft
 
 
