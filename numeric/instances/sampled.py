@@ -14,7 +14,7 @@ from numeric.claims.depth import unless_too_deep
 from numeric.instances.instance import Instance
 from numeric.instances.plan import Plan
 from numeric.instances.scalars import draw_scalars
-from numeric.instances.solver import redraw, solve
+from numeric.instances.solver import redraw, solve, sweep
 from numeric.instances.statement import Rule, Statement, statements
 from numeric.meanings.evaluator import Budget, Evaluator
 from numeric.meanings.nodes import BINDERS, Expr, Node, Reader
@@ -30,6 +30,7 @@ _COST, _STEPS = 400, 0.6
 #: With fewer usable instances than this, the search may work that many times as hard.
 _ENOUGH, _HARDER = 3, 12
 _STEPS_EACH = 40_000
+_COSTLY = frozenset({"gaussian", "gaussian_vector", "uniform", "integral", "oriented", "series"})
 
 
 class Finding(Enum):
@@ -41,6 +42,9 @@ class Finding(Enum):
     #: The claim clearly fails, but a hypothesis was only spot-checked or a value was only searched for.
     SUSPECT = auto()
     FAILS = auto()
+
+
+_FAILURES = (Finding.SUSPECT, Finding.FAILS)
 
 
 @unless_too_deep
@@ -74,6 +78,8 @@ class _Search:
         #: The ranges that are empty in some instances, where the claim then goes untested.
         self.ranges = {node for node in ranges if node.args[1].free - {node.args[0].name}}
         self.obstacle = ""
+        # The solver cannot steer by a probability, so a claim about one is tried at many thresholds.
+        self._sweeps = "P" in statement.claim.ops and not self.plan.ops & _COSTLY
 
     def run(self, samples: int) -> CrossCheck:
         wanted, effort = max(_ENOUGH, samples // _COST), max(samples, DEFAULT_SAMPLES // 4) * _STEPS
@@ -116,6 +122,13 @@ class _Search:
             if (ev := self._meet_hypotheses(instance)) is None:
                 return Finding.UNUSABLE
             grade = self._grade_claim(instance, ev)
+            if (
+                grade > 0
+                and self._sweeps
+                and sweep(instance, ev)
+                and (found := self._look_again(instance, -TRUE)) in _FAILURES
+            ):
+                return found
             if grade > 0:
                 tested = all(ev.inhabited.get(binder, True) for binder in self.ranges)
                 return Finding.HOLDS if tested else Finding.UNUSABLE

@@ -6,12 +6,14 @@ import numpy as np
 
 from numeric.instances.instance import Instance
 from numeric.instances.parameters import STEP, Block
+from numeric.instances.scalars import reals
 from numeric.meanings.evaluator import Evaluator
 from numeric.meanings.nodes import Node
 from numeric.meanings.residuals import matrix_of, residuals
-from numeric.meanings.values import Numbers
+from numeric.meanings.values import TRUE, Numbers
 
 _MOST_UNKNOWNS, _MOST_STEPS, _SOLVED = 250, 16, 1e-13
+_SWEEP = 100
 
 
 def redraw(instance: Instance, formula: Node, tries: int = 6) -> bool:
@@ -26,6 +28,28 @@ def redraw(instance: Instance, formula: Node, tries: int = 6) -> bool:
         for k in instance.rng.choice(len(blocks), 1 + len(blocks) // 3):
             blocks[k].values = np.asarray(blocks[k].draw(), dtype=float)
     return False
+
+
+def sweep(instance: Instance, ev: Evaluator) -> bool:
+    """Try many values of the plain numbers at once, and move to any at which the claim clearly fails."""
+    plan, rng, blocks = instance.plan, instance.rng, instance.parameters.blocks
+    dials = {name: blocks[name, ()] for name in plan.dials if (name, ()) in blocks}
+    if not dials:
+        return False
+    columns = {}
+    for name, block in dials.items():
+        scaled = block.values.item() * rng.lognormal(size=_SWEEP)
+        columns[name] = np.choose(
+            rng.integers(4, size=_SWEEP), [block.values.item(), reals(rng, _SWEEP), scaled, scaled]
+        )
+    with ev.axis(_SWEEP, plan.claim, {}) as places:
+        scope = {name: column[places] for name, column in columns.items()}
+        failing = ev.along(ev.value(plan.claim, scope) == -TRUE, places)
+        for rule in plan.rules:
+            failing = failing & (ev.value(rule.formula, scope) > 0) if failing.any() else failing
+    for name, block in dials.items() if failing.any() else ():
+        block.values = np.full_like(block.values, columns[name][failing.argmax()])
+    return bool(failing.any())
 
 
 def _rows(ev: Evaluator, formulas: Sequence[Node]) -> tuple[Numbers, Numbers]:
