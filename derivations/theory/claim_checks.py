@@ -1,8 +1,8 @@
 """Hands a claim or a counterexample to `numeric`, as it was stated, in the nested tuples that it takes."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from derivations.kernel import Refutation
+from derivations.kernel import Model, Refutation
 from derivations.kernel.models import Values
 from derivations.terms import Problem, Term
 from numeric import CrossCheck
@@ -10,6 +10,9 @@ from numeric.claims.counterexample import check_counterexample
 from numeric.claims.expressions import is_scalar
 from numeric.claims.sampled import check_claim
 from numeric.settings import DEFAULT_SAMPLES
+
+if TYPE_CHECKING:
+    from numeric.instances.counterexample import Counterexample
 
 Expr = tuple[Any, ...]
 
@@ -34,18 +37,24 @@ def confirm(refutation: Refutation) -> CrossCheck:
     problem, model = refutation.problem, refutation.model
     claim, *given = map(nested, (problem.claim, *problem.given))
     values, atoms = _pairs(model.values), [(p, _pairs(atom)) for p, atom in model.atoms]
-    constants = (("eq", *pair) for pairs in (values, *(atom for _, atom in atoms)) for pair in pairs)
+    constants = (value for pairs in (values, *(atom for _, atom in atoms)) for _, value in pairs)
     if model.sources or not is_scalar(claim, *given, *constants):
-        from numeric.instances.counterexample import Counterexample, check_refutation
+        from numeric.instances.counterexample import check_refutation
 
-        definitions = values + _pairs((*model.functions, *model.random))
-        return check_refutation(
-            claim, given, Counterexample(definitions, atoms, [*map(nested, model.sources)])
-        )
+        return check_refutation(claim, given, counterexample_of(model))
     try:
         return check_counterexample(claim, given, _named(values), [(p, _named(atom)) for p, atom in atoms])
     except ValueError as error:
         return not_checked(f"the second evaluator does not cover this claim: {error}")
+
+
+def counterexample_of(model: Model) -> "Counterexample":
+    """All of the model but its facts, which numeric works out for itself."""
+    from numeric.instances.counterexample import Counterexample
+
+    definitions = _pairs((*model.values, *model.functions, *model.random))
+    atoms = [(p, _pairs(atom)) for p, atom in model.atoms]
+    return Counterexample(definitions, atoms, [nested(law) for law in model.sources])
 
 
 def not_checked(why: str) -> CrossCheck:

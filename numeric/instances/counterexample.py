@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -54,10 +55,13 @@ def check_refutation(claim: Expr, given: Iterable[Expr], counterexample: Counter
 
 def _examine(world: _Given, formula: Node) -> tuple[float, bool]:
     """The formula's grade, and whether no doubtful decision led to it. Care resolves smaller differences."""
-    if (grade := grade_of(Evaluator(world), formula)) > 0:
+    if (grade := grade_of(Evaluator(world), formula)) >= TIED:
         return grade, False
     ev = Evaluator(world, careful=True, salt=1)
-    return (again := grade_of(ev, formula)), again == grade and not ev.doubts
+    with suppress(OutOfReach):
+        if not np.isnan(again := grade_of(ev, formula)):
+            return again, again == grade and not ev.doubts
+    return grade, False
 
 
 class _Given:
@@ -80,7 +84,7 @@ class _Given:
         continuous = [name for name in laws if name not in signs]
         if len(signs) > 12:
             raise OutOfReach("there are too many choices of signs")
-        grid = sources(tuple(laws[name] for name in continuous), 40_000 >> len(signs))
+        grid = sources(tuple(laws[name] for name in continuous), 16_000 >> len(signs))
         *bits, node = np.indices((*(2 for _ in signs), len(grid.nodes))).reshape(len(signs) + 1, -1)
         self._sources = {name: 2.0 * bit - 1 for name, bit in zip(signs, bits, strict=True)}
         self._sources |= dict(zip(continuous, grid.nodes[node].T, strict=True))

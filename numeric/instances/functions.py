@@ -28,10 +28,11 @@ class Ridge(NamedTuple):
     traits: str
 
 
+_BELL = Ridge(lambda u: np.exp(-(u**2)), 0.86, 2, 0, 1, "differentiable")
 _RIDGES = (
     Ridge(lambda u: u**2 / 2, inf, 1, 0, inf, "convex differentiable coercive"),
     Ridge(lambda u: np.sqrt(1 + u**2) - 1, 1, 1, 0, inf, "convex differentiable coercive"),
-    Ridge(lambda u: np.maximum(np.abs(u) - 2, 0) ** 3, inf, inf, 0, inf, "convex differentiable coercive"),
+    Ridge(lambda u: np.maximum(np.abs(u) - 2, 0) ** 4, inf, inf, 0, inf, "convex differentiable coercive"),
     Ridge(np.abs, 1, inf, 0, inf, "convex"),
     Ridge(lambda u: np.logaddexp(0, u), 1, 0.25, 0, inf, "convex differentiable rising"),
     Ridge(lambda u: np.maximum(u, 0), 1, inf, 0, inf, "convex rising"),
@@ -39,7 +40,7 @@ _RIDGES = (
     Ridge(np.tanh, 1, 0.77, -1, 1, "differentiable rising"),
     Ridge(np.sin, 1, 1, -1, 1, "differentiable coercive"),
     Ridge(lambda u: np.clip(u, -1, 1), 1, inf, -1, 1, "rising"),
-    Ridge(lambda u: np.exp(-(u**2)), 0.86, 2, 0, 1, "differentiable"),
+    _BELL,
 )
 _CONSTANT = Ridge(lambda u: 0 * u, 0, 0, 0, 0, "convex concave differentiable rising coercive")
 _OPTIONAL = ("convex", "concave", "rising", "falling")
@@ -52,7 +53,7 @@ class Function:
     """
 
     def __init__(self, rng: Generator, traits: Traits, size: int, wishes: set[str]) -> None:
-        """`wishes` are "differentiable" or "coercive", where the problem needs that of some function."""
+        """`wishes` are "differentiable", "coercive" or "fading", where the problem needs that of some function."""
         self.rng, self.traits, self.size = rng, traits, size
         asked = {
             *traits.bounds,
@@ -65,11 +66,14 @@ class Function:
         needed |= {"rising"} if asked & {"rising", "falling"} else set()
         needed |= asked & {"differentiable"}
         fitting = [r for r in _RIDGES if needed <= {*r.traits.split()} and self._leaves_room(r)]
-        fitting = [r for r in fitting if wishes <= {*r.traits.split()}] or fitting
+        fitting = [r for r in fitting if wishes - {"fading"} <= {*r.traits.split()}] or fitting
         flat = (
             not fitting or asked >= {"rising", "falling"} or rng.random() < (0.15 if traits.other else 0.04)
         )
         self.ridge = _CONSTANT if flat else fitting[rng.integers(len(fitting))]
+        #: One that dies away is a sum of bells.
+        self.fading = "fading" in wishes and _BELL in fitting and rng.random() < 0.6
+        self.ridge = _BELL if self.fading else self.ridge
         if "coercive" in wishes and not asked & {"convex", "concave"}:
             self.sign = 1
         count = size + 2 if not asked or rng.random() < 0.6 else 1
@@ -87,7 +91,7 @@ class Function:
         self.fullness = float(rng.choice([1, 1, rng.uniform(0.2, 1)]))
         bounded = asked & {"low", "high", "oscillation", "lipschitz", "rising", "falling"}
         self.tilted = not (bounded or self.plain or ("coercive" in wishes and "strongly_convex" not in asked))
-        self.tilted &= bool(rng.random() < 0.6)
+        self.tilted &= bool(rng.random() < 0.6) and not self.fading
 
     def _leaves_room(self, ridge: Ridge) -> bool:
         low, high = (ridge.low, ridge.high) if self.sign > 0 else (-ridge.high, -ridge.low)
@@ -119,6 +123,8 @@ class Function:
         ridge, rng, count = self.ridge, self.rng, len(self.shifts)
 
         def read(part: str, *shape: int) -> Numbers:
+            if self.fading and part == "offset":
+                return np.float64(0)
             scale = 0.0 if self.plain and part != "shares" else 1.0
             return parameters.read(ev, (self, part), lambda: scale * rng.normal(size=shape))
 

@@ -239,6 +239,7 @@ class Instance:
         shape, entries = self._shape(ev, sort), []
         wishes = {"differentiable"} if self.plan.ops & _DIFFERENTIAL else set()
         wishes |= {"coercive", "differentiable"} if self.plan.ops & {"argmin", "inf"} else set()
+        wishes |= {"fading"} if self.plan.ops & {"integrable", "integral", "tends_up", "limit_up"} else set()
         for entry in range(int(np.prod(shape))):
             if (place := (key, entry, x.shape[-1])) not in self._functions:
                 self._functions[place] = Function(self.rng, self.plan.traits[key[0]], x.shape[-1], wishes)

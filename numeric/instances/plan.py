@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from numeric.instances.definitions import Definitions, indices
-from numeric.instances.statement import Rule, Statement
+from numeric.instances.statement import Rule, Statement, rules_of
 from numeric.instances.traits import Traits, traits_in
 from numeric.meanings.nodes import LAWS, OUTCOME, Node, bare
 from numeric.meanings.ranges import range_of
@@ -41,6 +41,10 @@ class Plan:
         self.traits: dict[str, Traits] = defaultdict(Traits)
         for rule in rules:
             self._note_traits(rule)
+        for rule in rules_of(self.claim) if self.claim.op == "exists" else ():
+            for name, trait, bound in traits_in(rule, sorts):
+                if name not in self.names and not bound:  # The search for a witness starts from such a one.
+                    self.traits[name].add(rule, trait)
         #: The sets that are closed and convex, and are not said to be finite.
         self.regions = _subjects(rules, "convex_set") - _subjects(rules, "finite_set")
         #: The rules that hold by the way that instances are built, so that a spot check is enough.

@@ -15,7 +15,7 @@ from numeric.instances.instance import Instance
 from numeric.instances.plan import Plan
 from numeric.instances.scalars import draw_scalars
 from numeric.instances.solver import redraw, solve, sweep
-from numeric.instances.statement import Rule, Statement, statements
+from numeric.instances.statement import Rule, Statement, statements, with_finite_ranges
 from numeric.meanings.evaluator import Budget, Evaluator
 from numeric.meanings.nodes import BINDERS, Expr, Node, Reader
 from numeric.meanings.ranges import range_of
@@ -31,6 +31,7 @@ _COST, _STEPS = 400, 0.6
 _ENOUGH, _HARDER = 3, 12
 _STEPS_EACH = 40_000
 _COSTLY = frozenset({"gaussian", "gaussian_vector", "uniform", "integral", "oriented", "series"})
+_APPROXIMATED = _COSTLY | {"derivative", "gradient", "hessian", "limit", "limit_up", "argmin"}
 
 
 class Finding(Enum):
@@ -57,9 +58,9 @@ def check_statement(
     construction, and a more careful evaluation finds the same.
     """
     require_sampling(samples, seed)
-    reader, checks = Reader(), []
+    (read, *hypotheses), checks = map(Reader().read, with_finite_ranges([claim, *given])), []
     with np.errstate(all="ignore"):
-        for statement in statements(reader.read(claim), [reader.read(formula) for formula in given]):
+        for statement in statements(read, hypotheses):
             checks.append(_Search(statement, np.random.default_rng(seed)).run(samples))
             if checks[-1].agrees is False:
                 return checks[-1]
@@ -78,6 +79,8 @@ class _Search:
         #: The ranges that are empty in some instances, where the claim then goes untested.
         self.ranges = {node for node in ranges if node.args[1].free - {node.args[0].name}}
         self.obstacle = ""
+        # An approximation can be fooled by one odd instance, so then it takes several to disagree.
+        self._witnesses = _ENOUGH if self.plan.names and self.plan.ops & _APPROXIMATED else 1
         # The solver cannot steer by a probability, so a claim about one is tried at many thresholds.
         self._sweeps = "P" in statement.claim.ops and not self.plan.ops & _COSTLY
 
@@ -93,21 +96,19 @@ class _Search:
         for row in cycle(rows):
             instance = Instance(self.rng, self.plan, row, Budget(_STEPS_EACH))
             found[finding := self.examine(instance, hostile=found.total() % 4 == 3)] += 1
-            spent += instance.budget.spent + 20
-            if finding is Finding.FAILS:
+            spent, held = spent + instance.budget.spent + 20, found[Finding.HOLDS]
+            if found[Finding.FAILS] == self._witnesses:
                 return CrossCheck(
-                    False, found[Finding.HOLDS] + 1, METHOD, f"the claim is false {self.place(instance)}"
+                    False, held + self._witnesses, METHOD, f"the claim is false {self.place(instance)}"
                 )
-            if finding is Finding.SUSPECT:
+            if finding in _FAILURES:
                 suspicion = f"the claim seems to fail {self.place(instance)}, but that cannot be confirmed"
-            held = found[Finding.HOLDS]
             settled = held >= _ENOUGH and not suspicion and 4 * found[Finding.UNCLEAR] <= held
-            if (
-                (settled and held >= wanted)
-                or spent > effort * (1 if settled else _HARDER)
-                or not self.plan.names
-            ):
+            hopeless = found[Finding.SUSPECT] > 2 * _ENOUGH or not self.plan.names
+            if hopeless or (settled and held >= wanted) or spent > effort * (1 if settled else _HARDER):
                 break
+        if (failures := sum(found[kind] for kind in _FAILURES)) < self._witnesses and 20 * failures < held:
+            suspicion = ""
         if suspicion or not held or 2 * found[Finding.UNCLEAR] > held:
             nothing = "found no instance that meets the hypotheses and at which the claim can be evaluated"
             unclear = "the claim is too close to call" if found[Finding.UNCLEAR] else ""

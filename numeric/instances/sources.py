@@ -16,7 +16,7 @@ class Sources(NamedTuple):
     #: A row for each node and a column for each source; and each node's weight in the two rules.
     nodes: Numbers
     weights: Numbers
-    #: The most by which a jump in one source can put a probability out.
+    #: About how much a jump in one source can put a probability out.
     mesh: float
 
 
@@ -53,4 +53,8 @@ def sources(laws: tuple[str, ...], most: int) -> Sources:
     ]
     a, b = (reduce(np.multiply.outer, (w for _, w in rules)).ravel() for rules in (fine, coarse))
     weights = np.stack([np.concatenate([a, 0 * b]), np.concatenate([0 * a, b])], axis=1)
-    return Sources(np.concatenate(nodes), weights, max(float(w.max()) for _, w in fine) / 2)
+    # A Gaussian's heaviest nodes lie only where a jump also gives a large deviation.
+    mesh = max(
+        float(w.max()) / (2 if law == "gaussian" else 1) for law, (_, w) in zip(laws, fine, strict=True)
+    )
+    return Sources(np.concatenate(nodes), weights, mesh)

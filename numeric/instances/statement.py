@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from numeric.meanings.nodes import Node, conjuncts, constant, surely
+from numeric.meanings.nodes import Expr, Node, conjuncts, constant, surely
 from numeric.meanings.residuals import negation
+
+_LISTING = ("sum", "sums", "prod", "sequence", "setof", "unions", "intersections")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,26 @@ class Statement(NamedTuple):
     rules: tuple[Rule, ...]
 
 
+def with_finite_ranges(formulas: Sequence[Expr]) -> list[Expr]:
+    """An unknown predicate over which something is summed or listed becomes membership of an unknown set."""
+
+    def parts(expr: Expr) -> Iterator[Expr]:
+        yield expr
+        yield from (inner for arg in expr[1:] if isinstance(arg, tuple) for inner in parts(arg))
+
+    ranges = (part[2] for formula in formulas for part in parts(formula) if part[0] in _LISTING)
+    families = (p[1][2] for formula in formulas for p in parts(formula) if p[0] == "independent_family")
+    names = {p[1] for where in (*ranges, *families) for p in parts(where) if p[0] == "holds" and len(p) == 3}
+
+    def rewritten(expr: Expr) -> Expr:
+        args = [rewritten(arg) if isinstance(arg, tuple) else arg for arg in expr[1:]]
+        if expr[0] == "holds" and len(args) == 2 and args[0] in names:
+            return "member", args[1], ("var", f"{args[0]}?")
+        return expr[0], *args
+
+    return [rewritten(formula) if names else formula for formula in formulas]
+
+
 def statements(claim: Node, given: Iterable[Node]) -> list[Statement]:
     """Statements that all hold exactly if the claim does.
 
@@ -36,7 +58,7 @@ def statements(claim: Node, given: Iterable[Node]) -> list[Statement]:
     found = list(_tests(claim, tuple(given)))
     if len({hypotheses for _, hypotheses in found}) == 1:
         found = [(Node("and", *(part for part, _ in found)) if found[1:] else found[0][0], found[0][1])]
-    return [Statement(surely(part), tuple(r for h in hs for r in rules(h))) for part, hs in found]
+    return [Statement(surely(part), tuple(r for h in hs for r in rules_of(h))) for part, hs in found]
 
 
 def _tests(claim: Node, given: tuple[Node, ...]) -> Iterator[tuple[Node, tuple[Node, ...]]]:
@@ -60,20 +82,20 @@ def _tests(claim: Node, given: tuple[Node, ...]) -> Iterator[tuple[Node, tuple[N
             yield claim, given
 
 
-def rules(formula: Node, binders: tuple[Node, ...] = ()) -> Iterator[Rule]:
+def rules_of(formula: Node, binders: tuple[Node, ...] = ()) -> Iterator[Rule]:
     """The parts of a hypothesis. The variable of an outermost `exists` becomes an unknown."""
     match formula:
         case Node("and", parts):
             for part in parts:
-                yield from rules(part, binders)
+                yield from rules_of(part, binders)
         case Node("surely", (body,)):
-            yield from rules(body, binders)
+            yield from rules_of(body, binders)
         case Node("forall", (_, _, body)):
-            yield from rules(body, (*binders, formula))
+            yield from rules_of(body, (*binders, formula))
         case Node("exists", (_, where, body)) if not binders and not formula.is_random:
-            yield from rules(Node("and", where, body))
+            yield from rules_of(Node("and", where, body))
         case Node("not", (inner,)) if (opposite := negation(inner)).op != "not":
-            yield from rules(opposite, binders)
+            yield from rules_of(opposite, binders)
         case Node("true"):
             pass
         case _:

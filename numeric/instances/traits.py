@@ -38,6 +38,8 @@ Found = tuple[str, str, tuple[Node, ...]]
 def traits_in(rule: Rule, sorts: Sorts) -> Iterator[Found]:
     """The name of an unknown, a trait that makes the rule true, and the trait's bound if it has one."""
     match rule.atom:
+        case Node("differentiable" | "continuous", (f,)) if name := _differentiated(f, 2):
+            yield name, "differentiable", ()
         case Node("convex" | "strongly_convex" | "smooth" | "lipschitz" | "differentiable" | "continuous", _):
             f, *bound = rule.atom.args
             negated = f.args[2].op == "neg" and rule.atom.op != "strongly_convex"
@@ -60,6 +62,15 @@ def traits_in(rule: Rule, sorts: Sorts) -> Iterator[Found]:
             yield from _bounds(rule, low, high, sorts)
             if op[1] == "e":
                 yield from _between_points(rule, low, high)
+
+
+def _differentiated(f: Node, most: int) -> str:
+    """The name of an unknown function, if f is one of its first few derivatives."""
+    match f.args[2]:
+        case Node("derivative" | "gradient" | "hessian" as op, (g, x)) if most and bare(x) is f.args[0]:
+            plain = g.args[2].op == "name" and [bare(arg) for arg in g.args[2].args] == [g.args[0]]
+            return g.args[2].name if plain else _differentiated(g, most - 1 - (op == "hessian"))
+    return ""
 
 
 def _everywhere(rule: Rule, node: Node, sorts: Sorts) -> str:

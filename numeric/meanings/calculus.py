@@ -8,6 +8,7 @@ from numeric.meanings.evaluator import Evaluator, Scope, number, operator
 from numeric.meanings.nodes import Node
 from numeric.meanings.ranges import range_of
 from numeric.meanings.reals import JUMPING, ROUGH
+from numeric.meanings.residuals import RESIDUALS, Rows, rows_of
 from numeric.meanings.values import (
     SPOTTED,
     Array,
@@ -105,6 +106,8 @@ def _quadrature(
     off = np.abs(np.diff(terms, 6, axis=0)).sum(axis=0) / 48 + ends + 1e-9 * size
     cut = np.abs(np.diff(terms, axis=0) * np.diff(ev.along(lost, places), axis=0)).sum(axis=0) * count / 20
     converges = best(off + cut <= 0.05 * size + 1e-12)
+    if (size < 1e-9).any():  # A narrow peak may lie between the nodes.
+        ev.doubts.add("search")
     return within(np.where(converges, terms.sum(axis=0), np.nan), off + cut), converges
 
 
@@ -150,11 +153,13 @@ def _extrapolated(values: Numbers) -> tuple[Numbers, Numbers]:
     return np.where(off < 1e-2 * (1 + np.abs(limit)), limit, np.nan), off
 
 
-def _common_limit(first: Numbers, second: Numbers) -> Numbers:
+def _common_limit(ev: Evaluator, first: Numbers, second: Numbers) -> Numbers:
     """The limit that two ways of approach share. An approach that is None does not exist."""
     found = [_extrapolated(values) for values in (first, second) if values is not None]
     (a, a_off), (b, b_off) = found[0], found[-1]
     off = a_off + b_off
+    if (off > 1e-6 * (1 + np.abs(a))).any():  # Where the values creep, the error is no more than a guess.
+        ev.doubts.add("search")
     return within(np.where(np.abs(a - b) <= 10 * off + 1e-6 * np.abs(a), a, np.nan), off + np.abs(a - b))
 
 
@@ -172,7 +177,7 @@ def _limit(ev: Evaluator, f: Node, point: Numbers | None, scope: Scope) -> Numbe
             inside = ev.along(ev.value(f.args[1], {**scope, name: x}) > 0, places)
             values = ev.along(np.where(inside, number(applied(ev, f, x, scope)), np.nan), places)
         approaches.append(values if inside[-1].any() else None)
-    return np.float64(np.nan) if all(a is None for a in approaches) else _common_limit(*approaches)
+    return np.float64(np.nan) if all(a is None for a in approaches) else _common_limit(ev, *approaches)
 
 
 @operator("limit", "limit_up", "tends", "tends_up")
@@ -183,6 +188,15 @@ def _limits(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
         return limit
     close = np.abs(best(limit - args[-1])) <= 3 * error(limit - args[-1]) + 1e-6 * (1 + np.abs(best(limit)))
     return spotted(certain(close)) + 0 * best(args[-1])
+
+
+def _limit_residuals(ev: Evaluator, node: Node, scope: Scope) -> list[Rows]:
+    args = [number(ev.value(arg, scope)) for arg in node.args[1:]]
+    gap = best(_limit(ev, node.args[0], args[0] if node.op == "tends" else None, scope) - args[-1])
+    return [rows_of(ev, gap[..., None], equations=True)]
+
+
+RESIDUALS.update(tends=_limit_residuals, tends_up=_limit_residuals)
 
 
 @operator("series")
@@ -201,4 +215,4 @@ def _series(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
     last = np.take_along_axis(terms, np.maximum(reached.sum(axis=0, keepdims=True) - 1, 0), 0)
     negligible = (np.abs(last) < 1e-14) & (reached.sum(axis=0) > 20)
     sums = np.cumsum(np.where(reached | ~negligible, terms, 0.0), axis=0)
-    return _common_limit(sums[counts - 1], sums[counts])
+    return _common_limit(ev, sums[counts - 1], sums[counts])

@@ -34,6 +34,7 @@ from numeric.meanings.values import (
     joined,
     listed,
     padded,
+    shaped_like,
     spotted,
     within,
 )
@@ -51,13 +52,16 @@ class Outcomes(NamedTuple):
     def mean(self, x: Numbers, node: Node | None = None) -> Numbers:
         """The mean of x. Quadrature errs more if x comes from a node with jumps or kinks."""
         mean = np.where(self.weights > 0, self.weights * x, 0.0).sum(axis=0)
-        mesh = self.ev.world.mesh
-        if not (mesh and node and node.is_random) or node.ops.isdisjoint(ROUGH | JUMPING):
+        if not ((mesh := self.ev.world.mesh) and node and node.is_random):
+            return mean
+        if node.ops.isdisjoint(JUMPING):  # Where the rules differ much, the mass may lie beyond both.
+            mean = np.where(error(mean) <= 0.1 * best(self.mean(np.abs(x))) + 1e-14, mean, np.nan)
+        if node.ops.isdisjoint(ROUGH | JUMPING):
             return mean
         deviation = np.sqrt(self.mean((x - mean) ** 2))
-        if node.ops.isdisjoint(JUMPING) and node.op != "P":
+        if node.ops.isdisjoint(JUMPING):
             return within(best(mean), error(mean) + mesh**2 * deviation)
-        return within(best(mean), error(mean) + mesh * (deviation + mesh))
+        return within(best(mean), error(mean) + mesh * (deviation + 0.3))
 
     def chance(self, event: Node) -> Numbers:
         return self.mean(self.ev.decide(self.of(event)), Node("ind", event))
@@ -88,7 +92,9 @@ def _average(ev: Evaluator, node: Node, scope: Scope) -> Value:
                 x, y = (number(each.of(arg)) for arg in (first, node.args[-1]))
                 return each.mean((x - each.mean(x)) * (y - each.mean(y)), Node("mul", *node.args))
             case "mean":
-                return Array((each.weights[..., None, None] * each.of(first).data).sum(axis=0))
+                array = each.of(first)
+                means = [each.mean(x, first) for x in np.moveaxis(coordinates(array), -1, 0)]
+                return shaped_like(array, joined(means))
             case "Pgiven" | "Egiven":
                 x = ev.decide(each.of(first)) if node.op == "Pgiven" else number(each.of(first))
                 given = ev.decide(each.of(node.args[1]))
@@ -97,7 +103,9 @@ def _average(ev: Evaluator, node: Node, scope: Scope) -> Value:
                 return each.surely(each.of(first))
         size = each.mean(np.abs(number(each.of(first))))
         if ev.world.mesh:
-            return spotted(certain(error(size) <= 0.05 * best(size))) + 0 * best(size)
+            # At an extreme value of a bound variable, a mean may be finite and yet beyond the nodes.
+            otherwise = -SPOTTED if node.free.isdisjoint(scope) else np.nan
+            return np.where(error(size) <= 0.05 * best(size), SPOTTED, otherwise) + 0 * best(size)
         return TRUE + 0 * best(size)
 
 

@@ -76,7 +76,7 @@ class World(Protocol):
     computed: frozenset[str]
     #: How many terms of an unknown sequence matter.
     length: int
-    #: The largest probability of a node of a quadrature rule; 0 if the distribution is finite.
+    #: About the largest probability of a node of a quadrature rule; 0 if the distribution is finite.
     mesh: float
 
     def unknown(self, ev: Evaluator, name: str, args: list[Value], outcome: Numbers) -> Value: ...

@@ -65,6 +65,10 @@ class Domain:
         regions = (set_of(ev, node, scope) for node in self.where.sets if node.op != "space")
         self._projections = [r.project for r in regions if isinstance(r, Region) and r.project]
         self._conditions = [c for c in self.where.others if c.op != "member" or c.args[1].op == "setof"]
+        if self.where.lows and self.where.highs:
+            self._conditions = [
+                c for c in self._conditions if c.op not in ("lt", "le") or c.args[0].op != "abs"
+            ]
 
     def value(self, points: Numbers) -> Value:
         return shaped_like(self._model, points)
@@ -117,8 +121,13 @@ class Domain:
         """Points of the range near these: by its limits, by projections, and by Newton's method."""
         if self.where.lows or self.where.highs:
             ends = ((self.low, self.where.lows, 1), (self.high, self.where.highs, -1))
+            # The witness for a tiny epsilon is tinier than any probe.
+            margin = 1e-2 if self.binder.op == "forall" and "exists" in self.binder.args[2].ops else _STEP
+            room = (self.high - self.low) / 8
             low, high = (
-                end + sign * _STEP * (1 + np.abs(end)) if any(strict for _, strict in limits) else end
+                end + sign * np.fmin(margin * (1 + np.abs(end)), room)
+                if any(strict for _, strict in limits)
+                else end
                 for end, limits, sign in ends
             )
             points = np.clip(points[..., 0], best(low), best(high))[..., None]

@@ -11,7 +11,7 @@ import numpy as np
 
 from numeric.meanings.evaluator import Evaluator, Scope, number
 from numeric.meanings.logic import same
-from numeric.meanings.nodes import Node, bare, conjuncts
+from numeric.meanings.nodes import Node, bare, conjuncts, constant
 from numeric.meanings.values import (
     TRUE,
     Finite,
@@ -55,6 +55,7 @@ class Range:
                     if is_it(x) and self.name not in limit.free:
                         found.append((limit, op[1] == "t"))
                         return
+                self._add_radius(low, high, strict=op[1] == "t")
             case Node("member", (x, collection)) if is_it(x) and self.name not in collection.free:
                 self.sets.append(collection)
             case Node("signs", (x, count)) if is_it(x):
@@ -66,6 +67,19 @@ class Range:
                 if len(values) == len(options) and not any(self.name in v.free for v in values):
                     self.sets.append(Node("set", *values))
         self.others.append(condition)
+
+    def _add_radius(self, distance: Node, radius: Node, *, strict: bool) -> None:
+        """|x| <= r and |x - c| <= r are limits too."""
+        match distance:
+            case Node("abs", (Node("add", (x, shift)),)):
+                centre = Node("neg", shift)
+            case Node("abs", (x,)):
+                centre = constant(0)
+            case _:
+                return
+        if x.name == self.name and self.name not in centre.free | radius.free:
+            self.lows.append((Node("add", centre, Node("neg", radius)), strict))
+            self.highs.append((Node("add", centre, radius), strict))
 
     def ends(self, ev: Evaluator, scope: Scope) -> tuple[Numbers, Numbers]:
         """Its infimum and its supremum, as far as the limits tell. They are members if it is whole."""

@@ -9,7 +9,7 @@ import numpy as np
 from numeric.meanings.algebra import eigenvalues, transposed
 from numeric.meanings.evaluator import Evaluator, Scope
 from numeric.meanings.logic import paired
-from numeric.meanings.nodes import Node
+from numeric.meanings.nodes import Node, bare
 from numeric.meanings.ranges import set_of
 from numeric.meanings.values import Array, Finite, Numbers, Value, best, padded
 
@@ -113,7 +113,7 @@ def _member(ev: Evaluator, formula: Node, scope: Scope) -> list[Rows]:
     if where.op in ("argmin", "argmax", "space") or ev.world.sorts.is_whole(element):
         return []
     x = ev.value(element, scope)
-    if where.op == "setof" and where.args[2] is where.args[0]:
+    if where.op == "setof" and bare(where.args[2]) is where.args[0]:
         return residuals(ev, where.args[1], {**scope, where.args[0].name: x})
     collection = set_of(ev, where, scope)
     if isinstance(collection, Finite):

@@ -7,7 +7,7 @@ import numpy as np
 from numeric.meanings.evaluator import Evaluator, Scope, number, on_values, operator
 from numeric.meanings.extrema import minimum
 from numeric.meanings.logic import belongs, equal
-from numeric.meanings.nodes import Node
+from numeric.meanings.nodes import Node, bare
 from numeric.meanings.probes import Domain, for_all, members, scatter
 from numeric.meanings.ranges import distinct, one_by_one, set_of
 from numeric.meanings.values import (
@@ -36,7 +36,7 @@ def _over(ev: Evaluator, op: str, collection: Node, body: Node | None = None) ->
         x = Node("name", name=f"#{id(collection)}")
         where = Node("member", x, collection)
         ev.world.sorts.of(where)
-        if collection.op == "setof" and collection.args[2] is collection.args[0]:
+        if collection.op == "setof" and bare(collection.args[2]) is collection.args[0]:
             x, where = collection.args[:2]
         ev.memo[key] = Node(op, x, where, x if body is None else body)
     binder: Node = ev.memo[key]
@@ -98,7 +98,7 @@ def _image(ev: Evaluator, node: Node, scope: Scope) -> Finite | Region:
     variable, where, body = node.args
     if (family := one_by_one(ev, node, scope)) is not None:
         return Finite([(ev.value(body, inner), there) for inner, there in family])
-    if body is variable or (body.op == "array" and body.args[0] is variable):
+    if bare(body) is variable:
         return Region(lambda x: ev.value(where, {**scope, variable.name: x}))
 
     def contains(x: Value) -> Numbers:
@@ -207,7 +207,7 @@ def _closed(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
         inner = each.value.data
         outer = inner + 4 * scatter(len(each.places), inner.shape[-2], 3)[each.places][..., None]
         crosses = found.contains(Array(outer)) < 0
-        for _ in range(45):
+        for _ in range(60):
             middle = (inner + outer) / 2
             there = (found.contains(Array(middle)) > 0)[..., None, None]
             inner, outer = np.where(there, middle, inner), np.where(there, outer, middle)

@@ -1,0 +1,24 @@
+"""The witness samples every axiom: a false one would make wrong verdicts."""
+
+import pytest
+
+from derivations.kernel.axioms import TOPICS, axioms_of
+from derivations.terms import Problem, negate
+from derivations.theory.claim_checks import sample
+
+AXIOMS = {name: axiom.goal for topic in TOPICS for name, axiom in axioms_of(topic).items()}
+#: No instance of these is found: their hypotheses tie several functions to each other near a point.
+UNSAMPLED = {"analysis.lhopital"}
+
+
+@pytest.mark.parametrize("name", AXIOMS)
+def test_an_axiom_holds_on_the_instances_of_its_hypotheses(name):
+    goal = AXIOMS[name]
+    check = sample(Problem(goal.claim, goal.hypotheses), samples=10_000)
+    assert check.agrees or (name in UNSAMPLED and not check.samples), check
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_the_opposite_of_an_axiom_does_not_pass(topic):
+    goal = next(iter(axioms_of(topic).values())).goal
+    assert not sample(Problem(negate(goal.claim), goal.hypotheses), samples=1)
