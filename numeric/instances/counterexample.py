@@ -60,6 +60,7 @@ def _examine(world: _Given, formula: Node) -> tuple[float, bool]:
     ev = Evaluator(world, careful=True, salt=1)
     with suppress(OutOfReach):
         if not np.isnan(again := grade_of(ev, formula)):
+            ev.note_scales(formula)
             return again, again == grade and not ev.doubts
     return grade, False
 

@@ -53,7 +53,7 @@ class Function:
     """
 
     def __init__(self, rng: Generator, traits: Traits, size: int, wishes: set[str]) -> None:
-        """`wishes` are "differentiable", "coercive" or "fading", where the problem needs that of some function."""
+        """`wishes` may hold "differentiable", "coercive" and "fading", where the problem has use for that."""
         self.rng, self.traits, self.size = rng, traits, size
         asked = {
             *traits.bounds,

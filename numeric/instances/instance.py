@@ -50,6 +50,11 @@ class Instance:
         self._last = int(min(60, max([5, *sizes]))) + 3
         self._fading = rng.random() < (0.7 if "series" in plan.ops else 0.1)
         self._round, self._centred = rng.random() < 0.3, rng.random() < 0.75
+        counts = [c for c in self.sorts.constants if "card" in plan.ops and 0 < c <= 12]
+        self._universe, self._density = (
+            int(max([_UNIVERSE - 1, *counts])) + 1,
+            rng.choice([0.3, 0.6, 0.6, 0.9]),
+        )
         self._salt = int(rng.integers(1, 50))
         self._functions: dict[object, Function] = {}
         self._projections: dict[object, Projection] = {}
@@ -162,7 +167,7 @@ class Instance:
         sorts = ((other, self.sorts.named(other).member) for other in self.plan.names)
         universe = next((other for other, sort in sorts if sort and sort.root() is member), name)
         candidates: list[tuple[Value, Numbers]] = []
-        for k in map(np.float64, range(1, _UNIVERSE + 1)):
+        for k in map(np.float64, range(1, self._universe + 1)):
             if (member, k) not in ev.memo:
                 ev.memo[member, k] = (
                     k if member.is_label else self._free(ev, f"a member of {universe}", member, [k], None)
@@ -211,7 +216,7 @@ class Instance:
         if name in self.scalars and key not in self.parameters.blocks:
             return np.full(size, self.scalars[name])
         if "event" in sort.uses:
-            return rng.random(size) < rng.choice([0.3, 0.6, 0.6, 0.9])
+            return rng.random(size) < self._density
         if "given" in sort.uses and "computed" not in sort.uses:
             return rng.permutation(size[0] * size[1]).reshape(size) + 1
         if sort.is_label or name in self.sorts.whole:

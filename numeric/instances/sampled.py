@@ -16,7 +16,7 @@ from numeric.instances.plan import Plan
 from numeric.instances.scalars import draw_scalars
 from numeric.instances.solver import redraw, solve, sweep
 from numeric.instances.statement import Rule, Statement, statements, with_finite_ranges
-from numeric.meanings.evaluator import Budget, Evaluator
+from numeric.meanings.evaluator import APPROXIMATED, Budget, Evaluator
 from numeric.meanings.nodes import BINDERS, Expr, Node, Reader
 from numeric.meanings.ranges import range_of
 from numeric.meanings.residuals import negation
@@ -31,7 +31,7 @@ _COST, _STEPS = 400, 0.6
 _ENOUGH, _HARDER = 3, 12
 _STEPS_EACH = 40_000
 _COSTLY = frozenset({"gaussian", "gaussian_vector", "uniform", "integral", "oriented", "series"})
-_APPROXIMATED = _COSTLY | {"derivative", "gradient", "hessian", "limit", "limit_up", "argmin"}
+_INEXACT = APPROXIMATED | _COSTLY | {"argmin"}
 
 
 class Finding(Enum):
@@ -80,7 +80,7 @@ class _Search:
         self.ranges = {node for node in ranges if node.args[1].free - {node.args[0].name}}
         self.obstacle = ""
         # An approximation can be fooled by one odd instance, so then it takes several to disagree.
-        self._witnesses = _ENOUGH if self.plan.names and self.plan.ops & _APPROXIMATED else 1
+        self._witnesses = _ENOUGH if self.plan.names and self.plan.ops & _INEXACT else 1
         # The solver cannot steer by a probability, so a claim about one is tried at many thresholds.
         self._sweeps = "P" in statement.claim.ops and not self.plan.ops & _COSTLY
 
@@ -185,7 +185,11 @@ class _Search:
             if not (grade := grade_of(ev, self.plan.claim)) < 0:
                 return Finding.HOLDS if grade > 0 and first > -TRUE else Finding.UNUSABLE
             if max(grade, first) > -TRUE or "tie" in ev.doubts:
-                return Finding.UNCLEAR
+                # An instance that is solved for or spot-checked may just miss a hypothesis, and so the claim.
+                exact = sure and not instance.parameters.columns
+                return Finding.UNCLEAR if exact or grade == -SPOTTED else Finding.UNUSABLE
+            for formula in (self.plan.claim, *self.loose):
+                ev.note_scales(formula)
             sure &= not ev.doubts
         return Finding.FAILS if sure else Finding.SUSPECT
 

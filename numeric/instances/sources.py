@@ -29,11 +29,9 @@ def _rule(law: str, count: int, reach: float) -> tuple[Numbers, Numbers]:
         nodes = np.linspace(-reach, reach, count - count % 2)
         weights = np.exp(-(nodes**2) / 2)
     else:
-        (places, shares), pieces = leggauss(4), count // 4
-        nodes, weights = (
-            np.add.outer(np.arange(pieces), (places + 1) / 2).ravel() / pieces,
-            np.tile(shares, pieces),
-        )
+        t = (np.arange(count) + 0.5) / count  # The nodes crowd to the ends, where there may be a pole.
+        nodes, weights = t**4 * (35 - 84 * t + 70 * t**2 - 20 * t**3), (t * (1 - t)) ** 3
+        nodes = np.minimum(nodes, 1 - 1e-15)
     return nodes, weights / weights.sum()
 
 

@@ -23,7 +23,7 @@ from numeric.meanings.values import Array, Numbers, OutOfReach, Value, padded
 #: A random variable: a name with its indices.
 Key: TypeAlias = tuple[str, tuple[int, ...]]
 
-_MOST_OUTCOMES, _MOST_CELLS = 1_100, 36
+_MOST_OUTCOMES, _MOST_CELLS = 4_200, 36
 
 
 @dataclass(eq=False)

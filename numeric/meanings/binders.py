@@ -38,7 +38,11 @@ def _accumulate(ev: Evaluator, node: Node, scope: Scope) -> Value:
         there = there[..., None, None]
         return Array(np.where(there == 0, 0.0, there * body.data).sum(axis=0))
     terms = np.where(there == 0, float(node.op == "prod"), there * number(body))
-    total = terms.prod(axis=0) if node.op == "prod" else terms.sum(axis=0)
+    total = (
+        terms.prod(axis=0)
+        if node.op == "prod"
+        else ev.summed(terms.sum(axis=0), lambda: np.abs(terms).sum(axis=0))
+    )
     return total / there.sum(axis=0) if node.op == "Esign" else total
 
 

@@ -215,4 +215,5 @@ def _series(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
     last = np.take_along_axis(terms, np.maximum(reached.sum(axis=0, keepdims=True) - 1, 0), 0)
     negligible = (np.abs(last) < 1e-14) & (reached.sum(axis=0) > 20)
     sums = np.cumsum(np.where(reached | ~negligible, terms, 0.0), axis=0)
-    return _common_limit(ev, sums[counts - 1], sums[counts])
+    swallowed = 1e-14 * np.nansum(np.abs(terms), axis=0)
+    return within(_common_limit(ev, sums[counts - 1], sums[counts]), swallowed)

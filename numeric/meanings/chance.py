@@ -54,14 +54,14 @@ class Outcomes(NamedTuple):
         mean = np.where(self.weights > 0, self.weights * x, 0.0).sum(axis=0)
         if not ((mesh := self.ev.world.mesh) and node and node.is_random):
             return mean
-        if node.ops.isdisjoint(JUMPING):  # Where the rules differ much, the mass may lie beyond both.
-            mean = np.where(error(mean) <= 0.1 * best(self.mean(np.abs(x))) + 1e-14, mean, np.nan)
-        if node.ops.isdisjoint(ROUGH | JUMPING):
-            return mean
-        deviation = np.sqrt(self.mean((x - mean) ** 2))
-        if node.ops.isdisjoint(JUMPING):
-            return within(best(mean), error(mean) + mesh**2 * deviation)
-        return within(best(mean), error(mean) + mesh * (deviation + 0.3))
+        jumps, size = not node.ops.isdisjoint(JUMPING), best(self.mean(np.abs(x)))
+        deviation = 0.0 if node.ops.isdisjoint(ROUGH | JUMPING) else best(np.sqrt(self.mean((x - mean) ** 2)))
+        expected = mesh * (deviation + 0.3) if jumps else mesh**2 * deviation
+        if np.any(error(mean) > 3 * expected + 1e-6 * size):
+            self.ev.doubts.add("search")
+        # Where the rules differ much, the mass may lie beyond both.
+        mean = np.where(error(mean) <= 3 * expected + 0.1 * size + 1e-14, mean, np.nan)
+        return within(best(mean), error(mean) + expected)
 
     def chance(self, event: Node) -> Numbers:
         return self.mean(self.ev.decide(self.of(event)), Node("ind", event))

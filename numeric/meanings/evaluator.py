@@ -25,12 +25,18 @@ from numeric.meanings.values import (
     best,
     error,
     padded,
+    within,
 )
 
 Scope: TypeAlias = Mapping[str, Value]
 Meaning: TypeAlias = Callable[["Evaluator", Node, Scope], Value]
 
 OPERATORS: dict[str, Meaning] = {}
+
+#: These are worked out from values at fixed steps.
+APPROXIMATED = frozenset(
+    {"derivative", "gradient", "hessian", "integral", "oriented", "limit", "limit_up", "series"}
+)
 
 #: Sides count as equal within TIE, and as surely apart beyond CLEAR, relative to 1 plus their sizes.
 TIE, CLEAR = 1e-9, 1e-3
@@ -93,6 +99,8 @@ class Evaluator:
 
     def __init__(self, world: World, *, careful: bool = False, salt: int = 0, width: int = 1) -> None:
         self.world, self.careful, self.salt = world, careful, salt
+        #: Whether sides count as equal only within their measured errors.
+        self.sharp = careful
         #: The length of the solver's axis.
         self.width = width
         self.axes = BASE_AXES
@@ -168,19 +176,33 @@ class Evaluator:
         noise = self._noise.uniform(0.3, 1, shape) * self._noise.choice([-_NOISE, _NOISE], shape)
         return np.where(np.isinf(x), np.nan, x) * (1 + noise * np.arange(2).reshape((2,) + (1,) * tail))
 
+    def summed(self, total: Numbers, size: Callable[[], Numbers]) -> Numbers:
+        """A sum of terms of that size, in which large ones may have swallowed the others."""
+        if self.careful and np.any((large := size()) > 1e9):
+            return within(total, np.where(large > 1e9, 1e-14 * large, 0.0))
+        return total
+
+    def note_scales(self, formula: Node) -> None:
+        """After evaluating it: fixed steps and nodes can miss what a very large or small parameter does."""
+        approximated = (part for node in formula.walk() if node.op in APPROXIMATED for part in node.walk())
+        for value in (self.memo.get(part) for part in approximated):
+            if isinstance(value, np.ndarray | float) and np.any(
+                np.abs(np.log10(np.abs(value) + (value == 0))) > 2.5
+            ):
+                self.doubts.add("search")
+
     def at_most(self, a: Numbers, b: Numbers, *, both_ways: bool = False) -> Numbers:
         """The grade of a <= b, or with `both_ways` of a = b."""
         gap = a - b
         spread, excess = error(gap), np.abs(best(gap)) if both_ways else best(gap)
         size = np.minimum(best(np.abs(a) + np.abs(b)), 1e300)
         tie = 2 * spread + TIE * (1 + size)
-        if self.careful:
+        if self.sharp:
             tie = np.minimum(tie, 30 * spread + 1e-12 * size)
         clear = CLEAR * (1 + size) + 8 * spread
-        apart = np.where(
-            excess > clear, -TRUE, np.where(excess > tie, -TIED, np.where(excess < -tie, TRUE, np.nan))
-        )
-        return np.where((np.abs(excess) <= tie) & (tie <= _BLURRED * (size + 0.1)), TIED, apart)
+        apart = np.where(np.abs(excess) > clear, -TRUE, -TIED) * np.sign(excess)
+        tied = np.where(tie <= _BLURRED * (size + 0.1), TIED, np.nan)
+        return np.where(np.abs(excess) > tie, apart, tied + 0 * excess)
 
     def decide(self, grade: Numbers) -> Numbers:
         """1 where a statement is true and 0 where it is false, noting any doubt."""

@@ -52,7 +52,8 @@ class _Descent:
         return self.sign * best(number(self.ev.value(self.binder.args[2], self.domain.at(points))))
 
     def _least(self, points: Numbers, places: Numbers) -> tuple[Numbers, Numbers]:
-        values = np.where(self.domain.inside(points) > 0, self._values(points), np.inf)
+        inside = (self.domain.inside(points) > 0) & (np.abs(points).max(axis=-1) < 5e8)
+        values = np.where(inside, self._values(points), np.inf)
         values = self.ev.along(np.where(np.isnan(values), np.inf, values), places)
         return chosen(points, values.argmin(axis=0), places.ndim - 1), values.min(axis=0)
 
@@ -102,6 +103,11 @@ class _Descent:
         kinds = (
             np.multiply.outer(-_STRIDES, newton),
             np.multiply.outer(-_SLIDES, gradient),
+            # A linear function is least at a corner of a cube, or on an axis.
+            np.multiply.outer([-1e9], np.sign(gradient)),
+            np.multiply.outer(
+                [-1e9], np.sign(gradient) * (np.abs(gradient) == np.abs(gradient).max(-1, keepdims=True))
+            ),
             noise.reshape((count,) + (1,) * radius.ndim + (size,)) * radius[..., None],
         )
         batch = np.broadcast_shapes(*(kind.shape[1:] for kind in kinds))

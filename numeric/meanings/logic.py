@@ -83,11 +83,11 @@ def _compare(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
     equation = node.op in ("eq", "ne", "equal")
     if ev.world.sorts.is_whole(left) and ev.world.sorts.is_whole(right):
         gap = best(a - b)
-        if not (np.abs(a) > 1e15).any():
+        if not np.any(np.abs(a) + 1e16 * error(a - b) > 1e15):
             return sign * np.where(np.isnan(gap), np.nan, certain(gap == 0 if equation else gap <= 0))
     grade = equal(ev, a, b) if equation else ev.at_most(number(a), number(b))
     if (left.ops | right.ops) <= _UNROUNDED and node.free.isdisjoint(ev.world.computed):
-        grade = _sharpened(grade, a, b)
+        grade = np.where(np.isnan(grade), grade, _sharpened(grade, a, b))
     return sign * grade
 
 

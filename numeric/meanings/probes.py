@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numeric.meanings.evaluator import Evaluator, Scope
-from numeric.meanings.nodes import Node
+from numeric.meanings.nodes import Node, bare
 from numeric.meanings.ranges import Listing, listing, range_of, set_of
 from numeric.meanings.residuals import matrix_of, residuals
 from numeric.meanings.values import (
@@ -65,10 +65,19 @@ class Domain:
         regions = (set_of(ev, node, scope) for node in self.where.sets if node.op != "space")
         self._projections = [r.project for r in regions if isinstance(r, Region) and r.project]
         self._conditions = [c for c in self.where.others if c.op != "member" or c.args[1].op == "setof"]
+        self._balls = [c for c in self._conditions if self._is_ball(c)]
+        self._conditions = [c for c in self._conditions if c not in self._balls or self._conditions[1:]]
         if self.where.lows and self.where.highs:
             self._conditions = [
                 c for c in self._conditions if c.op not in ("lt", "le") or c.args[0].op != "abs"
             ]
+
+    def _is_ball(self, condition: Node) -> bool:
+        """Whether it bounds or fixes a norm of the variable."""
+        match condition:
+            case Node("le" | "eq", (Node("norm" | "pnorm" | "maxnorm" | "opnorm", (x, *_)), radius)):
+                return bare(x).name == self.where.name and self.where.name not in radius.free
+        return False
 
     def value(self, points: Numbers) -> Value:
         return shaped_like(self._model, points)
@@ -133,6 +142,9 @@ class Domain:
             points = np.clip(points[..., 0], best(low), best(high))[..., None]
         for project in self._projections:
             points = coordinates(project(self.value(points)))
+        for ball in self._balls:
+            size, radius = (best(self.ev.value(side, self.at(points))) for side in ball.args)
+            points = points * np.where((size > radius) | (ball.op == "eq"), radius / size, 1.0)[..., None]
         return self._newton(points) if self._conditions else points
 
     def _newton(self, points: Numbers) -> Numbers:

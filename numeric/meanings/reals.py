@@ -83,7 +83,9 @@ _FOLDS = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximu
 
 @operator(*_FOLDS)
 def _fold(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
-    return reduce(_FOLDS[node.op], [number(ev.value(arg, scope)) for arg in node.args])
+    parts = [number(ev.value(arg, scope)) for arg in node.args]
+    result = reduce(_FOLDS[node.op], parts)
+    return ev.summed(result, lambda: sum(map(np.abs, parts))) if node.op == "add" else result
 
 
 @operator("div")

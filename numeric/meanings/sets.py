@@ -202,16 +202,20 @@ def _closed(ev: Evaluator, node: Node, scope: Scope) -> Numbers:
     found = set_of(ev, node.args[0], scope)
     if isinstance(found, Finite) or found.project:
         return np.float64(TRUE)
-    # Halve the way from a member to a point outside. Only a strict inequality fails by a tie at the edge.
+    # Halve the way from a member to a point outside. Ties widen a closed set, and narrow any other.
+    sharp = ev.sharp
     with members(ev, _over(ev, "forall", node.args[0]), scope) as each:
-        inner = each.value.data
+        inner, ev.sharp = each.value.data, False
         outer = inner + 4 * scatter(len(each.places), inner.shape[-2], 3)[each.places][..., None]
-        crosses = found.contains(Array(outer)) < 0
-        for _ in range(60):
+        crosses = (found.contains(Array(inner)) == TRUE) & (found.contains(Array(outer)) < 0)
+        for _ in range(50):
             middle = (inner + outer) / 2
             there = (found.contains(Array(middle)) > 0)[..., None, None]
             inner, outer = np.where(there, middle, inner), np.where(there, outer, middle)
-        return for_all(each, spotted(certain(~crosses | (found.contains(Array(inner)) < TRUE))))
+        ev.sharp = True
+        narrowed = crosses & (found.contains(Array(outer)) > 0)
+        ev.sharp = sharp
+        return for_all(each, spotted(certain(~narrowed)))
 
 
 @operator("projection")

@@ -3,7 +3,7 @@
 import pytest
 
 from derivations.kernel.axioms import TOPICS, axioms_of
-from derivations.terms import Problem, negate
+from derivations.terms import Problem
 from derivations.theory.claim_checks import sample
 
 AXIOMS = {name: axiom.goal for topic in TOPICS for name, axiom in axioms_of(topic).items()}
@@ -14,11 +14,10 @@ UNSAMPLED = {"analysis.lhopital"}
 @pytest.mark.parametrize("name", AXIOMS)
 def test_an_axiom_holds_on_the_instances_of_its_hypotheses(name):
     goal = AXIOMS[name]
-    check = sample(Problem(goal.claim, goal.hypotheses), samples=10_000)
+    check = sample(Problem(goal.claim, goal.hypotheses))
     assert check.agrees or (name in UNSAMPLED and not check.samples), check
 
 
-@pytest.mark.parametrize("topic", TOPICS)
-def test_the_opposite_of_an_axiom_does_not_pass(topic):
-    goal = next(iter(axioms_of(topic).values())).goal
-    assert not sample(Problem(negate(goal.claim), goal.hypotheses), samples=1)
+@pytest.mark.parametrize("name", ["algebra.one_sided_inverse", "probability.product", "probability.tower"])
+def test_an_axiom_without_its_hypotheses_does_not_pass(name):
+    assert not sample(Problem(AXIOMS[name].claim, ()))

@@ -74,7 +74,7 @@ BALL = bind("setof", w, norm(w) <= 1, w)
 SQUARE = function(w, inner(w, matmul(S, w)))
 FIRST_FEW = all_of((op("integer", i), lift(1) <= i, i <= n))
 UPWARDS = all_of((op("integer", i), lift(1) <= i))
-INSIDE = all_of((lift(0) < x, x < 2))
+INSIDE = all_of((x > 0, x < 2))
 
 #: The kernel works these out, and numeric must find the same.
 COMPUTED = [
@@ -228,7 +228,7 @@ def test_numeric_finds_the_known_value_and_the_kernel_no_other(term, value, mode
 
 
 def _stated_in_the_table():
-    """Each example with what its operator's entry says of it: its definition, facts, domain and derivative."""
+    """Each example with the definition, facts, domain and derivative in its operator's entry."""
     for term, _, model in (*((term, None, FINITE) for term in COMPUTED), *EXAMPLES):
         row = term.operator
         # The definition of `invertible` speaks of the inverse, which numeric leaves undefined for N.
