@@ -61,11 +61,13 @@ class Range:
             case Node("signs", (x, count)) if is_it(x):
                 self.signs = count
                 return
-            case Node("eq" | "equal" | "or"):
-                options = condition.args if condition.op == "or" else (condition,)
-                values = [o.args[1] for o in options if o.op in ("eq", "equal") and is_it(o.args[0])]
-                if len(values) == len(options) and not any(self.name in v.free for v in values):
-                    self.sets.append(Node("set", *values))
+            case Node("eq" | "equal", (x, y)) if is_it(x) and self.name not in y.free:
+                self.sets.append(Node("set", y))
+            case Node("or", options) if all(
+                option.ops & {"eq", "equal", "member", "integer"} for option in options
+            ):
+                x = Node("name", name=self.name)
+                self.sets.append(Node("union", *(Node("setof", x, option, x) for option in options)))
         self.others.append(condition)
 
     def _add_radius(self, distance: Node, radius: Node, *, strict: bool) -> None:

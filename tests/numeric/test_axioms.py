@@ -14,10 +14,12 @@ UNSAMPLED = {"analysis.lhopital"}
 @pytest.mark.parametrize("name", AXIOMS)
 def test_an_axiom_holds_on_the_instances_of_its_hypotheses(name):
     goal = AXIOMS[name]
-    check = sample(Problem(goal.claim, goal.hypotheses))
+    check = sample(Problem(goal.claim, goal.hypotheses), samples=4_000)
     assert check.agrees or (name in UNSAMPLED and not check.samples), check
 
 
-@pytest.mark.parametrize("name", ["algebra.one_sided_inverse", "probability.product", "probability.tower"])
+@pytest.mark.parametrize(
+    "name", ["algebra.one_sided_inverse", "probability.product", "analysis.integrable_dominated"]
+)
 def test_an_axiom_without_its_hypotheses_does_not_pass(name):
     assert not sample(Problem(AXIOMS[name].claim, ()))

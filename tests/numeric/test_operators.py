@@ -227,16 +227,16 @@ def test_numeric_finds_the_known_value_and_the_kernel_no_other(term, value, mode
             assert numeric_finds(term, kernel_value(term))
 
 
+#: numeric leaves the inverse of a singular matrix undefined, and no probe lies on the edge of the ball.
+BEYOND_DEFINITION = (op("invertible", N), op("closed_set", bind("setof", w, norm(w) < 1, w), 2))
+
+
 def _stated_in_the_table():
     """Each example with the definition, facts, domain and derivative in its operator's entry."""
     for term, _, model in (*((term, None, FINITE) for term in COMPUTED), *EXAMPLES):
         row = term.operator
-        # The definition of `invertible` speaks of the inverse, which numeric leaves undefined for N.
-        if (
-            row.definition
-            and term is not op("invertible", N)
-            and (meaning := row.definition(*term.args)) is not None
-        ):
+        meaning = row.definition(*term.args) if row.definition and term not in BEYOND_DEFINITION else None
+        if meaning is not None:
             yield pytest.param(term, meaning, model, id=f"definition of {term.op}")
         for fact in row.facts(term, *term.args) if row.facts else ():
             yield pytest.param(fact, TRUE, model, id=f"fact of {term.op}")
