@@ -9,10 +9,11 @@ from derivations.kernel.words import words_of, written
 from derivations.search.drafts import Draft, Stuck, arith, step
 from derivations.search.lemmas import use
 from derivations.search.linear.relations import is_array_equation, relations_of
-from derivations.search.structures.atoms import atoms, evident, exposed, ground, ring_of
+from derivations.search.structures.atoms import atoms, evident, exposed, ground, one_name_each, ring_of
 from derivations.search.structures.instances import instantiated
-from derivations.terms import Term, TermError, eq, ne
+from derivations.terms import BINDERS, Term, TermError, eq, ne
 from derivations.terms.arrays import minus, transpose
+from derivations.terms.binders import is_indexed, limits
 
 MAX_DEFINITIONS = 16
 
@@ -31,16 +32,17 @@ def sizes(a: Term, names: str = "nk") -> dict[str, Term]:
 def prepared(goal: Goal) -> Draft:
     draft = Draft(goal)
     if any(h.op == "forall" for h in goal.hypotheses):
-        draft = _tidy_indices(instantiated(_tidy_indices(draft), guessing=False))
-        draft = _tidy_indices(instantiated(draft, widely=True, guessing=False))
+        draft = tidy_indices(instantiated(tidy_indices(draft), guessing=False))
+        draft = tidy_indices(instantiated(draft, widely=True, guessing=False))
     if listed := tuple(h for h in draft.goal.hypotheses if h.op == "member" and h.args[1].op == "set"):
         draft = draft.then("unfold", "member", listed)
-    return _with_symmetry(_substituted(_with_definitions(_tidy_indices(draft))))
+    return _with_symmetry(_substituted(_with_definitions(one_name_each(tidy_indices(draft)))))
 
 
-def _tidy_indices(draft: Draft) -> Draft:
+def tidy_indices(draft: Draft) -> Draft:
     """Write w(t - 1 + 1) as w(t)."""
-    for term in in_view(["call"], draft.goal):
+    ends = [limits(s)[1] for s in in_view(["sums"], draft.goal) if is_indexed(s)]
+    for term in (*in_view(["call"], draft.goal), *ends):
         if (
             all(arg.is_number for arg in term.args)
             and (tidy := ring_of(draft.goal).simplify(term)) is not term
@@ -98,6 +100,7 @@ def _definitions(goal: Goal) -> Iterator[tuple[Term, Term, Term]]:
     for h in equations:
         for old, value in (h.args, h.args[::-1]):
             is_name = old.op == "array" or (old.op in ("var", "call") and old in coefficients)
+            is_name = is_name or (old.op == "sum" and old in coefficients and not atoms(BINDERS, value))
             if (
                 is_name
                 and is_free_of(old, value)
