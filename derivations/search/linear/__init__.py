@@ -5,8 +5,8 @@ from derivations.search.strategy import Strategy
 
 STRATEGIES: tuple[Strategy, ...] = (
     Strategy(matrices.equation, ("equal",), repeats=True),
-    Strategy(matrices.invertible, ("invertible",), repeats=True),
-    Strategy(matrices.definite, ("psd", "pd"), repeats=True),
+    Strategy(matrices.invertible, ("invertible",)),
+    Strategy(matrices.definite, ("psd", "pd")),
     Strategy(
         comparisons.compare, ("inner", "trace", "norm", "pnorm", "maxnorm", *matrices.SPECTRAL), repeats=True
     ),

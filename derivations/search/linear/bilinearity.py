@@ -4,7 +4,6 @@ A sum is split into basic sums, whose terms have no part that is the same for al
 of inner products is folded into an inner product with a sum of arrays, or each of those is opened.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -14,14 +13,21 @@ from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Ratio
 from derivations.kernel.words import Word
 from derivations.search.drafts import Draft, Stuck, Tactic
-from derivations.search.lemmas import formula, use
-from derivations.search.linear.parameters import GRAM
+from derivations.search.lemmas import use
 from derivations.search.linear.preparation import prepared, sizes, tidy_indices
 from derivations.search.linear.relations import by_normal_form, factors_of, gram_atoms, relations_of
-from derivations.search.structures.atoms import atoms, evident, ground, is_evident, new, one_name_each, operators, ring_of
-from derivations.search.structures.linearity import averaged, with_body
+from derivations.search.structures.atoms import (
+    atoms,
+    evident,
+    ground,
+    is_evident,
+    new,
+    one_name_each,
+    ring_of,
+)
+from derivations.search.structures.linearity import averaged
 from derivations.terms import ONE, ZERO, Term, apply, eq, lift, product, total
-from derivations.terms.arrays import array, inner, matmul, norm, plus, scale, transpose
+from derivations.terms.arrays import array, inner, matmul, plus, scale, transpose
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.binding import alike
 
@@ -80,6 +86,10 @@ def flattened(draft: Draft, *, fold: bool, depth: int = 0) -> Draft:
     for whole in found(("sum",)):
         if whole in found(("sum",)) and any(part.is_array for part in whole.args[2].walk()):
             draft = _split_numbers(draft, whole, fold, depth)
+    for count in (s for s in found(("sum",)) if s.args[2] is ONE and is_indexed(s)):
+        with suppress(Stuck):
+            first, last = limits(count)
+            draft = draft.then("rewrite", count, ring_of(draft.goal).simplify(last - first + 1), by=evident)
     return one_name_each(draft)
 
 
@@ -90,7 +100,9 @@ def _peeled(draft: Draft) -> Draft:
         sums = list(filter(is_indexed, atoms(["sums"], goal.claim, *ground(goal))))
         for whole in sums:
             first, last = limits(whole)
-            excesses = (ring_of(goal).simplify(last - end) for end in (first - 1, *(limits(s)[1] for s in sums)))
+            excesses = (
+                ring_of(goal).simplify(last - end) for end in (first - 1, *(limits(s)[1] for s in sums))
+            )
             empty = is_evident(goal, last < first)
             if empty or any(e.op == "num" and 0 < e.value <= MAX_PEELED for e in excesses):
                 values = {"F": partial(body_at, whole), "a": first, "b": last, **sizes(whole)}
@@ -194,7 +206,9 @@ def _termwise(goal: Goal, parts: list[Part], fold: bool, depth: int) -> Proof:
         raise Stuck(goal)
     draft, sums = Draft(goal), []
     for part in parts:
-        draft, opened = (draft, part.whole) if part.other is None else with_opened(draft, part.whole, part.other)
+        draft, opened = (
+            (draft, part.whole) if part.other is None else with_opened(draft, part.whole, part.other)
+        )
         sums.append(opened)
 
     def relation(whole: Term, *slots: Term) -> Term:
@@ -206,7 +220,9 @@ def _termwise(goal: Goal, parts: list[Part], fold: bool, depth: int) -> Proof:
 
     whole = goal.claim.args[0]
     draft = averaged(draft, [whole, *sums], relation, each, new(_STEMS[depth], draft.goal))
-    links = [eq(part.value, opened) for part, opened in zip(parts, sums, strict=True) if part.other is not None]
+    links = [
+        eq(part.value, opened) for part, opened in zip(parts, sums, strict=True) if part.other is not None
+    ]
     draft = draft.keep([*links, relation(whole, *sums)])
     for link in links:
         draft = draft.then("rewrite", link.args[1], link.args[0], by=evident)
@@ -245,5 +261,7 @@ def _split_arrays(draft: Draft, whole: Term, depth: int) -> Draft:
         fixed = fixed.have(steps[1], partial(_termwise, parts=parts, fold=True, depth=depth))
         return fixed.have(steps[2], by_normal_form).keep(steps).by(evident)
 
-    by: Tactic = lambda goal: use(Draft(goal), "linear.tested", tested, x=whole, y=value, **sizes(whole)).by(evident)  # noqa: E731
+    by: Tactic = lambda goal: use(Draft(goal), "linear.tested", tested, x=whole, y=value, **sizes(whole)).by(
+        evident
+    )
     return draft.then("rewrite", whole, value, by=by)

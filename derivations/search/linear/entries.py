@@ -1,5 +1,6 @@
 """Arrays by their entries: norms and inner products become sums, and small sums are written out."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from derivations.kernel import Goal, Proof
@@ -9,7 +10,7 @@ from derivations.search.linear.preparation import in_view, prepared
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import evident, one_name_each
 from derivations.search.structures.linearity import averaged, peeled
-from derivations.terms import Term, lift
+from derivations.terms import ONE, Term, lift
 from derivations.terms.binders import is_indexed, limits
 from derivations.terms.definitions import unfold
 
@@ -23,6 +24,8 @@ def by_entries(search: Search, goal: Goal) -> Proof:
     search.spend(goal, 2)
     if goal.claim.op in ("psd", "pd", "invertible"):
         raise Stuck(goal)
+    if not _is_linked(goal):
+        raise Stuck(goal)
     draft = prepared(goal) if any(h.op == "equal" for h in goal.hypotheses) else Draft(goal)
     for size in in_view(["maxnorm"], draft.goal):
         with suppress(Stuck):
@@ -32,6 +35,17 @@ def by_entries(search: Search, goal: Goal) -> Proof:
     if unfolded.goal == draft.goal:
         raise Stuck(goal)
     return written_out(unfolded).by(search.solve)
+
+
+def _is_linked(goal: Goal) -> bool:
+    """Whether an array that is to be unfolded has a size in common with one whose entries are spoken of."""
+    parts = [part for formula in (goal.claim, *goal.hypotheses) for part in formula.walk()]
+
+    def sizes(terms: Iterable[Term]) -> set[Term]:
+        return {size for t in terms for a in (t, *t.args) if a.is_array for size in a.shape} - {ONE}
+
+    unfolded = (t for t in parts if t.op in _DEFINED and (t.op != "at" or t.args[0].op != "array"))
+    return not sizes(t for t in parts if t.op in ENTRYWISE).isdisjoint(sizes(unfolded))
 
 
 def in_entries(draft: Draft) -> Draft:

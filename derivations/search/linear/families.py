@@ -3,26 +3,34 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.bounds import ORDERINGS
 from derivations.kernel.words import written
-from derivations.search.drafts import Draft, Stuck, Tactic, step
+from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.lemmas import formula, use
 from derivations.search.linear.bilinearity import family, flattened, summing
 from derivations.search.linear.comparisons import compare
 from derivations.search.linear.matrices import definite
-from derivations.search.linear.norms import by_arithmetic, kind_of, like
 from derivations.search.linear.parameters import Field
 from derivations.search.linear.preparation import in_view, prepared, sizes
 from derivations.search.linear.relations import is_array_equation, relations_of
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import atoms, evident, ground, linear_in, new, one_name_each, operators, replaced, ring_of
+from derivations.search.structures.atoms import (
+    atoms,
+    evident,
+    ground,
+    linear_in,
+    new,
+    one_name_each,
+    operators,
+    replaced,
+    ring_of,
+)
 from derivations.search.structures.instances import instantiated
 from derivations.search.structures.linearity import averaged, span
-from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, eq, lift, substitute
-from derivations.terms.arrays import inner, minus, norm, plus, scale
+from derivations.terms import COMPARISONS, ONE, Term, apply, substitute
+from derivations.terms.arrays import plus, scale
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.binding import alike
 
@@ -30,7 +38,10 @@ MAX_SUMS = 6
 
 
 def _has_families(*terms: Term) -> bool:
-    return any(s.op == "sums" or not operators(s).isdisjoint(("inner", "norm", "trace")) for s in atoms(("sum", "sums"), *terms))
+    return any(
+        s.op == "sums" or not operators(s).isdisjoint(("inner", "norm", "trace"))
+        for s in atoms(("sum", "sums"), *terms)
+    )
 
 
 def _each(search: Search, goal: Goal) -> Proof:
@@ -80,7 +91,9 @@ def _with_semidefinite_sums(search: Search, draft: Draft) -> Draft:
     for whole in in_view(["sums"], draft.goal)[:MAX_SUMS]:
         if whole.shape[0] is whole.shape[1] and apply("psd", whole) not in draft.goal.hypotheses:
             values = {key: value for key, value in family(whole).items() if key != "k"}
-            by = lambda goal, values=values: use(Draft(goal), "linear.semidefinite_sum", partial(_each, search), **values).by(evident)  # noqa: E731
+            by = lambda goal, values=values: use(
+                Draft(goal), "linear.semidefinite_sum", partial(_each, search), **values
+            ).by(evident)
             with suppress(Stuck):
                 draft = draft.have(apply("psd", whole), by)
     return draft
@@ -92,7 +105,9 @@ def _with_inequalities(search: Search, draft: Draft) -> Draft:
     numbers = in_view(["sum"], goal)[:MAX_SUMS]
     for whole in numbers:
         with suppress(Stuck):
-            draft = draft if (whole >= 0) in goal.hypotheses else averaged(draft, [whole], lambda s: s >= 0, each)
+            draft = (
+                draft if (whole >= 0) in goal.hypotheses else averaged(draft, [whole], lambda s: s >= 0, each)
+            )
     index = new("i", goal)
     for whole in in_view(["sums"], goal)[:MAX_SUMS]:
         body = body_at(whole, index)
@@ -102,11 +117,15 @@ def _with_inequalities(search: Search, draft: Draft) -> Draft:
                 with suppress(Stuck):
                     draft = _with_bound(search, draft, name, whole, index, weight, a)
                     draft = draft.then("rewrite", *_same_sum(whole, index, weight, a), by=_by_rules_in_sums)
-    for whole in (s for s in numbers if s.args[2].op == "inner" and s.args[2].args[0] is not s.args[2].args[1]):
+    for whole in (
+        s for s in numbers if s.args[2].op == "inner" and s.args[2].args[0] is not s.args[2].args[1]
+    ):
         x, y = (formula(a, index) for a in body_at(whole, index).args)
         with suppress(Stuck):
             shape = sizes(whole.args[2].args[0])
-            draft = use(draft, "linear.cauchy_schwarz_families", R=partial(range_at, whole), F=x, G=y, **shape)
+            draft = use(
+                draft, "linear.cauchy_schwarz_families", R=partial(range_at, whole), F=x, G=y, **shape
+            )
     return one_name_each(draft)
 
 
@@ -120,7 +139,9 @@ def _by_rules_in_sums(goal: Goal) -> Proof:
     return flattened(prepared(goal), fold=True).by(_by_rules)
 
 
-def _with_bound(search: Search, draft: Draft, name: str, like: Term, index: Term, weight: Term, a: Term) -> Draft:
+def _with_bound(
+    search: Search, draft: Draft, name: str, like: Term, index: Term, weight: Term, a: Term
+) -> Draft:
     values = {"R": partial(range_at, like), "F": formula(a, index), "p": formula(weight, index), **sizes(a)}
     draft = use(draft, f"linear.{name}", partial(_each, search), **values)
     return one_name_each(draft)
@@ -141,7 +162,12 @@ def bounded(search: Search, goal: Goal) -> Proof:
             search.spend(goal, 6)
             with suppress(Stuck):
                 name = f"{size.op}_of_sum" if term is size else "weighted_squares"
-                values = {"R": partial(range_at, whole), "F": formula(a, index), "p": formula(weight, index), **sizes(a)}
+                values = {
+                    "R": partial(range_at, whole),
+                    "F": formula(a, index),
+                    "p": formula(weight, index),
+                    **sizes(a),
+                }
                 known = use(Draft(start.goal), f"linear.{name}", partial(_each, search), **values)
                 low, high = known.goal.hypotheses[-1].args
                 combined = atoms(["sums"], low)[0]
@@ -149,8 +175,14 @@ def bounded(search: Search, goal: Goal) -> Proof:
                 high = _with_total(known, high)
                 known = known.have(term <= high, lambda left: one_name_each(Draft(left)).by(search.scalar))
                 weaker = replaced(claim, {term: high})
-                known = known.have(weaker, lambda left: Draft(left).keep(start.goal.hypotheses).by(search.solve))
-                return start.by(lambda _, known=known: known.keep([*ground(start.goal), term <= high, weaker]).by(search.scalar))
+                known = known.have(
+                    weaker, lambda left: Draft(left).keep(start.goal.hypotheses).by(search.solve)
+                )
+                return start.by(
+                    lambda _, known=known: known.keep([*ground(start.goal), term <= high, weaker]).by(
+                        search.scalar
+                    )
+                )
     raise Stuck(goal)
 
 
@@ -180,9 +212,16 @@ def _as_one_sum(goal: Goal, a: Term) -> Iterator[tuple[Term, Term, Term, Term]]:
     shares = [body_at(s, index) / value for s, value in totals if span(s) == span(sums[0])]
     if len(own := relations.combination(term)) == 1 and rest.op == "zeros":
         shares += [c for c in own.values() if index in c.free]
-    shares += [1 / (limits(sums[0])[1] - limits(sums[0])[0] + 1) if is_indexed(sums[0]) and rest.op != "zeros" else ONE]
+    shares += [
+        1 / (limits(sums[0])[1] - limits(sums[0])[0] + 1)
+        if is_indexed(sums[0]) and rest.op != "zeros"
+        else ONE
+    ]
     for share in dict.fromkeys(map(ring.simplify, shares)):
-        scaled = {w: ring.simplify(c / share) for w, c in relations.combination(plus(term, scale(share, rest))).items()}
+        scaled = {
+            w: ring.simplify(c / share)
+            for w, c in relations.combination(plus(term, scale(share, rest))).items()
+        }
         yield sums[0], index, share, written(scaled, *a.shape)
 
 

@@ -10,13 +10,21 @@ from derivations.search.linear.bilinearity import with_opened
 from derivations.search.structures.atoms import by_algebra, evident, new, one_name_each
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled
-from derivations.terms import ONE, ZERO, Term, apply, call, eq, index_range, over, substitute, var
-from derivations.terms.arrays import array, at, inner, matmul, minus, norm, plus, scale, transpose
+from derivations.terms import ONE, ZERO, Term, apply, call, eq, over, substitute, var
+from derivations.terms.arrays import array, inner, matmul, norm, plus, scale, transpose
 from derivations.terms.binders import body_at, limits
 from derivations.terms.build import holds
-from derivations.terms.definitions import unfold
 from derivations.theory.lemmas.linear import (
-    at_most, at_value, each, image, multiple, opnorm, psd, same, schwarz, unfolding, z3,
+    at_most,
+    at_value,
+    each,
+    image,
+    opnorm,
+    psd,
+    same,
+    schwarz,
+    unfolding,
+    z3,
 )
 from derivations.theory.lemmas.scripts import proves
 
@@ -50,7 +58,9 @@ def _(goal: Goal) -> Proof:
         return peeled(draft, by_columns).by(by_algebra)
 
     statement = over("forall", m, 0, b, substitute(goal.claim, {b: m}))
-    draft = Draft(goal).have(statement, lambda whole: step(whole, "induction", m, by=[evident, closing, closing]))
+    draft = Draft(goal).have(
+        statement, lambda whole: step(whole, "induction", m, by=[evident, closing, closing])
+    )
     by = [partial(specialise, formula=statement, values=(b,)), closing]
     return draft.by(lambda left: step(left, "cases", b >= 0, by=by))
 
@@ -62,7 +72,9 @@ def _(goal: Goal) -> Proof:
         right = equation.claim.args[1]
         r, s = new("r", equation), new("s", equation)
         columns = body_at(right, r)
-        draft = use(Draft(equation), "linear.exchange", f=formula(body_at(columns, s), r, s), b=limits(columns)[1])
+        draft = use(
+            Draft(equation), "linear.exchange", f=formula(body_at(columns, s), r, s), b=limits(columns)[1]
+        )
         turned = draft.goal.hypotheses[-1].args[1]
         return averaged(one_name_each(draft), [equation.claim.args[0], turned], eq, inside).by(evident)
 
@@ -71,7 +83,9 @@ def _(goal: Goal) -> Proof:
         whole, factor = left.args
         return averaged(Draft(one), [whole, right], lambda e, f: eq(e * factor, f), z3).by(evident)
 
-    return unfolding(Draft(goal), goal.claim, "inner at").by(partial(exchanged, inside=partial(exchanged, inside=entry)))
+    return unfolding(Draft(goal), goal.claim, "inner at").by(
+        partial(exchanged, inside=partial(exchanged, inside=entry))
+    )
 
 
 def _by_testing(goal: Goal, script: Tactic) -> Proof:
@@ -100,7 +114,10 @@ def _peeling(goal: Goal) -> Proof:
 
 
 proves(
-    "linear.last_term", "taking off the last term", [*_ENDS, a <= b], eq(_between(b), plus(_between(b - 1), substitute(F, {i: b})))
+    "linear.last_term",
+    "taking off the last term",
+    [*_ENDS, a <= b],
+    eq(_between(b), plus(_between(b - 1), substitute(F, {i: b}))),
 )(partial(_by_testing, script=_peeling))
 proves("linear.empty_sum", "the empty sum", [*_ENDS, b < a], eq(_between(b), apply("zeros", n, k)))(
     partial(_by_testing, script=_peeling)
@@ -110,7 +127,10 @@ _SQUARE = array(call("F", i), n, n)
 
 
 @proves(
-    "linear.semidefinite_sum", "the sum of semidefinite matrices", [WHOLE[0], over_range(psd(_SQUARE), "forall")], psd(over_range(_SQUARE))
+    "linear.semidefinite_sum",
+    "the sum of semidefinite matrices",
+    [WHOLE[0], over_range(psd(_SQUARE), "forall")],
+    psd(over_range(_SQUARE)),
 )
 def _(goal: Goal) -> Proof:
     whole = goal.claim.args[0]
@@ -163,10 +183,12 @@ def _cauchy_schwarz(weight: Term, goal: Goal) -> Proof:
 
 _WEIGHTS = over_range(p >= 0, "forall")
 for _name, _weight in (("families", ONE), ("weighted", p)):
-    _xx, _yy, _xy = (over_range(inner(*pair) if _weight is ONE else p * inner(*pair)) for pair in ((F, F), (G, G), (F, G)))
-    proves(f"linear.cauchy_schwarz_{_name}", _SCHWARZ, [] if _weight is ONE else [_WEIGHTS], _xy**2 <= _xx * _yy)(
-        partial(_cauchy_schwarz, _weight)
+    _xx, _yy, _xy = (
+        over_range(inner(*pair) if _weight is ONE else p * inner(*pair)) for pair in ((F, F), (G, G), (F, G))
     )
+    proves(
+        f"linear.cauchy_schwarz_{_name}", _SCHWARZ, [] if _weight is ONE else [_WEIGHTS], _xy**2 <= _xx * _yy
+    )(partial(_cauchy_schwarz, _weight))
 
 _MEAN = over_range(scale(p, F))
 
@@ -190,7 +212,9 @@ def _squares(goal: Goal, name: str, values: dict[str, object]) -> Proof:
         def termwise(one: Goal) -> Proof:
             inside = at_value(Draft(one), t) if name == "weighted" else Draft(one)
             inside = one_name_each(inside)
-            return inside.keep(h for h in inside.goal.hypotheses if h.size < 8).by(same if one.claim.op == "eq" else z3)
+            return inside.keep(h for h in inside.goal.hypotheses if h.size < 8).by(
+                same if one.claim.op == "eq" else z3
+            )
 
         draft = averaged(draft, sums, relation, termwise, t)
         known.append(relation(*sums))
@@ -203,16 +227,21 @@ proves(
     [*WHOLE, _WEIGHTS],
     norm(_MEAN) ** 2 <= over_range(p) * over_range(p * norm(F) ** 2),
 )(partial(_squares, name="weighted", values={"G": lambda _: _MEAN}))
-proves("linear.combination_squares", _SCHWARZ, WHOLE, norm(_MEAN) ** 2 <= over_range(p**2) * over_range(norm(F) ** 2))(
-    partial(_squares, name="families", values={"G": lambda index: scale(call("p", index), _MEAN)})
-)
+proves(
+    "linear.combination_squares",
+    _SCHWARZ,
+    WHOLE,
+    norm(_MEAN) ** 2 <= over_range(p**2) * over_range(norm(F) ** 2),
+)(partial(_squares, name="families", values={"G": lambda index: scale(call("p", index), _MEAN)}))
 
 _TRIANGLE = "the triangle inequality"
 _AT, _SHARE = substitute(F, {i: t}), call("p", t)
 
 
 def _with_sign(draft: Draft, whole: Term) -> Draft:
-    return averaged(draft, [whole], lambda s: s >= 0, lambda one: at_value(Draft(one), t).keep([_SHARE >= 0]).by(z3), t)
+    return averaged(
+        draft, [whole], lambda s: s >= 0, lambda one: at_value(Draft(one), t).keep([_SHARE >= 0]).by(z3), t
+    )
 
 
 def _tested_sum(draft: Draft, other: Term, bound: Term, factor: Term, script: Tactic) -> Draft:
