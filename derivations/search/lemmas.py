@@ -10,7 +10,7 @@ from derivations.library.matching import Binding, match
 from derivations.search.drafts import Draft, Stuck, Tactic
 from derivations.search.structures.atoms import evident
 from derivations.terms import Term, lift, substitute
-from derivations.terms.binding import is_process
+from derivations.terms.binding import instantiate, is_process
 
 #: The value of an unknown. That of a function is a Python function of its arguments.
 Value = Term | int | Fraction | Callable[..., Term]
@@ -22,12 +22,21 @@ def use(draft: Draft, name: str, by: Tactic | Sequence[Tactic] = evident, /, **v
 
     use(draft, "sums.cauchy_schwarz", f=lambda i: call("a", i), g=lambda i: ONE, b=n)
     """
-    used, binding = lemma(name), {}
+    return used_at(draft, lemma(name), _binding(lemma(name), values), by)
+
+
+def conclusion(name: str, /, **values: Value) -> Term:
+    """The claim that `use` would give."""
+    return instantiate(lemma(name).goal.claim, _binding(lemma(name), values))
+
+
+def _binding(used: Lemma, values: Mapping[str, Value]) -> Binding:
+    binding = {}
     for key, value in values.items():
         unknown = used.unknowns[key]
         parameters = unknown.args[:-1] if is_process(unknown) else unknown.args
         binding[unknown] = value(*parameters) if callable(value) else lift(value)
-    return used_at(draft, used, binding, by)
+    return binding
 
 
 def formula(body: Term, *parameters: Term) -> Callable[..., Term]:

@@ -1,18 +1,22 @@
 """Vectors and matrices."""
 
-from derivations.search.linear import comparisons, entries, families, matrices
+from derivations.search.linear import comparisons, determinants, entries, families, holder, matrices
 from derivations.search.strategy import Strategy
 
+_SIZES = ("inner", "trace", "norm", "pnorm", "maxnorm", *matrices.SPECTRAL)
+
 STRATEGIES: tuple[Strategy, ...] = (
-    Strategy(matrices.equation, ("equal",), repeats=True),
-    Strategy(matrices.invertible, ("invertible",)),
+    Strategy(comparisons.compare, _SIZES, repeats=True),
+    Strategy(families.folded, ("sums", "inner", "norm", "trace", "equal"), repeats=True),
+    Strategy(matrices.equation, ["equal"], repeats=True),
+    Strategy(matrices.invertible, ["invertible"]),
     Strategy(matrices.definite, ("psd", "pd")),
-    Strategy(
-        comparisons.compare, ("inner", "trace", "norm", "pnorm", "maxnorm", *matrices.SPECTRAL), repeats=True
-    ),
     Strategy(matrices.spectrum, matrices.SPECTRAL, repeats=True),
-    Strategy(families.folded, ("sums", "inner", "norm", "trace"), repeats=True),
+    Strategy(matrices.updated, ["inverse"], repeats=True),
+    Strategy(determinants.by_determinants, ["det"]),
     Strategy(families.bounded, ["sums"]),
     Strategy(families.opened, ["sums"]),
+    Strategy(entries.by_unit_vectors, ["at"]),
     Strategy(entries.by_entries, entries.ENTRYWISE),
+    Strategy(holder.by_holder, ["sum"]),
 )

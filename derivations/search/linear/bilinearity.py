@@ -1,7 +1,7 @@
 """Moving sums through products and inner products.
 
-A sum is split into basic sums, whose terms have no part that is the same for all of them. Then either each sum
-of inner products is folded into an inner product with a sum of arrays, or each of those is opened.
+A sum is split into basic sums, whose terms have no part that is the same for all of them. Then either each
+sum of inner products is folded into an inner product with a sum of arrays, or each of those is opened.
 """
 
 from contextlib import suppress
@@ -12,8 +12,8 @@ from derivations.kernel import Goal, Proof
 from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Ratio
 from derivations.kernel.words import Word
-from derivations.search.drafts import Draft, Stuck, Tactic
-from derivations.search.lemmas import use
+from derivations.search.drafts import Draft, Stuck
+from derivations.search.lemmas import Value, use
 from derivations.search.linear.preparation import prepared, sizes, tidy_indices
 from derivations.search.linear.relations import by_normal_form, factors_of, gram_atoms, relations_of
 from derivations.search.structures.atoms import (
@@ -26,7 +26,7 @@ from derivations.search.structures.atoms import (
     ring_of,
 )
 from derivations.search.structures.linearity import averaged
-from derivations.terms import ONE, ZERO, Term, apply, eq, lift, product, total
+from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, eq, lift, product, total
 from derivations.terms.arrays import array, inner, matmul, plus, scale, transpose
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.binding import alike
@@ -34,6 +34,7 @@ from derivations.terms.binding import alike
 MAX_PARTS, MAX_PEELED = 24, 4
 #: The names of indices, from the outside in. They sort in that order, so normal forms do not depend on them.
 _STEMS = "ijklm"
+_STATED = (*COMPARISONS, "equal")
 
 
 class Part(NamedTuple):
@@ -53,9 +54,9 @@ def summing(like: Term, index: Term, body: Term) -> Term:
     return apply("sums" if body.is_array else "sum", index, range_at(like, index), body)
 
 
-def family(whole: Term, name: str = "F") -> dict[str, object]:
+def family(whole: Term) -> dict[str, Value]:
     """The values that make a lemma's sum of arrays this one."""
-    return {"R": partial(range_at, whole), name: partial(body_at, whole), **sizes(whole)}
+    return {"R": partial(range_at, whole), "F": partial(body_at, whole), **sizes(whole)}
 
 
 def with_opened(draft: Draft, whole: Term, other: Term) -> tuple[Draft, Term]:
@@ -149,7 +150,12 @@ def _cofactor(word: Word, place: int) -> Term:
 
 
 def _inside(goal: Goal, fold: bool, depth: int) -> Draft:
-    return flattened(prepared(goal), fold=fold, depth=depth + 1)
+    """What is known of other sums has no bearing on a term."""
+    plain = Draft(goal).keep(
+        h for h in goal.hypotheses if not (h.op in _STATED and atoms(("sum", "sums"), h))
+    )
+    ready = prepared(plain.goal)
+    return flattened(Draft(ready.goal, plain.steps + ready.steps), fold=fold, depth=depth + 1)
 
 
 def _term(goal: Goal, whole: Term, index: Term, fold: bool, depth: int) -> Goal:
@@ -261,7 +267,7 @@ def _split_arrays(draft: Draft, whole: Term, depth: int) -> Draft:
         fixed = fixed.have(steps[1], partial(_termwise, parts=parts, fold=True, depth=depth))
         return fixed.have(steps[2], by_normal_form).keep(steps).by(evident)
 
-    by: Tactic = lambda goal: use(Draft(goal), "linear.tested", tested, x=whole, y=value, **sizes(whole)).by(
-        evident
-    )
-    return draft.then("rewrite", whole, value, by=by)
+    def by_lemma(goal: Goal) -> Proof:
+        return use(Draft(goal), "linear.tested", tested, x=whole, y=value, **sizes(whole)).by(evident)
+
+    return draft.then("rewrite", whole, value, by=by_lemma)

@@ -15,7 +15,6 @@ from derivations.search.linear.gram import by_multipliers
 from derivations.search.linear.norms import (
     NORMS,
     by_arithmetic,
-    numerical,
     with_gram_matrix,
     with_inequalities,
 )
@@ -47,7 +46,7 @@ def _compared(search: Search, goal: Goal, cases: int = MAX_CASES) -> Proof:
         raise Stuck(goal)
     if cases and (split := _by_listed_values(goal, partial(_compared, search, cases=cases - 1))):
         return split(goal)
-    draft = with_definiteness(with_spectral_bounds(Draft(goal)))
+    draft = with_definiteness(with_spectral_bounds(Draft(goal), relations_of(goal).condition))
     by_norms = partial(_by_norms, search)
     plans: list[Tactic] = [partial(_by_squares, search), by_norms]
     for plan in reversed(plans) if _roots(claim) else plans:
@@ -102,18 +101,23 @@ def _by_branches(goal: Goal, kink: Term, onward: Tactic, done: int = 0) -> Proof
     )
 
 
-def with_spectral_bounds(draft: Draft) -> Draft:
+def with_spectral_bounds(draft: Draft, symmetric: Tactic) -> Draft:
     """Say by semidefinite matrices what the operator norms and extreme eigenvalues in view bound."""
-    relations = relations_of(draft.goal)
     for term in in_view(("opnorm", "eigmax", "eigmin"), draft.goal):
         a = term.args[0]
         with suppress(Stuck):
             if term.op != "opnorm":
-                draft = use(draft, f"linear.{term.op}_bound", relations.condition, A=a, n=a.shape[0])
+                draft = use(draft, f"linear.{term.op}_bound", symmetric, A=a, n=a.shape[0])
                 continue
             draft = use(draft, "linear.opnorm_bounds", A=a, **sizes(a))
             if a.shape[0] is a.shape[1]:
-                draft = use(draft, "linear.opnorm_symmetric", relations.condition, A=a, n=a.shape[0])
+                draft = use(draft, "linear.opnorm_symmetric", symmetric, A=a, n=a.shape[0])
+    traced = atoms(["trace"], draft.goal.claim)
+    if traced and (
+        in_view((*NORMS, "eigmax", "eigmin"), draft.goal) or atoms(("mul", "pow"), draft.goal.claim)
+    ):
+        for a in (t.args[0] for t in traced if apply("psd", t.args[0]) in draft.goal.hypotheses):
+            draft = use(draft, "linear.below_trace", A=a, n=a.shape[0])
     return draft
 
 
@@ -188,15 +192,20 @@ def _sides(formula: Term) -> list[Term]:
 
 def _by_squares(search: Search, goal: Goal) -> Proof:
     """By multipliers, once the norms have been squared."""
-    draft = Draft(goal)
-    for h in numerical(goal):
+    return with_squares(Draft(goal)).by(partial(_squaring_claim, search))
+
+
+def with_squares(draft: Draft) -> Draft:
+    """Add the hypotheses' squares where they have roots, and the parts of their bounds on moduli."""
+    goal = draft.goal
+    for h in goal.hypotheses:
         with suppress(Stuck):
-            if _roots(h) and (squares := _squared(goal, h)) is not None:
+            if h.op in COMPARISONS and _roots(h) and (squares := _squared(goal, h)) is not None:
                 draft = _between(draft, h, squares, upwards=True, by=evident)
             elif h.op != "eq":
                 for part in _sides(h):
                     draft = draft.have(part, evident)
-    return draft.by(partial(_squaring_claim, search))
+    return draft
 
 
 def _squaring_claim(search: Search, goal: Goal) -> Proof:

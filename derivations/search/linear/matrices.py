@@ -5,42 +5,51 @@ from contextlib import suppress
 from functools import partial
 
 from derivations.kernel import Goal, Proof, gap
+from derivations.kernel.words import written
 from derivations.search.drafts import Draft, Stuck, step
-from derivations.search.lemmas import use
+from derivations.search.lemmas import conclusion, use
 from derivations.search.linear.comparisons import compare
 from derivations.search.linear.preparation import in_view, prepared, sizes
 from derivations.search.linear.relations import factors_of, is_array_equation, relations_of
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import atoms, evident, linear_in, new, operators, ring_of
-from derivations.terms import Term, apply
+from derivations.search.structures.instances import instantiated
+from derivations.terms import ONE, Term, apply
 from derivations.terms.arrays import matmul, minus, scale, transpose
 
 SPECTRAL = ("opnorm", "eigmax", "eigmin")
 MAX_CLEARED = 2
+_FOREIGN = ("sums", "sum", "at", "matrix", "diag", "stack", "hadamard", "ones", "det", "mean", "lambda")
 
 
 def inverse(a: Term) -> Term:
     return apply("inverse", a)
 
 
-def _onward(search: Search, goal: Goal) -> Proof:
-    """A part of an argument about matrices. Only sums and entries need the other strategies."""
-    if goal.claim in goal.hypotheses or goal.claim.op == "integer":
+def directly(search: Search, goal: Goal) -> Proof:
+    """A part of an argument about arrays, with sums and entries taken as they are."""
+    claim = goal.claim
+    if claim in goal.hypotheses or claim.op == "integer":
         return evident(goal)
+    if claim.op == "forall":
+        return step(goal, "fix", new(claim.args[0].name, goal), by=partial(directly, search))
+    with suppress(Stuck):
+        return evident(goal)
+    if operators(claim).isdisjoint(("inner", "norm", "trace", "equal", "psd", "pd", "invertible", *SPECTRAL)):
+        with suppress(Stuck):
+            return instantiated(Draft(goal)).by(search.scalar)
+    tactics = {"equal": equation, "psd": definite, "pd": definite, "invertible": invertible}
+    return tactics.get(claim.op, compare)(search, goal)
+
+
+def _onward(search: Search, goal: Goal) -> Proof:
+    """As `directly`; and then by the other strategies, if there are sums, entries or functions for them."""
     if goal.claim.op == "forall":
         return step(goal, "fix", new(goal.claim.args[0].name, goal), by=partial(_onward, search))
     spoken = frozenset().union(*map(operators, (goal.claim, *goal.hypotheses)))
-    if not spoken.isdisjoint(
-        ("sums", "sum", "at", "matrix", "diag", "stack", "hadamard", "ones", "forall", "mean")
-    ):
-        return search.solve(goal)
-    if not any(part.is_array for part in goal.claim.walk()):
-        return search.scalar(goal)
-    with suppress(Stuck):
-        return evident(goal)
-    return {"equal": equation, "psd": definite, "pd": definite, "invertible": invertible}.get(
-        goal.claim.op, compare
-    )(search, goal)
+    if spoken.isdisjoint(_FOREIGN):
+        return directly(search, goal)
+    return search.solve(goal)
 
 
 def equation(search: Search, goal: Goal) -> Proof:
@@ -133,6 +142,28 @@ def _inverses(goal: Goal, a: Term) -> Iterator[Term]:
     yield transpose(a)
     for lead in relations_of(goal).rules:
         yield from (f for f in factors_of(lead) if f.shape == a.shape)
+
+
+def outer_products(goal: Goal, a: Term) -> Iterator[tuple[Term, Term, Term]]:
+    """The ways to write a matrix as another, plus a column times a transposed column."""
+    parts = relations_of(goal).combination(a)
+    for word, c in parts.items() if len(parts) > 1 else ():
+        for k in (k for k in range(1, len(word)) if word[k].term.shape[0] is ONE):
+            rest = written({w: weight for w, weight in parts.items() if w != word}, *a.shape)
+            yield rest, scale(c, matmul(*factors_of(word[:k]))), transpose(matmul(*factors_of(word[k:])))
+
+
+def updated(search: Search, goal: Goal) -> Proof:
+    """Write the inverse of an update of rank one by the Sherman-Morrison formula."""
+    draft = prepared(goal)
+    for a in (term.args[0] for term in atoms(["inverse"], draft.goal.claim)):
+        for rest, u, v in outer_products(draft.goal, a):
+            values = {"M": a, "A": rest, "u": u, "v": v, "n": a.shape[0]}
+            with suppress(Stuck):
+                known = use(draft, "linear.sherman_morrison", partial(_onward, search), **values)
+                equality = conclusion("linear.sherman_morrison", **values).args[1]
+                return known.then("rewrite", *equality.args, by=evident).by(search.solve)
+    raise Stuck(goal)
 
 
 def definite(search: Search, goal: Goal) -> Proof:

@@ -10,13 +10,13 @@ import numpy as np
 from derivations.kernel import Goal, Proof
 from derivations.kernel.words import Combination
 from derivations.search.drafts import Draft, Stuck, arith
-from derivations.search.lemmas import use
+from derivations.search.lemmas import conclusion, use
 from derivations.search.linear.gram import Metric, halves
 from derivations.search.linear.parameters import Field, Points, leaves
 from derivations.search.linear.preparation import sizes
 from derivations.search.linear.relations import Relations, gram_atoms, relations_of
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import atoms, evident, ground, is_evident
+from derivations.search.structures.atoms import atoms, evident, exposed, ground, is_evident
 from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, eq, lift
 from derivations.terms.arrays import inner, matmul, norm, plus, scale, transpose
 
@@ -53,9 +53,22 @@ def by_arithmetic(search: Search, goal: Goal) -> Proof:
     search.spend(goal, 2 + len(draft.goal.hypotheses) / 4)
     with suppress(Stuck):
         return draft.by(partial(arith, effort=4, modes=(False,)))
-    if not search.thorough:
+    spoken = {
+        part.op
+        for f in (goal.claim, *draft.goal.hypotheses)
+        for part in exposed(f)
+        if _is_transcendental(part)
+    }
+    if not (search.thorough and spoken):
         raise Stuck(goal)
     return draft.by(search.scalar)
+
+
+def _is_transcendental(term: Term) -> bool:
+    """Z3 knows too little of it."""
+    if term.op == "pow":
+        return term.args[1].op != "num"
+    return term.operator.real is not None and term.op not in ("abs", "sign", "sqrt")
 
 
 def with_inequalities(draft: Draft) -> Draft:
@@ -121,11 +134,14 @@ def _with_duals(draft: Draft, relations: Relations, u: Term, v: Term, pool: list
 def _with_comparisons(draft: Draft, pool: list[Term], entries: list[Term]) -> Draft:
     """How the different norms of one vector compare, with each other and with its entries."""
     vectors = [size for size in pool if size.op != "opnorm" and size.args[0].shape[1] is ONE]
-    for x, index, _ in (entry.args for entry in entries):
-        if any(size.args[0] is x for size in vectors):
+    places = dict.fromkeys((entry.args[0].shape, entry.args[1]) for entry in entries)
+    for x in list(dict.fromkeys(size.args[0] for size in vectors if size.op != "norm"))[:MAX_TERMS]:
+        for index in (index for shape, index in places if shape == x.shape):
             with suppress(Stuck):
-                inside = use(draft, "linear.maxnorm_bound", x=x, n=x.shape[0])
-                draft = inside.then("instance", inside.goal.hypotheses[-1], index, by=evident)
+                draft = use(draft, "linear.entry_below_maxnorm", x=x, k=index, n=x.shape[0])
+                draft = draft.then(
+                    "unfold", "at", (conclusion("linear.entry_below_maxnorm", x=x, k=index, n=x.shape[0]),)
+                )
                 vectors.append(apply("maxnorm", x))
     for x in list(dict.fromkeys(size.args[0] for size in vectors))[:MAX_TERMS]:
         own = list(dict.fromkeys(like(size, x) for size in vectors if size.args[0].shape == x.shape))

@@ -34,9 +34,22 @@ def prepared(goal: Goal) -> Draft:
     if any(h.op == "forall" for h in goal.hypotheses):
         draft = tidy_indices(instantiated(tidy_indices(draft), guessing=False))
         draft = tidy_indices(instantiated(draft, widely=True, guessing=False))
+    return _spelt_out(draft)
+
+
+@lru_cache(maxsize=256)
+def defined(goal: Goal) -> Draft:
+    """As `prepared`, without instances."""
+    return _spelt_out(Draft(goal))
+
+
+def _spelt_out(draft: Draft) -> Draft:
     if listed := tuple(h for h in draft.goal.hypotheses if h.op == "member" and h.args[1].op == "set"):
         draft = draft.then("unfold", "member", listed)
-    return _with_symmetry(_substituted(_with_definitions(one_name_each(tidy_indices(draft)))))
+    draft = _with_symmetry(_substituted(_with_definitions(one_name_each(tidy_indices(draft)))))
+    words = words_of(draft.goal)
+    divisors = tuple(h for h in draft.goal.hypotheses if h.op == "ne" and words.normal(h) is not h)
+    return draft.then("multiply_out", divisors) if divisors else draft
 
 
 def tidy_indices(draft: Draft) -> Draft:

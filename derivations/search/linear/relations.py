@@ -11,7 +11,7 @@ from derivations.kernel import Goal, Proof
 from derivations.kernel.words import Combination, Letter, Word, words_of, written
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.linear.parameters import GRAM
-from derivations.search.structures.atoms import evident, exposed, indexed, ring_of
+from derivations.search.structures.atoms import atoms, evident, exposed, indexed, ring_of
 from derivations.terms import ONE, ZERO, Term, apply, eq, ne, substitute
 from derivations.terms.arrays import matmul, minus, plus, scale, transpose
 from derivations.terms.binders import limits
@@ -79,6 +79,7 @@ class Relations:
 
     def __init__(self, goal: Goal) -> None:
         self.words, self.ring = words_of(goal), ring_of(goal)
+        self._listed = {h.args[0].args[0] for h in goal.hypotheses if h.op == "or" and h.args[0].op == "eq"}
         self.rules: dict[Word, Rule] = {}
         self._reduced: dict[Term, Term] = {}
         self._overlaps: list[tuple[Multiple, Multiple]] = []
@@ -183,8 +184,11 @@ class Relations:
         return substitute(reduced, self._counts(reduced))
 
     def _counts(self, term: Term) -> dict[Term, Term]:
+        """The values of the traces of identity matrices, and of the squares of signs."""
         ones = (s for s in indexed(["sum"], term) if s.args[2] is ONE and limits(s)[0] is ONE)
-        return {s: limits(s)[1] for s in ones if self.ring.holds(eq(s, limits(s)[1]))}
+        squares = (p for p in atoms(["pow"], term) if p.args[0] in self._listed)
+        stated = {s: limits(s)[1] for s in ones} | dict.fromkeys(squares, ONE)
+        return {old: value for old, value in stated.items() if self.ring.holds(eq(old, value))}
 
     # Proofs
 

@@ -101,7 +101,7 @@ def extreme(draft: Draft, term: Term, bound: Term, member: Term, by: list[Tactic
 # Semidefinite matrices, and the Cauchy-Schwarz inequality
 
 
-def _with_root(draft: Draft, matrix: Term) -> tuple[Draft, Term]:
+def with_root(draft: Draft, matrix: Term) -> tuple[Draft, Term]:
     """Put the square of its root for a semidefinite matrix."""
     draft = use(draft, "algebra.square_root", A=matrix, n=matrix.shape[0])
     name = new("S", draft.goal)
@@ -115,7 +115,7 @@ def _as_square(draft: Draft, root: Term) -> Proof:
 
 @proves("linear.semidefinite_form", "semidefiniteness", [psd(A)], inner(X, matmul(A, X)) >= 0)
 def _(goal: Goal) -> Proof:
-    draft, root = _with_root(Draft(goal), A)
+    draft, root = with_root(Draft(goal), A)
     return _as_square(draft, matmul(root, X))
 
 
@@ -129,8 +129,8 @@ _RIGHT = array("B", k, k)
     inner(X, matmul(A, X, _RIGHT)) >= 0,
 )
 def _(goal: Goal) -> Proof:
-    draft, left = _with_root(Draft(goal), A)
-    draft, right = _with_root(draft, _RIGHT)
+    draft, left = with_root(Draft(goal), A)
+    draft, right = with_root(draft, _RIGHT)
     return _as_square(draft, matmul(left, X, right))
 
 

@@ -11,7 +11,7 @@ from derivations.search.linear.combining import generally
 from derivations.search.prover import Prover
 from derivations.search.structures.atoms import atoms, by_algebra, evident, ground, one_name_each
 from derivations.search.structures.linearity import averaged
-from derivations.terms import ONE, Term, all_of, apply, call, eq, lift, log, over, sqrt, var
+from derivations.terms import ONE, Term, all_of, apply, call, eq, index_range, lift, log, over, sqrt, var
 from derivations.terms.arrays import array, at, inner, norm, plus, scale
 from derivations.terms.binders import body_at
 from derivations.terms.build import holds
@@ -502,3 +502,46 @@ def _(goal: Goal) -> Proof:
     given = [a > 0, b > 0, u < a, v / b <= u / a]
     draft = generally(draft, given, v <= b, {a: s**p, b: s**q, u: first, v: second}, evident)
     return use(draft, "linear.root_below", u=second, p=q).by(z3)
+
+
+@proves(
+    "linear.entry_below_maxnorm",
+    "the definition of the largest entry",
+    [*SOME, index_range(var("k"), ONE, n)],
+    size(at(x, var("k"))) <= top(x),
+)
+def _(goal: Goal) -> Proof:
+    return at_value(bounded(Draft(goal), x), var("k")).by(evident)
+
+
+_f, _g, _h = (call(name, i) for name in "fgh")
+_BELOW = all_of((_f >= 0, _g >= 0, _h <= _f**a * _g**b))
+
+
+@proves(
+    "linear.holder_powers",
+    _HOLDER,
+    [a > 0, b > 0, eq(a + b, 1), apply("forall", i, holds("R", i), _BELOW)],
+    _sum(_h) <= _sum(_f) ** a * _sum(_g) ** b,
+)
+def _(goal: Goal) -> Proof:
+    def undone(one: Goal, name: str, power: Term) -> Proof:
+        given, claim = (u >= 0, c > 0), eq(size(u**c) ** (1 / c), u)
+        by: list[Tactic] = [partial(by_zeros, bases=[u]), evident, evident]
+        return (
+            at_value(Draft(one), j)
+            .then("lemma", given, claim, (u, c), (call(name, j), power), by=by)
+            .by(evident)
+        )
+
+    roots = {"f": lambda index: call("f", index) ** a, "g": lambda index: call("g", index) ** b}
+    draft = use(Draft(goal), "linear.holder_sums", z3, p=1 / a, q=1 / b, **roots)
+    products, bound = draft.goal.hypotheses[-1].args
+    draft = averaged(draft, [_sum(_h), products], lambda e, f: e <= f, at_each, j)
+    for root, name, power in zip(bound.args, "fg", (a, b), strict=True):
+        draft = averaged(
+            draft, [root.args[0], _sum(call(name, i))], eq, partial(undone, name=name, power=power), j
+        )
+        draft = draft.then("rewrite", root.args[0], _sum(call(name, i)), by=evident)
+        draft = draft.then("rewrite", root.args[1], power, by=by_algebra)
+    return draft.by(evident)

@@ -11,7 +11,7 @@ from derivations.search.structures.atoms import by_algebra, evident, new, one_na
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled
 from derivations.terms import ONE, ZERO, Term, apply, call, eq, over, substitute, var
-from derivations.terms.arrays import array, inner, matmul, norm, plus, scale, transpose
+from derivations.terms.arrays import array, inner, matmul, minus, norm, plus, scale, transpose
 from derivations.terms.binders import body_at, limits
 from derivations.terms.build import holds
 from derivations.theory.lemmas.linear import (
@@ -279,3 +279,48 @@ def _(goal: Goal) -> Proof:
         return draft.have(eq(inner(_MEAN, outer), norm(v) ** 2), same).by(z3)
 
     return at_most(_with_sign(Draft(goal), bound), _MEAN, bound, script).by(evident)
+
+
+_STEPS = (apply("integer", a), apply("integer", b), a <= b + 1)
+
+
+@proves(
+    "linear.telescope",
+    "telescoping",
+    _STEPS,
+    eq(over("sum", i, a, b, call("f", i + 1) - call("f", i)), call("f", b + 1) - call("f", a)),
+)
+def _(goal: Goal) -> Proof:
+    def closing(case: Goal) -> Proof:
+        return peeled(Draft(case), case.claim.args[0]).by(by_algebra)
+
+    statement = over("forall", m, a - 1, b, substitute(goal.claim, {b: m}))
+    draft = Draft(goal).have(
+        statement, lambda whole: step(whole, "induction", m, by=[evident, closing, closing])
+    )
+    return draft.by(partial(specialise, formula=statement, values=(b,)))
+
+
+def _member(index: Term) -> Term:
+    return substitute(F, {i: index})
+
+
+_DIFFERENCES = over("sums", i, a, b, minus(_member(i + 1), F))
+
+
+@proves(
+    "linear.telescope_arrays",
+    "telescoping",
+    [*WHOLE, *_STEPS],
+    eq(_member(b + 1), plus(_member(a), _DIFFERENCES)),
+)
+def _(goal: Goal) -> Proof:
+    def script(tested: Goal) -> Proof:
+        draft, opened = with_opened(Draft(tested), _DIFFERENCES, z)
+        draft = use(draft, "linear.telescope", f=lambda index: inner(_member(index), z))
+        draft = averaged(draft, [opened, draft.goal.hypotheses[-1].args[0]], eq, same)
+        return draft.have(eq(tested.claim.args[1], inner(_member(a), z) + inner(_DIFFERENCES, z)), same).by(
+            z3
+        )
+
+    return _by_testing(goal, script)
