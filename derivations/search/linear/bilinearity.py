@@ -12,7 +12,7 @@ from derivations.kernel import Goal, Proof
 from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Ratio
 from derivations.kernel.words import Word
-from derivations.search.drafts import Draft, Stuck
+from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.lemmas import Value, use
 from derivations.search.linear.preparation import prepared, sizes, tidy_indices
 from derivations.search.linear.relations import by_normal_form, factors_of, gram_atoms, relations_of
@@ -138,8 +138,7 @@ def _opened(draft: Draft, depth: int) -> Draft:
 
 
 def _by_way_of(goal: Goal, middle: Term) -> Proof:
-    steps = [eq(goal.claim.args[0], middle), eq(middle, goal.claim.args[1])]
-    return Draft(goal).have(steps[0], by_normal_form).keep(steps).by(evident)
+    return step(goal, "chain", middle, "eq", "eq", by=[by_normal_form, evident])
 
 
 def _cofactor(word: Word, place: int) -> Term:
@@ -263,9 +262,9 @@ def _split_arrays(draft: Draft, whole: Term, depth: int) -> Draft:
             return evident(goal)
         fixed, opened = with_opened(Draft(goal).then("fix", test.args[0]), whole, test)
         combined = total(product((part.weight, part.value)) for part in parts)
-        steps = [eq(inner(whole, test), opened), eq(opened, combined), eq(combined, inner(value, test))]
-        fixed = fixed.have(steps[1], partial(_termwise, parts=parts, fold=True, depth=depth))
-        return fixed.have(steps[2], by_normal_form).keep(steps).by(evident)
+        fixed = fixed.then("chain", opened, "eq", "eq", by=evident)
+        termwise = partial(_termwise, parts=parts, fold=True, depth=depth)
+        return fixed.then("chain", combined, "eq", "eq", by=termwise).by(by_normal_form)
 
     def by_lemma(goal: Goal) -> Proof:
         return use(Draft(goal), "linear.tested", tested, x=whole, y=value, **sizes(whole)).by(evident)

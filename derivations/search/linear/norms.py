@@ -22,6 +22,7 @@ from derivations.terms.arrays import inner, matmul, norm, plus, scale, transpose
 
 NORMS = ("norm", "pnorm", "maxnorm", "opnorm")
 MAX_ARRAYS, MAX_CIRCUITS, MAX_TERMS, MAX_ATOMS = 12, 14, 5, 10
+MAX_UNKNOWNS = 18
 
 
 def kind_of(size: Term) -> str:
@@ -52,7 +53,9 @@ def by_arithmetic(search: Search, goal: Goal) -> Proof:
     draft = Draft(goal).keep(numerical(goal))
     search.spend(goal, 2 + len(draft.goal.hypotheses) / 4)
     with suppress(Stuck):
-        return draft.by(partial(arith, effort=4, modes=(False,)))
+        # Cylindrical decomposition gets nowhere with many unknowns, so they get only the first stages.
+        unknowns = {leaf for f in (goal.claim, *draft.goal.hypotheses) for leaf in leaves(f)}
+        return draft.by(partial(arith, effort=4 if len(unknowns) <= MAX_UNKNOWNS else 2, modes=(False,)))
     spoken = {
         part.op
         for f in (goal.claim, *draft.goal.hypotheses)

@@ -39,6 +39,8 @@ def is_recurrence(h: Term) -> bool:
 def _ranges(goal: Goal) -> Iterator[tuple[Term, Term]]:
     """The limits of the sums in view; and those of a recurrence, up to the member that the claim is about."""
     yield from (limits(s) for s in in_view(("sum", "sums"), goal) if is_indexed(s))
+    if any(power.args[1].op != "num" for power in atoms(["pow"], goal.claim)):
+        return  # a geometric rate comes from induction, and not from a sum
     for h in filter(is_recurrence, goal.hypotheses):
         starts = [part.args[0] for part in h.args[1].args if part.op == "le" and part.args[1] is h.args[0]]
         for member in _shifted(h.args[0], h.args[2]):
