@@ -20,8 +20,8 @@ from derivations.terms import COMPARISONS, Term, TermError, conjuncts
 _MIRROR = {"le": "ge", "lt": "gt", "ge": "le", "gt": "lt", "eq": "eq", "ne": "ne", "equal": "equal"}
 #: Operators that a pattern can have without the term that it matches having them.
 _UNKNOWNS = {"var", "rvar", "call", "holds", "array"}
-#: The topics whose lemmas are steps of a strategy. Their claims fit every limit, integral or series.
-_STEPS = ("analysis.", "calculus.")
+#: The topics whose lemmas are steps of a strategy. Their claims fit every limit, integral, series or norm.
+_STEPS = ("analysis.", "calculus.", "linear.")
 #: The most instances that are added to one goal.
 _MOST = 10
 
