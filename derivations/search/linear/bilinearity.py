@@ -106,7 +106,12 @@ def _peeled(draft: Draft) -> Draft:
             )
             empty = is_evident(goal, last < first)
             if empty or any(e.op == "num" and 0 < e.value <= MAX_PEELED for e in excesses):
-                values = {"F": partial(body_at, whole), "a": first, "b": last, **sizes(whole)}
+                values: dict[str, Value] = {
+                    "F": partial(body_at, whole),
+                    "a": first,
+                    "b": last,
+                    **sizes(whole),
+                }
                 with suppress(Stuck):
                     known = use(draft, "linear.empty_sum" if empty else "linear.last_term", **values)
                     draft = known.then("rewrite", whole, known.goal.hypotheses[-1].args[1], by=evident)

@@ -114,7 +114,7 @@ def with_spectral_bounds(draft: Draft, symmetric: Tactic) -> Draft:
                 draft = use(draft, "linear.opnorm_symmetric", symmetric, A=a, n=a.shape[0])
     traced = atoms(["trace"], draft.goal.claim)
     if traced and (
-        in_view((*NORMS, "eigmax", "eigmin"), draft.goal) or atoms(("mul", "pow"), draft.goal.claim)
+        in_view((*NORMS, "eigmax", "eigmin"), draft.goal) or atoms(("mul", "pow", "scale"), draft.goal.claim)
     ):
         for a in (t.args[0] for t in traced if apply("psd", t.args[0]) in draft.goal.hypotheses):
             draft = use(draft, "linear.below_trace", A=a, n=a.shape[0])

@@ -42,6 +42,8 @@ def by_determinants(search: Search, goal: Goal) -> Proof:
         if a.shape == b.shape and not relations_of(draft.goal).remainder(minus(a, b))[0]:
             with suppress(Stuck):
                 draft = _with_equal(draft, a, b)
+    stated = (draft.goal.claim, *(h for h in draft.goal.hypotheses if h.op in COMPARISONS))
+    draft = draft.then("multiply_out", stated)
     with suppress(Stuck):
         return draft.by(search.scalar)
     return draft.by(search.solve)

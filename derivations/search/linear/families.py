@@ -8,7 +8,7 @@ from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.bounds import ORDERINGS
 from derivations.kernel.words import written
 from derivations.search.drafts import Draft, Stuck, step
-from derivations.search.lemmas import conclusion, formula, use
+from derivations.search.lemmas import Value, conclusion, formula, use
 from derivations.search.linear.bilinearity import family, flattened
 from derivations.search.linear.comparisons import compare
 from derivations.search.linear.matrices import directly
@@ -29,8 +29,8 @@ from derivations.search.structures.atoms import (
     replaced,
     ring_of,
 )
-from derivations.search.structures.linearity import averaged, span
-from derivations.terms import COMPARISONS, ONE, Term, apply, substitute
+from derivations.search.structures.linearity import averaged, range_values, span
+from derivations.terms import COMPARISONS, ONE, Term, apply, lift, substitute
 from derivations.terms.arrays import plus, scale
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 from derivations.terms.binding import alike
@@ -144,7 +144,11 @@ def _with_bound(
     search: Search, draft: Draft, name: str, like: Term, index: Term, weight: Term, a: Term, whole: Term
 ) -> tuple[Draft, Term]:
     """A lemma's bound on a norm of an array that is a sum of weights times arrays, and that bound."""
-    values = {"R": partial(range_at, like), "F": formula(a, index), "p": formula(weight, index)}
+    values: dict[str, Value] = {
+        "R": partial(range_at, like),
+        "F": formula(a, index),
+        "p": formula(weight, index),
+    }
     low, high = conclusion(f"linear.{name}", **values, **sizes(a)).args
     combined = atoms(["sums"], low)[0]
 
@@ -218,6 +222,36 @@ def _as_one_sum(goal: Goal, a: Term) -> Iterator[tuple[Term, Term, Term, Term]]:
             share,
             written({w: ring.simplify(c / share) for w, c in whole.items()}, *a.shape),
         )
+
+
+def orthogonal(search: Search, goal: Goal) -> Proof:
+    """Pythagoras' theorem for a sum of arrays that are orthogonal in pairs, and Bessel's inequality."""
+    pairs = (h for h in goal.hypotheses if h.op == "forall" and h.args[2].op == "forall")
+    if goal.claim.op not in COMPARISONS or not any("inner" in operators(h) for h in pairs):
+        raise Stuck(goal)
+    draft, by = Draft(goal), partial(_termwise, search)
+    for size in (p for p in atoms(["pow"], goal.claim) if p.args[0].op == "norm" and p.args[1] is lift(2)):
+        if (whole := size.args[0].args[0]).op == "sums" and is_indexed(whole):
+            values: dict[str, Value] = {
+                "F": partial(body_at, whole),
+                **range_values(whole, "a", "b"),
+                **sizes(whole),
+            }
+            with suppress(Stuck):
+                known = one_name_each(use(draft, "linear.pythagoras", by, **values))
+                draft = known.then("rewrite", *known.goal.hypotheses[-1].args, by=evident)
+    for whole in filter(is_indexed, atoms(["sum"], goal.claim)):
+        match whole.args[2]:
+            case Term("pow", (Term("inner", sides), power)) if power is lift(2):
+                x, member = sorted(sides, key=lambda side: whole.args[0] in side.free)
+                values = {"F": formula(member, whole.args[0]), **range_values(whole, "a", "b"), **sizes(x)}
+                with suppress(Stuck):
+                    draft = (
+                        draft if whole.args[0] in x.free else use(draft, "linear.bessel", by, Y=x, **values)
+                    )
+    if not draft.steps:
+        raise Stuck(goal)
+    return draft.by(search.solve)
 
 
 def opened(search: Search, goal: Goal) -> Proof:

@@ -6,10 +6,19 @@ from itertools import combinations
 
 from derivations.kernel import Goal, Proof
 from derivations.kernel.bounds import ORDERINGS
-from derivations.search.drafts import Draft, Stuck
+from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.lemmas import use
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import atoms, is_evident, one_name_each, ring_of
+from derivations.search.structures.atoms import (
+    atoms,
+    by_algebra,
+    evident,
+    is_evident,
+    new,
+    one_name_each,
+    ring_of,
+)
+from derivations.search.structures.instances import instantiated
 from derivations.search.structures.linearity import span, with_body
 from derivations.terms import ONE, all_of
 from derivations.terms.binders import body_at, range_at
@@ -31,7 +40,7 @@ def by_holder(search: Search, goal: Goal) -> Proof:
                 draft = use(
                     Draft(goal),
                     "linear.holder_powers",
-                    search.solve,
+                    partial(_termwise, search),
                     R=partial(range_at, f),
                     a=alpha,
                     b=beta,
@@ -39,3 +48,22 @@ def by_holder(search: Search, goal: Goal) -> Proof:
                 )
                 return one_name_each(draft).by(search.scalar)
     raise Stuck(goal)
+
+
+def _termwise(search: Search, goal: Goal) -> Proof:
+    """A hypothesis of the lemma, once each root of a power has been cancelled."""
+    if goal.claim.op == "forall":
+        return step(goal, "fix", new("i", goal), by=partial(_termwise, search))
+    if goal.claim.op == "and":
+        return step(goal, "split", by=partial(_termwise, search))
+    draft = instantiated(Draft(goal))
+    for root in (p for p in atoms(["pow"], goal.claim) if p.args[0].op == "pow"):
+        (base, power), inverse = root.args[0].args, root.args[1]
+        with suppress(Stuck):
+            known = use(draft, "linear.root_of_power", by_algebra, u=base, p=power, c=inverse)
+            draft = known.then("rewrite", root, base, by=evident)
+    with suppress(Stuck):
+        return draft.by(by_algebra)
+    if not search.thorough:
+        raise Stuck(goal)
+    return draft.by(search.scalar)

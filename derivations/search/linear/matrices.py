@@ -111,6 +111,10 @@ def invertible(search: Search, goal: Goal) -> Proof:
     search.spend(goal, 2)
 
     def attempt(left: Goal) -> Proof:
+        if (
+            left.claim is not goal.claim and left.claim.op == "and"
+        ):  # it was found, and unfolded with the rest
+            return evident(left)
         a, onward = left.claim.args[0], partial(_onward, search)
         for candidate in _inverses(left, a):
             with suppress(Stuck):

@@ -15,7 +15,7 @@ import numpy as np
 
 from derivations.search.linear.parameters import Field, Form, Points
 from derivations.search.linear.sdp import Floats, feasible_point
-from derivations.terms import ONE, ZERO, Term, lift, product
+from derivations.terms import ONE, ZERO, Term, lift, product, sqrt
 
 #: The unknowns at the places of a symmetric matrix that is to be semidefinite. One alone is not negative.
 Block: TypeAlias = list[list[int]]
@@ -161,7 +161,8 @@ class _Solver:
         """Short products and quotients of the factors of the coefficients."""
         forms = (self._system.target, *self._system.columns)
         coefficients = dict.fromkeys(c for form in forms for c in form.values() if c.op != "num")
-        found = {f for c in coefficients for f in self._ring.factors(self._ring.normal(c))[1]}
+        parts = (part for c in coefficients for part in self._ring.factors(self._ring.normal(c))[1].items())
+        found = {f if e.denominator == 1 else sqrt(f) for f, e in parts}
         factors = sorted(found, key=lambda term: term.order)[:MAX_FACTORS]
         powers = [*factors, *(1 / f for f in factors)]
         chosen = (c for degree in range(4) for c in combinations_with_replacement(powers, degree))

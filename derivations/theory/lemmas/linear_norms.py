@@ -204,6 +204,11 @@ def _(goal: Goal) -> Proof:
     return by_zeros(goal, [u])
 
 
+@proves("linear.root_of_power", _POWERS, [u >= 0, p > 0, eq(p * c, 1)], eq((u**p) ** c, u))
+def _(goal: Goal) -> Proof:
+    return Draft(goal).then("rewrite", c, 1 / p).by(partial(by_zeros, bases=[u]))
+
+
 @proves("linear.above_root", _POWERS, [u >= 0, p > 0, u ** (1 / p) < s], all_of((s > 0, u < s**p)))
 def _(goal: Goal) -> Proof:
     return Draft(goal).have(s > 0, z3).by(partial(by_zeros, bases=[u]))

@@ -5,12 +5,12 @@ from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Tactic, step
-from derivations.search.lemmas import formula, use
+from derivations.search.lemmas import Value, formula, use
 from derivations.search.linear.bilinearity import with_opened
 from derivations.search.structures.atoms import by_algebra, evident, new, one_name_each
 from derivations.search.structures.instances import specialise
 from derivations.search.structures.linearity import averaged, peeled
-from derivations.terms import ONE, ZERO, Term, apply, call, eq, over, substitute, var
+from derivations.terms import ONE, ZERO, Term, all_of, apply, call, eq, index_range, ne, over, substitute, var
 from derivations.terms.arrays import array, inner, matmul, minus, norm, plus, scale, transpose
 from derivations.terms.binders import body_at, limits
 from derivations.terms.build import holds
@@ -61,7 +61,7 @@ def _(goal: Goal) -> Proof:
     draft = Draft(goal).have(
         statement, lambda whole: step(whole, "induction", m, by=[evident, closing, closing])
     )
-    by = [partial(specialise, formula=statement, values=(b,)), closing]
+    by: list[Tactic] = [partial(specialise, formula=statement, values=(b,)), closing]
     return draft.by(lambda left: step(left, "cases", b >= 0, by=by))
 
 
@@ -153,7 +153,7 @@ def _(goal: Goal) -> Proof:
         draft = averaged(draft, [opened], lambda s: s >= 0, termwise, t)
         return draft.have(eq(inner(u, matmul(whole, u)), inner(whole, outer)), same).by(evident)
 
-    by = [partial(_by_testing, script=symmetric), each(form)]
+    by: list[Tactic] = [partial(_by_testing, script=symmetric), each(form)]
     return unfolding(Draft(goal), goal.claim).by(lambda both: step(both, "split", by=by))
 
 
@@ -193,14 +193,14 @@ for _name, _weight in (("families", ONE), ("weighted", p)):
 _MEAN = over_range(scale(p, F))
 
 
-def _squares(goal: Goal, name: str, values: dict[str, object]) -> Proof:
+def _squares(goal: Goal, name: str, values: dict[str, Value]) -> Proof:
     """Cauchy-Schwarz, with the sum itself as one of the two families."""
     totals, squares = goal.claim.args[1].args
     draft, opened = with_opened(Draft(goal), _MEAN, _MEAN)
     draft = use(draft, f"linear.cauchy_schwarz_{name}", **values)
     (xy, _), (xx, yy) = (side.args for side in draft.goal.hypotheses[-1].args)
     known = [draft.goal.hypotheses[-1], eq(inner(_MEAN, _MEAN), opened)]
-    facts = [
+    facts: list[tuple[list[Term], Callable[..., Term]]] = [
         ([opened, xy], eq),
         ([xx, squares], eq),
         ([yy, totals], lambda e, f: eq(e, inner(_MEAN, _MEAN) * f)),
@@ -245,7 +245,7 @@ def _with_sign(draft: Draft, whole: Term) -> Draft:
 
 
 def _tested_sum(draft: Draft, other: Term, bound: Term, factor: Term, script: Tactic) -> Draft:
-    """The inner product of the sum with another array is at most a factor times a bound, as its terms' are."""
+    """The sum's inner product with another array is at most a factor times a bound, as its terms' are."""
 
     def termwise(one: Goal) -> Proof:
         inside = at_value(Draft(one), t).keep([_SHARE >= 0])
@@ -324,3 +324,61 @@ def _(goal: Goal) -> Proof:
         )
 
     return _by_testing(goal, script)
+
+
+_APART = apply("forall", j, all_of((*index_range(j, a, b).args, ne(i, j))), eq(inner(F, _member(j)), 0))
+_ORTHOGONAL = over("forall", i, a, b, _APART)
+
+
+@proves(
+    "linear.pythagoras",
+    "Pythagoras' theorem",
+    [*_ENDS, _ORTHOGONAL],
+    eq(norm(_between(b)) ** 2, over("sum", i, a, b, norm(F) ** 2)),
+)
+def _(goal: Goal) -> Proof:
+    whole = _between(b)
+
+    def entry(one: Goal) -> Proof:
+        equal: Tactic = lambda case: Draft(case).then("rewrite", m, t).by(z3)  # noqa: E731
+        apart: Tactic = lambda case: at_value(Draft(case).then("instance", _ORTHOGONAL, m), t).by(z3)  # noqa: E731
+        return step(one, "cases", eq(m, t), by=[equal, apart])
+
+    def row(one: Goal) -> Proof:
+        draft, opened = with_opened(Draft(one), whole, _AT)
+        draft = use(draft, "means.one_index", k=t)
+        sums = [opened, draft.goal.hypotheses[-1].args[0]]
+        draft = averaged(draft, sums, lambda e, count: eq(e, norm(_AT) ** 2 * count), entry, m)
+        return draft.have(eq(inner(_AT, whole), inner(whole, _AT)), same).by(z3)
+
+    draft, opened = with_opened(Draft(goal), whole, whole)
+    return averaged(draft, [opened, goal.claim.args[1]], eq, row, t).by(z3)
+
+
+@proves(
+    "linear.bessel",
+    "Bessel's inequality",
+    [*_ENDS, _ORTHOGONAL, over("forall", i, a, b, norm(F) <= 1)],
+    over("sum", i, a, b, inner(Y, F) ** 2) <= norm(Y) ** 2,
+)
+def _(goal: Goal) -> Proof:
+    def component(index: Term) -> Term:
+        return scale(inner(Y, _member(index)), _member(index))
+
+    def apart(left: Goal) -> Proof:
+        if left.claim.op != "forall":
+            return evident(left)
+        inside = at_value(Draft(left).then("fix", m).then("fix", t).then("instance", _ORTHOGONAL, m), t)
+        value = inner(Y, _member(m)) * inner(Y, _AT) * inner(_member(m), _AT)
+        return inside.then("rewrite", inside.goal.claim.args[0], value, by=same).by(z3)
+
+    def shorter(one: Goal) -> Proof:
+        inside = Draft(one).then("instance", goal.hypotheses[-1], t).keep([norm(_AT) <= 1])
+        return inside.then("rewrite", one.claim.args[0], inner(Y, _AT) ** 2 * norm(_AT) ** 2, by=same).by(z3)
+
+    draft = use(Draft(goal), "linear.pythagoras", apart, F=component)
+    length, squares = draft.goal.hypotheses[-1].args
+    projection, total = length.args[0].args[0], goal.claim.args[0]
+    draft = averaged(draft, [squares, total], lambda e, f: e <= f, shorter, t)
+    draft, opened = with_opened(draft, projection, Y)
+    return schwarz(averaged(draft, [opened, total], eq, same, t), projection, Y).by(z3)
