@@ -25,11 +25,11 @@ def sample(problem: Problem, *, samples: int = DEFAULT_SAMPLES, seed: int = 0) -
     try:
         if is_scalar(claim, *given):
             return check_claim(claim, given, samples=_SCALAR_SAMPLES, seed=seed)
+        from numeric.instances.sampled import check_statement  # a scalar claim does not wait for it to load
+
+        return check_statement(claim, given, samples=samples, seed=seed)
     except ValueError as error:
         return not_checked(f"the sampler does not cover this claim: {error}")
-    from numeric.instances.sampled import check_statement  # a scalar claim does not wait for it to load
-
-    return check_statement(claim, given, samples=samples, seed=seed)
 
 
 def confirm(refutation: Refutation) -> CrossCheck:
@@ -38,12 +38,14 @@ def confirm(refutation: Refutation) -> CrossCheck:
     claim, *given = map(nested, (problem.claim, *problem.given))
     values, atoms = _pairs(model.values), [(p, _pairs(atom)) for p, atom in model.atoms]
     constants = (value for pairs in (values, *(atom for _, atom in atoms)) for _, value in pairs)
-    if model.sources or not is_scalar(claim, *given, *constants):
+    try:
+        if not model.sources and is_scalar(claim, *given, *constants):
+            return check_counterexample(
+                claim, given, _named(values), [(p, _named(atom)) for p, atom in atoms]
+            )
         from numeric.instances.counterexample import check_refutation
 
         return check_refutation(claim, given, counterexample_of(model))
-    try:
-        return check_counterexample(claim, given, _named(values), [(p, _named(atom)) for p, atom in atoms])
     except ValueError as error:
         return not_checked(f"the second evaluator does not cover this claim: {error}")
 

@@ -13,7 +13,7 @@ from numeric.claims.depth import unless_too_deep
 from numeric.instances.sampled import grade_of
 from numeric.instances.sources import sources
 from numeric.meanings.evaluator import Budget, Evaluator
-from numeric.meanings.nodes import OUTCOME, Expr, Node, Reader, surely
+from numeric.meanings.nodes import OMEGA, OUTCOME, Expr, Node, Reader, surely
 from numeric.meanings.sorts import Sorts
 from numeric.meanings.values import TIED, TRUE, Numbers, OutOfReach, Value, coordinates, pick
 from numeric.outcome import CrossCheck
@@ -111,6 +111,8 @@ class _Given:
             return self._sources[name][outcome]
         if name in self._definitions:
             parameters, body = self._definitions[name]
+            if len(parameters) > len(args):
+                args = [*args, self.unknown(ev, OMEGA, [], outcome)]
             scope = {parameter.name: arg for parameter, arg in zip(parameters, args, strict=True)}
             return ev.value(body, scope if outcome is None else {**scope, OUTCOME: outcome})
         if outcome is not None and self._atoms and all(name in atom for atom in self._atoms):

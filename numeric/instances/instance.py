@@ -18,7 +18,7 @@ from numeric.instances.scalars import reals
 from numeric.instances.spaces import Key, Space
 from numeric.meanings.chance import outcomes
 from numeric.meanings.evaluator import Budget, Evaluator, number
-from numeric.meanings.nodes import OUTCOME
+from numeric.meanings.nodes import OMEGA
 from numeric.meanings.sorts import Sort
 from numeric.meanings.values import (
     Array,
@@ -83,7 +83,7 @@ class Instance:
         return (found + [np.full(size, k / 3 - 1) for k in range(12)])[:12]
 
     def unknown(self, ev: Evaluator, name: str, args: list[Value], outcome: Numbers) -> Value:
-        if name == OUTCOME:
+        if name == OMEGA:
             return outcome.astype(float)
         return self._value(ev, name, self.sorts.named(name), args, outcome)
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from numeric.instances.definitions import Definitions, indices
 from numeric.instances.statement import Rule, Statement, rules_of
 from numeric.instances.traits import Traits, traits_in
-from numeric.meanings.nodes import LAWS, OUTCOME, Node, bare
+from numeric.meanings.nodes import LAWS, OMEGA, OUTCOME, Node, bare
 from numeric.meanings.ranges import range_of
 from numeric.meanings.sorts import Sorts, reference
 
@@ -23,7 +23,7 @@ class Plan:
         self.sorts = sorts = Sorts(formulas)
         self.ops = frozenset[str]().union(*(formula.ops for formula in formulas))
         self.names = sorted(frozenset[str]().union(*(formula.free for formula in formulas)) - {OUTCOME})
-        self.random = {n for n, uses in sorts.uses.items() if uses[0].random_name} - {OUTCOME}
+        self.random = {n for n, uses in sorts.uses.items() if uses[0].random_name} - {OMEGA}
         sorts.whole |= sorts.dimensions | {bare(r.atom.args[0]).name for r in rules if _all_whole(r)}
         shaped = [rule.atom.args[0].free for rule in rules if rule.atom.op in LAWS]
         self.definitions = Definitions(rules, sorts, self.random & set[str]().union(*shaped))

@@ -109,7 +109,7 @@ class _Search:
                 break
         if (failures := sum(found[kind] for kind in _FAILURES)) < self._witnesses and 20 * failures < held:
             suspicion = ""
-        if suspicion or not held or 2 * found[Finding.UNCLEAR] > held:
+        if suspicion or not held or 3 * found[Finding.UNCLEAR] > held:
             nothing = "found no instance that meets the hypotheses and at which the claim can be evaluated"
             unclear = "the claim is too close to call" if found[Finding.UNCLEAR] else ""
             return CrossCheck(None, held, METHOD, suspicion or unclear or nothing + self.obstacle)

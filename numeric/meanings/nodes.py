@@ -12,8 +12,10 @@ from typing import Any, TypeAlias
 
 Expr: TypeAlias = tuple[Any, ...]
 
-#: The outcome. A call that ends with it is a member of a family of random variables.
-OUTCOME = "omega_"
+#: A call that ends with this random variable is a member of a family of random variables.
+OMEGA = "omega_"
+#: What a scope calls the number of the outcome.
+OUTCOME = "#outcome"
 BINDERS = frozenset(
     {"forall", "exists", "sum", "sums", "prod", "sup", "inf", "Esign", "stack", "sequence", "lambda"}
     | {"setof", "unions", "intersections", "argmin", "argmax", "series", "integral", "integrable"}
@@ -97,7 +99,7 @@ class Reader:
             case ("rvar", str(name)):
                 return self._node("name", (), name, random=True)
             case ("call" | "holds" as op, str(name), *args):
-                random = args[-1:] == [("rvar", OUTCOME)]
+                random = args[-1:] == [("rvar", OMEGA)]
                 parts = tuple(self.read(arg, bound) for arg in args[: len(args) - random])
                 name = called(name if op == "call" else f"{name}?", len(args))
                 applied = self._node("name", parts, name, random=random)

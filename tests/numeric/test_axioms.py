@@ -18,8 +18,6 @@ def test_an_axiom_holds_on_the_instances_of_its_hypotheses(name):
     assert check.agrees or (name in UNSAMPLED and not check.samples), check
 
 
-@pytest.mark.parametrize(
-    "name", ["algebra.one_sided_inverse", "probability.product", "analysis.integrable_dominated"]
-)
+@pytest.mark.parametrize("name", ["algebra.one_sided_inverse", "probability.product", "algebra.square_root"])
 def test_an_axiom_without_its_hypotheses_does_not_pass(name):
     assert not sample(Problem(AXIOMS[name].claim, ()))
