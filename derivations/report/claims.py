@@ -11,6 +11,7 @@ from derivations.report.findings import (
     Side,
     Values,
     held_constant,
+    hypotheses,
     random_variables,
 )
 from derivations.report.suppositions import clause
@@ -18,6 +19,7 @@ from derivations.terms import Problem, Term, eq, lift, to_text
 
 _LONGEST_VALUE = 160  # characters; a longer exact value is no help to a reader
 _MOST_HYPOTHESES = 12
+_LAWS = ("independent", "independent_family", "same_law", "determined")
 
 
 def claim_document(findings: Findings) -> doc.Document:
@@ -59,11 +61,12 @@ def statement(problem: Problem, assumes: Sequence[Term] = ()) -> tuple[Block, ..
     words: list[doc.Inline] = []
     if random := random_variables(problem):
         words += ["Let ", *listing(random), " be random"]
-        words += [", with any joint distribution" if len(random) > 1 else ""]
+        stated = any(part.op in _LAWS for h in problem.given for part in h.walk())
+        words += [", with any joint distribution" if len(random) > 1 and not stated else ""]
         constants = held_constant(problem)
         words += [", and hold ", *listing(constants), " constant. "] if constants else [". "]
-    if problem.given:
-        words += ["If ", *clauses(problem.given), ", then"]
+    if given := hypotheses(problem):
+        words += ["If ", *clauses(given), ", then"]
     elif random:
         words += ["Then"]
     elif free := sorted(problem.claim.free, key=lambda x: x.name):
@@ -94,7 +97,7 @@ def clauses(formulas: Sequence[Term]) -> Text:
 def _clause(formula: Term, among_others: bool) -> Text:
     body = formula.args[0] if formula.op == "surely" else formula
     words: Text = (body.args[0], " is an integer") if body.op == "integer" else (body,)
-    if body.op in ("forall", "exists"):
+    if body.op not in ("integer", "or", "sample"):
         words = clause(body)
     if among_others and body.op == "or":
         words = ("(", body, ")")
@@ -102,9 +105,12 @@ def _clause(formula: Term, among_others: bool) -> Text:
 
 
 def counterexample_blocks(example: Counterexample, claim: Term) -> tuple[Block, ...]:
-    point = listing([eq(name, value) for name, value in example.values])
+    point = listing([eq(name, value) for name, value in (*example.values, *example.random)])
     blocks: list[Block] = []
     then: Text = ("Take ", *point, ". Then") if point else ("Here",)
+    if example.sources:
+        apart = " are independent" if example.sources[1:] else ""
+        then = ("Take ", *point, ", where ", *listing(example.sources), apart, ". Then")
     if example.atoms:
         blocks.append(paragraph("Take ", *point, " and " if point else "", "this distribution:"))
         header: tuple[Text, ...] = (("probability",), *((name,) for name, _ in example.atoms[0][1]))
@@ -177,8 +183,10 @@ def summary(name: str, findings: Findings) -> str:
         details.append(f"held constant: {', '.join(map(to_text, constants))}")
     if findings.assumes:
         details.append(f"assumes {', '.join(map(to_text, findings.assumes))}")
-    if example and example.values:
-        details.append(f"fails at {_equations(example.values)}")
+    if example and (example.values or example.random):
+        details.append(f"fails at {_equations((*example.values, *example.random))}")
+    if example and example.sources:
+        details.append(f"with independent {', '.join(map(to_text, example.sources))}")
     details += [f"with probability {p}: {_equations(atom)}" for p, atom in (example.atoms if example else ())]
     for _, *sides in example.failures if example else ():
         details.append(f"the sides are {' and '.join(side.decimal or to_text(side.value) for side in sides)}")
@@ -194,7 +202,7 @@ def summary(name: str, findings: Findings) -> str:
 
 
 def _one_line(problem: Problem) -> str:
-    given = f"   given {', '.join(map(to_text, problem.given))}" if problem.given else ""
+    given = f"   given {', '.join(map(to_text, hypotheses(problem)))}" if hypotheses(problem) else ""
     return to_text(problem.claim) + given
 
 

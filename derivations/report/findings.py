@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from derivations.report.document import Block
 from derivations.terms import Problem, Term, to_text, variables
 from derivations.terms.numerals import digits
+from derivations.terms.shorthand import declarations, random_names
 from numeric.outcome import CrossCheck
 
 Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "error"]
@@ -30,6 +31,9 @@ class Counterexample(NamedTuple):
     failures: tuple[tuple[Term, Side, Side], ...] = ()
     #: The atom at which they fail, if the claim is meant almost surely.
     outcome: int | None = None
+    #: In place of atoms: the laws of independent sources, and the random variables in terms of those.
+    sources: tuple[Term, ...] = ()
+    random: Values = ()
 
 
 class Mended(NamedTuple):
@@ -66,8 +70,12 @@ class Findings:
 
 
 def random_variables(problem: Problem) -> list[Term]:
-    parts = (part for term in (problem.claim, *problem.given) for part in term.walk())
-    return variables(*(part for part in parts if part.op == "rvar"))
+    return random_names(problem.claim, *problem.given)
+
+
+def hypotheses(problem: Problem) -> tuple[Term, ...]:
+    """What is given, after the shapes of the arrays."""
+    return (*declarations(problem.claim, *problem.given), *problem.given)
 
 
 def held_constant(problem: Problem) -> list[Term]:
@@ -84,7 +92,7 @@ def as_json(findings: Findings) -> dict[str, object]:
     return {
         "verdict": findings.verdict,
         "read_as": problem and to_text(problem.claim),
-        "given": _texts(problem.given if problem else ()),
+        "given": _texts(hypotheses(problem) if problem else ()),
         "random": _texts(random_variables(problem) if problem else ()),
         "held_constant": _texts(held_constant(problem) if problem else ()),
         "assumes": _texts(findings.assumes),
@@ -115,13 +123,16 @@ def counterexample_json(example: Counterexample) -> dict[str, object]:
         chance = "1" if p == 1 else f"{digits(p.numerator)}/{digits(p.denominator)}"
         return {"p": chance} | {"(p)" if name == "p" else name: x for name, x in written(values).items()}
 
+    if example.sources:
+        laws = {"sources": _texts(example.sources), "random": written(example.random)}
+        return {**laws, "constants": written(example.values)}
     if not example.atoms:
         return {**written(example.values)}
     return {"atoms": [atom(*pair) for pair in example.atoms], "constants": written(example.values)}
 
 
 def _problem_json(problem: Problem) -> dict[str, object]:
-    return {"claim": to_text(problem.claim), "given": _texts(problem.given)}
+    return {"claim": to_text(problem.claim), "given": _texts(hypotheses(problem))}
 
 
 def _texts(terms: list[Term] | tuple[Term, ...]) -> list[str]:

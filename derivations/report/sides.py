@@ -4,12 +4,14 @@ from collections.abc import Mapping
 
 from flint import ctx
 
-from derivations.kernel import Evaluator, Refutation, Undecided, Undefined
+from derivations.kernel import Evaluator, Model, Refutation, Undecided, Undefined
 from derivations.kernel.algebra import algebra
 from derivations.kernel.intervals import Enclosure
 from derivations.kernel.polynomials import TooLarge
 from derivations.report.findings import Counterexample, Side, Values, random_variables
-from derivations.terms import COMPARISONS, Term, negate, variables
+from derivations.terms import COMPARISONS, Term, negate, surely, variables
+from derivations.terms.binding import is_process
+from derivations.terms.build import OUTCOME
 
 _DIGITS = (6, 9, 12, 16, 24, 40)
 _SIMPLIFIABLE = 60  # parts of a value
@@ -23,8 +25,43 @@ def counterexample(refutation: Refutation) -> Counterexample:
     def relevant(values: Values) -> Values:
         return tuple(sorted((pair for pair in values if pair[0] in wanted), key=lambda pair: pair[0].name))
 
-    atoms = tuple((p, relevant(values)) for p, values in model.atoms) if random_variables(problem) else ()
-    return Counterexample((*relevant(model.values), *model.functions), atoms)
+    members = _members_of_families(refutation)
+    families = {(head.name, len(head.args)) for head, _ in (members[0] if members else ())}
+    functions = (pair for pair in model.functions if (pair[0].name, len(pair[0].args)) not in families)
+    rows = zip(model.atoms, members or [()] * len(model.atoms), strict=True)
+    atoms = tuple((p, (*relevant(values), *more)) for (p, values), more in rows)
+    values = (*relevant(model.values), *functions)
+    return Counterexample(
+        values, atoms if random_variables(problem) else (), sources=model.sources, random=model.random
+    )
+
+
+def _members_of_families(refutation: Refutation) -> list[Values]:
+    """For each outcome, the value of each member of a random family that the problem's evaluation meets."""
+    problem, model = refutation.problem, refutation.model
+    families = {p.name for f in (problem.claim, *problem.given) for p in f.walk() if is_process(p)}
+    if not families or not model.atoms:
+        return []
+    evaluator = _Watching(model)
+    for formula in (problem.claim, *problem.given):
+        evaluator.holds(surely(formula), evaluator.constants)
+    met = sorted(evaluator.met, key=lambda member: (member.name, member.order))
+    return [
+        tuple((member, evaluator.value(member, dict(values))) for member in met) for _, values in model.atoms
+    ]
+
+
+class _Watching(Evaluator):
+    def __init__(self, model: Model) -> None:
+        self.met: set[Term] = set()
+        super().__init__(model)
+
+    def value(self, term: Term, at: Mapping[Term, Term]) -> Term:
+        if is_process(term):
+            self.met.add(
+                term.rebuild(*(super(_Watching, self).value(i, at) for i in term.args[:-1]), OUTCOME)
+            )
+        return super().value(term, at)
 
 
 def with_sides(refutation: Refutation) -> Counterexample:
@@ -35,7 +72,7 @@ def with_sides(refutation: Refutation) -> Counterexample:
     )
     try:
         at, outcome = evaluator.constants, None
-        for outcome, (_, values) in enumerate(example.atoms if claim.is_random else ()):  # noqa: B007
+        for outcome, (_, values) in enumerate(refutation.model.atoms if claim.is_random else ()):  # noqa: B007
             at = evaluator.constants | {x: evaluator.value(value, {}) for x, value in values}
             if not evaluator.holds(claim, at):
                 break
@@ -54,11 +91,14 @@ def _failing(formula: Term, evaluator: Evaluator, at: Mapping[Term, Term]) -> li
             return [found for part in parts for found in _failing(part, evaluator, at)]
         case Term("not", (inner,)) if negate(inner).op != "not":
             return _failing(negate(inner), evaluator, at)
-    return [formula] if formula.op in COMPARISONS else []
+    return [formula] if formula.op in (*COMPARISONS, "equal") else []
 
 
 def _sides(comparison: Term, evaluator: Evaluator, at: Mapping[Term, Term]) -> tuple[Term, Side, Side]:
     values = [_shortest(evaluator.value(side, at)) for side in comparison.args]
+    if comparison.op == "equal":
+        left, right = (Side(side, value, "") for side, value in zip(comparison.args, values, strict=True))
+        return comparison, left, right
     tied = evaluator.holds(Term("eq", comparison.args), at)
     choices = ([decimal(value, count) for value in values] for count in _DIGITS[: 1 if tied else None])
     decimals = next((pair for pair in choices if pair[0] != pair[1]), None) or map(decimal, values)
@@ -67,6 +107,8 @@ def _sides(comparison: Term, evaluator: Evaluator, at: Mapping[Term, Term]) -> t
 
 
 def _shortest(constant: Term) -> Term:
+    if constant.op == "matrix":
+        return constant.rebuild(*map(_shortest, constant.args))
     try:
         simplified = algebra(()).simplify(constant) if 1 < constant.size <= _SIMPLIFIABLE else constant
     except TooLarge:

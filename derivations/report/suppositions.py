@@ -11,6 +11,20 @@ from derivations.terms.binding import alike
 from derivations.terms.properties import PROPERTIES
 
 _ADJECTIVES = {"nondecreasing": "non-decreasing", "nonincreasing": "non-increasing"}
+_PREDICATES = {
+    "psd": "positive semidefinite",
+    "pd": "positive definite",
+    "invertible": "invertible",
+    "finite_set": "finite",
+    "convex_set": "convex",
+    "closed_set": "closed",
+    "convex": "convex",
+    "continuous": "continuous",
+    "differentiable": "differentiable",
+    "strongly_convex": "-strongly convex",
+    "smooth": "-smooth",
+    "lipschitz": "-Lipschitz",
+}
 
 
 def supposing(definitions: Sequence[Term], given: Sequence[Term]) -> doc.Text:
@@ -50,10 +64,24 @@ def clause(formula: Term) -> doc.Text:
             member is bound and body is TRUE
         ):
             return collection, " is not empty"
+        case Term(op, (subject, *rest)) if op in _PREDICATES:
+            return subject, " is ", *(rest[:1] if _PREDICATES[op].startswith("-") else ()), _PREDICATES[op]
+        case Term("equal", (Term("transpose", (a,)), same)) if a is same:
+            return a, " is symmetric"
+        case Term("independent", parts):
+            return *doc.listing(parts), " are independent"
+        case Term("independent_family", (Term("lambda", (_, _, body)) as family,)):
+            return "the ", body, " are independent for ", *ranging([family])
+        case Term("same_law", (a, b)):
+            return a, " has the law of ", b
+        case Term("determined", (a, b)):
+            return a, " is a function of ", b
         case Term("or", cases) if all(c.op == "eq" and c.args[0] is cases[0].args[0] for c in cases):
             return cases[0].args[0], " is ", *doc.listing([case.args[1] for case in cases], " or ")
         case Term("sample", (count, _, x, _, y)):
             return "the sample is ", count, " independent copies of ", x, " with its label ", y
+        case Term("finite", (body,)):
+            return body, " has a finite mean"
         case Term("forall"):
             binders = []
             while formula.op == "forall" and not (_property(formula) or _finiteness(formula)):

@@ -1,52 +1,61 @@
-"""Terms as LaTeX, set as a textbook would set them. It needs amsmath and amssymb only."""
+"""Terms as LaTeX, with the notation of arrays, sets, calculus and chance. It needs amsmath and amssymb."""
 
-import re
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from typing import NamedTuple
 
-from derivations.terms.binders import index_limits
-from derivations.terms.build import EULER, ONE, TRUE, ZERO, apply, is_chain
-from derivations.terms.latex_names import braced, latex_name
-from derivations.terms.numerals import decimal, scientific
-from derivations.terms.operators import BINDERS
-from derivations.terms.sequences import EVAL, sign_count, vectors_in
+from derivations.terms import shorthand as short
+from derivations.terms.binders import bound_shape, like_bound, restriction_at
+from derivations.terms.binding import is_process
+from derivations.terms.build import ONE, TRUE, apply, conjuncts
+from derivations.terms.latex_names import braced
+from derivations.terms.operators.analysis import first_index
 from derivations.terms.text import Level
-from derivations.terms.tree import Term, lift
-from derivations.terms.width import latex_width
+from derivations.terms.tree import Term
+from derivations.terms.typesetting import Box, ScalarTypesetter, commas, joined, unbroken
 
-_RELATIONS = {
-    "lt": "<",
-    "le": r"\le",
-    "gt": ">",
-    "ge": r"\ge",
-    "eq": "=",
-    "ne": r"\ne",
-    "equal": "=",
-    "same_set": "=",
+#: Operators that are a name and their arguments in brackets.
+_HEADS = {
+    "trace": r"\operatorname{tr}",
+    "det": r"\det",
+    "diag": r"\operatorname{diag}",
+    "eigmax": r"\lambda_{\max}",
+    "eigmin": r"\lambda_{\min}",
+    "Cov": r"\operatorname{Cov}",
 }
-_OPERATORS = {
-    **{name: "\\" + name for name in ("log", "cosh", "sinh", "tanh")},
-    "log2": r"\log_2",
-    "atan": r"\arctan",
-    "sign": r"\operatorname{sign}",
+#: Operators that stand between their arguments.
+_INFIX = {"hadamard": r"\odot", "union": r"\cup", "intersection": r"\cap", "difference": r"\setminus"}
+#: Binders that stand before their body.
+_BIG = {
+    "sums": r"\sum",
+    "unions": r"\bigcup",
+    "intersections": r"\bigcap",
+    "argmin": r"\operatorname*{argmin}",
+    "argmax": r"\operatorname*{argmax}",
 }
-_BRACKETED = {"E": r"\mathbb{E}", "P": r"\mathbb{P}", "Var": r"\operatorname{Var}", "ind": r"\mathbf{1}"}
-_SHORT_EXPONENT = 6.0  # ems: a wider e^{..} is set as exp(..)
-
-#: A place where a line may break is marked by the character this far above the cost of breaking there.
-MARK = 0xE000
-MARKS = re.compile("([\ue000-\uf8ff])")
-#: What each bracket round a break adds to its cost, which is otherwise the level of its joint.
-BRACKET_COST = len(Level)
-
-
-class Box(NamedTuple):
-    """A piece of LaTeX, how tightly it holds together, and whether brackets round it must grow."""
-
-    text: str
-    level: Level = Level.ATOM
-    tall: bool = False
+#: Statements, with `{0}`, `{1}` and so on for their arguments.
+_SAID = {
+    "subset": r"{0} \subseteq {1}",
+    "invertible": r"{0} \text{{ is invertible}}",
+    "finite_set": r"{0} \text{{ is finite}}",
+    "convex_set": r"{0} \text{{ is convex}}",
+    "closed_set": r"{0} \text{{ is closed}}",
+    "same_law": r"{0} \overset{{d}}{{=}} {1}",
+    "determined": r"{0} \text{{ is }} {1} \text{{-measurable}}",
+    "bernoulli": r"{0} \sim \operatorname{{Bernoulli}}({1})",
+    "rademacher": r"{0} \sim \operatorname{{Rademacher}}",
+    "uniform": r"{0} \sim \operatorname{{Uniform}}({1}, {2})",
+    "gaussian": r"{0} \sim \mathcal{{N}}({1}, {2})",
+    "gaussian_vector": r"{0} \sim \mathcal{{N}}({1}, {2})",
+    "convex": r"{0} \text{{ is convex}}",
+    "continuous": r"{0} \text{{ is continuous}}",
+    "differentiable": r"{0} \text{{ is differentiable}}",
+    "differentiable_at": r"{0} \text{{ is differentiable at }} {1}",
+    "twice_differentiable_at": r"{0} \text{{ is twice differentiable at }} {1}",
+    "strongly_convex": r"{0} \text{{ is }} {1} \text{{-strongly convex}}",
+    "smooth": r"{0} \text{{ is }} {1} \text{{-smooth}}",
+    "lipschitz": r"{0} \text{{ is }} {1} \text{{-Lipschitz}}",
+    "subgradient": r"{2} \in \partial {0}({1})",
+}
+_NORMS = {"maxnorm": r"\infty", "opnorm": r"\mathrm{op}"}
 
 
 def to_latex(term: Term, notation: Mapping[str, str] | None = None) -> str:
@@ -55,327 +64,218 @@ def to_latex(term: Term, notation: Mapping[str, str] | None = None) -> str:
     `notation` maps a name to its LaTeX. For an unknown function `{0}`, `{1}`, ... stand for the
     arguments, as in `{"Phi_rho": r"\Phi_\rho({0})"}`; without them the arguments follow in brackets.
     """
-    return _unbroken(Typesetter(notation or {}).write(term).text)
+    return unbroken(Typesetter(notation or {}).write(term).text)
 
 
-def _unbroken(text: str) -> str:
-    return MARKS.sub("", text)
+class Typesetter(ScalarTypesetter):
+    def plain(self, term: Term) -> str:
+        return unbroken(self.write(term).text)
 
+    def listed(self, terms: Sequence[Term]) -> Box:
+        return commas([self.write(term) for term in terms])
 
-def _mark(level: Level) -> str:
-    return chr(MARK + level)
+    def scripted(self, base: Term, sign: str, script: str) -> Box:
+        box = self.at(Level.ATOM, base)
+        box = self.bracket(box) if sign in box.text and not box.text.endswith(")") else box
+        return Box(f"{box.text}{sign}{braced(script)}", Level.POWER if sign == "^" else Level.ATOM, box.tall)
 
-
-def _joined(level: Level, first: Box, rest: Sequence[tuple[str, Box]]) -> Box:
-    text = first.text + "".join(f"{_mark(level)}{joint}{box.text}" for joint, box in rest)
-    return Box(text, level, first.tall or any(box.tall for _, box in rest))
-
-
-def _commas(boxes: Sequence[Box]) -> Box:
-    return Box(f",{_mark(Level.OR)} ".join(box.text for box in boxes), tall=any(box.tall for box in boxes))
-
-
-def _without_sign(term: Term) -> Term | None:
-    """What is left of a term that begins with a minus sign, once that is taken off."""
-    match term:
-        case Term("num") if term.value < 0:
-            return -term
-        case Term("neg", (inner,)):
-            return inner
-        case Term("mul", (first, *rest)) if rest and first is lift(-1):
-            return apply("mul", *rest)
-        case Term("mul" | "div", (first, *rest)) if (bare := _without_sign(first)) is not None:
-            return term.rebuild(bare, *rest)
-    return None
-
-
-def _factors(term: Term) -> list[Term]:
-    return [factor for arg in term.args for factor in _factors(arg)] if term.op == "mul" else [term]
-
-
-def _is_natural(term: Term) -> bool:
-    return term.op == "num" and term.value.denominator == 1 and term.value > 0
-
-
-class Typesetter:
-    """Nothing wider than `room` ems is put where a line cannot break. `small` is for scripts."""
-
-    def __init__(
-        self, notation: Mapping[str, str], room: float | None = None, *, small: bool = False
-    ) -> None:
-        self.notation, self.room, self.small = notation, room, small
-        self._scripts = self if small else Typesetter(notation, room, small=True)
-        self._written: dict[tuple[Term, bool], Box] = {}
-
-    def write(self, term: Term, *, closed: bool = False) -> Box:
-        r"""`closed` says that a factor follows, which must not look like more of `\log x` or of a sum."""
-        if (term, closed) not in self._written:
-            self._written[term, closed] = self.formula(term) if term.is_formula else self.number(term, closed)
-        return self._written[term, closed]
-
-    def at(self, level: Level, term: Term, *, closed: bool = False) -> Box:
-        box = self.write(term, closed=closed)
-        return box if box.level >= level else self.bracket(self.write(term))
-
-    def operand(self, level: Level, term: Term, *, closed: bool = False) -> Box:
-        """An operand after a sign, so that it may not begin with another."""
-        box = self.at(level, term, closed=closed)
-        return self.bracket(self.write(term)) if box.text.startswith("-") else box
-
-    def script(self, term: Term) -> str:
-        return _unbroken(self._scripts.write(term).text)
-
-    def too_wide(self, text: str) -> bool:
-        return self.room is not None and latex_width(text) > self.room
-
-    def bracket(self, box: Box, opening: str = "(", closing: str = ")", head: str = "") -> Box:
-        if self.too_wide(box.text):  # \left and \right cannot span lines
-            text = MARKS.sub(lambda mark: chr(ord(mark[0]) + BRACKET_COST), box.text)
-            left, right = (r"\biggl", r"\biggr") if box.tall else ("", "")
-        else:
-            text = _unbroken(box.text)
-            left, right = (r"\left", r"\right") if box.tall else ("", "")
-        if opening in (r"\lvert", r"\lVert", r"\langle"):
-            text = f" {text} "
-        pair = f"{left}{opening}{text}{right}{closing}"
-        return Box(head + (r"\!" if head and left == r"\left" else "") + pair, Level.ATOM, box.tall)
+    def range(self, bound: Term, where: Term, joint: str) -> Box:
+        """That a bound array lies in its space goes without saying where it lies in a set."""
+        if bound_shape(bound, where) is None or len(parts := conjuncts(where)) == 1:
+            return super().range(bound, where, joint)
+        if len(parts) == 2 and parts[1].op == "member" and parts[1].args[0].args[:1] == (bound,):
+            return self.write(parts[1])
+        return joined(
+            Level.RELATION, self.write(parts[0]), [(joint, self.at(Level.OR, apply("and", *parts[1:])))]
+        )
 
     def formula(self, term: Term) -> Box:
         match term:
-            case Term("true" | "false" as op):
-                return Box(rf"\text{{{op}}}")
-            case Term("and" | "or", (only,)):
-                return self.write(only)
-            case Term(op) if op in _RELATIONS or is_chain(term):
-                links = term.args if op == "and" else (term,)
-                steps = [(f" {_RELATIONS[link.op]} ", self.write(link.args[1])) for link in links]
-                return _joined(Level.RELATION, self.write(links[0].args[0]), steps)
-            case Term("and" | "or" as op, parts):
-                first, *rest = (self.at(Level.NOT, part) for part in parts)
-                level = Level.AND if op == "and" else Level.OR
-                return _joined(level, first, [(rf" \text{{ {op} }} ", box) for box in rest])
-            case Term("not", (inner,)):
-                return self.bracket(self.write(inner), head=r"\neg")._replace(level=Level.NOT)
-            case Term("integer", (inner,)):
-                return _joined(Level.RELATION, self.write(inner), [(r" \in ", Box(r"\mathbb{Z}"))])
-            case Term("finite", (inner,)):
-                mean = self.write(apply("E", apply("abs", inner)))
-                return _joined(Level.RELATION, mean, [(" < ", Box(r"\infty"))])
-            case Term("surely", (inner,)):
-                box = self.at(Level.OR, inner)
-                return Box(box.text + r" \text{ a.s.}", Level.QUANTIFIER, box.tall)
-            case Term("label", (y, p, x)):
-                event = Box(rf"{self.write(y).text} = +1 \mid {self.write(x).text}")
-                chance = self.bracket(event, "[", "]", _BRACKETED["P"])
-                return _joined(Level.RELATION, chance, [(" = ", self.write(p))])
-            case Term("member", (member, collection)):
-                return _joined(Level.RELATION, self.write(member), [(r" \in ", self.write(collection))])
-            case Term("signs", (signs, count)):
-                cube = Box(rf"\{{\pm 1\}}^{braced(self.script(count))}")
-                return _joined(Level.RELATION, self.write(signs), [(r" \in ", cube)])
-            case Term("sample", (count, *names)):
-                xs, one, ys, other = (self.write(name).text for name in names)
-                drawn = rf"({{{xs}}}_i, {{{ys}}}_i)_{{i \le {self.script(count)}}}"
-                return Box(rf"{drawn} \text{{ i.i.d. as }} ({one}, {other})", Level.RELATION)
-        bound, where, body = term.args
-        scope, box = self.range(bound, where, r" \text{ with } "), self.write(body)
-        text = rf"\{term.op} {scope.text} \colon{_mark(Level.QUANTIFIER)} {box.text}"
-        return Box(text, Level.QUANTIFIER, scope.tall or box.tall)
-
-    def range(self, bound: Term, where: Term, joint: str) -> Box:
-        if where is TRUE:
-            return self.write(bound)
-        if limits := index_limits(bound, where):
-            first, last = (_unbroken(self.write(limit).text) for limit in limits)
-            return Box(rf"{self.write(bound).text} \in \{{{first}, \dots, {last}\}}", Level.RELATION)
-        leading = where.op in (*_RELATIONS, "integer", "member", "signs") and where.args[0] is bound
-        middle = is_chain(where) and len(where.args) == 2 and where.args[0].args[1] is bound
-        if leading or middle:
-            return self.write(where)
-        return _joined(Level.RELATION, self.write(bound), [(joint, self.at(Level.OR, where))])
+            case Term(op, args) if op in _SAID:
+                boxes = [self.at(Level.SUM, arg) for arg in args]
+                text = _SAID[op].format(*(unbroken(box.text) for box in boxes))
+                return Box(text, Level.RELATION, any(box.tall for box in boxes))
+            case Term("psd" | "pd" as op, (a,)):
+                high, low = map(self.write, short.difference(a) or (a, apply("zeros", *a.shape)))
+                return joined(Level.RELATION, high, [(r" \succeq " if op == "psd" else r" \succ ", low)])
+            case Term("not", (Term("equal" | "same_set" | "member") as inner,)):
+                sign = r" \notin " if inner.op == "member" else r" \ne "
+                return joined(Level.RELATION, self.write(inner.args[0]), [(sign, self.write(inner.args[1]))])
+            case Term("event", (name,)):
+                return self.write(name)
+            case Term("holds", args):
+                return self.call(term.name, [self.write(arg) for arg in args])
+            case Term("independent", args):
+                return Box(self.listed(args).text + r" \text{ are independent}", Level.RELATION)
+            case Term("independent_family", (Term("lambda", (index, where, body)),)):
+                scope = unbroken(self._scripts.range(index, where, " : ").text)
+                return Box(rf"({self.plain(body)})_{{{scope}}} \text{{ are independent}}", Level.RELATION)
+            case Term("integrable", (x, where, body)):
+                size = self.write(apply("integral", x, where, apply("abs", body)))
+                return joined(Level.RELATION, size, [(" < ", Box(r"\infty"))])
+            case Term("tends" | "tends_up", (f, *point, value)):
+                words = rf" \text{{ as }} {self.approach(f, point)}"
+                box = joined(Level.RELATION, self.write(f.args[2]), [(r" \to ", self.write(value))])
+                return box._replace(text=box.text + words)
+        return super().formula(term)
 
     def number(self, term: Term, closed: bool) -> Box:
-        if (bare := _without_sign(term)) is not None:
-            box = self.operand(Level.PRODUCT, bare, closed=closed)
-            return Box(f"-{box.text}", Level.PRODUCT, box.tall)
+        """Any term but a formula."""
+        for notation in (self.of_arrays, self.of_sets, self.of_chance):
+            if (box := notation(term)) is not None:
+                return box
+        if term.op in _BIG:
+            box = self.binder(term, _BIG[term.op])
+        elif (box := self.of_calculus(term)) is None:
+            return super().number(term, closed)
+        opens = term.op in (*_BIG, "limit", "limit_up", "series")
+        return self.bracket(box) if closed and opens else box
+
+    def of_arrays(self, term: Term) -> Box | None:
         match term:
-            case Term("num"):
-                return self.numeral(term.value)
-            case Term("var" | "rvar"):
-                return self.name(term.name)
-            case Term("pi" | "e" as op):
-                return Box(r"\pi" if op == "pi" else "e")
-            case Term("add" | "mul", (only,)):
-                return self.write(only, closed=closed)
-            case Term("add", parts):
-                return self.sum(parts)
-            case Term("mul"):
-                return self.product(_factors(term), closed)
-            case Term("div", (top, bottom)):
-                return self.fraction(top, bottom)
-            case Term("pow", (base, power)):
-                return self.exponential(power) if base is EULER else self.power(base, power, closed)
-            case Term("exp", (power,)):
-                return self.exponential(power)
-            case Term("sqrt", (inner,)) if (pair := vectors_in(inner)) and pair[0] is pair[1]:
-                return self.bracket(self.write(pair[0]), r"\lVert", r"\rVert")
-            case Term("sum") if pair := vectors_in(term):
-                if pair[0] is pair[1]:
-                    box = self.write(apply("sqrt", term))
-                    return Box(f"{box.text}^2", Level.POWER, box.tall)
-                return self.bracket(_commas([self.write(part) for part in pair]), r"\langle", r"\rangle")
-            case Term("entry", (sequence, index)):
-                box = self.at(Level.ATOM, sequence)
-                box = self.bracket(box) if "_" in box.text or sequence.op == "entry" else box
-                return Box(f"{box.text}_{braced(self.script(index))}", tall=box.tall)
-            case Term("vector" | "set" as op, args):
-                fences = ("(", ")") if op == "vector" else (r"\{", r"\}")
-                return self.bracket(_commas([self.write(arg) for arg in args]), *fences)
-            case Term("call", (Term("var") as member, *point)) if term.name == EVAL and point:
-                return self.bracket(_commas([self.write(x) for x in point]), head=self.write(member).text)
-            case Term("Esign", (bound, where, body)):
-                scope = self.script(where if sign_count(term) is None else bound)
-                return self.bracket(self.write(body), "[", "]", rf"\mathbb{{E}}_{{{scope}}}")
-            case Term("sqrt", (inner,)):
-                box = self.write(inner)
-                if self.too_wide(box.text):
-                    return self.power(inner, ONE / 2, closed)
-                return Box(rf"\sqrt{{{_unbroken(box.text)}}}", Level.POWER, box.tall)
-            case Term("abs", (inner,)):
-                return self.bracket(self.write(inner), r"\lvert", r"\rvert")
-            case Term("min" | "max" as op, args):
-                return self.bracket(_commas([self.write(arg) for arg in args]), head="\\" + op)
-            case Term(op, (inner,)) if op in _OPERATORS:
-                return self.function(_OPERATORS[op], inner, closed or op == "sign")
-            case Term(op, (inner,)) if op in _BRACKETED:
-                return self.bracket(self.write(inner), "[", "]", _BRACKETED[op])
-            case Term("piecewise", args):
-                return self.cases(args[::2], args[1::2], closed)
-            case Term("call"):
-                return self.call(term.name, [self.write(arg) for arg in term.args])
-        return self.bracket(self.write(term)) if closed else self.binder(term)
+            case Term("array", (code, _, _)):
+                return self.write(code)
+            case Term(op, args) if op in _HEADS:
+                return self.bracket(self.listed(args), head=_HEADS[op])
+            case Term("plus", (first, *rest)):
+                signed = ((" + ", a) if (bare := short.negated(a)) is None else (" - ", bare) for a in rest)
+                later = [(sign, self.operand(Level.PRODUCT, a)) for sign, a in signed]
+                return joined(Level.SUM, self.at(Level.PRODUCT, first), later)
+            case Term("scale") if (bare := short.negated(term)) is not None:
+                box = self.operand(Level.PRODUCT, bare)
+                return Box(f"-{box.text}", Level.PRODUCT, box.tall)
+            case Term("scale" | "matmul", (a, b)):
+                right = self.operand(Level.PRODUCT if b.op in ("matmul", "sums") else Level.POWER, b)
+                space = r"\," if a.op in ("var", "array", "at") and right.text[0] in "(01" else " "
+                return joined(Level.PRODUCT, self.at(Level.PRODUCT, a, closed=True), [(space, right)])
+            case Term("transpose" | "inverse" as op, (a,)):
+                return self.scripted(a, "^", r"\top" if op == "transpose" else "-1")
+            case Term("at", (a, i, j)):
+                if a.shape == (i, j) == (ONE, ONE) and a.op == "matmul":
+                    return self.write(a)
+                return self.scripted(
+                    a, "_", ",".join(map(self.script, (i,) if j is a.shape[1] is ONE else (i, j)))
+                )
+            case Term("zeros" | "ones" | "identity" as op):
+                return Box({"zeros": "0", "ones": r"\mathbf{1}", "identity": "I"}[op])
+            case Term("matrix", (_, columns, *entries)):
+                width = int(columns.value)
+                rows = (
+                    " & ".join(map(self.plain, entries[k : k + width])) for k in range(0, len(entries), width)
+                )
+                return Box(r"\begin{pmatrix} " + r" \\ ".join(rows) + r" \end{pmatrix}", tall=True)
+            case Term("stack" | "sequence", (index, where, body)):
+                box, scope = self.bracket(self.write(body)), self._scripts.range(index, where, " : ")
+                return Box(f"{box.text}_{{{unbroken(scope.text)}}}", tall=box.tall)
+            case Term("inner", args):
+                return self.bracket(self.listed(args), r"\langle", r"\rangle")
+            case Term("norm" | "pnorm" | "maxnorm" | "opnorm" as op, (a, *order)):
+                box = self.bracket(self.write(a), r"\lVert", r"\rVert")
+                kind = self.script(order[0]) if order else _NORMS.get(op, "" if a.shape[1] is ONE else "F")
+                return box._replace(text=f"{box.text}_{braced(kind)}") if kind else box
+        return None
 
-    def numeral(self, value: Fraction) -> Box:
-        if value.denominator > 1:
-            written = decimal(value)
-            return Box(written) if written else self.fraction(lift(value.numerator), lift(value.denominator))
-        head, zeros = scientific(value.numerator)
-        if not zeros:
-            return Box(head)
-        power = f"10^{{{zeros}}}"
-        return Box(power, Level.POWER) if head == "1" else Box(rf"{head} \cdot {power}", Level.PRODUCT)
+    def of_sets(self, term: Term) -> Box | None:
+        match term:
+            case Term(op, (first, *rest)) if op in _INFIX:
+                later = [(f" {_INFIX[op]} ", self.at(Level.POWER, part)) for part in rest]
+                return joined(Level.SUM, self.at(Level.POWER, first, closed=True), later)
+            case Term("empty"):
+                return Box(r"\emptyset")
+            case Term("space", (rows, columns)):
+                sizes = (rows,) if columns is ONE else (rows, columns)
+                script = r" \times ".join(
+                    unbroken(self._scripts.at(Level.PRODUCT if sizes[1:] else Level.SUM, n).text)
+                    for n in sizes
+                )
+                return Box(rf"\mathbb{{R}}^{braced(script)}", Level.POWER)
+            case Term("setof") if found := short.interval(term):
+                return self.bracket(
+                    self.listed(found[:2]), "[" if found[2] else "(", "]" if found[3] else ")"
+                )
+            case Term("setof", (_, where, body)):
+                return self.bracket(
+                    joined(Level.OR, self.write(body), [(" : ", self.write(where))]), r"\{", r"\}"
+                )
+            case Term("card", (collection,)):
+                return self.bracket(self.write(collection), r"\lvert", r"\rvert")
+            case Term("choice", (collection,)):
+                if collection.op in ("argmin", "argmax"):
+                    return self.write(collection, closed=True)
+                return self.bracket(self.write(collection), head=r"\operatorname{choice}")
+            case Term("projection", (x, collection)):
+                return self.bracket(self.write(x), head=rf"\Pi_{braced(self.script(collection))}")
+        return None
 
-    def name(self, name: str) -> Box:
-        text = self.notation.get(name) or latex_name(name)
-        outside = re.sub(r"\{[^{}]*\}|\([^()]*\)|\[[^\[\]]*\]|\^.", "", text)
-        loose = any(sign in outside for sign in "+-")
-        return Box(text, Level.SUM if loose else Level.POWER if "^" in text else Level.ATOM, "frac" in text)
+    def of_chance(self, term: Term) -> Box | None:
+        def given(head: str, body: Term, condition: Box) -> Box:
+            return self.bracket(joined(Level.OR, self.write(body), [(r" \mid ", condition)]), "[", "]", head)
 
-    def call(self, name: str, args: Sequence[Box]) -> Box:
-        head = self.name(name)
-        slots = {f"{{{k}}}": arg for k, arg in enumerate(args)} if name in self.notation else {}
-        if not any(slot in head.text for slot in slots):
-            return self.bracket(_commas(args), head=head.text)
+        match term:
+            case Term("call", (*indices, _)) if is_process(term):
+                name, script = self.name(term.name).text, ",".join(map(self.script, indices))
+                return Box(f"{braced(name) if '_' in name else name}_{braced(script)}" if script else name)
+            case Term("mean", (a,)):
+                return self.bracket(self.write(a), "[", "]", r"\mathbb{E}")
+            case Term("Pgiven" | "Egiven" as op, (a, b)):
+                return given(rf"\mathbb{{{op[0]}}}", a, self.write(b))
+            case Term("value") if found := short.conditioned(term):
+                g, names, point = found
+                condition = self.listed(names)
+                return given(
+                    r"\mathbb{E}", g, condition if point is None else self.write(apply("eq", names[0], point))
+                )
+            case Term("regression", (g, names)):
+                return given(r"\mathbb{E}", g, Box(rf"{self.plain(names)} = \cdot"))
+        return None
 
-        def fill(found: re.Match[str]) -> str:
-            wanted = re.findall(r"\{[0-9]+\}", found[0])
-            if not all(slot in slots for slot in wanted):
-                return found[0]
-            box = _commas([slots[slot] for slot in wanted])
-            if not found[0].startswith("("):
-                return _unbroken(box.text)
-            return re.sub(r"^\\left", r"\\!\\left", self.bracket(box).text)
+    def of_calculus(self, term: Term) -> Box | None:
+        match term:
+            case Term("lambda", (x, where, body)):
+                if named := short.function_name(term):
+                    return Box(self.name(named[0]).text + "'" * named[1])
+                scope = (
+                    self.write(x)
+                    if restriction_at(term, like_bound(term, "x")) is TRUE
+                    else self.range(x, where, " : ")
+                )
+                return self.bracket(joined(Level.OR, scope, [(r" \mapsto ", self.write(body))]))
+            case Term("value" | "derivative" | "gradient" | "hessian" as op, (f, x)):
+                head = {
+                    "value": "{}",
+                    "derivative": "{}'",
+                    "gradient": r"\nabla {}",
+                    "hessian": r"\nabla^2 {}",
+                }[op]
+                box = self.bracket(self.write(x), head=head.format(self.plain(f)))
+                return box._replace(level=Level.POWER if op in ("gradient", "hessian") else Level.ATOM)
+            case Term("limit" | "limit_up", (f, *point)):
+                return self.before(rf"\lim_{{{self._scripts.approach(f, point)}}}", f.args[2])
+            case Term("series", (k, where, body)):
+                return self.before(
+                    rf"\sum_{{{self.script(k)}={self.script(first_index(k, where))}}}^{{\infty}}", body
+                )
+            case Term("oriented", (Term("lambda", (x, _, body)), low, high)):
+                return self.integral(f"_{{{self.script(low)}}}^{{{self.script(high)}}}", x, body)
+            case Term("integral", (x, where, body)):
+                ends = [r"-\infty", r"\infty"]
+                for part in conjuncts(where):
+                    side = part.args.index(x) if part.op in ("lt", "le") and x in part.args else None
+                    if side is None or "infty" not in ends[1 - side] or x in part.args[1 - side].free:
+                        return self.integral(f"_{{{self.script(where)}}}", x, body)
+                    ends[1 - side] = self.script(part.args[1 - side])
+                return self.integral(f"_{{{ends[0]}}}^{{{ends[1]}}}", x, body)
+        return None
 
-        text = re.sub(r"(?<!\\left)\(\{[0-9]+\}(?:, ?\{[0-9]+\})*\)|\{[0-9]+\}", fill, head.text)
-        return Box(text, head.level, head.tall or any(arg.tall for arg in args))
+    def approach(self, f: Term, point: Sequence[Term]) -> str:
+        """How the variable of a limit moves."""
+        x, where, _ = f.args
+        text = rf"{self.plain(x)} \to " + (self.plain(point[0]) if point else r"\infty")
+        return text if where is TRUE else rf"{text},\ {self.plain(where)}"
 
-    def sum(self, parts: Sequence[Term]) -> Box:
-        steps = []
-        for k, part in enumerate(parts):
-            bound = {inner.args[0] for inner in part.walk() if inner.op in BINDERS}
-            closed = bool(bound) and any(bound & later.free for later in parts[k + 1 :])
-            bare = _without_sign(part) if k else None
-            write = self.operand if k else self.at
-            box = write(Level.PRODUCT, part if bare is None else bare, closed=closed)
-            steps.append((" + " if bare is None else " - ", box))
-        return _joined(Level.SUM, steps[0][1], steps[1:])
+    def before(self, head: str, body: Term) -> Box:
+        return Box(f"{head} {self.operand(Level.PRODUCT, body).text}", Level.POWER, tall=not self.small)
 
-    def product(self, factors: Sequence[Term], closed: bool) -> Box:
-        boxes = []
-        for k, factor in enumerate(factors):
-            logs = k + 1 < len(factors) and factor.op in _OPERATORS and factors[k + 1].op in _OPERATORS
-            followed = closed if k + 1 == len(factors) else not logs
-            boxes.append(self.operand(Level.SIGNED, factor, closed=followed))
-        joints = [self.times(factors[k - 1], factors[k], boxes[k]) for k in range(1, len(factors))]
-        return _joined(Level.PRODUCT, boxes[0], list(zip(joints, boxes[1:], strict=True)))
-
-    def times(self, left: Term, right: Term, box: Box) -> str:
-        """What goes between two factors: nothing, a thin space or a dot."""
-        named = left.op in ("var", "rvar")
-        fraction = box.text.startswith(r"\frac")
-        if (
-            box.text[0].isdigit()
-            or (fraction and (left.op in ("num", "div") or right.op == "num"))
-            or left in (ZERO, ONE)
-            or (named and left.name in ("E", "P", "Delta"))
-        ):
-            return r" \cdot "
-        if named and re.match(r"(\\left|\\biggl)?\(", box.text):  # it must not look like a function
-            inside = right.args[0] if right.op == "pow" else right
-            if inside.op != "add":
-                return r" \cdot "
-            return " " if left in inside.free else r"\,"
-        upright = box.text.startswith(r"\mathrm") or (named and r"\mathrm" in self.write(left).text[:7])
-        return r"\," if upright or left.op == "sqrt" or right.op in _BRACKETED else " "
-
-    def fraction(self, top: Term, bottom: Term) -> Box:
-        above, below = self.write(top).text, self.write(bottom).text
-        if self.small or self.too_wide(above) or self.too_wide(below):
-            divisor = self.operand(Level.POWER, bottom, closed=True)
-            return _joined(Level.PRODUCT, self.at(Level.PRODUCT, top, closed=True), [("/", divisor)])
-        return Box(rf"\frac{{{_unbroken(above)}}}{{{_unbroken(below)}}}", Level.POWER, tall=True)
-
-    def power(self, base: Term, power: Term, closed: bool) -> Box:
-        script = self.script(power)
-        if base.op in _OPERATORS and base.op != "sign" and _is_natural(power):
-            return self.function(f"{_OPERATORS[base.op]}^{braced(script)}", base.args[0], closed)
-        box = self.at(Level.ATOM, base)
-        if self.too_wide(script):  # an exponent cannot break, so it comes down to the line
-            return _joined(Level.POWER, box, [(r" \mathbin{\hat{}} ", self.bracket(self.write(power)))])
-        return Box(f"{box.text}^{braced(script)}", Level.POWER, box.tall)
-
-    def exponential(self, power: Term) -> Box:
-        script = self.script(power)
-        stacked = any(part.op in ("exp", "piecewise", *BINDERS) for part in power.walk())
-        if self.small or stacked or latex_width(f"^{{{script}}}") > _SHORT_EXPONENT:
-            return self.bracket(self.write(power), head=r"\exp")._replace(level=Level.POWER)
-        return Box(f"e^{braced(script)}", Level.POWER)
-
-    def function(self, head: str, argument: Term, closed: bool) -> Box:
-        box = self.write(argument)
-        simple = argument.op in ("var", "rvar", "pi", "e", "abs") or _is_natural(argument)
-        if simple and not closed and box.level is Level.ATOM and box.text not in ("E", "P"):
-            return Box(f"{head} {box.text}", Level.POWER, box.tall)
-        return self.bracket(box, head=head)._replace(level=Level.POWER)
-
-    def cases(self, values: Sequence[Term], tests: Sequence[Term], closed: bool) -> Box:
-        rows = [(self.write(value), self.write(test)) for value, test in zip(values, tests, strict=True)]
-        lines = (
-            rf"{value.text} & " + (r"\text{otherwise}" if test is TRUE else rf"\text{{if }} {box.text}")
-            for (value, box), test in zip(rows, tests, strict=True)
-        )
-        text = _unbroken(r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}")
-        if self.too_wide(text):
-            pieces = _commas([self.bracket(_commas(row)) for row in rows])
-            return self.bracket(pieces, head=r"\operatorname{piecewise}")
-        box = Box(text, Level.POWER, tall=True)
-        return self.bracket(box) if closed else box
-
-    def binder(self, term: Term) -> Box:
-        bound, where, body = term.args
-        if term.op in ("sum", "prod") and (limits := index_limits(bound, where)):
-            scripts = f"_{{{self.script(bound)}={self.script(limits[0])}}}^{{{self.script(limits[1])}}}"
-        else:
-            scripts = f"_{{{_unbroken(self._scripts.range(bound, where, ' : ').text)}}}"
-        box = self.operand(Level.PRODUCT, body)
-        return Box(rf"\{term.op}{scripts} {box.text}", Level.POWER, tall=not self.small)
+    def integral(self, scripts: str, x: Term, body: Term) -> Box:
+        box = self.before(rf"\int{scripts}", body)
+        return box._replace(text=rf"{box.text} \, d{self.plain(x)}")

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from itertools import accumulate
 
-from derivations.terms.latex import BRACKET_COST, MARK, MARKS, Typesetter, to_latex
+from derivations.terms.latex import Typesetter, to_latex
 from derivations.terms.text import Level
 from derivations.terms.tree import Term
+from derivations.terms.typesetting import BRACKET_COST, MARK, MARKS
 from derivations.terms.width import latex_width
 
 #: In ems: the `article` class leaves about 33 at any font size, and a continuation is indented.

@@ -1,9 +1,12 @@
-"""Terms in the claim syntax. Reading the text gives the same term back."""
+"""Terms in the claim syntax. With the same declarations, reading the text gives the same term back."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from fractions import Fraction
 
+from derivations.terms import shorthand as short
 from derivations.terms.binders import is_indexed, limits
+from derivations.terms.binding import is_process
 from derivations.terms.build import EULER, TRUE, is_chain
 from derivations.terms.numerals import MANY_ZEROS, decimal, scientific
 from derivations.terms.operators import MOMENTS
@@ -20,6 +23,7 @@ _RELATIONS = {
     "equal": "=",
     "same_set": "=",
 }
+_SPELT = {"sums": "sum"}
 
 
 class Level(IntEnum):
@@ -113,13 +117,74 @@ def _write(term: Term) -> tuple[str, Level]:
             if pair[0] is pair[1]:
                 return f"norm({to_text(pair[0])})^2", Level.POWER
             return f"inner({to_text(pair[0])}, {to_text(pair[1])})", Level.ATOM
+    head = term.name if term.data is not None else _SPELT.get(term.op, term.op)
+    if (written := _shorthand(term)) is not None:
+        return written
     if is_indexed(term):
         return (
-            f"{term.op}({', '.join(map(to_text, (term.args[0], *limits(term), term.args[2])))})",
+            f"{head}({', '.join(map(to_text, (term.args[0], *limits(term), term.args[2])))})",
             Level.ATOM,
         )
-    head = term.op if term.data is None else term.name
     return f"{head}({', '.join(map(to_text, term.args))})", Level.ATOM
+
+
+def _shorthand(term: Term) -> tuple[str, Level] | None:
+    """Arrays, sets, functions and conditioning, where they have a notation of their own."""
+    match term:
+        case _ if short.is_named(term):
+            return _write(term.args[0])
+        case Term("event", (name,)) if name.op == "rvar" or is_process(name):
+            return _write(name)
+        case Term("call", (*indices, _)) if is_process(term):
+            return f"{term.name}({_listed(indices)})", Level.ATOM
+        case Term("plus", (first, *rest)):
+            signed = (("+", part) if (bare := short.negated(part)) is None else ("-", bare) for part in rest)
+            later = (f"{sign} {_later(Level.PRODUCT, part)}" for sign, part in signed)
+            return " ".join([_at(Level.PRODUCT, first), *later]), Level.SUM
+        case Term("scale", (factor, a)) if factor is lift(-1):
+            return f"-{_at(Level.POWER, a)}", Level.SIGNED
+        case Term("scale", (Term("div", (top, bottom)), a)) if top is lift(1):
+            return f"{_at(Level.PRODUCT, a)}/{_later(Level.POWER, bottom)}", Level.PRODUCT
+        case Term("scale", (factor, a)):
+            return f"{_at(Level.PRODUCT, factor)}*{_later(Level.POWER, a)}", Level.PRODUCT
+        case Term("matmul", (a, b)):
+            return (
+                f"{_at(Level.PRODUCT if a.op == 'matmul' else Level.POWER, a)}*{_later(Level.POWER, b)}",
+                Level.PRODUCT,
+            )
+        case Term("at", (Term("array", (Term("var" | "rvar") as name, _, columns)), i, j)):
+            simple = str(i).isdigit() or (i.op == "var" and len(i.name) == 1)
+            if simple and j is columns is lift(1) and "_" not in name.name:
+                return f"{name}_{i}", Level.ATOM
+        case Term("matrix", (_, columns, *entries)):
+            width = int(columns.value)
+            rows = [_listed(entries[k : k + width]) for k in range(0, len(entries), width)]
+            return f"[{', '.join(rows if width == 1 else (f'[{row}]' for row in rows))}]", Level.ATOM
+        case Term("space", (rows, columns)):
+            size = (
+                _at(Level.ATOM, rows)
+                if columns is lift(1)
+                else f"({_at(Level.ATOM, rows)} x {_at(Level.ATOM, columns)})"
+            )
+            return f"R^{size}", Level.ATOM
+        case Term("member", (x, collection)) if collection.op == "space":
+            return f"{to_text(x)} in {to_text(collection)}", Level.RELATION
+        case Term("lambda") if (named := short.function_name(term)) and not named[1]:
+            return named[0], Level.ATOM
+        case Term("derivative", (f, x)) if named := short.function_name(f):
+            return f"{named[0]}{chr(39) * (named[1] + 1)}({to_text(x)})", Level.ATOM
+        case Term("mean", (a,)):
+            return f"E[{to_text(a)}]", Level.ATOM
+        case Term("Pgiven" | "Egiven" as op, (a, b)):
+            return f"{op[0]}[{to_text(a)} | {to_text(b)}]", Level.ATOM
+        case Term("value") if found := short.conditioned(term):
+            g, given, point = found
+            return f"E[{to_text(g)} | {_listed(given)}{'' if point is None else f' = {point}'}]", Level.ATOM
+    return None
+
+
+def _listed(terms: Iterable[Term]) -> str:
+    return ", ".join(map(to_text, terms))
 
 
 def _summand(term: Term) -> str:

@@ -1,20 +1,22 @@
 """A kernel proof as a person would write it, in blocks of the document model.
 
 `outline` pairs each step with its goal and tells which steps are routine, and `prose` sets sentences.
-`logic`, `calculus`, `averages` and `binders` hold the wording of each rule.
+`logic`, `calculus`, `averages`, `binders` and `meanings` hold the wording of each rule.
 """
 
 from collections.abc import Iterable
 
 from derivations.kernel import Goal, Proof, Theorem, obligations
 from derivations.report.document import Block
-from derivations.report.explain import averages, binders, calculus, logic
+from derivations.report.explain import averages, binders, calculus, logic, meanings
 from derivations.report.explain.outline import Node
 from derivations.report.explain.prose import Prose, Wording
 
 __all__ = ["WORDINGS", "explain", "explain_theorem"]
 
-WORDINGS: dict[str, Wording] = logic.WORDINGS | calculus.WORDINGS | averages.WORDINGS | binders.WORDINGS
+WORDINGS: dict[str, Wording] = (
+    logic.WORDINGS | calculus.WORDINGS | averages.WORDINGS | binders.WORDINGS | meanings.WORDINGS
+)
 
 
 def explain(goal: Goal, proof: Proof, *, taken: Iterable[str] = ()) -> tuple[Block, ...]:

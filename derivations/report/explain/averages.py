@@ -2,6 +2,7 @@
 
 from derivations.report.document import Text, listing
 from derivations.report.explain.forms import neat
+from derivations.report.explain.logic import unless_plain
 from derivations.report.explain.outline import Node
 from derivations.report.explain.prose import Prose, Wording, arguing, readable
 from derivations.terms import Term, apply
@@ -88,7 +89,12 @@ def condition(prose: Prose, node: Node) -> Node:
 
 
 def summation(prose: Prose, node: Node) -> Node:
-    return term_by_term(prose, node.children[0], "term by term", "Summing", node)
+    *integrable, each, _ = node.children
+    for condition in integrable:
+        unless_plain(prose, condition)
+    if integrable:
+        return term_by_term(prose, each, "at each point", "Integrating", node)
+    return term_by_term(prose, each, "term by term", "Summing", node)
 
 
 WORDINGS: dict[str, Wording] = {

@@ -8,6 +8,7 @@ from functools import cached_property
 from derivations.kernel import Goal, Proof, gap, subgoals
 from derivations.kernel.context import follows, opaque_parts
 from derivations.kernel.facts import FACTS
+from derivations.library import titled
 from derivations.report.document import Text, listing
 from derivations.report.explain.forms import are_equal
 from derivations.terms import COMPARISONS, FALSE, TRUE, ZERO, Term, all_of, conjuncts, exp, log, negate
@@ -45,7 +46,8 @@ class Node:
         stack = [self]
         while stack:
             yield (node := stack.pop())
-            stack += reversed(node.children)
+            known = node.rule == "lemma" and titled(node.children[0].goal) is not None
+            stack += reversed(node.children[known:])
 
     def names(self) -> set[str]:
         formulas = {f for node in self.walk() for f in (node.claim, *node.goal.hypotheses)}

@@ -1,5 +1,6 @@
 """The SymPy class of each operator, with inert classes for those that SymPy lacks."""
 
+from functools import cache
 from typing import Any, TypeAlias
 
 import sympy as sp
@@ -15,6 +16,7 @@ from derivations.terms import (
     TRUE,
     to_latex,
 )
+from derivations.terms.tree import OPERATORS
 
 #: Any SymPy object. SymPy has no type annotations.
 Expr: TypeAlias = Any
@@ -123,38 +125,14 @@ class Label(InertFormula):
     op = "label"
 
 
-class Entry(InertNumber):
-    op = "entry"
-
-
-class Vector(InertNumber):
-    op = "vector"
-
-
-class Collection(InertNumber):
-    op = "set"
-
-
-class SignAverage(InertNumber):
-    op = "Esign"
-
-
-class Signs(InertFormula):
-    op = "signs"
-
-
-class Member(InertFormula):
-    op = "member"
-
-
-class Sample(InertFormula):
-    op = "sample"
-
-
 INERT = {kind.op: kind for kind in (*InertNumber.__subclasses__(), *InertFormula.__subclasses__())}
 CONSTANTS = {PI: sp.pi, EULER: sp.E, TRUE: sp.true, FALSE: sp.false}
 EVALUATED = {
-    **{name: getattr(sp, name) for name in ("exp", "log", "cosh", "sinh", "tanh", "atan")},
+    **{
+        name: getattr(sp, operator.real.sympy)
+        for name, operator in OPERATORS.items()
+        if operator.real and operator.real.sympy and name not in ("sqrt", "abs", "sign")
+    },
     "add": sp.Add,
     "mul": sp.Mul,
     "pow": sp.Pow,
@@ -174,3 +152,18 @@ UNEVALUATED = {
     "or": sp.Or,
     "not": sp.Not,
 }
+
+
+@cache
+def inert(op: str, is_formula: bool) -> Any:
+    """The class of an operator that SymPy lacks."""
+
+    def reduced(self: Any, _: int) -> tuple[Any, ...]:
+        return _rebuilt, (op, is_formula, self.args)
+
+    base = InertFormula if is_formula else InertNumber
+    return INERT.get(op) or type(op.title().replace("_", ""), (base,), {"op": op, "__reduce_ex__": reduced})
+
+
+def _rebuilt(op: str, is_formula: bool, args: tuple[Expr, ...]) -> Expr:
+    return inert(op, is_formula)(*args)

@@ -9,7 +9,6 @@ from sympy.core.function import AppliedUndef
 from derivations.search.sympy_bridge.operators import (
     CONSTANTS,
     EVALUATED,
-    INERT,
     UNEVALUATED,
     Cases,
     ConversionError,
@@ -45,7 +44,7 @@ from derivations.terms import (
     var,
 )
 
-_OPERATORS = {kind: op for op, kind in (EVALUATED | UNEVALUATED | INERT).items()}
+_OPERATORS = {kind: op for op, kind in (EVALUATED | UNEVALUATED).items()}
 #: The strongest sign that a symbol is known to have comes first.
 _SIGNS = {"zero": "eq", "positive": "gt", "negative": "lt", "nonnegative": "ge", "nonpositive": "le"}
 _REAL = sp.Symbol("x", real=True).assumptions0
@@ -193,6 +192,8 @@ class _Reader:
                 )
             _require_real(expr, expr.name)
             return call(expr.name, *map(self.term, expr.args))
+        if isinstance(expr, InertNumber | InertFormula):
+            return apply(expr.op, *map(self.term, expr.args))
         if type(expr) in _OPERATORS and not (isinstance(expr, sp.log) and len(expr.args) == 2):
             return apply(_OPERATORS[type(expr)], *map(self.term, expr.args))
         return self.derived(expr)

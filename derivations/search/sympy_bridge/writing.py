@@ -8,12 +8,12 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from derivations.search.sympy_bridge.operators import (
     CONSTANTS,
     EVALUATED,
-    INERT,
     UNEVALUATED,
     Cases,
     ConversionError,
     Expr,
     RandomVariable,
+    inert,
 )
 from derivations.terms import (
     BINDERS,
@@ -75,9 +75,7 @@ def _node(term: Term, args: list[Expr], bound: bool) -> Expr:
             return EVALUATED[op](*args)
         case op if op in UNEVALUATED:
             return UNEVALUATED[op](*args, evaluate=False)
-        case op if op in INERT:
-            return INERT[op](*args)
-    return CONSTANTS[term]
+    return CONSTANTS[term] if term in CONSTANTS else inert(term.op, term.is_formula)(*args)
 
 
 def _is_complex_root(base: Expr, exponent: Expr) -> bool:
