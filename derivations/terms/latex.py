@@ -250,7 +250,9 @@ class Typesetter(ScalarTypesetter):
                 box = self.bracket(self.write(x), head=head.format(self.plain(f)))
                 return box._replace(level=Level.POWER if op in ("gradient", "hessian") else Level.ATOM)
             case Term("limit" | "limit_up", (f, *point)):
-                return self.before(rf"\lim_{{{self._scripts.approach(f, point)}}}", f.args[2])
+                return self.before(
+                    rf"\lim_{{{Typesetter(self.notation, small=True).approach(f, point)}}}", f.args[2]
+                )
             case Term("series", (k, where, body)):
                 return self.before(
                     rf"\sum_{{{self.script(k)}={self.script(first_index(k, where))}}}^{{\infty}}", body
