@@ -150,7 +150,7 @@ class Prover:
         """With all but the moments taken as opaque numbers."""
         if _spoken(goal).isdisjoint(_OF_MOMENTS):
             return self.scalar(goal)
-        for strategy in (recall.BY_STATEMENT, recall.BY_TRIGGERS):
+        for strategy in (recall.BY_STATEMENT, recall.BY_TRIGGERS, probability.OF_EXPONENTIAL):
             with suppress(Stuck):
                 return strategy.attempt(_Pass(self, False, {}, depth=1), goal)
         return expectation.solve(goal, self.share)

@@ -1,0 +1,70 @@
+"""Indicators in normal form: polynomials in those of weak inequalities, equations and named events."""
+
+from derivations.search.lemmas import formula
+from derivations.search.probability.copies import known_of
+from derivations.search.probability.extrema import all_below
+from derivations.search.probability.facts import cited, generalised, whatever
+from derivations.search.probability.normal_form import normal_sides, normalised, tidied
+from derivations.search.probability.rewriting import Same, equation, equivalence, inside
+from derivations.search.probability.scope import Scope
+from derivations.search.probability.sums import whole_limits
+from derivations.search.structures.atoms import exposed
+from derivations.terms import COMPARISONS, ZERO, Term, any_of, apply, eq, negate, product
+from derivations.terms.binders import limits
+
+
+def _flag(event: Term) -> Term:
+    return apply("ind", event)
+
+
+def _by_connectives(event: Term) -> Term | None:
+    match event:
+        case Term("and", parts):
+            return product(map(_flag, parts))
+        case Term("or", (first, *rest)):
+            other = _flag(any_of(rest))
+            return _flag(first) + other - _flag(first) * other
+        case Term("not" | "lt" | "gt" | "ne"):
+            return 1 - _flag(negate(event))
+        case Term("ge", (a, b)):
+            return _flag(b <= a)
+    return None
+
+
+def indicator_form(scope: Scope, term: Term) -> Same:
+    event = term.args[0]
+    if (chosen := scope.simplified(term)).new is not term:
+        return chosen
+    if (meaning := _by_connectives(event)) is not None:
+        sides = [side for part in exposed(event) if part.op in COMPARISONS for side in part.args]
+        return normalised(scope, equation(whatever(sides, eq(term, meaning))))
+    same = inside(term, normal_sides(scope, event) if event.op in COMPARISONS else tidied(scope, event))
+    event = same.new.args[0]
+    if event.op == "eq" and (event.args[0].is_random, event.args[1].order) < (
+        event.args[1].is_random,
+        event.args[0].order,
+    ):
+        same = same.then(equation(whatever(event.args, eq(same.new, _flag(eq(*event.args[::-1]))))))
+    same = same.then(scope.simplified(same.new))
+    return same.then(scope.named(same.new))
+
+
+def as_conjunction(scope: Scope, term: Term) -> Same:
+    """The indicator of an event that asks something of each member of a family, as a product."""
+    event = term.args[0]
+    same = Same(term, term) if event.op == "forall" else inside(term, _as_forall(scope, event))
+    (index, _, body), (a, b) = same.new.args[0].args, limits(same.new.args[0])
+    whole = whole_limits(scope, same.new.args[0])
+    return same.then(equation(cited("all_indicators", whole, a=a, b=b, Q=formula(body, index))))
+
+
+def _as_forall(scope: Scope, event: Term) -> Same:
+    """A bound on a maximum or a minimum, or that terms which are not negative add up to 0."""
+    match event:
+        case Term("le" | "eq", (Term("sum") as total, zero)) if zero is ZERO:
+            within, index, where, body = scope.opened(total)
+            signs = generalised(index, where, within.arithmetic(body >= 0, *known_of(within, body)))
+            a, b = limits(total)
+            both = cited("vanishing_sum", whole_limits(scope, total), signs, a=a, b=b, f=formula(body, index))
+            return equivalence(event, both.claim.args[1].args[1], both)
+    return all_below(scope, event)
