@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from derivations.notes.context.names import head, is_range
-from derivations.notes.context.sentences import Math, Token
-from derivations.notes.context.vocabulary import word_set
-from derivations.notes.formulas.tree import Chain, Logic, Node
+from derivations.notes.context.grammar import Declaration, Reading, Shape, read
+from derivations.notes.context.names import head, is_range, listed
+from derivations.notes.context.sentences import Math, Token, quote
+from derivations.notes.context.vocabulary import is_plain, word_set
+from derivations.notes.formulas.tree import Bracket, Chain, Listing, Logic, Node
 
 #: "let" and "assume" last; "local" and "every" end with the clause; "where" and "since" explain a claim.
 Cue: TypeAlias = Literal["assert", "neutral", "let", "assume", "local", "every", "where", "since", "so that"]
@@ -58,7 +59,7 @@ _FILLERS = EVERY | {
     "et",
 }
 _BREAK = re.compile(
-    r"; |but |while |whereas |otherwise |(with |and )?equality |and (if|when) |, and (for|let) "
+    r"; |but |while |whereas |otherwise |(with |and )?equality |and (if|when|for) |, and (for|let) "
 )
 
 
@@ -82,9 +83,43 @@ def _defines(math: Math) -> bool:
     )
 
 
+def _shape(math: Math) -> Shape:
+    bodies = [statement.body for statement in math.tree.statements]
+    relations = [body for body in bodies if isinstance(body, Chain | Logic)]
+    if relations:
+        counts = all(isinstance(body, Chain) and isinstance(body.members[-1], Listing) for body in relations)
+        return Shape.RANGE if counts or is_simple(math) else Shape.RELATION
+    items = [
+        item
+        for body in bodies
+        for item in (body.items if isinstance(body, Bracket) and body.shape == "()" else listed(body))
+    ]
+    return Shape.SYMBOLS if items and all(map(head, items)) else Shape.EXPRESSION
+
+
 @dataclass(frozen=True)
 class Clause:
+    """A part of a sentence, from the token `start` on. `reading` counts places in the whole sentence."""
+
     tokens: tuple[Token, ...]
+    sentence: tuple[Token, ...]
+    reading: Reading
+    start: int = 0
+
+    @staticmethod
+    def whole(tokens: tuple[Token, ...], *, opens_paragraph: bool = False) -> "Clause":
+        return Clause(
+            tokens,
+            tokens,
+            read([t if isinstance(t, str) else _shape(t) for t in tokens], opens_paragraph=opens_paragraph),
+        )
+
+    def part(self, start: int, stop: int) -> "Clause":
+        return Clause(self.sentence[start:stop], self.sentence, self.reading, start)
+
+    def holds(self, place: int) -> bool:
+        """Whether the token of the sentence is one of its own."""
+        return 0 <= place - self.start < len(self.tokens)
 
     @cached_property
     def spoken(self) -> list[str]:
@@ -101,17 +136,21 @@ class Clause:
 
     @cached_property
     def quoted(self) -> str:
-        """The words with their inline formulas, cut short, for a message."""
-        shown = [
-            token
-            if isinstance(token, str)
-            else "…"
-            if token.source.display
-            else f"${token.source.latex.strip()}$"
-            for token in self.tokens
-        ]
-        text = re.sub(r" ([.,;:?!)])", r"\1", " ".join(" ".join(shown).split())).rstrip(".,;: …")
-        return text if len(text) <= 100 else text[:99] + "…"
+        return quote(self.tokens)
+
+    @cached_property
+    def explained(self) -> set[int]:
+        """The places of the words that the lexicon accounts for."""
+        return {k - self.start for found in self.reading.suppositions for k in found.explained}
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether every word is one that constrains nothing."""
+        return all(is_plain(word) for word in self.spoken)
+
+    @cached_property
+    def declarations(self) -> list[Declaration]:
+        return [d for found in self.reading.suppositions for d in found.declarations if self.holds(d.place)]
 
     def cue(self, at: int) -> Cue:
         """What the nearest word that governs the formula makes of it."""
@@ -198,9 +237,9 @@ class Clause:
         return not others or (explains and {",", "we", "is", "are"}.isdisjoint(between))
 
 
-def clauses(tokens: tuple[Token, ...]) -> Iterator[Clause]:
+def clauses(whole: Clause) -> Iterator[Clause]:
     """A sentence is cut where a condition stops reaching: in "A if x > 0 and B if x < 0", before B."""
-    whole = Clause(tokens)
+    tokens = whole.tokens
     start, claimed, conditioned = 0, False, False
     for k, token in enumerate(tokens):
         cut = claimed and token in (
@@ -227,7 +266,7 @@ def clauses(tokens: tuple[Token, ...]) -> Iterator[Clause]:
             conditioned = (conditioned and not cut) or (claimed and cue == "local")
             claimed |= claims
         if cut and k > start:
-            yield Clause(tokens[start:k])
+            yield whole.part(start, k)
             start, conditioned = k, False
             claimed = isinstance(token, Math)
-    yield Clause(tokens[start:])
+    yield whole.part(start, len(tokens))

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property, Sort
 from derivations.notes.context.names import (
+    INDEX_LETTERS,
     Head,
+    extent,
     head,
     is_constant,
     letter,
@@ -118,7 +120,7 @@ def _mapping(subject: Head, source: Node, target: Node, text: str) -> Iterator[F
     elif (numbers := _numbers(target)) is not None:
         yield _having(subject, text, "real")
         if numbers[1] is not None:
-            yield _having(subject, text, "each", numbers[1])
+            yield _having(subject, text, "each", numbers[1], firm=plain or _numbers(entries) is None)
     else:
         yield Doubt(names=(subject.name,), text=text)
     if not plain and _numbers(entries) is not None:
@@ -146,13 +148,33 @@ def _law(subject: Head, law: Node, text: str) -> Iterator[Fact]:
         yield Doubt(names=(subject.name,), text=text)
 
 
+def _items(member: Node) -> list[Node]:
+    return list(member.items) if isinstance(member, Bracket) and member.shape == "()" else listed(member)
+
+
 def _subjects(member: Node) -> list[Head] | None:
     found = [head(item) for item in listed(member)]
     return [subject for subject in found if subject] if all(found) else None
 
 
-def _is_family(subject: Head) -> bool:
-    return all(plain_name(index) for index in subject.subscripts)
+def of_member(fact: Fact, item: Node, member: Node) -> Iterator[Fact]:
+    """A property of `x_i` is one of the family, as far as its list reaches. One of `x_1` is not, nor does a
+    bound on `f(x)` hold at other points."""
+    subject = head(item)
+    if not isinstance(fact, Property) or subject is None or fact.name != subject.name:
+        yield fact
+        return
+    letters = tuple(plain_name(index) or "" for index in subject.subscripts)
+    running = {name for name in letters if letter(name) in INDEX_LETTERS - {"n", "m"}}
+    bound = fact.arguments[0] if fact.word == "each" else None
+    if len(running) == len(letters) and (bound is None or not subject.parameters):
+        yield replace(fact, letters=letters, ranges=extent(member, subject.name))
+        return
+    if isinstance(bound, Chain) and bound.members[0] == SLOT:
+        formula = replace(bound, members=(item, *bound.members[1:]))
+        yield Hypothesis(names=(subject.name,), text=fact.text, firm=fact.firm, formula=formula)
+    if bound is None or subject.parameters:
+        yield replace(fact, firm=False)
 
 
 def supposed(formula: Node, text: str) -> Iterator[Fact]:
@@ -185,16 +207,15 @@ def _link(left: Node, kind: str, right: Node, text: str) -> Iterator[Fact]:
     elif kind == "in" and subjects:
         for subject, item in zip(subjects, listed(left), strict=True):
             for fact in membership(subject, right, text):
-                if isinstance(fact, Property) and fact.word == "each" and not _is_family(subject):
-                    bound = fact.arguments[0]
-                    assert isinstance(bound, Chain)
-                    formula = replace(bound, members=(item, *bound.members[1:]))
-                    yield Hypothesis(names=(subject.name,), text=text, firm=fact.firm, formula=formula)
-                else:
-                    yield fact
+                yield from of_member(fact, item, left)
     elif kind == "sim" and subjects:
-        for subject in subjects:
-            yield from _law(subject, right, text)
+        for subject, item in zip(subjects, listed(left), strict=True):
+            for fact in _law(subject, right, text):
+                yield from of_member(fact, item, left)
+    elif kind == "sim" and all(drawn := [head(item) for item in _items(left)]):
+        for subject in filter(None, drawn):
+            yield _having(subject, text, "random")
+        yield from [Doubt(names=names, text=text)] * (plain_name(right) is None)
     elif kind in ("succ", "succeq") and subjects and right == ZERO:
         for subject in subjects:
             yield from (_kind(subject, text, "matrix"), _having(subject, text, "symmetric"))
@@ -203,7 +224,9 @@ def _link(left: Node, kind: str, right: Node, text: str) -> Iterator[Fact]:
         for one in listed(left):
             for other in listed(right):
                 formula = relation(one, kind, other)
-                yield Hypothesis(names=names_in(formula, subscripts=False), text=text, formula=formula)
+                own = names_in(formula, subscripts=False)
+                ranges = tuple(r for name in own for side in (left, right) for r in extent(side, name))
+                yield Hypothesis(names=own, text=text, formula=formula, ranges=ranges)
     elif names:
         yield Doubt(names=names, text=text)
 

@@ -45,6 +45,8 @@ class Definition(Fact):
     body: Node
     #: What its parameters must meet, as in "for x > 0".
     conditions: tuple[Node, ...] = ()
+    #: The ranges of its indices.
+    ranges: tuple[Node, ...] = ()
     #: It was written with a sign such as `:=`.
     marked: bool = False
 
@@ -57,6 +59,8 @@ class Hypothesis(Fact):
     #: Variables for all of whose values it is said to hold, with their ranges.
     every: tuple[str, ...] = ()
     ranges: tuple[Node, ...] = ()
+    #: Its indices were singled out, so it speaks of one member of a family.
+    pinned: bool = False
     #: An earlier step, which may be false. It is never firm.
     claimed: bool = False
     #: That step gave a reason which was not understood, so it is not to be called false.
@@ -76,6 +80,16 @@ class Property(Fact):
     word: str
     indices: int = 0
     arguments: tuple[Node, ...] = ()
+    #: The letters of its indices, and the ranges of those letters in which it holds.
+    letters: tuple[str, ...] = ()
+    ranges: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opaque(Fact):
+    """The text may have given this notation, such as "log" or "norm", a meaning of its own."""
+
+    notation: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +99,7 @@ class Doubt(Fact):
     #: If set, it bears only on steps with an unknown "function", something "random", an "array", a symbol
     #: that could have the wrong "sign", one that is "undeclared", or inequalities and "lopsided" equations,
     #: whose sides have different symbols. A doubt about the "base" bears even on plain
-    #: numbers, and one about "kind" stops proofs too.
+    #: numbers, one about "kind" stops proofs too, and nothing overrules one about what is "described".
     topic: str = ""
     #: It only recalls this property, and so is no doubt where the property is known.
     unless: str = ""

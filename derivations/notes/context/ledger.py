@@ -1,25 +1,36 @@
-"""Entering what a clause lays down into the scope: introductions, descriptions, definitions, hypotheses."""
+"""Entering what a clause lays down into the scope: descriptions, definitions, hypotheses."""
 
 from dataclasses import replace
 
 from derivations.notes.context.clauses import Clause
 from derivations.notes.context.declarations import COMPARISONS, defined, supposed
-from derivations.notes.context.descriptions import Description, Reader
+from derivations.notes.context.descriptions import described
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property
-from derivations.notes.context.names import Head, head, is_constant, listed, names_in, references
+from derivations.notes.context.names import (
+    Head,
+    head,
+    is_constant,
+    is_number_set,
+    listed,
+    names_in,
+    references,
+)
 from derivations.notes.context.passages import Passages
 from derivations.notes.context.sayings import Saying
-from derivations.notes.context.scope import Entry, Frame, Freshness, Scope
+from derivations.notes.context.scope import DESCRIPTIVE, Entry, Frame, Freshness, Scope
+from derivations.notes.context.warrants import Warrant, Warrants
 from derivations.notes.documents.model import Position
 from derivations.notes.formulas import show
-from derivations.notes.formulas.tree import Bracket, Chain, Listing, Mark, Node, Number
+from derivations.notes.formulas.tree import Bracket, Chain, Listing, Mark, Node, Script, Symbol
 
 
 class Ledger:
     def __init__(self) -> None:
         self.scope, self.passages = Scope(), Passages()
 
-    def enter(self, fact: Fact, frame: Frame, position: Position, chain: object = None) -> None:
+    def enter(
+        self, fact: Fact, frame: Frame, position: Position, chain: object = None, *, supposed: bool = False
+    ) -> None:
         """A hypothesis on a defined symbol bears on the symbols of its definition too."""
         indexed: set[str] = set()
         match fact:
@@ -29,13 +40,13 @@ class Ledger:
                 indexed = {fact.name}
             case Hypothesis():
                 indexed = {name for name, subscripts in references(fact.formula) if subscripts}
-        describes = isinstance(fact, Property) and fact.word in ("role", "derived", "real", "label")
+        describes = isinstance(fact, Property) and fact.word in DESCRIPTIVE
         if not (isinstance(fact, Kind | Definition) or describes):
             fact = replace(fact, names=self.scope.unfolded(fact.names))
             if len(fact.names) > 1 and "e" in fact.names and not self.scope.is_defined("e"):
                 fact = replace(fact, names=tuple(name for name in fact.names if name != "e"))
             indexed |= {name for name in fact.names if isinstance(fact, Doubt) and self.scope.is_family(name)}
-        self.scope.add(Entry(fact, frame, position, self.scope.section, frozenset(indexed), chain))
+        self.scope.add(Entry(fact, frame, position, self.scope.section, frozenset(indexed), chain, supposed))
 
     def frame_for(self, cue: str, clause: Frame) -> Frame:
         if cue in ("local", "every", "since"):
@@ -48,24 +59,48 @@ class Ledger:
 
     def describe(
         self, clause: Clause, said: list[Saying], frame: Frame, *, tentatively: bool = False
-    ) -> Reader:
-        reader = Reader(clause)
-        descriptions = reader.descriptions()
+    ) -> None:
         defining = {subject.name for s in said if self._kept_by(s, said) for subject in subjects_of(s.body)}
-        if not tentatively:
-            for saying in said:
-                if saying.place not in reader.arguments:
-                    self._introduce(saying, None if saying.aside else descriptions.get(saying.place), frame)
-        for place, description in descriptions.items():
-            cue, math = clause.cue(place), dict(clause.formulas)[place]
-            for fact in description.facts:
+        warrants = Warrants(clause, said)
+        for declaration in clause.declarations:
+            own = [s for s in said if s.place == declaration.place - clause.start]
+            saying = min(own, key=lambda s: s.aside)
+            cue, warrant = clause.cue(saying.place), warrants.of(saying)
+            for fact in described(declaration, clause.sentence):
                 lasting = cue not in ("local", "every", "since") or not defining.isdisjoint(fact.names)
                 home = self.frame_for("assume" if cue == "assume" else "let", frame) if lasting else frame
-                if isinstance(fact, Kind) and lasting:
-                    home = self.passages.defined
-                weak = tentatively or (cue == "assert" and not isinstance(fact, Kind | Doubt))
-                self.enter(replace(fact, firm=False) if weak else fact, home, math.source.position)
-        return reader
+                if isinstance(fact, Kind) and fact.sort != "integer":
+                    home = self.passages.defined if lasting else home
+                    fact = replace(fact, firm=not tentatively and clause.reading.is_read(declaration.place))
+                elif tentatively or cue == "assert":
+                    fact = replace(fact, firm=False)
+                else:
+                    home = self.passages.defined if lasting and isinstance(fact, Kind) else home
+                    fact, home = self._warranted(fact, warrant), frame if warrant.conditional else home
+                self.enter(fact, home, saying.math.source.position)
+
+    def _warranted(self, fact: Fact, warrant: Warrant) -> Fact:
+        """The fact, as far as its sentence vouches for it."""
+        if isinstance(fact, Doubt) or (isinstance(fact, Kind) and fact.sort != "integer"):
+            return fact
+        firm = fact.firm and warrant.firm
+        if isinstance(fact, Hypothesis) and warrant.every:
+            free = tuple(name for name in fact.names if name not in warrant.every)
+            ranges = (*fact.ranges, *warrant.ranges)
+            return replace(fact, firm=firm, every=warrant.every, ranges=ranges, names=free or fact.names)
+        if isinstance(fact, Property) and fact.word not in DESCRIPTIVE:
+            # What is said of x_j for one particular j is not said of the family.
+            single = [name for name in fact.letters if name not in warrant.every and not fact.ranges]
+            firm &= not any(warrant.is_condition or self._is_fixed(name) for name in single)
+            firm &= not warrant.ranges or set(warrant.every) <= set(fact.letters)
+            return replace(fact, firm=firm, ranges=(*fact.ranges, *warrant.ranges))
+        if isinstance(fact, Hypothesis):
+            indices = (name for _, own in references(fact.formula) for name in names_in(*own))
+            return replace(fact, firm=firm, pinned=any(map(self._is_fixed, indices)))
+        return replace(fact, firm=firm)
+
+    def _is_fixed(self, name: str) -> bool:
+        return any(isinstance(f, Property) and f.word == "fixed" for f in self.scope.facts(name, Property))
 
     @staticmethod
     def _kept_by(saying: Saying, said: list[Saying]) -> str | None:
@@ -95,43 +130,21 @@ class Ledger:
                     return own[0].name
         return None
 
-    def _introduce(self, saying: Saying, description: Description | None, frame: Frame) -> None:
-        body, cue = saying.body, saying.cue
-        if cue == "local" and (saying.is_simple or head(body)) and {"at", "on"}.isdisjoint(saying.opener):
-            for subject in subjects_of(body):
-                fact = Property(names=(subject.name,), text="", name=subject.name, word="quantified")
-                self.enter(fact, frame, saying.math.source.position)
-        kinds = [sign.kind for sign in body.relations] if isinstance(body, Chain) else []
-        if (kinds and not (saying.is_simple and saying.supposes)) or kinds[:1] in (["eq"], ["define"]):
-            return
-        described = description is not None and description.introduces
-        spaced = kinds[:1] in (["in"], ["colon"], ["sim"])
-        if cue in ("let", "every") and (spaced or described):
-            freshness = Freshness.NEW
-        elif cue in ("let", "every") or (described and kinds and cue == "neutral"):
-            freshness = Freshness.RANGE if kinds else Freshness.CONDITION
-        elif cue in ("local", "assume") and kinds:
-            freshness = Freshness.CONDITION
-        else:
-            return
-        if kinds[:1] == ["in"] and cue == "every" and not _is_space(body):
-            freshness = Freshness.RANGE
-        if not kinds and not described and cue != "every":
-            return
-        for subject in subjects_of(body):
-            counted = any(isinstance(index, Number) for index in subject.subscripts)
-            home = frame if cue in ("local", "every") else self.passages.declared
-            level = Freshness.CONDITION if counted else freshness
-            self.scope.introduce(subject.name, level, home, indexed=bool(subject.subscripts))
-            if not counted and (cue == "every" or subject.name in ("i", "j")):
-                word = "every" if cue == "every" else "fixed"
-                fact = Property(names=(subject.name,), text="", name=subject.name, word=word)
-                self.enter(fact, home, saying.math.source.position)
-
     # Formulas
 
-    def define(self, saying: Saying, subject: Head, body: Node, said: list[Saying], frame: Frame) -> None:
+    def define(
+        self, saying: Saying, subject: Head, body: Node, said: list[Saying], frame: Frame, warrant: Warrant
+    ) -> None:
         fact = defined(subject, body, f"{show(_left(saying))} = {show(body)}")
+        if not warrant.firm:
+            self.scope.undefine(subject.name)
+            self.scope.retract((subject.name,))
+            self.enter(
+                Doubt(names=(subject.name,), text=fact.text),
+                self.passages.declared,
+                saying.math.source.position,
+            )
+            return
         if isinstance(fact, Definition):
             own = set(names_in(*subject.parameters or (), *subject.subscripts))
             conditions = tuple(
@@ -140,14 +153,27 @@ class Ledger:
                 if other is not saying
                 and other.is_simple
                 and other.supposes
-                and other.cue in ("local", "every")
+                and other.cue in ("local", "every", "where")
                 if isinstance(other.body, Chain)
                 and not own.isdisjoint(names_in(other.body.members[0], *other.body.members[:2]))
                 if _restricts(other.body)
             )
-            marked = isinstance(saying.body, Chain) and saying.body.relations[0].kind != "eq"
-            fact = replace(fact, conditions=conditions, marked=marked)
-        if saying.cue in ("local", "every", "since"):
+            counted = set(names_in(*subject.subscripts))
+            conditions += tuple(
+                r
+                for r in warrant.ranges
+                if isinstance(r, Chain)
+                and _restricts(r)
+                and counted.isdisjoint(names_in(r))
+                and r not in conditions
+            )
+            ranges = tuple(
+                r for r in warrant.ranges if not counted.isdisjoint(names_in(r)) and r not in conditions
+            )
+            fact = replace(fact, conditions=conditions, ranges=ranges, marked=_is_marked(saying))
+        if warrant.conditional:
+            home = frame
+        elif saying.cue in ("local", "every", "since"):
             alone = subject.parameters and all(
                 other.supposes or not isinstance(other.body, Chain) for other in said
             )
@@ -155,7 +181,7 @@ class Ledger:
         elif self.scope.in_comment:
             home = self.passages.chapter
             self.scope.introduce(subject.name, Freshness.NEW, home, indexed=bool(subject.subscripts))
-        elif is_constant(body) and not subject.subscripts:
+        elif saying.cue == "assume" or (is_constant(body) and not subject.subscripts):
             home = self.passages.assumed if saying.cue in ("let", "assume") else self.passages.paragraph
         else:
             home = self.passages.defined
@@ -168,41 +194,33 @@ class Ledger:
             and len(earlier) == len(self.scope.about(subject.name))
         ):
             self.scope.introduce(subject.name, Freshness.NEW, home, indexed=indexed)
-        self.enter(fact, home, saying.math.source.position)
+        if home is not frame and not indexed and saying.cue != "assume":
+            before = [e for e in self.scope.about(subject.name) if e.position != saying.math.source.position]
+            if any(isinstance(e.fact, Definition) for e in before):
+                self.scope.undefine(subject.name)
+                self.scope.retract((subject.name,))
+            elif saying.cue == "let" and any(isinstance(e.fact, Hypothesis) for e in before):
+                self.scope.retract((subject.name,))
+        supposed = saying.cue == "assume" or (
+            is_constant(body) and saying.cue != "let" and not _is_marked(saying)
+        )
+        self.enter(fact, home, saying.math.source.position, supposed=supposed)
 
-    def suppose(self, saying: Saying, said: list[Saying], frame: Frame, *, firm: bool = True) -> None:
+    def suppose(self, saying: Saying, said: list[Saying], frame: Frame, warrant: Warrant) -> None:
         lasting = saying.cue in ("local", "every") and self._kept_by(saying, said) is not None
         home = self.passages.declared if lasting else self.frame_for(saying.cue, frame)
         if saying.cue == "where" and any(
             s.cue in ("local", "every") and s.place < saying.place for s in said
         ):
             home = frame
-        every = self._universal(saying, said)
         for fact in supposed(saying.body, show(saying.body)):
-            if isinstance(fact, Hypothesis) and every:
-                names = tuple(
-                    sorted({subject.name for other in every for subject in subjects_of(other.body)})
-                )
-                ranges = tuple(other.body for other in every if isinstance(other.body, Chain))
-                free = tuple(name for name in fact.names if name not in names)
-                fact = replace(fact, every=names, ranges=ranges, names=free or fact.names)
-            kept = isinstance(fact, Kind) and home is not frame
-            fact = fact if firm else replace(fact, firm=False)
-            self.enter(fact, self.passages.defined if kept else home, saying.math.source.position)
+            own = self.passages.defined if isinstance(fact, Kind) and home is not frame else home
+            position = saying.math.source.position
+            self.enter(self._warranted(fact, warrant), frame if warrant.conditional else own, position)
 
-    @staticmethod
-    def _universal(saying: Saying, said: list[Saying]) -> list[Saying]:
-        """The "for all" that belongs to a hypothesis, and not to a claim beside it."""
-        if saying.cue == "every" or (saying.is_simple and not any(s.aside for s in said)):
-            return []
-        claims = any(not other.supposes and isinstance(other.body, Chain) for other in said)
-        used = set(names_in(saying.body))
-        return [
-            other
-            for other in said
-            if other.cue == "every" and not used.isdisjoint(s.name for s in subjects_of(other.body))
-            if not claims or 0 <= other.place - saying.place <= 4
-        ]
+
+def _is_marked(saying: Saying) -> bool:
+    return isinstance(saying.body, Chain) and saying.body.relations[0].kind != "eq"
 
 
 def subjects_of(body: Node) -> list[Head]:
@@ -217,16 +235,12 @@ def _left(saying: Saying) -> Node:
     return saying.body.members[saying.body.relations[0].kind == "defines"]
 
 
-def _is_space(body: Node) -> bool:
-    """Whether a membership is in a set of numbers, which says all about the member."""
-    return isinstance(body, Chain) and (
-        isinstance(body.members[1], Bracket) or "R" in show(body.members[1]) or "ℝ" in show(body.members[1])
-    )
-
-
 def _restricts(chain: Chain) -> bool:
     """Whether a range narrows the numbers. Ranges of indices and whole spaces do not."""
     last = chain.members[-1]
     if chain.relations[0].kind == "in":
+        base = last.base if isinstance(last, Script) and (last.sub or last.sup == Mark("plus")) else last
+        if is_number_set(base):
+            return last != Symbol("R", "bb")
         return isinstance(last, Bracket) and len(last.items) == 2 and Mark("dots") not in last.items
     return all(sign.kind in COMPARISONS for sign in chain.relations) and not isinstance(last, Listing)

@@ -9,16 +9,18 @@ from derivations.notes.context import vocabulary
 from derivations.notes.context.clauses import Clause, clauses
 from derivations.notes.context.declarations import COMPARISONS, supposed
 from derivations.notes.context.defining import DEFINING, definiendum
-from derivations.notes.context.descriptions import doubts, loaded
 from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Role
+from derivations.notes.context.introductions import Introductions
 from derivations.notes.context.ledger import Ledger
 from derivations.notes.context.names import Head, head, is_constant, names_in, references
 from derivations.notes.context.phrases import relation
 from derivations.notes.context.roles import hesitations, leads_on, role_of
 from derivations.notes.context.sayings import Saying, sayings
 from derivations.notes.context.scope import Frame
-from derivations.notes.context.sentences import Math, Sentence, events, tokens_of
-from derivations.notes.context.suspicions import Suspicions
+from derivations.notes.context.sentences import Math, Sentence, events, tokens_of, words_of
+from derivations.notes.context.shifts import Shifts
+from derivations.notes.context.suspicions import Suspicions, doubts, loaded
+from derivations.notes.context.warrants import Warrant, Warrants
 from derivations.notes.documents import model
 from derivations.notes.documents.chapters import chapters
 from derivations.notes.formulas import show
@@ -64,7 +66,8 @@ class _Walk:
         self.ledger = Ledger()
         self.scope, self.passages = self.ledger.scope, self.ledger.passages
         self.links: list[Link] = []
-        self._suspicions = Suspicions(self.ledger)
+        self._suspicions, self._shifts = Suspicions(self.ledger), Shifts(self.ledger)
+        self._introductions = Introductions(self.ledger)
         #: The last member of the last display and of the last formula, each with the chain that it ends.
         self._displayed: tuple[Node, object] | None = None
         self._last: tuple[Node, object, bool] | None = None
@@ -82,16 +85,21 @@ class _Walk:
                     self.passages.quizzing = bool(vocabulary.QUIZZING.search(title.lower()))
                     self.scope.section += self.passages.heading(level)
                     self._displayed = self._last = None
+                    self._shifts.heading(Clause.whole(tuple(words_of(title))), event.position)
                 case model.Begin(kind):
                     self.passages.begin(event)
                     if kind == "list":
                         self._lists.append(bool(_LISTS_HYPOTHESES.search(self._lead)))
+                    self._shifts.begin(kind)
                 case model.End(kind):
                     self.passages.end()
                     del self._lists[len(self._lists) - (kind == "list") :]
+                    self._shifts.end(kind)
                 case model.Directive("assume" | "define" as verb, position, content):
                     tokens = tokens_of(content)
-                    self._directive(Clause(("let" if "arbitrary" in tokens else verb, *tokens)), position)
+                    self._directive(
+                        Clause.whole(("let" if "arbitrary" in tokens else verb, *tokens)), position
+                    )
                 case model.Problem(message, position, True):
                     self.ledger.enter(Doubt(names=(), text=message), self.passages.chapter, position)
         return self.links
@@ -100,6 +108,7 @@ class _Walk:
         """What a comment says is laid down, and is no step."""
         count = len(self.links)
         self.scope.in_comment = True
+        self._shifts.before(clause, position)
         self._clause(clause, position, None)
         self.scope.in_comment = False
         del self.links[count:]
@@ -107,13 +116,16 @@ class _Walk:
     def _sentence(self, sentence: Sentence, following: Sentence | None) -> None:
         if sentence.opens_paragraph:
             self.passages.new_paragraph()
-        self._lead = Clause(sentence.tokens).text
+        whole = Clause.whole(sentence.tokens, opens_paragraph=sentence.opens_paragraph)
+        self._lead = whole.text
         self.passages.posing |= bool(vocabulary.POSING.search(self._lead))
         if vocabulary.TURNING.match(self._lead):
             self.passages.turn()
-        parts = list(clauses(sentence.tokens))
+        self._shifts.before(whole, sentence.position)
+        parts = list(clauses(whole))
         for clause in parts:
             self._clause(clause, sentence.position, following if clause is parts[-1] else None)
+        self._shifts.after(whole)
 
     def _clause(self, clause: Clause, position: model.Position, following: Sentence | None) -> None:
         frame, said, ledger = Frame(local=True), list(sayings(clause)), self.ledger
@@ -126,31 +138,20 @@ class _Walk:
                 saying.cue = "local" if saying.is_simple else saying.cue
             elif saying.cue == "neutral" and self.passages.within("assumption", surely=True):
                 saying.cue = "assume"
-        reader = ledger.describe(clause, said, frame)
+        self._introductions.read(clause, said, frame)
+        ledger.describe(clause, said, frame)
+        self._shifts.describe_unread(clause)
+        said = [part for saying in said for part in _witnessed(saying, clause)]
         claims = [s for s in said if isinstance(s.body, Chain) and not s.supposes]
-        # In "let f(x) = cx for some c > 0", c is any such number.
-        generic = not claims and (
-            any(s.cue in ("let", "assume") for s in said)
-            or len([s for s in said if isinstance(s.body, Chain)]) == 1
-        )
-        text = (
-            re.sub(r"\bsome (?!(\w+ )?(index|point|round|step|example))", "", clause.text)
-            if generic
-            else clause.text
-        )
-        indices = {name for s in said for _, own in references(s.body) for name in names_in(*own)}
-        if any(s.is_simple and indices.intersection(names_in(s.body, subscripts=False)) for s in said):
-            text = clause.text
-        doubtful = any(s.hedged for s in said) or bool(re.search(r"\b(exists?|some|#\d+ or #\d+)\b", text))
         touching = re.match(r"(with |and )?equality", clause.text) is not None
         for saying in said:
             if touching and isinstance(saying.body, Chain):
                 self._report(saying, saying.body, "supposed")
             elif saying.supposes:
-                self._lay_down(saying, said, frame, clause, firm=not doubtful)
+                self._lay_down(saying, said, frame, clause)
         if not touching:
-            self._suspicions.read(clause, reader, frame, position)
-        if re.search(r"\b(exists?|for some|there (is|are))\b", text) and clause.formulas:
+            self._suspicions.read(clause, frame, position)
+        if Warrants(clause, said).is_existential and clause.formulas:
             names = names_in(*(math.tree for _, math in clause.formulas), subscripts=False)
             ledger.enter(Doubt(names=names, text=clause.quoted), self.passages.declared, position)
         ahead = Frame(local=True, lingers=False)
@@ -175,7 +176,8 @@ class _Walk:
 
     def _look_ahead(self, following: Sentence, frame: Frame) -> None:
         """The next sentence may give the reason for a step. It binds counterexamples, but serves no proof."""
-        clause = Clause(following.tokens)
+        clause = Clause.whole(following.tokens)
+        self._shifts.obscure(clause, frame, following.position)
         warns = not clause.formulas and vocabulary.WARNING.search(clause.text)
         if warns or vocabulary.RETRACTING.search(clause.text):
             self.ledger.enter(Doubt(names=(), text=clause.quoted), frame, following.position)
@@ -195,8 +197,8 @@ class _Walk:
         ):
             return
         said = list(sayings(clause))
-        reader = self.ledger.describe(clause, said, frame, tentatively=True)
-        for doubt in doubts(loaded(clause.spoken, reader.explained), (), clause.quoted):
+        self.ledger.describe(clause, said, frame, tentatively=True)
+        for doubt in doubts(loaded(clause), (), clause.quoted):
             self.ledger.enter(doubt, frame, following.position)
         if relies and not clause.formulas and not all(map(vocabulary.is_plain, clause.spoken)):
             self.ledger.enter(Doubt(names=(), text=clause.quoted, faint=True), frame, following.position)
@@ -208,12 +210,12 @@ class _Walk:
 
     # What is laid down
 
-    def _lay_down(
-        self, saying: Saying, said: list[Saying], frame: Frame, clause: Clause, *, firm: bool
-    ) -> None:
+    def _lay_down(self, saying: Saying, said: list[Saying], frame: Frame, clause: Clause) -> None:
         chain = saying.body
+        if isinstance(chain, Chain) and saying.cue == "let":
+            self._shifts.break_circle(chain)
         subject = self._definiendum(saying, clause) if isinstance(chain, Chain) else None
-        if subject is not None and isinstance(chain, Chain) and firm:
+        if subject is not None and isinstance(chain, Chain) and not saying.hedged:
             self._define(saying, subject, said, frame, clause)
             rest = replace(saying, body=Chain(chain.members[1:], chain.relations[1:]))
             second = self._definiendum(rest, clause) if len(chain.relations) == 2 else None
@@ -224,7 +226,8 @@ class _Walk:
                     saying, chain, 1, "asserted" if saying.cue != "assume" else "discussed", frame, clause
                 )
             return
-        self.ledger.suppose(saying, said, frame, firm=firm)
+        listed = self.scope.in_comment or self.passages.within("assumption", surely=True)
+        self.ledger.suppose(saying, said, frame, Warrants(clause, said).of(saying, listed_as_assumed=listed))
         first = (
             head(chain.members[0]) if isinstance(chain, Chain) and chain.relations[0].kind == "eq" else None
         )
@@ -236,7 +239,15 @@ class _Walk:
         ):
             doubt = Doubt(names=(first.name,), text=show(chain))  # it may be meant for all arguments
             self.ledger.enter(doubt, self.passages.declared, saying.math.source.position)
-        if isinstance(chain, Chain) and not saying.aside:
+        if not isinstance(chain, Chain) or saying.aside:
+            return
+        if (
+            saying.cue == "where"
+            and not saying.is_simple
+            and not clause.reading.is_read(clause.start + saying.place)
+        ):
+            self._check(saying, chain, 0, "discussed", frame, clause)  # it may as well be a claim
+        else:
             self._report(saying, chain, "supposed")
 
     def _report(self, saying: Saying, chain: Chain, role: Role, count: int | None = None) -> None:
@@ -252,6 +263,8 @@ class _Walk:
         body = chain.members[chain.relations[0].kind != "defines"]
         self._report(saying, chain, "defined", 1)
         if chain.relations[0].kind == "gets" or (subject.name, subject.subscripts) in references(body):
+            self.scope.retract((subject.name,))
+            self.scope.undefine(subject.name)
             fact = Doubt(names=(subject.name,), text=show(chain))  # an assignment
             self.ledger.enter(fact, self.passages.declared, saying.math.source.position)
         elif clause.spoken[saying.place - 1] == "at" and not any(
@@ -259,7 +272,9 @@ class _Walk:
         ):
             return
         else:
-            self.ledger.define(saying, subject, body, said, frame)
+            self.ledger.define(
+                saying, subject, body, said, frame, Warrants(clause, said).of(saying, defines=True)
+            )
 
     def _definiendum(self, saying: Saying, clause: Clause) -> Head | None:
         return definiendum(
@@ -285,7 +300,10 @@ class _Walk:
             start = 1
         elif chain.relations[0].kind in DEFINING[:3]:
             self.ledger.suppose(
-                replace(saying, body=relation(chain.members[0], "eq", chain.members[1])), said, frame
+                replace(saying, body=relation(chain.members[0], "eq", chain.members[1])),
+                said,
+                frame,
+                Warrants(clause, said).of(saying, defines=True),
             )
             self._report(saying, chain, "defined", 1)
             start = 1
@@ -382,7 +400,24 @@ class _Walk:
             and subject.name not in self.scope.unfolded(names_in(left))
         ):
             named = replace(saying, body=relation(right, "define", left), cue="let")
-            self.ledger.define(named, subject, left, [], frame)
+            self.ledger.define(named, subject, left, [], frame, Warrant(firm=True))
+
+
+def _witnessed(saying: Saying, clause: Clause) -> Iterator[Saying]:
+    """In "with A = B <= C" only the first relation is supposed. The others are claimed."""
+    chain = saying.body
+    if not isinstance(chain, Chain) or saying.is_simple or saying.cue != "where" or len(chain.relations) < 2:
+        yield saying
+        return
+    owner = clause.reading.governing(clause.start + saying.place)
+    chosen = owner is not None and (
+        owner.mood == "some" or clause.sentence[owner.span.start] in ("choose", "pick")
+    )
+    if not (saying.math.source.display or chosen):
+        yield saying
+        return
+    yield replace(saying, body=Chain(chain.members[:2], chain.relations[:1]))
+    yield replace(saying, body=Chain(chain.members[1:], chain.relations[1:]), cue="assert", hedged=True)
 
 
 def _turn(saying: Saying) -> int:

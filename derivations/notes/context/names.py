@@ -14,6 +14,7 @@ from derivations.notes.formulas.tree import (
     Mark,
     Node,
     Number,
+    Relation,
     Run,
     Script,
     Symbol,
@@ -160,6 +161,31 @@ def listed(node: Node) -> list[Node]:
         items = [item for item in items[:at] + items[at + 1 :] if (reference(item) or ("",))[0] != found.name]
         items.append(family)
     return items
+
+
+def extent(node: Node, name: str) -> tuple[Chain, ...]:
+    """The range of i in the family `name_i` that a list such as `x_1, ..., x_n` stands for."""
+    if not isinstance(node, Listing) or Mark("dots") not in node.items:
+        return ()
+    places: list[Node] = []
+    for item in node.items:
+        found = reference(item)
+        if found and found.name == name and found.subscripts:
+            places.append(found.subscripts[0])
+        elif item == Mark("dots") and places and places[-1] != item:
+            places.append(item)
+    return (index_range(Chain((Symbol("i"), Listing(tuple(places))), (Relation("eq"),))),) if places else ()
+
+
+def index_range(chain: Chain) -> Chain:
+    """`i = 1, ..., n` as `i in {1, ..., n}`. Any other range stays as it is."""
+    last = chain.members[-1]
+    if [sign.kind for sign in chain.relations] != ["eq"] or not isinstance(last, Listing):
+        return chain
+    items = last.items
+    if items[-1] == Mark("dots"):
+        items += (Mark("infinity"),)
+    return Chain((chain.members[0], Bracket("{}", items)), (Relation("in"),))
 
 
 def is_number_set(node: Node) -> bool:

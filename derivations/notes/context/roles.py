@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from derivations.notes.context import vocabulary
 from derivations.notes.context.clauses import EVERY, Clause
-from derivations.notes.context.descriptions import doubts
 from derivations.notes.context.facts import Doubt, Role
 from derivations.notes.context.names import head, is_constant, names_in, references
 from derivations.notes.context.passages import Passages
@@ -14,6 +13,7 @@ from derivations.notes.context.phrases import ZERO
 from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Scope
 from derivations.notes.context.sentences import CITATION, words_of
+from derivations.notes.context.suspicions import doubts
 from derivations.notes.formulas.tree import (
     Add,
     Big,
@@ -75,6 +75,7 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
             )
         )
         and not (derived and _is_solution(saying.body))
+        and not (":" in saying.opener and saying.cue == "assert")
         and not re.search(r"\bsolv\w+ for #\d+|^solving [^#]*inequality [^#]*(shows|gives|yields)", text)
     ):
         return "sought"

@@ -10,13 +10,15 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from types import UnionType
 
-from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Property
+from derivations.notes.context.facts import Definition, Doubt, Fact, Hypothesis, Kind, Opaque, Property
 from derivations.notes.context.names import names_in, plain_name, references, unbold
 from derivations.notes.documents.model import Position
 from derivations.notes.formulas.tree import Node
 
 #: How far back the history of one name is read, and how many facts one step may have.
 MAX_HISTORY, MAX_FACTS = 60, 60
+#: Properties that say what a symbol is, and put no bound on it.
+DESCRIPTIVE = ("role", "constant role", "real", "label", "unexplained", "any sort")
 
 
 @dataclass(eq=False)
@@ -45,6 +47,11 @@ class Entry:
     indexed: frozenset[str] = frozenset()
     #: The formula that it comes from, if it is an earlier step.
     chain: object = None
+    #: A definition that is only supposed, as in "suppose y = 2x", ends as a hypothesis does.
+    supposed: bool = False
+    #: How many entries came before it.
+    serial: int = 0
+    withdrawn: bool = False
 
 
 @dataclass(eq=False)
@@ -64,7 +71,7 @@ def mentioned(fact: Fact) -> tuple[str, ...]:
         case Kind():
             return names_in(*(size for size in fact.dimensions if size is not None))
         case Property():
-            return (*fact.names, *names_in(*fact.arguments))
+            return fact.names if fact.word in DESCRIPTIVE else (*fact.names, *names_in(*fact.arguments))
         case Hypothesis():
             found = names_in(fact.formula, *fact.ranges, subscripts=False)
             return tuple(name for name in found if name not in fact.every)
@@ -82,6 +89,59 @@ class Scope:
         self._ambient: list[Entry] = []
         self._ever_defined: set[str] = set()
         self._ever_indexed: set[str] = set()
+        self._opaque: dict[str, list[Entry]] = defaultdict(list)
+        self._count = 0
+        #: The entries before these numbers no longer serve proofs: all hypotheses, those on a name, and the
+        #: definitions that use a name.
+        self._retracted = 0
+        self._retracted_on: dict[str, int] = {}
+        self._redefined: dict[str, int] = {}
+        #: The entries since a case began.
+        self._case: list[Entry] | None = None
+
+    def retract(self, names: Iterable[str] | None = None) -> None:
+        """The hypotheses so far, on these names or on all, may have been taken back."""
+        if names is None:
+            self._retracted = self._count
+        self._retracted_on |= dict.fromkeys(names or (), self._count)
+
+    def undefine(self, name: str) -> None:
+        """The name may stand for something else from here on, so what was defined by it is in doubt too."""
+        for entry in self.about(name, Definition):
+            entry.withdrawn = True
+            self._redefined[name] = self._count
+
+    def begin_case(self, *, ending: bool) -> None:
+        """What is defined within a case does not serve the next."""
+        if ending:
+            self.end_case()
+        if self._case is None:
+            self._case = []
+
+    def end_case(self) -> None:
+        """All that was laid down since the case began ends with it."""
+        for entry in self._case or ():
+            entry.withdrawn = True
+        self._case = None
+
+    def _stands(self, entry: Entry) -> bool:
+        fact = entry.fact
+        if (
+            _is_sort(fact)
+            or isinstance(fact, Doubt)
+            or (isinstance(fact, Property) and fact.word in DESCRIPTIVE)
+        ):
+            return True
+        if entry.withdrawn:
+            return False
+        if isinstance(fact, Definition):
+            if any(self._redefined.get(name, 0) > entry.serial for name in mentioned(fact)):
+                return False
+            if not entry.supposed:
+                return True
+        return entry.serial >= max(
+            [self._retracted, *(self._retracted_on.get(name, 0) for name in fact.names)]
+        ) or any(entry in self._pinned.get(name, ()) for name in fact.names)
 
     def introduce(self, name: str, freshness: Freshness, frame: Frame, *, indexed: bool) -> None:
         self._history[name].append(_Introduction(freshness, frame, indexed, self.section))
@@ -89,10 +149,18 @@ class Scope:
             self._pinned.pop(name, None)
 
     def add(self, entry: Entry) -> None:
-        if not entry.fact.names:
+        entry.serial, self._count = self._count, self._count + 1
+        if isinstance(entry.fact, Opaque):
+            standing = [e for e in self._opaque[entry.fact.notation] if e.frame.alive]
+            self._opaque[entry.fact.notation] = standing + [entry] * all(
+                e.frame is not entry.frame for e in standing
+            )
+        elif not entry.fact.names:
             self._ambient = [*(e for e in self._ambient[-MAX_HISTORY:] if e.frame.alive), entry]
         if isinstance(entry.fact, Definition):
             self._ever_defined.add(entry.fact.name)
+        if self._case is not None and not self.in_comment:
+            self._case.append(entry)
         self._ever_indexed |= entry.indexed
         for name in entry.fact.names:
             self._history[name].append(entry)
@@ -120,7 +188,7 @@ class Scope:
                     continue
                 if entry.frame.alive:
                     defined.add(form)
-            found[entry] = entry.frame.alive and "unsure" not in effects
+            found[entry] = entry.frame.alive and "unsure" not in effects and self._stands(entry)
         # What a comment assumes outlasts any introduction, though no proof may then rely on it.
         for entry in reversed(self._pinned.get(name, ())):
             replaced = isinstance(entry.fact, Kind) or (isinstance(entry.fact, Definition) and defined)
@@ -149,7 +217,7 @@ class Scope:
             return ""
         if alike and (cut.freshness == Freshness.NEW or (lasting and entry.section < cut.section)):
             return "hidden"
-        return "" if isinstance(entry.fact, Kind) or (lasting and not alike) else "unsure"
+        return "" if _is_sort(entry.fact) or (lasting and not alike) else "unsure"
 
     def facts(self, name: str, sorts: type[Fact] | UnionType = Fact) -> list[Fact]:
         return [entry.fact for entry, sure in self.about(name, sorts).items() if sure]
@@ -181,7 +249,8 @@ class Scope:
         """All that bears on the names, directly or through other facts. Links of the same chain do not."""
         queue = list(dict.fromkeys(names))
         views = {name: self.about(name) for name in queue}
-        found = {entry: entry.fact for entry in self._ambient if entry.frame.alive}
+        ambient = (*(entry for own in self._opaque.values() for entry in own), *self._ambient)
+        found = {entry: entry.fact for entry in ambient if entry.frame.alive}
         for name in queue:
             for entry in views[name]:
                 if entry in found or entry.chain in chains:
@@ -208,6 +277,11 @@ class Scope:
         if not sure:
             return Doubt(names=fact.names, text=f"{fact.text}, which may no longer hold")
         return replace(fact, distant=True) if entry.section < self.section - 1 else fact
+
+
+def _is_sort(fact: Fact) -> bool:
+    """That a number is whole is a hypothesis like any other."""
+    return isinstance(fact, Kind) and fact.sort != "integer"
 
 
 def _own(definition: Definition) -> tuple[str, ...]:

@@ -57,6 +57,20 @@ def words_of(text: str) -> list[str]:
     return [piece.lower().replace("’", "'") for piece in _pieces(text) if piece != PARAGRAPH]
 
 
+def quote(tokens: Iterable[Token]) -> str:
+    """The words with their inline formulas, cut short, for a message."""
+    shown = [
+        token
+        if isinstance(token, str)
+        else "…"
+        if token.source.display
+        else f"${token.source.latex.strip()}$"
+        for token in tokens
+    ]
+    text = re.sub(r" ([.,;:?!)])", r"\1", " ".join(" ".join(shown).split())).rstrip(".,;: …")
+    return text if len(text) <= 100 else text[:99] + "…"
+
+
 def tokens_of(content: Iterable[model.Prose | model.Formula]) -> tuple[Token, ...]:
     parts = (words_of(item.text) if isinstance(item, model.Prose) else [parse(item)] for item in content)
     return tuple(token for part in parts for token in part)

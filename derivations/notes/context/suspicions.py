@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derivations.notes.context import phrases, vocabulary
 from derivations.notes.context.clauses import Clause, is_simple
-from derivations.notes.context.descriptions import Reader, doubts, loaded, subjects
+from derivations.notes.context.descriptions import subjects
 from derivations.notes.context.facts import Doubt
 from derivations.notes.context.ledger import Ledger
 from derivations.notes.context.names import names_in
@@ -53,6 +53,10 @@ _GROUNDS = re.compile(
     r"|therefore)\b"
     r"|\b(by|from|using|thanks|owing|due|because|since|as|under|for|in)\b[^,#]*,"
 )
+_EQUALS_ONE = re.compile(
+    r"\b(length|norm|variance|sums?|up|trace|mass|magnitude|modulus|size|value|equals?|most|least|than"
+    r"|below|above)( (to|of|is|equal|equals|exactly))* (one|1|unity)\b(?! (of|can|has|gets))"
+)
 _SPEAKERS = vocabulary.word_set("we us let's we'll can will are is be all")
 _ANNOUNCES = re.compile(r"\b(show|shows|prove|proves|see|check|verify|why|how|whether)\b")
 
@@ -69,20 +73,41 @@ def letters_in(latex: str) -> tuple[str, ...]:
     return tuple(sorted(plain | {f"{style} {name}" for style in styles for name in plain if len(name) < 8}))
 
 
+def loaded(clause: Clause) -> list[str]:
+    """The words that may state a hypothesis and that nothing has explained."""
+    text = " ".join("~" if k in clause.explained else word for k, word in enumerate(clause.spoken))
+    text = _EQUALS_ONE.sub("normalised", text)
+    text = phrases.IDIOMS.sub("~", text.replace("convex comb", "constraint").replace("binary log", "base"))
+    return [word for word in text.split() if word != "~" and vocabulary.is_loaded(word)]
+
+
+def doubts(words: list[str], names: tuple[str, ...], text: str, otherwise: str = "") -> Iterator[Doubt]:
+    """One doubt for each topic of the loaded words."""
+    topics = (
+        next(
+            ((topic, unless) for pattern, topic, unless in phrases.TOPICS if pattern.fullmatch(word)),
+            (otherwise, ""),
+        )
+        for word in words
+    )
+    for topic, unless in dict.fromkeys(topics):
+        yield Doubt(names=names, text=text, topic=topic, unless=unless, verbal=True)
+
+
 class Suspicions:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._passages = ledger, ledger.passages
         #: The symbols of the last clause, which a pronoun may stand for.
         self._named: tuple[str, ...] = ()
 
-    def read(self, clause: Clause, reader: Reader, frame: Frame, position: Position) -> None:
+    def read(self, clause: Clause, frame: Frame, position: Position) -> None:
         inline = [math for _, math in clause.formulas if not math.source.display]
         names = tuple(sorted({subject.name for math in inline for subject in subjects(math)}))
         names = names or names_in(*(math.tree for math in inline), subscripts=False)
         if vocabulary.is_foreign(clause.spoken):
             found = [(Doubt(names=(), text=clause.quoted, topic="base"), self._passages.declared)]
         else:
-            found = [*self._loaded(clause, reader, names, frame), *self._hints(clause, reader, frame)]
+            found = [*self._loaded(clause, names, frame), *self._hints(clause, frame)]
         if _PRONOUN.match(clause.text) and self._named:
             found.append((Doubt(names=self._named, text=clause.quoted, verbal=True), self._passages.declared))
         self._named = names if len(inline) == len(clause.formulas) else ()
@@ -92,12 +117,10 @@ class Suspicions:
             for doubt in self._unread(math, claimed=clause.cue(place) in ("assert", "neutral")):
                 self._ledger.enter(doubt, self._passages.paragraph, math.source.position, math)
 
-    def _loaded(
-        self, clause: Clause, reader: Reader, names: tuple[str, ...], frame: Frame
-    ) -> Iterator[tuple[Doubt, Frame]]:
+    def _loaded(self, clause: Clause, names: tuple[str, ...], frame: Frame) -> Iterator[tuple[Doubt, Frame]]:
         """Words such as "orthogonal" that no phrase has explained, and assumptions that name no symbol."""
         words, text, passages = clause.spoken, clause.quoted, self._passages
-        found, claims = loaded(words, reader.explained), _claims(clause)
+        found, claims = loaded(clause), _claims(clause)
         assuming = not vocabulary.ASSUMING.isdisjoint(words)
         if assuming and not clause.formulas:
             lasting = not {"throughout", "always", "henceforth", "convention"}.isdisjoint(words)
@@ -119,10 +142,10 @@ class Suspicions:
             else:
                 yield replace(doubt, topic=doubt.topic or "undeclared"), passages.paragraph
 
-    def _hints(self, clause: Clause, reader: Reader, frame: Frame) -> Iterator[tuple[Doubt, Frame]]:
+    def _hints(self, clause: Clause, frame: Frame) -> Iterator[tuple[Doubt, Frame]]:
         """Conditions and reasons in words, and words that the reader does not know."""
         doubt, paragraph = Doubt(names=(), text=clause.quoted), self._passages.paragraph
-        words = [word for k, word in enumerate(clause.spoken) if k not in reader.explained]
+        words = [word for k, word in enumerate(clause.spoken) if k not in clause.explained]
         text, claims = " ".join(words), _claims(clause)
         home = frame if clause.formulas else paragraph
         strange, remark = _is_strange(text), _states(clause) and not clause.formulas

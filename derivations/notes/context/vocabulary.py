@@ -15,14 +15,10 @@ PREPOSITIONS = word_set(
     """of for in on at to with from by over under between among across along into onto per about after
     before during through within without against around than via as"""
 )
-COPULAS = word_set(
-    """be is are being denote denotes represent represents stands has have having takes take taking"""
-)
-
 GRAMMAR = (
     DETERMINERS
     | PREPOSITIONS
-    | COPULAS
+    | word_set("be is are being denote denotes represent represents stands has have having takes take taking")
     | word_set(
         """and or but so then thus hence therefore we us you it they one that which who whose what how why
     there here now also too again just simply only still already always if when where while since
@@ -142,15 +138,6 @@ _LOADED = re.compile(
     |exceeds|greater|smaller|larger|bigger|never|bounded|equally|identical|identically|contradiction
     |field|ring|semiring|tropical|parallel|opposite|tight|attained|achieved|attains|achieves|median|wrongly""",
     re.VERBOSE,
-)
-#: In a description these tie a symbol to others: "its mean", "the gradient". Elsewhere they are harmless.
-DERIVED = word_set(
-    """mean average sum product difference ratio quotient derivative gradient subgradient hessian
-    jacobian norm length distance maximum minimum max min supremum infimum inverse transpose root
-    square logarithm log expectation expected limit bound upper lower residual total centroid centre
-    center midpoint complement remainder trace determinant rank covariance gram laplacian density
-    distribution copy same equal its their corresponding resulting iterate estimate estimator kernel
-    entropy divergence sigmoid softmax relu linear affine quadratic even next new updated result angle"""
 )
 #: A sentence with one of these may lay down a hypothesis without naming a symbol.
 SUPPOSING = word_set(
@@ -278,12 +265,8 @@ def is_plain(word: str) -> bool:
     return not is_loaded(word) and not _stems(word).isdisjoint(PLAIN)
 
 
-def is_derived(word: str) -> bool:
-    return word in DERIVED or word.removesuffix("s") in DERIVED
-
-
 def is_foreign(words: list[str]) -> bool:
     """Whether too few of the words are known for the reader to tell what they say."""
     spoken = [word for word in words if word.isalpha() and (len(word) > 1 or not word.isascii())]
-    known = sum(word in GRAMMAR or is_plain(word) or is_loaded(word) or is_derived(word) for word in spoken)
+    known = sum(word in GRAMMAR or is_plain(word) or is_loaded(word) for word in spoken)
     return 2 * known < len(spoken)

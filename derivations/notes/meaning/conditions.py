@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from derivations.notes.context.declarations import COMPARISONS
-from derivations.notes.context.names import is_number_set, listed
+from derivations.notes.context.names import is_number_set, listed, names_in
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, compare, either, mapped, zipped
-from derivations.notes.meaning.workspace import Env
-from derivations.terms import ONE, TRUE, Term, apply, negate
+from derivations.notes.meaning.workspace import AMBIENT, Env
+from derivations.terms import ONE, TRUE, Term, apply, conjuncts, negate, var
 
 if TYPE_CHECKING:
     from derivations.notes.meaning.translator import Translator
@@ -83,6 +84,47 @@ def whole_range(tr: Translator, space: t.Node, env: Env) -> tuple[Term, Term] | 
             case t.Binary("range", first, last):
                 return tr.number(first, env), tr.number(last, env)
     return None
+
+
+def in_range(
+    tr: Translator, ranges: Iterable[t.Node], env: Env, binders: Iterable[tuple[Term, Term]]
+) -> Term:
+    """That the indices bound in `env` lie in their ranges, less what the sums around them say already."""
+    known = {part for _, where in binders for part in conjuncts(where)}
+    needed = []
+    for own in ranges:
+        names = [name for name in names_in(own) if name in env.bound]
+        if names and all(_runs_freely(tr, env.bound[name], name) for name in names):
+            continue
+        space = own.members[-1] if isinstance(own, t.Chain) and own.relations[0].kind == "in" else None
+        endless = isinstance(space, t.Bracket) and space.items[-1:] == (t.Mark("infinity"),)
+        if isinstance(own, t.Chain) and isinstance(space, t.Bracket) and space.shape == "{}" and endless:
+            if whole_range(tr, t.Listing((*space.items[:-1], space.items[0])), env) is None:
+                raise Unsupported("an index that skips values")
+            own = t.Chain((own.members[0], space.items[0]), (t.Relation("ge"),))
+        elif space is not None and (limits := whole_range(tr, space, env)) is not None:
+            tr.size(limits[1])
+        with tr.as_limit():
+            needed += conjuncts(formula(tr, own, env))
+    ambient = {compare("le", v, var(AMBIENT)) for v, _ in binders} & known
+    return both(
+        part
+        for part in needed
+        if part not in known
+        and not (part.op == "le" and compare("le", part.args[0], var(AMBIENT)) in ambient)
+    )
+
+
+def _runs_freely(tr: Translator, index: object, letter: str) -> bool:
+    """A step about x_i, with no more said of i, is about the members that were declared."""
+    return (
+        isinstance(index, Term)
+        and index.op == "var"
+        and index.name in ("i", "j", letter)
+        and index.name not in tr.counters
+        and not any(index.name in h.names for h in tr.setting.hypotheses if h.firm and not h.every)
+        and not tr.setting.has(index.name, "every", "quantified", firmly=True)
+    )
 
 
 def _follows(first: t.Node, second: t.Node) -> bool:

@@ -210,27 +210,33 @@ def _instances(tr: Translator, hypothesis: Hypothesis) -> Iterator[Term]:
     if others:
         yield _for_all(tr, hypothesis, list(hypothesis.every), Env())
         return
-    yield tr.formula(formula, Env())
+    if not hypothesis.ranges and not hypothesis.every:
+        yield tr.formula(formula, Env())
     pattern = next((n for n in indexed if sorted(plain_name(s) or "" for s in n.subscripts) == letters), None)
-    pinned = any(
-        name not in hypothesis.every and (letter(name) not in "ij" or tr.setting.has(name, "fixed"))
-        for name in letters
+    # With no quantifier, a bound on x_i is one on the family only where the step itself runs over i.
+    running = {name for p in tr.setting.parts if isinstance(p, t.Big) for name in names_in(*p.variables)}
+    pinned = hypothesis.pinned or any(
+        name not in hypothesis.every and (letter(name) not in "ij" or name not in running) for name in letters
     )
-    if pattern is not None and not pinned and not hypothesis.ranges[len(letters) :]:
+    if hypothesis.ranges or hypothesis.every:
+        yield _in_range(tr, hypothesis, Env({name: var(name) for name in letters}), ())
+    if pattern is not None and not (pinned and not hypothesis.ranges):
         yield from _at_each_use(tr, hypothesis, pattern)
+
+
+def _in_range(
+    tr: Translator, hypothesis: Hypothesis, env: Env, binders: tuple[tuple[Term, Term], ...]
+) -> Term:
+    where = conditions.in_range(tr, hypothesis.ranges, env, binders)
+    body = tr.formula(hypothesis.formula, env)
+    return body if where is TRUE else apply("or", negate(where), body)
 
 
 def _at_each_use(tr: Translator, hypothesis: Hypothesis, pattern: Reference) -> Iterator[Term]:
     letters = [plain_name(subscript) or "" for subscript in pattern.subscripts]
 
-    def holds(at: tuple[Term, ...]) -> Term:
-        env = Env(dict(zip(letters, at, strict=True)))
-        narrow = [
-            r for r in hypothesis.ranges if isinstance(r, t.Chain) and r.relations[0].kind not in ("in", "eq")
-        ]
-        where = both(tr.formula(r, env) for r in narrow)
-        body = tr.formula(hypothesis.formula, env)
-        return body if where is TRUE else apply("or", negate(where), body)
+    def holds(at: tuple[Term, ...], binders: tuple[tuple[Term, Term], ...]) -> Term:
+        return _in_range(tr, hypothesis, Env(dict(zip(letters, at, strict=True))), binders)
 
     if (
         tr.shapes.ranks.get((pattern.name, 0)) == len(letters)
@@ -238,13 +244,14 @@ def _at_each_use(tr: Translator, hypothesis: Hypothesis, pattern: Reference) -> 
     ):
         whole_value = symbols.evaluate(tr, Reference(pattern.name), Env())
         if isinstance(whole_value, Tensor):
-            yield conditions.everywhere(tr, Tensor(whole_value.shape, lambda *at: holds(at)))
+            entries = Tensor(whole_value.shape, lambda *at: holds(at, tuple(tr.binders)))
+            yield conditions.everywhere(tr, entries)
         return
     for indices, binders in dict.fromkeys(
         (use.indices, use.binders) for use in tr.uses[:200] if use.name == pattern.name
     ):
         if len(indices) == len(letters):
-            yield tr.closed(holds(indices), binders)
+            yield tr.closed(holds(indices, binders), binders)
 
 
 def _for_all(tr: Translator, hypothesis: Hypothesis, names: list[str], env: Env) -> Term:

@@ -1,7 +1,9 @@
 """What words such as "symmetric" and "centred" say, as formulas about the values a symbol takes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 
 from derivations.notes.context.facts import Doubt, Fact, Kind, Property
@@ -22,6 +24,7 @@ from derivations.notes.meaning.values import (
     compare,
     delta,
     determinant,
+    either,
     mapped,
     scalar,
     transposed,
@@ -29,14 +32,15 @@ from derivations.notes.meaning.values import (
     zipped,
 )
 from derivations.notes.meaning.workspace import Env, Use
-from derivations.terms import ONE, ZERO, Term, apply, call, eq, lift, ne, negate, rvar
+from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, eq, index_range, lift, ne, negate, rvar
 from derivations.terms.properties import PROPERTIES
 
 #: These say nothing that a formula must repeat.
 _SILENT = word_set(
-    """real role derived arbitrary every constant random independent identical uncorrelated bounded
+    """real role unexplained arbitrary every constant random independent identical uncorrelated bounded
     member shaped square label partial event fixed quantified"""
-) | {"vector valued"}
+) | {"vector valued", "constant role", "any sort"}
+_OF_ENTRIES = ("each", "centred", "rademacher", "standard normal")
 _KERNEL_NAMES = {"increasing": "nondecreasing", "decreasing": "nonincreasing"}
 _HALF = lift(Fraction(1, 2))
 
@@ -52,15 +56,13 @@ def facts_on(tr: Translator, use: Use) -> Iterator[Fact]:
         )
         fits = (
             fact.indices == len(use.indices)
-            or (entries and fact.word == "each")
+            or (entries and fact.word in _OF_ENTRIES)
             or (whole_family and fact.word != "posterior")
         )
-        if (
-            fact.word not in _SILENT
-            and (tr.concrete or (fact.firm and fits))
-            and (fits or not isinstance(use.value, Tensor) or fact.word == "each")
-        ):
-            yield fact
+        if fact.word not in _SILENT and (tr.concrete or (fact.firm and fits)):
+            of_another = isinstance(use.value, Tensor) and not fits and fact.word != "each"
+            if not of_another or fact.indices > len(use.indices):
+                yield replace(fact, word="unusable") if of_another else fact
     kind = tr.setting.kinds.get((use.name, len(use.indices)))
     if kind is not None and kind.sort == "integer" and (kind.firm or tr.concrete):
         yield kind
@@ -96,7 +98,7 @@ def _is_label(tr: Translator, use: Use) -> bool:
         for p in ps
     ):
         return True
-    if use.name != "y" and not setting.has(use.name, "label"):
+    if (use.name != "y" and not setting.has(use.name, "label")) or setting.has(use.name, "unexplained"):
         return False
     if setting.is_known(use.name) or not isinstance(use.value, Term):
         return False
@@ -119,7 +121,22 @@ def formulas(tr: Translator, fact: Fact, use: Use, laws: dict[Term, Law]) -> Ite
     else:
         assert isinstance(fact, Property)
         found = list(_formulas(tr, fact, use, laws))
+        if fact.ranges and not tr.concrete:
+            where = _in_range(tr, fact, use)
+            found = [either((negate(where), formula)) for formula in found] if where is not TRUE else found
     yield from (tr.closed(formula, use.binders) for formula in found)
+
+
+def _in_range(tr: Translator, fact: Property, use: Use) -> Term:
+    """That this member of a family, with all its entries, is among those that have the property."""
+    shape = use.value.shape if isinstance(use.value, Tensor) else ()
+    sizes = shape[: max(0, len(fact.letters) - len(use.indices))]
+    entries = tuple((k := tr.fresh("i"), index_range(k, ONE, tr.size(size))) for size in sizes)
+    at = (*use.indices, *(k for k, _ in entries))
+    if len(at) != len(fact.letters):
+        raise Unsupported("a property of some members")
+    env = Env(dict(zip(fact.letters, at, strict=True)))
+    return tr.closed(conditions.in_range(tr, fact.ranges, env, (*use.binders, *entries)), entries)
 
 
 def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -> Iterator[Term]:
@@ -130,11 +147,13 @@ def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -
         return conditions.everywhere(tr, values)
 
     def argument(word: str = word) -> Term:
-        source = tr.setting.has(use.name, word)
+        source = fact if fact.word == word else tr.setting.has(use.name, word, firmly=not tr.concrete)
         if source is None:
             raise Unsupported("a distribution whose parameters are not given")
         return tr.number(source.arguments[0], env)
 
+    if word in ("unit", "lipschitz", "smooth", "strongly convex") and "norm" in tr.setting.opaque:
+        raise Unsupported("a property that depends on the norm")
     if word == "each":
         yield each(mapped(lambda x: tr.formula(fact.arguments[0], env.binding(SLOT.kind, x)), value))
     elif word == "nonzero":
@@ -176,7 +195,7 @@ def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -
             elif word == "standard normal":
                 law = Law("gaussian", (ZERO, ONE))
             else:
-                has = tr.setting.has
+                has = partial(tr.setting.has, firmly=not tr.concrete)
                 spread = (
                     argument("deviation") ** 2
                     if has(use.name, "deviation")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from derivations.notes.context.facts import Definition, Hypothesis, Kind, Property, Question
+from derivations.notes.context.facts import Definition, Hypothesis, Kind, Opaque, Property, Question
 from derivations.notes.context.names import (
     head,
     letter,
@@ -14,6 +14,7 @@ from derivations.notes.context.names import (
     references,
     split_power,
 )
+from derivations.notes.context.scope import DESCRIPTIVE
 from derivations.notes.formulas.tree import (
     Big,
     Bracket,
@@ -58,6 +59,7 @@ class Setting:
                 )
                 if finer or (known.sort == "set" and fact.firm):
                     self.kinds[fact.name, fact.indices] = fact
+        self.opaque = {fact.notation: fact for fact in question.facts if isinstance(fact, Opaque)}
         self.sides = (question.left, question.right)
         bodies = [d.body for name in self.unfolded(*self.sides) for d in self.definitions.get(name, ())]
         #: The step, with the definitions that it uses.
@@ -196,7 +198,10 @@ class Setting:
         }
         limits = {name for p in self.parts if isinstance(p, Big) and p.upper for name in names_in(p.upper)}
         moments = (
-            p for own in self.properties.values() for p in own if p.word not in ("member", "posterior")
+            p
+            for own in self.properties.values()
+            for p in own
+            if p.word not in ("member", "posterior", *DESCRIPTIVE)
         )
         ranged |= {name for moment in moments for name in names_in(*moment.arguments)}
         constant = outside | indices | ranged | limits | {"e", "pi"}
@@ -214,6 +219,19 @@ class Setting:
 
     def is_random(self, name: str) -> bool:
         return self.has(name, "random") is not None or name in self.guessed_random
+
+    @cached_property
+    def may_be_complex(self) -> bool:
+        """Whether i stands as a factor, with nothing to say that it is an index or a real number."""
+        factors = (f for p in self.parts if isinstance(p, Run) for f in p.factors)
+        powers = (p.base for p in self.parts if isinstance(p, Script) and p.sup is not None)
+        indices = (name for node in self.own for _, own in references(node) for name in names_in(*own))
+        return (
+            any(isinstance(node, Symbol) and node.name == "i" for node in (*factors, *powers))
+            and "i" in self.unfolded(*self.sides)
+            and "i" not in indices
+            and not any("i" in fact.names for fact in self.question.facts)
+        )
 
     def is_indexed(self, name: str) -> bool:
         return any(found.name == name and found.subscripts for node in self.own for found in references(node))

@@ -75,7 +75,7 @@ def _standing(
     if arguments is not None:
         return None
     if (
-        setting.has(name, "identity")
+        setting.has(name, "identity", firmly=not tr.concrete)
         or (name in ("I", "bold I", "bb I") and not setting.is_known(name) and not setting.is_random(name))
     ) and (len(subscripts) == 2 or name not in ("I",) or any(tr.shapes.ranks.values())):
         identity = Tensor((None, None), delta)
@@ -160,9 +160,8 @@ def _unknown(
         else:
             found = _atom(tr, label + (f"~{tag}" if tag else ""), indices, values, shape, at, random=random)
         tr.owners[found] = name
-        if rank is None or (
-            (name, len(subscripts)) in setting.kinds and not setting.kinds[name, len(subscripts)].firm
-        ):
+        kind = setting.kinds.get((name, len(subscripts)))
+        if rank is None or (kind is not None and not kind.firm and kind.sort != "integer"):
             tr.vague[found] = own
         return found
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cached_property, reduce
 
 from derivations.notes.context.names import Reference, indices, letter, names_in, plain_name, split_power
+from derivations.notes.context.notation import notation_of
 from derivations.notes.formulas import show
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning import analysis, binders, chance, conditions, functions, symbols
@@ -37,6 +39,8 @@ class Translator(Workspace):
         self._noting: set[str] | None = self.met
         #: A number was written with a decimal point, and so may be rounded.
         self.rounded = False
+        #: Other values for such numbers.
+        self.adjusted: dict[t.Node, Fraction] = {}
 
     @cached_property
     def ambient(self) -> t.Node | None:
@@ -136,10 +140,12 @@ class Translator(Workspace):
 
     def value(self, node: t.Node, env: Env) -> Value:
         self.spend()
+        if (redefinition := self.setting.opaque.get(notation_of(node) or "")) is not None:
+            return self.opaque(node, env, f"notation that the text may redefine ({redefinition.text})")
         match node:
             case t.Number(number, decimal):
                 self.rounded |= decimal
-                return lift(number)
+                return lift(self.adjusted.get(node, number))
             case t.Mark("slot") if isinstance(slot := env.bound.get("slot"), Term):
                 return slot
             case t.Symbol() | t.Script():

@@ -16,6 +16,7 @@ from derivations.notes.context.names import (
 )
 from derivations.notes.context.names import references as references_in
 from derivations.notes.formulas.tree import Node, Number, Symbol
+from derivations.notes.meaning import conditions
 from derivations.notes.meaning.subscripts import (
     index_value,
     is_index,
@@ -141,6 +142,8 @@ def _body_of(tr: Translator, definition: Definition, env: Env) -> Value:
         tr.unsure.append(f"{definition.text} may no longer hold")
     for condition in definition.conditions:
         tr.guard(tr.formula(condition, inner))
+    if definition.ranges and not tr.concrete:
+        tr.guard(conditions.in_range(tr, definition.ranges, inner, tuple(tr.binders)))
     return tr.value(definition.body, inner)
 
 

@@ -123,8 +123,18 @@ def objections(found: Translation) -> Iterator[str]:
     if question.relation == "ne":
         yield "an inequation may mean that the sides can differ"
     yield from _doubts(found, in_words=False)
-    yield from _unused(found, equations=True)
+    yield from _unused(found)
     yield from tr.unsure
+    if tr.setting.may_be_complex:
+        yield "i may be the imaginary unit"
+    drawn = [name for x, name in tr.owners.items() if x.op == "rvar" and tr.setting.has(name, "member")]
+    if len(drawn) > 1 and all(tr.setting.has(name, "random") for name in drawn):
+        yield f"{drawn[0]} may have the same law as another variable"
+    for name in sorted(tr.setting.drawn & set(tr.owners.values())):
+        if letter(name) in ("sigma", "epsilon", "xi") and not any(
+            tr.owners.get(x) == name for x in found.laws
+        ):
+            yield f"{name} may have a law that goes without saying"
     for name in sorted(found.names[0] ^ found.names[1]):
         if tr.setting.sort(name) == "set" and sum(size.startswith("|") for size in tr.sizes or ()) > 1:
             yield f"{name} may be related to another set"
@@ -140,19 +150,16 @@ def reservations(found: Translation) -> Iterator[str]:
     """Each sign of a hypothesis that is unsaid, or was not understood. A telling slip outweighs them."""
     yield from _about_symbols(found)
     yield from _doubts(found, in_words=True)
-    yield from _unused(found, equations=False)
 
 
 def is_worded(found: Translation) -> bool:
-    """Whether some words, or some hypothesis, may give a sharper bound than the one that is known."""
-    return next(chain(_doubts(found, in_words=True), _unused(found, equations=False)), None) is not None
+    """Whether some words may give a sharper bound than the one that is known."""
+    return next(_doubts(found, in_words=True), None) is not None
 
 
-def _unused(found: Translation, *, equations: bool) -> Iterator[str]:
+def _unused(found: Translation) -> Iterator[str]:
     for fact in found.left_out:
-        formula = fact.formula if isinstance(fact, Hypothesis) else None
-        equates = formula is not None and any(getattr(p, "kind", "") == "eq" for p in t.walk(formula))
-        if equates == equations and not (isinstance(fact, Hypothesis) and fact.claimed):
+        if not (isinstance(fact, Hypothesis) and fact.claimed):
             yield f"this could not be used: {fact.text}"
 
 
@@ -208,7 +215,7 @@ def _named(found: Translation) -> str | None:
             if formula.free == {var(name)} and formula.args[:1] == (var(name),)
         }
         known = setting.sort(name) == "integer" or bounds >= {"l", "g"}
-        if not free and (name in remarked or (setting.has(name, "role", "derived") and not known)):
+        if not free and (name in remarked or (setting.has(name, "role") and not known)):
             return f"{name} may have a range that goes without saying"
     return None
 
@@ -274,7 +281,7 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
     tr = found.translator
     setting = tr.setting
     touched = tr.met | tr.limits | tr.distributions | set(tr.sizes or ())
-    if not doubt.verbal:
+    if not doubt.verbal and doubt.topic != "described":
         touched |= {fact.name for fact in tr.used if isinstance(fact, Definition)} | {"e"}
     if doubt.names and touched.isdisjoint(doubt.names):
         return False
@@ -286,6 +293,8 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
     match doubt.topic:
         case "function":
             return any(not setting.has(name, "arbitrary", "posterior") for name in tr.functions)
+        case "stated":  # "for all" leaves no room for a further condition
+            return not all(setting.has(name, "every", firmly=True) for name in tr.met)
         case "random":
             return bool(setting.statistics)
         case "array":
@@ -317,7 +326,7 @@ def _about_symbols(found: Translation) -> Iterator[str]:
         elif lopsided and not tied and not free:
             if (
                 name not in setting.drawn
-                and setting.has(name, "role", "derived", "member")
+                and setting.has(name, "role", "member")
                 and (inequality or left.isdisjoint(right))
             ):
                 yield f"{name} may depend on the other symbols"
@@ -328,12 +337,6 @@ def _about_symbols(found: Translation) -> Iterator[str]:
         special = "*" in name or "^" in name.rstrip("^") or name.startswith("bar ") or "_" in name
         if not free and not tied and (special or (name in loose and " " in name.removeprefix("bold "))):
             yield f"{name} may be a particular value"
-        if (
-            setting.has(name, "derived")
-            and not free
-            and (lopsided or not _is_ranged(found, name) or _aggregates(found))
-        ):
-            yield f"{name} may depend on the other symbols"
         if name in loose and (name in tr.functions or tr.shapes.of(name, 0) == 2 or name.startswith("cal ")):
             yield f"nothing says what {name} is"
         if (

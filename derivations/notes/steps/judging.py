@@ -43,7 +43,7 @@ def _on_its_own(question: Question) -> tuple[Judgement, Failure | None]:
     shapes = Shapes(setting)
     instances = Instances(setting, shapes)
     failure = refute(instances, thorough=False, most=4)
-    if failure is not None:
+    if failure is not None and not failure.translation.left_out:
         return Judgement("unknown"), failure
     first = next(iter(instances), None)
     clear = first is not None and caution.is_clear(first)
@@ -53,8 +53,10 @@ def _on_its_own(question: Question) -> tuple[Judgement, Failure | None]:
         judgement = Judgement("unknown" if first else "skipped", str(fault))
     else:
         judgement = _proof(found, WORK if clear else BRIEF_WORK if first is None else WORK // 4)
-    if judgement.verdict == "proved" or not clear:
+    if judgement.verdict == "proved":
         return judgement, None
+    if failure is not None or not clear:
+        return judgement, failure
     return judgement, refute(instances, thorough=False) or refute(instances, thorough=True, most=3)
 
 

@@ -6,15 +6,18 @@ from dataclasses import replace
 from derivations.kernel import Goal, Proof, RuleError, Theorem, obligations
 from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Doubt
-from derivations.notes.context.names import letter
+from derivations.notes.context.names import is_range, letter
+from derivations.notes.formulas.tree import Chain
 from derivations.notes.meaning.contractions import Contractions
 from derivations.notes.meaning.problems import Translation
 from derivations.notes.meaning.values import Unsupported, is_sum_of_squares
 from derivations.notes.steps.model import Judgement
-from derivations.notes.steps.showing import plainly, used_texts
+from derivations.notes.steps.presumptions import presumptions
+from derivations.notes.steps.showing import plainly, used_texts, without_marks
+from derivations.search.definedness import assumptions, find_defect
 from derivations.search.drafts import Stuck, arith
 from derivations.search.prover import Prover
-from derivations.terms import FALSE, Problem
+from derivations.terms import FALSE, Problem, Term
 
 MAX_SIZE = 1500
 _SIDE_WORK = 20
@@ -32,6 +35,8 @@ def obstacle(found: Translation) -> str | None:
             and (not fact.names or not tr.met.isdisjoint(fact.names))
         ):
             return f"its symbols may not be real numbers: {fact.text}"
+    if (reason := next(presumptions(found), None)) is not None:
+        return reason
     parts = list(found.claim.walk())
     if tr.setting.question.relation not in ("eq", "ne"):
         return None  # only numbers are ordered
@@ -85,9 +90,27 @@ def prove(found: Translation, work: float) -> Judgement | None:
             if main.hypotheses and _holds(main.showing(FALSE)):
                 return Judgement("unknown", "the hypotheses in scope contradict each other")
             theorem = Theorem(problem, proof, tuple(_side(goal) for goal in conditions))
-            assumes = tuple(dict.fromkeys(text for c in theorem.assumes if (text := plainly(c))))
+            if defect := find_defect(problem, theorem.assumes, whole_range=_with_stated_ranges(found)):
+                return Judgement("unknown", without_marks(defect.message))
+            assumes = tuple(dict.fromkeys(text for c in assumptions(theorem) if (text := plainly(c))))
             return Judgement("proved", hypotheses=used_texts(found), assumes=assumes, evidence=theorem)
     return None
+
+
+def _with_stated_ranges(found: Translation) -> set[Term]:
+    """The numbers for which the text gives a range, if only "all real numbers"."""
+    tr = found.translator
+    ranged = {
+        h.names[0]
+        for h in tr.setting.hypotheses
+        if h.firm and len(h.names) == 1 and isinstance(h.formula, Chain) and is_range(h.formula)
+    }
+    return {
+        term
+        for term, name in tr.owners.items()
+        if term.op in ("var", "rvar")
+        if name in ranged or tr.setting.has(name, "every", "real", "each", firmly=True)
+    }
 
 
 def _holds(goal: Goal) -> bool:

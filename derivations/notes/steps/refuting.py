@@ -2,17 +2,18 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import islice
 
 from derivations.kernel import Refutation, RuleError
 from derivations.notes.context.facts import Hypothesis
-from derivations.notes.formulas.tree import Add, Cases, Indicator, Node, Number
+from derivations.notes.formulas.tree import Cases, Indicator
 from derivations.notes.meaning.problems import Translation
+from derivations.notes.meaning.workspace import AMBIENT
 from derivations.notes.steps import caution
 from derivations.notes.steps.instances import Instances, counterexample
 from derivations.notes.steps.near_misses import is_slip
-from derivations.terms import Problem, Term, all_of, apply, conjuncts, lift
+from derivations.notes.steps.rounding import within_rounding
+from derivations.terms import Problem, Term, all_of, apply, conjuncts
 
 MAX_READINGS = 9
 
@@ -26,14 +27,6 @@ class Failure:
     objection: str | None
 
 
-def _last_place(sides: tuple[Node, Node]) -> Fraction:
-    """One unit in the last place of a side that is a lone number, such as 0.01 for 0.35."""
-    lone = [side.terms[0] if isinstance(side, Add) and len(side.terms) == 1 else side for side in sides]
-    units = (Fraction(1, 10**k) for k in range(1, 12))
-    values = [side.value for side in lone if isinstance(side, Number)]
-    return next((u for u in units if any(value % u == 0 for value in values)), Fraction(1, 100))
-
-
 def _to_refute(found: Translation) -> Term:
     """A little weaker than the claim, where a strict sign may be careless or a number may be rounded."""
     tr, links = found.translator, []
@@ -41,13 +34,8 @@ def _to_refute(found: Translation) -> Term:
         tr.setting.has(name, "every") for name in found.names[0] | found.names[1] if name not in tr.limits
     )
     for link in conjuncts(found.claim):
-        numbers = [p.value for p in link.walk() if p.op == "num" and p.value]
-        large = not link.free and any(n.numerator % 100 == 0 or n.denominator % 100 == 0 for n in numbers)
-        if link.op == "eq" and (tr.rounded or large):
-            a, b = link.args
-            link = apply("abs", a - b) <= (apply("abs", a) + apply("abs", b)) / 40 + lift(
-                _last_place(tr.setting.sides)
-            )
+        if link.op == "eq":
+            link = within_rounding(found, link)
         elif link.op in ("lt", "gt") and not exact:
             link = apply("le" if link.op == "lt" else "ge", *link.args)
         links.append(link)
@@ -66,6 +54,15 @@ def _distinct_indices(found: Translation) -> bool:
     return told or len(set(values)) == len(values) or tr.setting.has("j", "every") is not None
 
 
+def _lengths_agree(found: Translation) -> bool:
+    """A sum over the entries of a vector whose dimension is not named may well run over all of them."""
+    tr = found.translator
+    sizes = tr.sizes or {}
+    return AMBIENT not in sizes or all(
+        sizes.get(name, sizes[AMBIENT]) == sizes[AMBIENT] for name in tr.counters
+    )
+
+
 def _may_be_sufficient(found: Translation, problem: Problem) -> bool:
     """Whether the step gives one solution of an equation, or a condition that suffices for the aim."""
     claim = found.claim
@@ -79,7 +76,7 @@ def _may_be_sufficient(found: Translation, problem: Problem) -> bool:
 
 
 def _failure(found: Translation, *, thorough: bool) -> Failure | None:
-    if not _distinct_indices(found):
+    if not _distinct_indices(found) or not _lengths_agree(found):
         return None
     problem = replace(found.problem(), claim=_to_refute(found))
     refutation = counterexample(problem, thorough=thorough)

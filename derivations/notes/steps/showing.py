@@ -22,7 +22,12 @@ def plainly(condition: Term) -> str:
         return ""
     if any(part.op in ("finite", "sup", "inf", "exists") for part in condition.walk()):
         return "its expectations and suprema are finite"
-    return re.sub(r"#(\d+)|#(?=[a-z])", "", str(condition))
+    return without_marks(str(condition))
+
+
+def without_marks(text: str) -> str:
+    """The text without the marks that keep bound variables apart."""
+    return re.sub(r"#(\d+)|#(?=[a-z])", "", text)
 
 
 def used_texts(found: Translation) -> tuple[str, ...]:

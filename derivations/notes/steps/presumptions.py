@@ -1,0 +1,118 @@
+"""What a translation takes for granted, where the text has said something that may deny it.
+
+A symbol is translated as a real number that depends on nothing. Words about it that were not understood may
+make it random, a function of the other symbols, or no number at all.
+"""
+
+from collections.abc import Iterator
+
+from derivations.notes.context.facts import Hypothesis
+from derivations.notes.context.names import names_in, reference
+from derivations.notes.formulas import tree as t
+from derivations.notes.meaning.problems import Translation
+from derivations.notes.meaning.setting import Setting, drawn_by
+from derivations.terms import Term
+
+_RING = ("eq", "and", "add", "mul", "neg", "num", "var", "rvar", "call", "sum", "pow", "div", "E")
+
+
+def presumptions(found: Translation) -> Iterator[str]:
+    yield from _constancy(found)
+    yield from _sorts(found)
+    if found.translator.setting.may_be_complex:
+        yield "i may be the imaginary unit"
+    yield from _cases(found)
+
+
+def _is_free(setting: Setting, name: str) -> bool:
+    return setting.has(name, "every", "constant", firmly=True) is not None
+
+
+def _outside(setting: Setting) -> set[str]:
+    """The names that stand outside every expectation, and that nothing binds."""
+    inner = {
+        id(part)
+        for own in setting.statistics
+        for node in (*own.arguments, *own.under, *own.given)
+        for part in t.walk(node)
+    }
+    bound = {name for p in setting.parts if isinstance(p, t.Big) for name in names_in(*p.variables)}
+    parts = (part for side in setting.sides for part in t.walk(side) if id(part) not in inner)
+    return {named.name for part in parts if (named := reference(part))} - bound
+
+
+def _constancy(found: Translation) -> Iterator[str]:
+    tr = found.translator
+    setting = tr.setting
+    unexplained = {
+        n: p for n in sorted(tr.met) if (p := setting.has(n, "unexplained")) and not _is_free(setting, n)
+    }
+    for statistic in setting.statistics:
+        for name in setting.unfolded(*statistic.arguments, *statistic.given):
+            fixed = name in tr.met and name not in setting.drawn and not setting.is_random(name)
+            if not fixed or _is_free(setting, name) or name in tr.functions:
+                continue
+            if name in unexplained or (
+                setting.has(name, "role", "label") and not setting.has(name, "constant role")
+            ):
+                yield f"the text does not say whether {name} is random"
+        for name in sorted(_outside(setting).intersection(drawn_by(statistic))):
+            yield f"{name} stands outside the expectation over it"
+    for part in setting.parts:
+        if isinstance(part, t.Derivative | t.Gradient | t.Integral) or (
+            isinstance(part, t.Big) and part.kind == "lim"
+        ):
+            own = (
+                tr.varied.union(names_in(*part.variables))
+                if isinstance(part, t.Big | t.Derivative)
+                else tr.varied
+            )
+            for name in sorted(unexplained.keys() & set(setting.unfolded(part.body)) - own - tr.functions):
+                yield f"{name} may depend on the other symbols: {unexplained[name].text}"
+        elif isinstance(part, t.Big):
+            indices = set(names_in(*part.variables))
+            for name in sorted(unexplained.keys() & set(setting.unfolded(part.body))):
+                if not indices.isdisjoint(names_in(*unexplained[name].arguments)):
+                    yield f"{name} may depend on the index: {unexplained[name].text}"
+    for fact in setting.hypotheses:
+        ties = isinstance(fact.formula, t.Chain) and fact.formula.relations[0].kind == "eq" and not fact.every
+        if (
+            ties
+            and not tr.varied.isdisjoint(fact.names)
+            and len(setting.bare.intersection(fact.names, tr.met)) > 1
+        ):
+            yield f"the symbols of a derivative may depend on each other: {fact.text}"
+
+
+def _sorts(found: Translation) -> Iterator[str]:
+    """What holds in every ring holds whatever the symbols are."""
+    tr = found.translator
+    setting = tr.setting
+    unsorted = {
+        name: fact
+        for name in sorted(tr.met)
+        if (fact := setting.has(name, "any sort") or setting.opaque.get("numbers"))
+        if name not in tr.functions and not setting.has(name, "real", "each", firmly=True)
+        if (name, 0) not in tr.shapes.declared or setting.sort(name) not in (None, "scalar", "integer")
+    }
+
+    def held(term: Term) -> set[str]:
+        return {tr.owners.get(part, "") for part in term.walk()} & unsorted.keys()
+
+    for part in found.claim.walk() if unsorted else ():
+        factors = part.args if part.op == "mul" else part.args[:1] * 2 if part.op == "pow" else ()
+        commutes = sum(bool(held(factor)) for factor in factors) < 2 or len(held(part)) < 2
+        if (part.op not in _RING or not commutes) and (names := held(part)):
+            yield f"{min(names)} may not be a real number: {unsorted[min(names)].text}"
+
+
+def _cases(found: Translation) -> Iterator[str]:
+    """Hypotheses such as x >= 1 and x <= 1 belong to different cases."""
+    bounds = {
+        formula.args if formula.op == "le" else formula.args[::-1]: fact.text
+        for formula, fact in found.given
+        if isinstance(fact, Hypothesis) and formula.op in ("le", "ge")
+    }
+    for ends, text in bounds.items():
+        if bounds.get(ends[::-1], text) != text:
+            yield f"{text} and {bounds[ends[::-1]]} may belong to different cases"

@@ -1,0 +1,57 @@
+"""How far the sides of an equation may differ because its numbers are rounded."""
+
+from fractions import Fraction
+
+from derivations.notes.formulas.tree import Add, Node, Number, Quotient
+from derivations.notes.meaning.problems import Translation
+from derivations.notes.meaning.translator import Translator
+from derivations.notes.meaning.workspace import Env
+from derivations.terms import Term, apply, lift
+
+_HUNDRED = Number(Fraction(100))
+_PLACES = [Fraction(1, 10**k) for k in range(1, 16)]
+
+
+def _last_place(number: Number) -> Fraction:
+    """One unit in the last place, such as 0.01 for 0.35."""
+    return next((unit for unit in _PLACES if number.value % unit == 0), _PLACES[-1])
+
+
+def _lone(side: Node) -> Number | None:
+    own = side.terms[0] if isinstance(side, Add) and len(side.terms) == 1 else side
+    if isinstance(own, Quotient) and isinstance(own.top, Number) and own.bottom == _HUNDRED:
+        return Number(own.top.value / 100, decimal=True)  # a percentage
+    return own if isinstance(own, Number) else None
+
+
+def _difference(tr: Translator, moved: Number) -> list[Term]:
+    """Left side less right side, with one number raised by half a unit in its last place."""
+    other = Translator(tr.setting, tr.shapes, tr.sizes, tr.reading)
+    other.adjusted[moved] = moved.value + _last_place(moved) / 2
+    left, right = (other.entries(other.value(side, Env())) for side in tr.setting.sides)
+    return [a - b for a in left for b in right] if len(left) == len(right) == 1 else []
+
+
+def within_rounding(found: Translation, link: Term) -> Term:
+    """The equation, allowing for the digits that are shown. An operand with one digit is exact."""
+    tr, (a, b) = found.translator, link.args
+    gap = apply("abs", a - b)
+    results = [number for side in tr.setting.sides if (number := _lone(side))]
+    # A result may be cut off after its last digit, or rounded to a whole number.
+    cut = max((_last_place(number) for number in results if number.decimal), default=0)
+    if link.free or len(found.sides[0]) > 1:
+        slack = (apply("abs", a) + apply("abs", b)) / 40 + lift(cut or Fraction(1, 100))
+        return gap <= slack if tr.rounded else link
+    whole = any(not number.decimal and (tr.rounded or number.value >= 10) for number in results)
+    operands = {
+        part
+        for part in tr.setting.parts
+        if isinstance(part, Number) and part.decimal and part.value >= 10 * _last_place(part)
+    }
+    errors = [
+        apply("abs", moved - (a - b))
+        for number in sorted(operands - set(results), key=lambda number: number.value)
+        for moved in _difference(tr, number)
+    ]
+    slack = sum(errors, lift(cut or Fraction(whole, 2)))
+    return gap < slack if cut else gap <= slack if whole or errors else link
