@@ -139,7 +139,7 @@ def description(cursor: Cursor, *, before_symbol: bool) -> Description | None:
     start = cursor.at
     for rule in (_known, _name):
         cursor.at = start
-        determiner = cursor.token if cursor.take(_DETERMINER) else ""
+        determiner = cursor.tokens[start] if cursor.take(_DETERMINER) else ""
         found = Description(singular=determiner in ("a", "an"))
         if rule is _name and not determiner and not before_symbol:
             break
