@@ -40,7 +40,8 @@ def _formula(token: Token) -> Math:
 
 def described(declaration: Declaration, tokens: Sequence[Token]) -> Iterator[Fact]:
     math = _formula(tokens[declaration.place])
-    text = quote(tokens[declaration.span.start : declaration.span.stop])
+    spanned = tokens[declaration.span.start : declaration.span.stop]
+    text = quote(spanned)
     body = math.tree.statements[0].body
     defines = isinstance(body, Chain) and body.relations[0].kind in ("eq", "define", "equiv")
     # The newest fact comes first, and the word of independence must be that one.
@@ -53,13 +54,15 @@ def described(declaration: Declaration, tokens: Sequence[Token]) -> Iterator[Fac
                 bodies = (_formula(tokens[k]).tree.statements[0].body for k in places)
                 nodes = tuple(own.members[0] if isinstance(own, Chain) else own for own in bodies)
                 for fact in _facts(subject, phrase, nodes, text):
-                    if declaration.sure or not isinstance(fact, Kind):
+                    if isinstance(member, Bracket) and not isinstance(fact, Kind):
+                        yield replace(fact, firm=False)  # an independent pair need not have independent parts
+                    elif declaration.sure or not isinstance(fact, Kind):
                         yield from of_member(replace(fact, firm=fact.firm and declaration.sure), item, member)
             if declaration.name and not defines:
                 related = names_in(*(_formula(tokens[k]).tree for k in declaration.related), subscripts=False)
-                known = isinstance(body, Chain) or (
-                    not related and all(map(vocabulary.is_plain, declaration.name))
-                )
+                definite = not {"the", "its", "their", "our"}.isdisjoint(spanned)
+                plain = definite and not related and all(map(vocabulary.is_plain, declaration.name))
+                known = plain or isinstance(body, Chain)
                 yield from unexplained(
                     (subject.name,),
                     text,

@@ -1,10 +1,12 @@
 """Where a symbol is introduced anew, and how much of its past that cuts off."""
 
+from collections.abc import Iterable
+
 from derivations.notes.context import vocabulary
 from derivations.notes.context.clauses import Clause
 from derivations.notes.context.facts import Hypothesis, Property
 from derivations.notes.context.ledger import Ledger, subjects_of
-from derivations.notes.context.names import INDEX_LETTERS, head
+from derivations.notes.context.names import INDEX_LETTERS, head, names_in
 from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Frame, Freshness
 from derivations.notes.formulas import show
@@ -24,7 +26,14 @@ class Introductions:
             for d in clause.declarations
             if d.name or any(phrase.sort or phrase.words[:1] in _INTRODUCING for phrase, _ in d.phrases)
         }
+        singled = {
+            d.place - clause.start
+            for d in clause.declarations
+            if d.span.start < d.place and (d.singular or (d.name and not d.name[-1].endswith("s")))
+        }
         for saying in said:
+            if saying.place in singled and saying.cue != "every":  # "a weight w_i"
+                self._fix(names_in(*(k for own in subjects_of(saying.body) for k in own.subscripts)), saying)
             if saying.place not in arguments or isinstance(saying.body, Chain):
                 self._introduce(saying, clause, frame, described=saying.place in new and not saying.aside)
 
@@ -60,7 +69,7 @@ class Introductions:
             freshness = Freshness.RANGE
         if not kinds and not described and cue != "every":
             if cue == "let":
-                self._fix(saying)
+                self._fix(_unindexed(saying), saying)
             return
         for subject in subjects_of(body):
             counted = any(isinstance(index, Number) for index in subject.subscripts)
@@ -73,7 +82,7 @@ class Introductions:
                 fact = Property(names=(subject.name,), text="", name=subject.name, word="every")
                 self._ledger.enter(fact, home, saying.math.source.position)
         if cue != "every" and mood != "for" and not saying.aside:
-            self._fix(saying)
+            self._fix(_unindexed(saying), saying)
 
     def _supposes_afresh(self, name: str, clause: Clause) -> bool:
         """A new assumption on a symbol, after steps about it or a turn, may take the place of the old."""
@@ -82,12 +91,16 @@ class Introductions:
         worked = any(isinstance(e.fact, Hypothesis) and e.fact.claimed for e in self._scope.about(name))
         return worked or vocabulary.TURNING.match(clause.text) is not None
 
-    def _fix(self, saying: Saying) -> None:
+    def _fix(self, names: Iterable[str], saying: Saying) -> None:
         """An index that the text singles out does not run over its family."""
-        for name, subscripts, _ in subjects_of(saying.body):
-            if name in INDEX_LETTERS and not subscripts:
+        for name in names:
+            if name in INDEX_LETTERS:
                 fact = Property(names=(name,), text="", name=name, word="fixed")
                 self._ledger.enter(fact, self._passages.declared, saying.math.source.position)
+
+
+def _unindexed(saying: Saying) -> list[str]:
+    return [subject.name for subject in subjects_of(saying.body) if not subject.subscripts]
 
 
 def _is_space(body: Node) -> bool:

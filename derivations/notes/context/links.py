@@ -241,11 +241,9 @@ class _Walk:
             self.ledger.enter(doubt, self.passages.declared, saying.math.source.position)
         if not isinstance(chain, Chain) or saying.aside:
             return
-        if (
-            saying.cue == "where"
-            and not saying.is_simple
-            and not clause.reading.is_read(clause.start + saying.place)
-        ):
+        place, reading = clause.start + saying.place, clause.reading
+        unsure = saying.cue == "where" or (saying.cue == "local" and place in reading.claims)
+        if unsure and not (saying.is_simple or reading.is_read(place)):
             self._check(saying, chain, 0, "discussed", frame, clause)  # it may as well be a claim
         else:
             self._report(saying, chain, "supposed")

@@ -14,7 +14,7 @@ _ABBREVIATIONS = re.compile(
     r"|resp|cf|eqn?s?|figs?|thm|defn?|vs|al)\b\.?",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(r"\n\n|\d+(?:\.\d+)?|[^\W\d_]+(?:['’][^\W\d_]+)?|[.,;:?!()<>=≤≥≠∈±]")
+_TOKEN = re.compile(r"\n\n|\d+(?:\.\d+)?|[^\W\d_]+(?:['’][^\W\d_]+)?|[.,;:?!()/<>=≤≥≠∈±]")
 PARAGRAPH = "\n\n"
 CITATION = "[cite]"
 #: A word is cut short, and a sentence in two, at these lengths: reading either takes quadratic time.

@@ -103,9 +103,14 @@ class Shifts:
     def describe_unread(self, clause: Clause) -> None:
         beside = [math for _, math in clause.formulas if not math.source.display]
         for math in _unread(clause):
+            # Only what is said to be something can be said to be no number.
+            place = clause.tokens.index(math)
+            owner, verb = clause.reading.governing(clause.start + place), clause.spoken[place + 1 : place + 2]
+            said = owner is not None or verb in (["be"], ["is"], ["are"], ["as"], ["to"], ["denotes"])
+            plain = not said or (clause.is_plain and not {"be", "are"} & set(clause.spoken))
             ranged = any(isinstance(statement.body, Chain) for statement in math.tree.statements)
             for name, _, _ in subjects(math):
-                known = ranged or clause.is_plain or bool(self._scope.facts(name, Kind | Definition))
+                known = ranged or plain or bool(self._scope.facts(name, Kind | Definition))
                 for fact in unexplained((name,), clause.quoted, beside, sort_known=known):
                     self._ledger.enter(fact, self._passages.declared, math.source.position)
 

@@ -61,6 +61,12 @@ def _counts(saying: Saying) -> bool:
 
 def _is_plain(saying: Saying) -> bool:
     """Whether the words inside the formula, if any, are mere narration."""
+    signs = saying.body.relations if isinstance(saying.body, Chain) else ()
+    if any(
+        sign.note and sign.kind not in ("define", "sim")
+        for sign in signs[: 1 if _is_equation(saying) else None]
+    ):
+        return False
     notes = (read(words_of(note.text)) for note in saying.notes)
     return not saying.hedged and saying.link != "words" and all(note.is_whole for note in notes)
 
@@ -132,7 +138,8 @@ class Warrants:
             saying in self._quantifiers(other, self._owner(other), lasts=False)
             for other in self._said
             if other is not saying and other.supposes and not other.aside
-            if not _variables(saying).isdisjoint(names_in(other.body)) and not _is_definition(other)
+            if not _variables(saying).isdisjoint(names_in(other.body))
+            and not (_is_equation(other) and other.cue == "let")
         )
 
     def _quantifiers(self, saying: Saying, owner: Supposition | None, *, lasts: bool) -> Iterator[Saying]:
@@ -214,6 +221,5 @@ class Warrants:
         )
 
 
-def _is_definition(saying: Saying) -> bool:
-    body = saying.body
-    return isinstance(body, Chain) and body.relations[0].kind in ("eq", "define") and saying.cue == "let"
+def _is_equation(saying: Saying) -> bool:
+    return isinstance(saying.body, Chain) and saying.body.relations[0].kind in ("eq", "define")

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import combinations
 
 from derivations.notes.context.facts import Doubt, Fact, Kind, Property
-from derivations.notes.context.names import plain_name
+from derivations.notes.context.names import names_in, plain_name
 from derivations.notes.context.phrases import SIGN, SLOT
 from derivations.notes.context.vocabulary import word_set
 from derivations.notes.formulas import tree as t
@@ -40,6 +40,7 @@ _SILENT = word_set(
     """real role unexplained arbitrary every constant random independent identical uncorrelated bounded
     member shaped square label partial event fixed quantified"""
 ) | {"vector valued", "constant role", "any sort"}
+_MOMENTS = ("mean", "variance", "deviation", "bernoulli", "uniform")
 _OF_ENTRIES = ("each", "centred", "rademacher", "standard normal")
 _KERNEL_NAMES = {"increasing": "nondecreasing", "decreasing": "nonincreasing"}
 _HALF = lift(Fraction(1, 2))
@@ -152,6 +153,11 @@ def _formulas(tr: Translator, fact: Property, use: Use, laws: dict[Term, Law]) -
             raise Unsupported("a distribution whose parameters are not given")
         return tr.number(source.arguments[0], env)
 
+    parameters = (
+        p for own in tr.setting.properties.get(use.name, ()) if own.word in _MOMENTS for p in own.arguments
+    )
+    if word != "each" and any(tr.setting.has(name, "random") for name in names_in(*parameters)):
+        raise Unsupported("a distribution whose parameters are random")
     if word in ("unit", "lipschitz", "smooth", "strongly convex") and "norm" in tr.setting.opaque:
         raise Unsupported("a property that depends on the norm")
     if word == "each":

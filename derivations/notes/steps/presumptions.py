@@ -6,14 +6,15 @@ make it random, a function of the other symbols, or no number at all.
 
 from collections.abc import Iterator
 
-from derivations.notes.context.facts import Hypothesis
+from derivations.notes.context.facts import Hypothesis, Kind
 from derivations.notes.context.names import names_in, reference
 from derivations.notes.formulas import tree as t
 from derivations.notes.meaning.problems import Translation
 from derivations.notes.meaning.setting import Setting, drawn_by
 from derivations.terms import Term
 
-_RING = ("eq", "and", "add", "mul", "neg", "num", "var", "rvar", "call", "sum", "pow", "div", "E")
+#: These take real numbers only.
+_ORDERED = ("lt", "le", "gt", "ge", "abs", "max", "min", "sup", "inf", "sign", "sqrt", "log", "ind", "Var")
 
 
 def presumptions(found: Translation) -> Iterator[str]:
@@ -47,7 +48,8 @@ def _constancy(found: Translation) -> Iterator[str]:
     unexplained = {
         n: p for n in sorted(tr.met) if (p := setting.has(n, "unexplained")) and not _is_free(setting, n)
     }
-    for statistic in setting.statistics:
+    own_parts = {id(part) for part in setting.parts}
+    for statistic in (s for s in setting.statistics if not own_parts.isdisjoint(map(id, s.arguments))):
         for name in setting.unfolded(*statistic.arguments, *statistic.given):
             fixed = name in tr.met and name not in setting.drawn and not setting.is_random(name)
             if not fixed or _is_free(setting, name) or name in tr.functions:
@@ -84,14 +86,19 @@ def _constancy(found: Translation) -> Iterator[str]:
             yield f"the symbols of a derivative may depend on each other: {fact.text}"
 
 
+def _as_set(setting: Setting, name: str) -> Kind | None:
+    return setting.kinds[name, 0] if setting.sort(name) == "set" else None
+
+
 def _sorts(found: Translation) -> Iterator[str]:
-    """What holds in every ring holds whatever the symbols are."""
+    """What uses neither order nor commutation holds whatever the symbols are."""
     tr = found.translator
     setting = tr.setting
     unsorted = {
         name: fact
         for name in sorted(tr.met)
-        if (fact := setting.has(name, "any sort") or setting.opaque.get("numbers"))
+        if (fact := setting.has(name, "any sort") or setting.opaque.get("numbers") or _as_set(setting, name))
+        if not tr.shapes.of(name, int(setting.is_indexed(name))) or (name, 0) in tr.shapes.declared
         if name not in tr.functions and not setting.has(name, "real", "each", firmly=True)
         if (name, 0) not in tr.shapes.declared or setting.sort(name) not in (None, "scalar", "integer")
     }
@@ -100,9 +107,9 @@ def _sorts(found: Translation) -> Iterator[str]:
         return {tr.owners.get(part, "") for part in term.walk()} & unsorted.keys()
 
     for part in found.claim.walk() if unsorted else ():
-        factors = part.args if part.op == "mul" else part.args[:1] * 2 if part.op == "pow" else ()
+        factors = part.args if part.op == "mul" else part.args[:1] * 2 if part.op in ("pow", "exp") else ()
         commutes = sum(bool(held(factor)) for factor in factors) < 2 or len(held(part)) < 2
-        if (part.op not in _RING or not commutes) and (names := held(part)):
+        if (part.op in _ORDERED or not commutes) and (names := held(part)):
             yield f"{min(names)} may not be a real number: {unsorted[min(names)].text}"
 
 

@@ -9,7 +9,7 @@ from derivations.notes.context.vocabulary import is_plain
 
 _CONCLUDING = ("so", "hence", "thus", "therefore")
 _REASONING = ("since", "because")
-_LONGEST_TITLE = 4
+_LONGEST_TITLE = _LONGEST_SUBJECT = 4
 
 
 def weigh(reading: Reading, tokens: Sequence[str], idiomatic: set[int], *, opens_paragraph: bool) -> None:
@@ -30,7 +30,7 @@ def weigh(reading: Reading, tokens: Sequence[str], idiomatic: set[int], *, opens
     )
     reading.redeclares = not words.RENEWING.isdisjoint(tokens)
     enumerates = tokens[0] in ("second", "secondly", "third") and bool(reading.suppositions)
-    reading.retracts |= enumerates
+    reading.retracts |= enumerates or reading.circumstantial or "for" in left
     reading.begins_case = enumerates or not words.ALTERNATING.isdisjoint(left)
     reading.notation = frozenset(_notation(reading, tokens, idiomatic))
 
@@ -39,9 +39,13 @@ def _notation(reading: Reading, tokens: Sequence[str], idiomatic: set[int]) -> I
     explained = idiomatic.union(*(found.explained for found in reading.suppositions))
     spoken = [token for k, token in enumerate(tokens) if k not in explained]
     yield from (name for name, pattern in words.NOTATION.items() if any(map(pattern.fullmatch, spoken)))
-    if reading.retracts and not words.NUMBERS.isdisjoint(spoken):
+    if reading.retracts and not words.NUMBERS.isdisjoint(tokens[:_LONGEST_SUBJECT]):
         yield "numbers"
-    if not reading.claims and not words.MEASURES.isdisjoint(spoken):
+    measures = not words.MEASURES.isdisjoint(spoken) or any(
+        word.startswith("measure") and not {"size", "length", "distance"}.isdisjoint(spoken)
+        for word in spoken
+    )
+    if measures and not reading.claims:
         yield "norm"
 
 

@@ -34,6 +34,8 @@ class Declaration:
     related: tuple[int, ...] = ()
     #: In "let a > 0 and b be integers" the words may or may not be meant for a.
     sure: bool = True
+    #: They speak of one thing, as "a weight" does.
+    singular: bool = False
 
 
 @dataclass
@@ -59,6 +61,8 @@ class Reading:
     claims: list[int] = field(default_factory=list)
     #: The tokens that no rule consumed.
     left_over: list[int] = field(default_factory=list)
+    #: It opens with a phrase such as "in the limit".
+    circumstantial: bool = False
     #: A clause with no formula says something, such as "the matrices commute", and may say it of any symbol.
     states: bool = False
     #: The clauses that were read to the end. Only a colon before them, or a remark after, may part them

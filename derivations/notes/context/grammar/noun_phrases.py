@@ -70,6 +70,9 @@ def _agrees(description: Description) -> bool:
     sorts = {phrase.sort for phrase in phrases} - {None, "scalar", "integer"}
     signed = any(phrase.each is not None and phrase in lexicon.ADJECTIVES for phrase in phrases)
     labelled = any("label" in phrase.words or phrase.pattern.startswith("(score") for phrase in phrases)
+    said = {word for phrase in phrases for word in phrase.words}
+    if said >= {"convex", "concave"} or said >= {"increasing", "decreasing"}:
+        return False
     # "Numbers with mean 0" are data, and not random.
     if any(p in lexicon.NOUNS and p.sort == "scalar" for p in phrases) and any(
         p in lexicon.COMPLEMENTS and not {"random", "centred"}.isdisjoint(p.words) for p in phrases

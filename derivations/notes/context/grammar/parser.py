@@ -61,12 +61,15 @@ class _Parser:
         cursor, reading = self.cursor, self.reading
         while not cursor.done:
             if not (self._supposition() or self._narration()):
-                reading.left_over.append(cursor.at)
-                cursor.at += 1
+                self._leave()
         weigh(reading, cursor.tokens, self._idiomatic, opens_paragraph=self._opens_paragraph)
         for found in self._in_passing if reading.states else ():
             found.complete = False
         return reading
+
+    def _leave(self) -> None:
+        self.reading.left_over.append(self.cursor.at)
+        self.cursor.at += 1
 
     # Suppositions
 
@@ -175,7 +178,7 @@ class _Parser:
 
     def _is_name(self, before: Description, found: Supposition, *, goes_on: bool) -> bool:
         if self.cursor.token == "F":
-            return found.mood == "let" and not goes_on
+            return (found.mood == "let" or self.cursor.tokens[found.span.start] == "at") and not goes_on
         return not (found.mood == "with" and self.cursor.token == "S") and not any(
             word in ("gives", "yields", "shows", "implies", "equals", "satisfies", "maps")
             for word in before.name
@@ -210,7 +213,9 @@ class _Parser:
         for place in (nearest,) if own.singular else group:
             sure = place == nearest or tokens[place] == "S"
             found.declarations.append(
-                Declaration(place, span, tuple(own.phrases), tuple(own.name), tuple(own.related), sure)
+                Declaration(
+                    place, span, tuple(own.phrases), tuple(own.name), tuple(own.related), sure, own.singular
+                )
             )
 
     # Narration
@@ -226,7 +231,12 @@ class _Parser:
                 waiting[0].span = range(waiting[0].span.start, cursor.at)
                 waiting[0].complete = cursor.sees(_AFTER_ANY)
             (waiting[0].formulas if waiting else self.reading.claims).append(start)
+            if not cursor.sees(words.AFTER_CLAIM):
+                self._leave()
             return True
+        if not start and cursor.sees(words.CIRCUMSTANTIAL) and not {"F", "R"}.isdisjoint(cursor.tokens):
+            self.reading.circumstantial = True
+            return False
         if cursor.take("X|(of|to|in|on|by|over|from|into|at|around) S(?! (is|are|be) (?![FX] ))"):
             return True
         if cursor.take(r"((let us|let's) )?(assume|suppose)( that)?(?= (, )?for )"):

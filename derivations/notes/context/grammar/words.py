@@ -15,6 +15,10 @@ JOINING = ARTICLES | word_set(
     below ie namely indeed moreover furthermore similarly likewise since because them itself how why what
     both two three twice half more once than much like . , : ; ( ) ! [cite]"""
 )
+_ADVERBS = word_set(
+    """clearly obviously trivially equivalently consequently accordingly directly exactly explicitly easily
+    immediately precisely lastly"""
+)
 #: Words that deny, contrast, quantify or set a condition, and words for what is supposed.
 _SHIFTING = word_set(
     """not no nor never neither none nothing without except unless but however yet although though whereas
@@ -41,6 +45,17 @@ _LEXICAL = word_set(
 WORKING = (
     r"(expand|differentiat|integrat|substitut|plugg|rearrang|simplify|summ|add|subtract|multiply|divid|tak"
     r"|us|apply|combin|collect|complet|squar|compar|unroll|optimi[sz]|minimi[sz]|maximi[sz]|solv|factor)ing"
+)
+#: A phrase that opens a sentence with one of these may confine it to some circumstances.
+CIRCUMSTANTIAL = (
+    rf"(?!{WORKING} |to (?!the |an? )|(read|not|writ|insert|putt|sett|lett|choos)ing )"
+    r"(in|on|at|to|up|with|under|over|above|below|between|around|along|across|[a-z]+ing)"
+)
+#: What may follow a relation that is claimed or defines something. Anything else might go on to qualify it.
+AFTER_CLAIM = (
+    r"[.,;:()!FRX]|\[cite\]|and|so|then|thus|hence|therefore|whence|which|we|by|from|as|since|because|where"
+    r"|for|if|when|with|is|are|has|gives|yields|shows|implies|holds|follows|becomes|into"
+    r"|to (get|obtain)"
 )
 #: With these a condition may be set in words.
 CONDITIONAL = word_set("for if when whenever provided assuming assume suppose given may")
@@ -76,7 +91,8 @@ IDIOMS = "|".join(
         r"(the )?(euclidean|frobenius) norm|(expand|expanding) the (squared )?norm",
         r"(the )?(standard|usual|euclidean) (inner|dot) product|(needs? )?only inner products",
         r"the cross terms (vanish|cancel)|(this|that) (completes|finishes|concludes) the proof",
-        r"at (most|least)(?= [FX])|(is|are) also|in all(?= ,)|as (required|claimed)",
+        r"at (most|least)(?= [FX])|(is|are) also|as (required|claimed)",
+        r"in (all|total|particular|fact|turn|short|summary|addition|words|symbols)(?= ,| we| F)",
         r"(optimi[sz]|minimi[sz]|maximi[sz])ing(?= over)|it holds that|(valid|holds)(?= for)",
         r"it is (convex|concave|lipschitz|symmetric|increasing|decreasing)",
     )
@@ -106,6 +122,8 @@ def is_content(word: str) -> bool:
 
 def is_narrating(word: str) -> bool:
     """Whether it is known to tell what is being done, and to suppose nothing."""
-    if word in JOINING or word[0].isdigit():
+    if word in JOINING or word in _ADVERBS or word[0].isdigit():
         return True
+    if word == "perhaps" or (word.endswith("ly") and not word.endswith("ply")):
+        return False
     return is_content(word) and not is_shifting(word) and vocabulary.is_plain(word)
