@@ -60,6 +60,7 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
     so_far = " ".join(w if w[0] != "#" or k <= saying.place else "~" for k, w in enumerate(clause.spoken))
     if (
         saying.hedged
+        or clause.start + saying.place + 1 in clause.reading.left_over  # "... or so"
         or _NEGATED.search(_HARMLESS.sub("", so_far))
         or vocabulary.DISOWNING.search(_HARMLESS.sub("", text))
     ):

@@ -107,7 +107,7 @@ class Shifts:
             place = clause.tokens.index(math)
             owner, verb = clause.reading.governing(clause.start + place), clause.spoken[place + 1 : place + 2]
             said = owner is not None or verb in (["be"], ["is"], ["are"], ["as"], ["to"], ["denotes"])
-            plain = not said or (clause.is_plain and not {"be", "are"} & set(clause.spoken))
+            plain = not said or (clause.is_plain and clause.spoken[place + 1 : place + 3] == ["is", "the"])
             ranged = any(isinstance(statement.body, Chain) for statement in math.tree.statements)
             for name, _, _ in subjects(math):
                 known = ranged or plain or bool(self._scope.facts(name, Kind | Definition))
