@@ -31,6 +31,8 @@ def weigh(reading: Reading, tokens: Sequence[str], idiomatic: set[int], *, opens
     reading.redeclares = not words.RENEWING.isdisjoint(tokens)
     enumerates = tokens[0] in ("second", "secondly", "third") and bool(reading.suppositions)
     reading.retracts |= enumerates or reading.circumstantial or "for" in left
+    # An unknown word at the start may be one like "nevertheless".
+    reading.retracts |= reading.left_over[:1] == [0] and not (is_plain(tokens[0]) or tokens[0].isupper())
     reading.begins_case = enumerates or not words.ALTERNATING.isdisjoint(left)
     reading.notation = frozenset(_notation(reading, tokens, idiomatic))
 
