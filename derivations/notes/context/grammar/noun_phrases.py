@@ -16,7 +16,7 @@ from derivations.notes.context.grammar.lexicon import Phrase
 
 _DETERMINER = r"(a|an|the|any|its|their|our|some)( (two|three|four))?|two|three|four|(both|all|each)( of)?"
 _ARBITRARY = Phrase("any", ("arbitrary",))
-_LONGEST_NAME = 6
+_LONGEST_NAME = _LONGEST_SERIES = 6
 _SORTS = [
     noun for noun in lexicon.NOUNS if noun.sort in ("vector", "matrix", "function", "set") and not noun.words
 ]
@@ -50,14 +50,15 @@ def _phrase(cursor: Cursor, table: Sequence[Phrase], into: Description) -> bool:
 def _series(cursor: Cursor, table: Sequence[Phrase], into: Description, *, joined: bool) -> bool:
     """Phrases of one table, with or without commas and "and" between them."""
     found = False
-    while True:
+    for _ in range(_LONGEST_SERIES):
         start = cursor.at
         if not _phrase(cursor, table, into) and not (
             (found or joined) and cursor.take(", and|,|and") and _phrase(cursor, table, into)
         ):
             cursor.at = start
-            return found
+            break
         found = True
+    return found
 
 
 def complements(cursor: Cursor, into: Description) -> bool:

@@ -254,7 +254,7 @@ class _Parser:
     def _apposition(self) -> bool:
         """A known noun before a range declares it in passing: "the odds r > 0"."""
         cursor, start = self.cursor, self.cursor.at
-        before = description(cursor, before_symbol=True)
+        before = description(cursor, before_symbol=True) if cursor.sees(r"(\S+ ){1,8}[SR]") else None
         if before is None or before.name or not cursor.take("[SR](?! (is|are|be) (?![FX] ))"):
             cursor.at = start
             return False
