@@ -51,7 +51,7 @@ _EQUIVALENT = re.compile(r"\b(equivalent(ly)?|rearrang\w+|iff|if and only if|sol
 def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying], clause: Clause) -> Role:
     """Why a relation that is no hypothesis stands in its sentence."""
     notes = " ".join(word for note in saying.notes for word in words_of(note.text))
-    text = f"{sentence} {notes}"
+    text, reading, place = f"{sentence} {notes}", clause.reading, clause.start + saying.place
     chances = [m for k, m in clause.formulas if clause.spoken[max(0, k - 1)] in ("probability", "wp")]
     likely = any(re.match(r"\s*(1\s*(-|$)|>|\\ge|p\s*$)|.*delta", m.source.latex) for m in chances)
     if likely or vocabulary.ON_AN_EVENT.search(text):
@@ -60,7 +60,7 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
     so_far = " ".join(w if w[0] != "#" or k <= saying.place else "~" for k, w in enumerate(clause.spoken))
     if (
         saying.hedged
-        or clause.start + saying.place + 1 in clause.reading.left_over  # "... or so"
+        or (place + 1 in reading.left_over and not reading.is_read(place))  # "... or so"
         or _NEGATED.search(_HARMLESS.sub("", so_far))
         or vocabulary.DISOWNING.search(_HARMLESS.sub("", text))
     ):
