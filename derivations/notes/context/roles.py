@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from derivations.notes.context import vocabulary
 from derivations.notes.context.clauses import EVERY, Clause
-from derivations.notes.context.descriptions import doubts
 from derivations.notes.context.facts import Doubt, Role
 from derivations.notes.context.names import head, is_constant, names_in, references
 from derivations.notes.context.passages import Passages
@@ -14,6 +13,7 @@ from derivations.notes.context.phrases import ZERO
 from derivations.notes.context.sayings import Saying
 from derivations.notes.context.scope import Scope
 from derivations.notes.context.sentences import CITATION, words_of
+from derivations.notes.context.suspicions import doubts
 from derivations.syntax.formulas.tree import (
     Add,
     Big,
@@ -51,7 +51,7 @@ _EQUIVALENT = re.compile(r"\b(equivalent(ly)?|rearrang\w+|iff|if and only if|sol
 def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying], clause: Clause) -> Role:
     """Why a relation that is no hypothesis stands in its sentence."""
     notes = " ".join(word for note in saying.notes for word in words_of(note.text))
-    text = f"{sentence} {notes}"
+    text, reading, place = f"{sentence} {notes}", clause.reading, clause.start + saying.place
     chances = [m for k, m in clause.formulas if clause.spoken[max(0, k - 1)] in ("probability", "wp")]
     likely = any(re.match(r"\s*(1\s*(-|$)|>|\\ge|p\s*$)|.*delta", m.source.latex) for m in chances)
     if likely or vocabulary.ON_AN_EVENT.search(text):
@@ -60,6 +60,7 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
     so_far = " ".join(w if w[0] != "#" or k <= saying.place else "~" for k, w in enumerate(clause.spoken))
     if (
         saying.hedged
+        or (place + 1 in reading.left_over and not reading.is_read(place))  # "... or so"
         or _NEGATED.search(_HARMLESS.sub("", so_far))
         or vocabulary.DISOWNING.search(_HARMLESS.sub("", text))
     ):
@@ -75,6 +76,7 @@ def role_of(passages: Passages, sentence: str, saying: Saying, said: list[Saying
             )
         )
         and not (derived and _is_solution(saying.body))
+        and not (":" in saying.opener and saying.cue == "assert")
         and not re.search(r"\bsolv\w+ for #\d+|^solving [^#]*inequality [^#]*(shows|gives|yields)", text)
     ):
         return "sought"

@@ -14,7 +14,7 @@ _ABBREVIATIONS = re.compile(
     r"|resp|cf|eqn?s?|figs?|thm|defn?|vs|al)\b\.?",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(r"\n\n|\d+(?:\.\d+)?|[^\W\d_]+(?:['’][^\W\d_]+)?|[.,;:?!()<>=≤≥≠∈±]")
+_TOKEN = re.compile(r"\n\n|\d+(?:\.\d+)?|[^\W\d_]+(?:['’][^\W\d_]+)?|[.,;:?!()/<>=≤≥≠∈±]")
 PARAGRAPH = "\n\n"
 CITATION = "[cite]"
 #: A word is cut short, and a sentence in two, at these lengths: reading either takes quadratic time.
@@ -55,6 +55,20 @@ def _pieces(text: str) -> list[str]:
 
 def words_of(text: str) -> list[str]:
     return [piece.lower().replace("’", "'") for piece in _pieces(text) if piece != PARAGRAPH]
+
+
+def quote(tokens: Iterable[Token]) -> str:
+    """The words with their inline formulas, cut short, for a message."""
+    shown = [
+        token
+        if isinstance(token, str)
+        else "…"
+        if token.source.display
+        else f"${token.source.latex.strip()}$"
+        for token in tokens
+    ]
+    text = re.sub(r" ([.,;:?!)])", r"\1", " ".join(" ".join(shown).split())).rstrip(".,;: …")
+    return text if len(text) <= 100 else text[:99] + "…"
 
 
 def tokens_of(content: Iterable[model.Prose | model.Formula]) -> tuple[Token, ...]:
