@@ -7,9 +7,8 @@ from typing import Any
 
 from derivations.errors import InputError
 from derivations.syntax import read_names, read_problem
-from derivations.syntax.errors import quoted
+from derivations.syntax.errors import quoted, suggest
 from derivations.syntax.guards import as_hypothesis, guards_first
-from derivations.syntax.tokens import suggest
 from derivations.syntax.vectors import PRODUCTS
 from derivations.terms import FALSE, TRUE, Problem, to_text
 from derivations.terms.properties import PROPERTIES

@@ -10,14 +10,11 @@ import json
 import re
 from typing import Any
 
-from derivations.kernel.facts import NORMALISED
 from derivations.kernel.goals import RuleError
 from derivations.kernel.migration import fields_of_format_1, term_of_format_1
 from derivations.kernel.tables import CertificateError, Reader, Writer, brief, expect, listed, position, spelt
 from derivations.kernel.verdicts import Refutation, Theorem
-from derivations.syntax.vectors import PRODUCTS
-from derivations.syntax.vocabulary import APPLIED, WORDS
-from derivations.terms import COMPARISONS, FUNCTIONS, MOMENTS, Problem, Term
+from derivations.terms import Problem, Term
 from derivations.terms.tree import NAMED, OPERATORS
 
 FORMAT, VERSION = "derivations certificate", 2
@@ -27,11 +24,16 @@ _KEYS = {
     "refuted": {*_HEAD, "values", "atoms", "functions", "sources", "random", "facts", "steps"},
 }
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*'*")
-#: The words that have a meaning in front of a bracket, and those that have one on their own.
-_APPLIED = {*COMPARISONS, *MOMENTS, *WORDS, *APPLIED, *PRODUCTS} - ({*FUNCTIONS} - NORMALISED)
+#: The words that have a meaning on their own, and those that have one in front of a bracket. With such a name,
+#: a statement would be shown as another. The lists are part of the format, so they do not grow.
+_ALONE = {"pi", "e", "true", "false", "True", "False", "infinity", "infty", "oo", "and", "or", "not", "in"}
+_APPLIED = _ALONE | set(
+    "Abs E Esign Max Min P Piecewise Pr Var abs arctan atan cosh else entry eq exists exp finite for "  # noqa: SIM905
+    "forall ge gt if implies ind inf inner integer label le ln log log10 log2 lt max member min ne norm "
+    "otherwise piecewise prod sample set sgn sign signs sinh sqrt sum sup surely tanh vector when with".split()
+)
 #: An unknown function can have the name of one of these where that operator does not occur.
 _CALLED = OPERATORS.keys() - NAMED
-_ALONE = {w for w in WORDS if WORDS[w] in ("pi", "e", "true", "false", "infinity", "and", "or", "not", "in")}
 
 
 def to_certificate(verdict: Theorem | Refutation) -> str:

@@ -1,13 +1,12 @@
 """Reads formulas one after another, each with the names that the earlier ones gave a meaning."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from derivations.errors import InputError
 from derivations.syntax.errors import quoted
-from derivations.syntax.reader import Names, in_coordinates, read_names, read_together
-from derivations.syntax.scope import Scope
-from derivations.syntax.vectors import evident_vectors
+from derivations.syntax.reader import Names, declared, read_names, read_together, source
+from derivations.syntax.elaboration import Declaration
 from derivations.terms import Term, substitute, var
 from derivations.terms.sequences import EVAL
 
@@ -16,52 +15,53 @@ _HEAD = re.compile(r"\s*([^\s(),=]+)\s*(?:\(([^()]*)\))?\s*")
 
 class Context:
     def __init__(self, *, random: Names = (), functions: Names = (), vectors: Names = ()) -> None:
-        self._random, self._functions = (
-            set(read_names(random, "random")),
-            set(read_names(functions, "functions")),
-        )
-        self._vectors = set(read_names(vectors, "vectors"))
-        self._members: set[str] = set()
-        self._sequences: set[str] = set()
-        self._plain: set[str] = set()
+        self._known = declared((), random, functions, vectors)
         #: Names for what cannot be typed.
         self.aliases: dict[Term, Term] = {}
+        #: What the notation of the last formulas says besides, such as that a dimension is an integer.
+        self.implied: list[Term] = []
+
+    def __deepcopy__(self, _: object) -> "Context":
+        other = Context()
+        other._known, other.aliases = self._known.copy(), dict(self.aliases)
+        return other
 
     @property
     def random(self) -> list[str]:
-        return sorted(self._random)
+        return sorted(self._known.random)
 
     def learn(self, *terms: Term) -> None:
+        known = self._known
         for part in (part for term in terms for part in term.walk()):
             head = part.args[0].data if part.args and part.args[0].op in ("var", "rvar") else None
             if isinstance(head, str) and (part.op in ("member", "entry", "signs") or part.data == EVAL):
-                (self._sequences if part.op in ("entry", "signs") else self._members).add(head)
+                (known.sequences if part.op in ("entry", "signs") else known.members).add(head)
             if part.op == "sample":
-                self._sequences |= {part.args[1].name, part.args[3].name}
-            if (
-                part.op in ("var", "rvar", "call")
-                and part.name != EVAL
-                and var(part.name) not in self.aliases
-            ):
-                {"var": self._plain, "rvar": self._random, "call": self._functions}[part.op].add(part.name)
+                known.sequences |= {part.args[1].name, part.args[3].name}
+            if part.op not in ("var", "rvar", "call") or part.name == EVAL or var(part.name) in self.aliases:
+                continue
+            if part.op != "call":
+                (known.plain if part.op == "var" else known.random).add(part.name)
+            elif part.name not in known.families:
+                self._declare_function(part.name)
 
-    def read(self, *formulas: str | Term) -> list[Term]:
-        """Each text as a term. A term is taken as it is."""
-        for formula in formulas:
-            if not isinstance(formula, str | Term):
-                raise InputError(f"a formula must be text, not {type(formula).__name__}")
+    def _declare_function(self, name: str) -> None:
+        self._known.names[name] = self._known.names.get(name, Declaration())._replace(function=True)
+
+    def read(self, *formulas: str | Term, hypotheses: Container[object] = ()) -> list[Term]:
+        """Each text as a term. A term is taken as it is. Those that are `hypotheses` may declare names."""
         self.learn(*(formula for formula in formulas if isinstance(formula, Term)))
-        texts = [formula for formula in formulas if isinstance(formula, str)]
-        known = Scope(frozenset(self._random), frozenset(self._functions), frozenset(self._members))
-        known.sequences, known.plain = frozenset(self._sequences), set(self._plain)
-        terms = read_together(texts, known)[0] if texts else []
-        self._vectors |= evident_vectors(terms)
-        terms = in_coordinates(terms, self._vectors)
+        texts = [formula for formula in formulas if not isinstance(formula, Term)]
+        terms: list[Term] = []
+        if texts:
+            sources = [source(text, self._known, hypothesis=text in hypotheses) for text in texts]
+            terms, implied, found, _ = read_together(sources, self._known)
+            self._known.vectors = found.vectors
+            if found.arrays or any(family.limits for family in found.families.values()):
+                self._known, self.implied = found, implied
         self.learn(*terms)
-        found = (
-            substitute(term, self.aliases) if term.free & self.aliases.keys() else term for term in terms
-        )
-        return [formula if isinstance(formula, Term) else next(found) for formula in formulas]
+        read = (substitute(term, self.aliases) if term.free & self.aliases.keys() else term for term in terms)
+        return [formula if isinstance(formula, Term) else next(read) for formula in formulas]
 
     def value(self, parameters: Sequence[str], text: str) -> Term:
         """A number, or a vector that has a name, in which these names are bound."""
@@ -71,7 +71,8 @@ class Context:
     def declare(self, heads: Iterable[str]) -> None:
         """Take note of the functions that are about to be defined."""
         for name, parameters in map(split_head, heads):
-            self._functions |= {name} if parameters else set()
+            if parameters:
+                self._declare_function(name)
 
 
 def split_head(head: str) -> tuple[str, Sequence[str]]:

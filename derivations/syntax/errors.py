@@ -64,9 +64,9 @@ def quoted(text: str) -> str:
     return f"`{text if len(text) <= 30 else text[:27] + '...'}`"
 
 
-def suggest(word: str, known: Iterable[str]) -> str | None:
+def suggest(word: str, known: Iterable[str], *, slips_only: bool = False) -> str | None:
     """A question that names the known word which this one may be a slip for."""
     known = sorted(known)
     close = [other for other in known if sorted(other.lower()) == sorted(word.lower())]
-    close = close or get_close_matches(word[:40], known, n=1, cutoff=0.65)
+    close = close or get_close_matches(word[:40], known, n=1, cutoff=0.85 if slips_only else 0.65)
     return f"did you mean `{close[0]}`?" if close else None

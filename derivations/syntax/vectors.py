@@ -1,17 +1,38 @@
 """Norms, inner products and equations of vectors, as sums and statements about their coordinates."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from derivations.errors import InputError
-from derivations.syntax.errors import quoted
-from derivations.terms import BINDERS, ZERO, Term, apply, eq, lift
+from derivations.terms import BINDERS, COMPARISONS, MOMENTS, ZERO, Term, apply, eq, lift
 from derivations.terms.binders import for_each
-from derivations.terms.sequences import DIMENSION, EVAL, coordinate_index, entry, inner, norm
+from derivations.terms.sequences import DIMENSION, coordinate_index, entry, inner, norm
 
 #: The parser leaves each of these as a call, until it is known which names are vectors.
 PRODUCTS = {"norm": 1, "inner": 2}
 _TAKE_VECTORS = ("call", "entry", "member", "sample", "label")
+#: The operators, beside the real functions, that go together with coordinates.
+_SCALAR = {
+    *(
+        "num",
+        "var",
+        "rvar",
+        "pi",
+        "e",
+        "true",
+        "false",
+        "add",
+        "mul",
+        "min",
+        "max",
+        "neg",
+        "div",
+        "pow",
+        "ind",
+    ),
+    *(*COMPARISONS, *MOMENTS, "piecewise", "and", "or", "not", "integer", "forall", "exists", "sum", "prod"),
+    *("sup", "inf", "call", "entry", "vector", "set", "member", "surely", "finite", "label", "sample"),
+    *("signs", "Esign"),
+}
 _ENTRY = re.compile(r"([^_]+?)(?:_?[0-9]+|_[a-zA-Z])")
 
 
@@ -42,7 +63,29 @@ def evident_vectors(terms: Iterable[Term]) -> set[str]:
     return {name for name in names if name is not None}
 
 
-class Coordinates:
+def has_vectors(terms: Iterable[Term]) -> bool:
+    return any(_is_product(part) for term in terms for part in term.walk())
+
+
+def in_coordinates(terms: Sequence[Term], vectors: set[str]) -> list[Term] | None:
+    """The terms with their norms and inner products as sums, or None if they say what needs arrays.
+
+    What stands alone in one of those is a vector too, and is added to the `vectors`.
+    """
+    if any(part.op not in _SCALAR and not part.operator.real for term in terms for part in term.walk()):
+        return None
+    vectors |= evident_vectors(terms)
+    try:
+        return list(map(_Coordinates(vectors, terms).scalar, terms))
+    except _NeedsArrays:
+        return None
+
+
+class _NeedsArrays(Exception):
+    """The terms have an entry of a vector, a function of one, or a mistake that arrays will name."""
+
+
+class _Coordinates:
     """Rewrites the terms of one problem."""
 
     def __init__(self, vectors: Collection[str], terms: Iterable[Term]) -> None:
@@ -58,10 +101,7 @@ class Coordinates:
         vectors = {part.name for part in parts if part.op in ("var", "rvar")}.intersection(self._vectors)
         for name in (part.name for part in parts if part.op in ("var", "rvar") and part.name not in vectors):
             if (found := _ENTRY.fullmatch(name)) and found[1] in vectors:
-                raise InputError(
-                    f"{quoted(name)} looks like an entry of {quoted(found[1])}, and entries are not read\n"
-                    "  help: give a number of its own another name, or name a vector in `--vectors`"
-                )
+                raise _NeedsArrays
 
     def _refuse_mixed_arguments(self, parts: list[Term]) -> None:
         """What is known of a function of numbers, such as `lipschitz(f, 1)`, says nothing about vectors."""
@@ -72,11 +112,7 @@ class Coordinates:
                 is_vector = self._is_vector(arg)
                 known = is_vector or _name(arg) is None or arg in operands
                 if known and seen.setdefault((part.name, position), is_vector) != is_vector:
-                    name = str(part.args[0]) if part.name == EVAL else part.name
-                    raise InputError(
-                        f"{quoted(name)} is used as a function of numbers and as one of vectors\n"
-                        "  help: properties such as `convex` and `lipschitz` are of functions of a number"
-                    )
+                    raise _NeedsArrays
 
     def _is_vector(self, term: Term) -> bool:
         if term.op in ("add", "neg", "mul", "div", "sum"):
@@ -101,8 +137,7 @@ class Coordinates:
                 same = for_each(j, DIMENSION, eq(*map(self._coordinate, sides)))
                 return same if op == "eq" else apply("not", same)
             case _ if self._is_vector(term):
-                advice = "put it in `norm(...)` or `inner(..., ...)`"
-                raise InputError(f"{quoted(str(term))} is a vector, but a number is needed\n  help: {advice}")
+                raise _NeedsArrays
         return self._inside(term)
 
     def _inside(self, term: Term) -> Term:
@@ -128,5 +163,4 @@ class Coordinates:
                     return term.rebuild(
                         *(self._coordinate(p) if p in vectors else self.scalar(p) for p in parts)
                     )
-        advice = "name the vectors with `--vectors`; they can be added, and multiplied by numbers"
-        raise InputError(f"{quoted(str(term))} is not a vector\n  help: {advice}")
+        raise _NeedsArrays

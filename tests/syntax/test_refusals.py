@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from derivations.errors import InputError
 from derivations.syntax import LimitError, ParseError, parse
 from derivations.syntax import vocabulary as words
+from derivations.syntax.formulas.spellings import SIGNS
 from derivations.terms import Term, to_latex
 
 REFUSED = r"""
@@ -138,8 +139,9 @@ def test_what_is_just_within_the_limits_is_read_and_printed():
 
 
 PIECES = [
-    *words.SIGNS,
-    *words.WORDS,
+    *SIGNS,
+    *words.KEYWORDS,
+    *words.OPERATOR_NAMES,
     *"xyXEPfd 0129.'$²½₁η",
     r"\left",
     r"\right",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 from derivations.syntax.elaboration import ellipses, names, sets
 from derivations.syntax.elaboration.environment import NUMBER
@@ -9,7 +10,7 @@ from derivations.syntax.elaboration.reading import Binding, Reading
 from derivations.syntax.elaboration.spelling import listed
 from derivations.syntax.errors import Ambiguous, Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
-from derivations.terms import ONE, TRUE, Term, all_of, apply, conjuncts, index_range, lift
+from derivations.terms import ONE, TRUE, Term, all_of, apply, conjuncts, index_range, lift, var
 from derivations.terms.binders import bind, index_limits
 
 _RISING, _FALLING = ("lt", "le"), ("gt", "ge")
@@ -117,7 +118,7 @@ def _bind_pair(
     r"""`x > 0` binds x. `i \ne j` binds j too, if j has no other meaning and is used as i is."""
     left, right = clause.members[:2]
     own, other = names.plain_name(r, left), names.plain_name(r, right)
-    if own and other and r.binding(own) and not r.binding(other):
+    if own and other and r.binding(own) and not r.binding(other) and _is_index(r, other, body):
         new([right])
         return
     new(list(_symbols(left)))
@@ -143,7 +144,7 @@ def _open(r: Reading, op: str, variable: _Variable, upper: t.Node | None) -> Non
     if variable.collection is not None:
         found = sets.class_of(r, variable.collection)
         variable.bound = r.bind(node, name, found.shape, stated=found.sorted)
-        avoid(variable.bound, found.contains(lift(0)) if not found.shape and found.sorted else TRUE)
+        avoid(r, variable.bound, found.contains(lift(0)) if not found.shape and found.sorted else TRUE)
         where = found.contains(variable.bound.term)
         if op in _COUNTING and where.op in ("or", "eq"):
             where = apply("member", variable.bound.term, r.collection(variable.collection))
@@ -165,17 +166,15 @@ def _open(r: Reading, op: str, variable: _Variable, upper: t.Node | None) -> Non
         if upper is None:
             r.fail(Ambiguous, node, "%s has a first value, but no last", r"write `\sum_{i=1}^n`")
         first, last = r.number(values[0]), None if sets.infinite(upper) > 0 else r.number(upper)
-        avoid(index, first, *([] if last is None else [last]))
+        avoid(r, index, first, *([] if last is None else [last]))
         variable.where = conjuncts(ellipses.Progression(node, first, last).range(index.variable))
 
 
-def avoid(bound: Binding, *terms: Term) -> None:
+def avoid(r: Reading, bound: Binding, *terms: Term) -> None:
     """Rename a variable that also occurs, free, in its own limits."""
-    taken = {part.data for term in terms for part in term.free}
-    stem, number = bound.variable.name, 0
-    while bound.variable.name in taken:
-        number += 1
-        bound.variable = Term("var", (), f"{stem}{number}")
+    if any(bound.variable in term.free for term in terms):
+        taken, stem = r.taken(), bound.variable.name
+        bound.variable = var(next(f"{stem}{k}" for k in count(1) if f"{stem}{k}" not in taken))
 
 
 def _chained(r: Reading, op: str, variable: _Variable, group: Sequence[_Variable]) -> list[Term]:
@@ -221,10 +220,12 @@ def _completed(r: Reading, op: str, variable: _Variable, attained: bool) -> list
             if variable.chain and all(end.op != "num" or end.value.denominator == 1 for end in ends):
                 r.fail(Ambiguous, variable.chain, "%s may run over integers or over real numbers", advice)
         return where
+    if whole in where and not (op in _COUNTING or attained or any(use.limits for use in bound.uses)):
+        return where
     where = [part for part in where if part is not whole]
     lower = next((part for part in where if _bounds(part, x, "le", "ge")), None)
     upper = next((part for part in where if _bounds(part, x, "ge", "le")), None)
-    if variable.values or variable.collection or variable.chain or (lower is not None and upper is not None):
+    if variable.values or variable.collection or variable.chain:
         return [whole, *where]
     limits = {use.limits for use in bound.uses if use.limits and use.term is x}
     shifted = [use for use in bound.uses if use.limits and use.term is not x and use.term.free == {x}]
@@ -240,9 +241,9 @@ def _completed(r: Reading, op: str, variable: _Variable, attained: bool) -> list
         implicit += [first <= term] * (lower is None) + (
             [] if last is None or upper is not None else [term <= last]
         )
-    stated = [part.args[1] <= x if part.op == "ge" else part for part in (lower,) if part is not None]
+    low, high = ([] if p is None else [p.args[1] <= p.args[0] if p.op == "ge" else p] for p in (lower, upper))
     rest = [part for part in where if part is not lower and part is not upper]
-    parts = [whole, *stated, *dict.fromkeys(implicit), *([] if upper is None else [upper]), *rest]
+    parts = [whole, *low, *dict.fromkeys(implicit), *high, *rest]
     if op in _COUNTING and lower is None and not implicit:
         r.fail(
             Undeclared,

@@ -161,7 +161,7 @@ def approach(r: Reading, node: t.Node, under: t.Node, body: t.Node) -> tuple[Ter
         r.fail(Unsupported, variable, "%s is not one variable")
     point = None if far else r.number(target)
     bound = r.bind(variable, name, stated=True)
-    binders.avoid(bound, *([] if point is None else [point]))
+    binders.avoid(r, bound, *([] if point is None else [point]))
     with r.within(bound):
         term = r.number(body)
     x = bound.variable

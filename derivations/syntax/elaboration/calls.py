@@ -185,6 +185,7 @@ def _property(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Ter
     state, count = PROPERTIES[op]
     _count(r, node, op, 1 + count, len(items))
     name = names.spelt(r, items[0])
+    r.found.listed.update([name.head] if name else ())
     if name is None and op in OPERATORS:
         return None
     if name is None or not (name.indices and names.family_of(r, name)):
@@ -211,7 +212,7 @@ def _binder(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Term:
     ends = list(map(r.number, ranges)) if counted else []
     shape, stated = _stated_shape(r, variable, ranges[0]) if len(ranges) == 1 else (None, False)
     bound = r.bind(variable, name, shape, stated=stated or counted)
-    binders.avoid(bound, *ends)
+    binders.avoid(r, bound, *ends)
     with r.within(bound):
         if counted:
             where = index_range(bound.variable, *ends)

@@ -8,18 +8,12 @@ from derivations.syntax.elaboration.reading import Evidence, Reading, Slot
 from derivations.syntax.elaboration.spelling import listed, unbracketed
 from derivations.syntax.errors import Ambiguous, Mismatch, Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
+from derivations.syntax.vocabulary import LAWS
 from derivations.terms import ONE, TRUE, Term, all_of, any_of, apply, eq, lift, over, rvar, substitute
 from derivations.terms.arrays import at, minus
 from derivations.terms.binding import is_process
 from derivations.terms.build import OUTCOME
 from derivations.terms.operators.analysis import partial_sums
-
-LAWS = {
-    **dict.fromkeys(("N", "Normal", "normal", "Gaussian"), "gaussian"),
-    **dict.fromkeys(("Bernoulli", "Ber", "Bern"), "bernoulli"),
-    **dict.fromkeys(("U", "Unif", "unif", "Uniform", "uniform"), "uniform"),
-    **dict.fromkeys(("Rademacher", "Rad"), "rademacher"),
-}
 
 
 def make_random(r: Reading, node: t.Node, evidence: Evidence = Evidence.STATED) -> None:

@@ -157,9 +157,17 @@ class Elaborator(Reading):
             case t.Chain():
                 return relations.chain(self, node, asserted)
             case t.Logic(operator, parts):
-                if asserted and operator == "and":
+                if asserted and operator in ("and", "comma"):
                     return self._logic(
-                        node, operator, self.all_read([partial(self.formula, p, True) for p in parts])
+                        node, "and", self.all_read([partial(self.formula, p, True) for p in parts])
+                    )
+                if operator == "comma":
+                    message = "%s may be a condition or a further statement"
+                    self.fail(
+                        Ambiguous,
+                        parts[1],
+                        message,
+                        "join conditions with `and`, or state them with `--given`",
                     )
                 return self._logic(node, operator, [self.formula(part) for part in parts])
             case t.Quantified("some", ranges, body):
@@ -203,15 +211,8 @@ class Elaborator(Reading):
         if term.is_formula:
             return term
         slot = names.slot_of(self, node)
-        if (
-            slot
-            and slot.name[0].isupper()
-            and shapes.is_open(self, term)
-            and slot.name not in self.found.listed
-        ) and (
-            self.averaging
-            or (self.takes(Evidence.GUESSED) and self.bound == [] and self.source(node) != self.text)
-        ):
+        capital = slot is not None and slot.name[0].isupper() and slot.name not in self.found.listed
+        if slot and capital and self.averaging and shapes.is_open(self, term):
             self.declare(slot, Evidence.INFERRED, role=Role.EVENT, random=True)
         message = f"expected a condition, but %s is {shapes.described(self, term)}"
         self.fail(Mismatch, node, message, "compare it with something, as in `x > 0`")
@@ -272,7 +273,7 @@ class Elaborator(Reading):
                 return binders.binder(self, node, kind, under, body, self.number, upper, attained=True)
             case t.Either():
                 return self.collection(self.chosen(node, self.collection))
-            case t.Script(base, (), t.Symbol("c")):
+            case t.Script(_, (), t.Symbol("c")):
                 self.fail(
                     Ambiguous, node, "nothing says in what %s is a complement", r"write `\Omega \setminus A`"
                 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
@@ -81,11 +80,20 @@ class Environment:
     members: set[str] = field(default_factory=set)
     #: The variables that stand for sequences, so that `s_i` is `entry(s, i)`.
     sequences: set[str] = field(default_factory=set)
+    #: The names that are vectors of a length that nothing gives.
+    vectors: set[str] = field(default_factory=set)
     #: Whether vectors are arrays. If not, norms and inner products are left for `syntax.vectors`.
     arrays: bool = False
 
     def copy(self) -> Environment:
-        return Environment(**{name: copy(value) for name, value in vars(self).items()})
+        return Environment(
+            **{name: value if name == "arrays" else value.copy() for name, value in vars(self).items()}
+        )
+
+    def is_random(self, name: str) -> bool:
+        return name in self.random or any(
+            table.get(name, NUMBER).random for table in (self.names, self.families)
+        )
 
     def declarations(self) -> Iterator[Declaration]:
         yield from self.names.values()

@@ -11,7 +11,8 @@ from derivations.syntax.elaboration.reading import Evidence, Findings, Place, Us
 from derivations.syntax.elaboration.spelling import bracket_of, contrasting_fonts, spelling
 from derivations.syntax.errors import Ambiguous, LimitError, ParseError, Undeclared
 from derivations.syntax.formulas import tree as t
-from derivations.terms import Term, apply
+from derivations.terms import ONE, Term, apply
+from derivations.terms.sequences import DIMENSION
 
 _CAPITAL = re.compile(r"[A-Z][0-9]*(_\w+)?'*")
 _MAX_PASSES = 60
@@ -43,6 +44,7 @@ def elaborate(sources: Sequence[Source], known: Environment) -> Elaborated:
     found.listed = {*known.random, *(name for name, declared in known.names.items() if declared.function)}
     _survey(sources, found)
     for _ in range(_MAX_PASSES):
+        _declare_vectors(found.env)
         changes, usage = found.changes, Usage()
         terms, error = _read(sources, found, usage)
         if found.changes == changes and not known.random:
@@ -53,6 +55,9 @@ def elaborate(sources: Sequence[Source], known: Environment) -> Elaborated:
         if found.changes > changes:
             found.level = Evidence.STATED
         elif error is None:
+            for name in sorted(name for name in usage.labelled if not found.env.is_random(name)):
+                message = "%s is in a `label` or a `sample`, but is not random"
+                raise usage.seen[name].error(Undeclared, message, "add it to `--random`")
             for stands, doubt in usage.doubts:
                 if stands(terms):
                     raise doubt()
@@ -62,6 +67,17 @@ def elaborate(sources: Sequence[Source], known: Environment) -> Elaborated:
         else:
             found.level = Evidence(found.level + 1)
     raise LimitError("the sorts of the names cannot be settled", sources[0].text, 0, len(sources[0].text))
+
+
+def _declare_vectors(env: Environment) -> None:
+    for name in env.vectors if env.arrays else ():
+        table = env.families if name in env.families and name not in env.plain else env.names
+        if (
+            (name in env.plain or name in table)
+            and (found := table.get(name, NUMBER)).shape is None
+            and not found.stated
+        ):
+            table[name] = found._replace(shape=(DIMENSION, ONE))
 
 
 def _survey(sources: Sequence[Source], found: Findings) -> None:

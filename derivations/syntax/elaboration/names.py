@@ -1,5 +1,6 @@
 """Variables, members of families, entries of arrays, and the constants that are written as letters."""
 
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -10,11 +11,13 @@ from derivations.syntax.elaboration.reading import Evidence, Reading, Slot, Use
 from derivations.syntax.elaboration.spelling import Spelling, spelling
 from derivations.syntax.errors import Ambiguous, Mismatch, ParseError, Unsupported
 from derivations.syntax.formulas import tree as t
+from derivations.syntax.vocabulary import CONSTANTS
 from derivations.terms import ONE, ZERO, Term, apply, eq, over, rvar, var
 from derivations.terms.build import OUTCOME
 from derivations.terms.sequences import DIMENSION
 
-CONSTANTS = ("e", "pi", "true", "false")
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*'*")
 
 
 def spelt(r: Reading, node: t.Node) -> Spelling | None:
@@ -129,6 +132,16 @@ def variable(r: Reading, node: t.Node, name: str) -> Term:
         return constant
     if name in r.env.families and name not in r.env.names and not is_sequence(r, name):
         return _whole_family(r, node, name)
+    if isinstance(node, t.Symbol) and (
+        node.font == "bb" or r.source(node) in (f"\\{f}" for f in words.PREFIXED)
+    ):
+        r.fail(Mismatch, node, "%s is not a variable")
+    if not _NAME.fullmatch(name):
+        r.fail(ParseError, node, "cannot read the words in %s", r"write a name as `\mathrm{name}`")
+    for part in name.rstrip("'").split("_")[1:] if r.bound else ():
+        if r.binding(part) or (len(part) == 2 and any(map(r.binding, part))):
+            advice = "a subscript that varies is a letter, or has arithmetic in it"
+            r.fail(Ambiguous, node, "%s would not vary with its index", advice)
     seen(r, node, name)
     random = found.random or name in r.env.random
     return sorted_as(r, node, rvar(name) if random else var(name), found)

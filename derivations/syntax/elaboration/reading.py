@@ -119,6 +119,8 @@ class Usage:
     sets: set[str] = field(default_factory=set)
     #: The free indices of declared families and of arrays, each with its place and whether that is a hypothesis.
     indices: list[tuple[Use, Place, bool]] = field(default_factory=list)
+    #: The names of the bound variables.
+    bound: set[str] = field(default_factory=set)
     #: The variables of each "for some", and the random variables whose mean a phrase gives.
     witnesses: set[str] = field(default_factory=set)
     centred: set[object] = field(default_factory=set)
@@ -234,19 +236,26 @@ class Reading(ABC):
     def bind(self, node: Node, name: str, shape: Shape | None = None, *, stated: bool = False) -> Binding:
         """A variable to be bound. With no stated sort it has that of the free one of its name."""
         key = (self.place(node), name)
+        self.usage.bound.add(name)
         if not stated:
             outer = self.env.names.get(name, NUMBER)
             shape = self.found.shapes.get(key) or (outer.shape if outer.is_array else None)
-        taken = self.env.parameters() if self.env.arrays or self.env.families else set()
         spelt = name
-        while spelt in taken:  # it would capture a variable that is not written here
-            spelt += "'"
+        if (self.env.arrays or self.env.families) and name in self.env.parameters():
+            while spelt in self.taken():  # it would capture a size that is not written here
+                spelt += "'"
         return Binding(name, var(spelt), key, shape, stated)
+
+    def taken(self) -> set[str]:
+        """The names that a new variable must not have."""
+        names = (
+            {bound.variable.name for bound in self.bound} | self.env.names.keys() | self.env.families.keys()
+        )
+        return names | self.found.free | self.env.parameters()
 
     def fresh(self, node: Node, stems: str, shape: Shape | None = None) -> Binding:
         """A variable that the text does not name. Its `name` is one that no text can have."""
-        taken = self.found.free | self.env.parameters() | {bound.variable.name for bound in self.bound}
-        taken |= self.env.names.keys() | self.env.families.keys()
+        taken = self.taken()
         names = (stem + "'" * primes for primes in range(len(taken) + 1) for stem in stems)
         name = next(name for name in names if name not in taken)
         return Binding(f"#{name}", var(name), (self.place(node), f"#{name}"), shape, stated=True)

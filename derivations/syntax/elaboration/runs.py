@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derivations.syntax import vocabulary as words
 from derivations.syntax.elaboration import arithmetic, calls, chance, ellipses, functions, names, shapes
@@ -21,13 +22,8 @@ _BRACKETS = ("()", "[]", "{}")
 def factors(r: Reading, node: t.Node, negated: bool = False) -> list[Factor]:
     """Those of a product. A sign in front belongs to the first."""
     match node:
-        case t.Binary("cdot" | "times", left, right):
-            if _has_dots(node):
-                return [Factor(node, _dotted_product(r, node), negated)]
-            before, (first, *rest) = factors(r, left, negated), factors(r, right)
-            if (number := _scientific(r, node, before, first)) is not None:
-                return [number, *rest]
-            return [*before, first._replace(dotted="*" not in r.text[left.end : right.start]), *rest]
+        case t.Binary("cdot" | "times"):
+            return _signed_product(r, node, negated)
         case t.Quotient(top) if node.slash:
             above = arithmetic.product(r, top, factors(r, top, negated))
             return [Factor(node, arithmetic.quotient(r, node, above))]
@@ -41,14 +37,31 @@ def factors(r: Reading, node: t.Node, negated: bool = False) -> list[Factor]:
     return [Factor(node, r.term(node), negated)]
 
 
-def _has_dots(node: t.Node) -> bool:
-    return isinstance(node, t.Binary) and ellipses.DOTS in _flat(node)
+def _operands(node: t.Node) -> list[t.Node]:
+    later = []
+    while isinstance(node, t.Binary) and node.operator in ("cdot", "times"):
+        later.append(node.right)
+        node = node.left
+    return [node, *reversed(later)]
 
 
 def _flat(node: t.Node) -> list[t.Node]:
-    if isinstance(node, t.Binary) and node.operator in ("cdot", "times"):
-        return [*_flat(node.left), *_flat(node.right)]
-    return list(node.factors) if isinstance(node, t.Run) else [node]
+    return [part for one in _operands(node) for part in (one.factors if isinstance(one, t.Run) else (one,))]
+
+
+def _signed_product(r: Reading, node: t.Binary, negated: bool) -> list[Factor]:
+    """One with `*` or a dot between its factors."""
+    if any(isinstance(part, t.Mark) and part == ellipses.DOTS for part in _flat(node)):
+        return [Factor(node, _dotted_product(r, node), negated)]
+    operands = _operands(node)
+    found = factors(r, operands[0], negated)
+    for left, right in pairwise(operands):
+        first, *rest = factors(r, right)
+        if (number := _scientific(r, node, found, first)) is not None:
+            found = [number, *rest]
+        else:
+            found += [first._replace(dotted="*" not in r.text[left.end : right.start]), *rest]
+    return found
 
 
 def _dotted_product(r: Reading, node: t.Node) -> Term:
@@ -261,7 +274,7 @@ def _require_factor(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket
     slot, bound = names.slot_of(r, head), r.binding(name.whole or "")
     found = r.declared(slot) if slot else NUMBER
     if (
-        name.head in names.CONSTANTS
+        name.head in words.CONSTANTS
         or name.head in ("1", "0")
         or names.is_entry(r, head)
         or (bound and bound.shape)

@@ -20,6 +20,7 @@ from derivations.syntax.formulas.tokens import (
     Span,
     Token,
     Tokens,
+    TooLarge,
     after_head,
     cut,
     ends_value,
@@ -70,6 +71,11 @@ def relation(token: Token) -> Relation:
 
 
 class Reader:
+    #: Whether it reads a claim, in which convention settles more of the readings.
+    strict = False
+    latex = True
+    limit, most_factors = MAX_DEPTH, MAX_FACTORS
+
     def __init__(self, text: str) -> None:
         self.text, self.depth = text, 0
         #: The Greek letters that this formula writes in both their forms.
@@ -81,8 +87,8 @@ class Reader:
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
-        if self.depth >= MAX_DEPTH:
-            raise Refusal(TOO_DEEP)
+        if self.depth >= self.limit:
+            raise TooLarge(TOO_DEEP)
         self.depth += 1
         try:
             yield
@@ -134,7 +140,7 @@ class Reader:
                     return Quantified(token.value, ranges, self.claim(tokens[:at]), **span(tokens))
             for link, sign in (("iff", ""), ("implies", ""), ("or", "vee"), ("and", "wedge")):
                 parts, joints = cut(tokens, lambda t: t.kind in ("link", "infix") and t.value in (link, sign))  # noqa: B023
-                if joints and (has(joints, "link") or all(map(_may_claim, parts))):
+                if joints and (has(joints, "link") or all(map(may_claim, parts))):
                     return Logic(link, tuple(map(self.claim, parts)), **span(tokens))
             if tokens[0].kind == "not":
                 return Logic("not", (self.claim(tokens[1:]),), **span(tokens))
@@ -197,13 +203,13 @@ class Reader:
 
     def term(self, tokens: Tokens, at: int, subtracted: bool) -> tuple[Node, int]:
         pieces: list[Piece | Head] = []
-        unseen = False
+        unseen, operations = False, 0
         while at < len(tokens):
             token = tokens[at]
             if token.kind == "sign" and pieces and isinstance(pieces[-1], Factor):
                 break
-            if len(pieces) > MAX_FACTORS or sum(not isinstance(p, Factor) for p in pieces) > MAX_DEPTH:
-                raise Refusal("a product is too long")
+            if len(pieces) > self.most_factors or operations > self.limit:
+                raise TooLarge("a product is too long")
             piece: Piece | Head
             if token.kind == "times":
                 piece, at = token.value, at + 1
@@ -220,9 +226,10 @@ class Reader:
                 if isinstance(last, Factor) and isinstance(last.node, Number) and _is_numeral(node):
                     raise Refusal("two numbers side by side")
             pieces.append(piece)
+            operations += not isinstance(piece, Factor) and not (self.strict and piece == "cdot")
         node = product(pieces)
         if unseen and (subtracted or not isinstance(node, Add)):
-            raise Refusal("a sum is grouped by braces that do not show")
+            raise Refusal("a sum is grouped by braces that do not show", "write round brackets")
         return node, at
 
     def scripts(self, tokens: Tokens, at: int) -> tuple[Tokens | None, Tokens | None, int]:
@@ -384,7 +391,7 @@ def _one_line(tokens: Tokens) -> list[Token]:
     return line
 
 
-def _may_claim(tokens: Tokens) -> bool:
+def may_claim(tokens: Tokens) -> bool:
     while len(tokens) == 1 and tokens[0].kind == "bracket":
         tokens = tokens[0].parts[0]
     return has(tokens, "relation") or (

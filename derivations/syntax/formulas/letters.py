@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from derivations.syntax.formulas import spellings as known
-from derivations.syntax.formulas.tokens import Refusal, Token, Tokens
+from derivations.syntax.formulas.tokens import Token, Tokens, UnknownSign
 
 SPACING = re.compile(r"\\[,;:! ]|~|\\q?quad\b|\\(?:rm|it|bf|sf|sc|em|tiny|small|scriptsize|footnotesize)\b")
 _NAME = re.compile(r"[^\W\d_](?:[\w-]|\\_)*")
@@ -21,10 +21,10 @@ def unicode_letter(character: str, start: int) -> list[Token]:
     letter = known.SIGNS.get(plain[0], ("letter", plain[0]))
     accents = tuple(known.COMBINING.get(mark, "") for mark in plain[1:])
     if letter[0] != "letter" or not (letter[1].isascii() and letter[1].isalnum()) or "" in accents:
-        raise Refusal("an unknown sign")
+        raise UnknownSign("an unknown sign")
     font = next((font for word, font in _STYLES.items() if word in name), "")
     if letter[1].isdigit() and not font:
-        raise Refusal("an unknown sign")
+        raise UnknownSign("an unknown sign")
     return [Token("letter", letter[1], start, start + 1, style=font, accents=accents)]
 
 

@@ -50,7 +50,15 @@ def read(reader: "Reader", tokens: Tokens, at: int) -> tuple[Factor | Head, int]
     ):
         if sub and (_relates(sub) or (token.style == "bb" and token.value == "1")) and not sup:
             node: Node = indicator(reader.ranges(sub), start=token.start, end=tokens[after - 1].end)
-        elif bracket and not (sub or sup) and (token.style == "bb" or _relates([bracket])):
+        elif (
+            bracket
+            and not (sub or sup)
+            and (
+                token.style == "bb"
+                or _relates([bracket])
+                or (reader.strict and token.style == "bold" and bracket.value != "()")
+            )
+        ):
             node, after = indicator((reader.atom(bracket),), start=token.start, end=bracket.end), after + 1
         else:
             return None
@@ -129,8 +137,11 @@ def _inside(operand: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
 
 def _power(reader: "Reader", sup: Tokens | None) -> Node | None:
     power = reader.script(arranged(sup)) if sup else None
-    if power is not None and not isinstance(power, Number | Quotient):
-        raise Refusal("an operator with a superscript")
+    whole = isinstance(power, Number) and power.value.denominator == 1 and power.value > 0
+    if power is not None and not (whole if reader.strict else isinstance(power, Number | Quotient)):
+        raise Refusal(
+            "an operator with a superscript", "only a positive whole power may stand on a function's name"
+        )
     return power
 
 
@@ -147,14 +158,16 @@ def _function(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | 
         arguments, given = _inside(operand)
         if given and token.kind != "big":
             raise Refusal("a bar without a partner")
-        if len(arguments) > 1 and token.value not in ("min", "max", "diag"):
+        if len(arguments) > 1 and token.value not in ("min", "max", "diag") and not reader.strict:
             raise Refusal("a function with too many arguments")
         node = Apply(
             token.value, (operand,) if given else arguments, base, start=token.start, end=operand.end
         )
         return _raised(node, power)
 
-    return Head("log" if token.value == "log" else "function", apply)
+    kind = "log" if token.value == "log" and reader.latex else "function"
+    radical = reader.strict and reader.text[token.start] == "√"
+    return Head(kind, apply, settled="radical" if radical else "bracket" if reader.strict else "")
 
 
 def _statistic(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None) -> Head:
@@ -165,7 +178,12 @@ def _statistic(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens |
         arguments, given = _inside(operand)
         return _raised(Statistic(kind, arguments, under, given, start=token.start, end=operand.end), power)
 
-    return Head("E" if token.value == "E" else "function", apply, bound_by(under)[0])
+    return Head(
+        "E" if token.value == "E" else "function",
+        apply,
+        bound_by(under)[0],
+        "bracket" if reader.strict else "",
+    )
 
 
 def _big(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None) -> Head:
@@ -185,7 +203,9 @@ def _big(reader: "Reader", token: Token, sub: Tokens | None, sup: Tokens | None)
     def apply(body: Node) -> Node:
         return Big(token.value, variables, tuple(under), upper, body, unsure, start=token.start, end=body.end)
 
-    return Head("sum" if token.value == "sum" else "big", apply, variables)
+    return Head(
+        "sum" if token.value == "sum" else "big", apply, variables, token.value if reader.strict else ""
+    )
 
 
 def _order(reader: "Reader", sup: Tokens | None) -> int:

@@ -36,6 +36,8 @@ class Head(NamedTuple):
     kind: str
     apply: Callable[[Node], Node]
     variables: tuple[Node, ...] = ()
+    #: In a claim, the convention that ends its operand: "bracket", "radical", or the name of a binder.
+    settled: str = ""
 
 
 #: A string is a sign of multiplication or division.
@@ -46,6 +48,8 @@ _TOO_MANY = "too many ways to read a product"
 
 
 def product(pieces: Sequence[Piece | Head]) -> Node:
+    if len(pieces) == 1 and isinstance(pieces[0], Factor):
+        return pieces[0].node
     ways: list[list[Piece]] = [[]]
     for before, piece in reversed(list(zip(["", *pieces], pieces, strict=False))):
         if isinstance(piece, Head):
@@ -163,6 +167,11 @@ def _of_binder(head: Head, rest: Pieces) -> list[int]:
         early = [at for at in early if _mentions(rest[:at], head.variables)]
     else:
         early = [at for at in early if rest[at] == "slash" or _starts_with(rest[at:], head.kind)]
+    if head.settled and head.variables:
+        parted = [at for at in early if _starts_with(rest[at:], "big") or _starts_with(rest[at:], "sum")]
+        if parted and head.settled not in ("sup", "inf"):
+            return parted[:1]
+        early = [at for at in early if head.settled == "prod" and rest[at] == "slash"]
     return [*early[:1], len(rest)]
 
 
@@ -192,7 +201,8 @@ def _of_bracket(head: Head, rest: Pieces, bracket: Bracket, scripted: bool) -> l
         reaches.insert(0, _Reach(1))
     elif scripted and (head.kind == "log" or (head.kind == "E" and (adds or groups))):
         reaches.append(_Reach(1))
-    if side_by_side > 1 and groups:
+    doubtful = head.kind == "E" and adds and side_by_side > 1 and _bracket(_nodes(rest)[1])
+    if side_by_side > 1 and groups and (doubtful or not head.settled):
         factored = head.kind == "log" and adds and (scripted or _bracket(_nodes(rest)[1]))
         reaches += [_Reach(side_by_side)] if head.kind == "E" or factored else []
     return reaches
@@ -212,7 +222,12 @@ def _of_function(head: Head, rest: Pieces, first: Factor) -> list[int]:
     if side_by_side - unit > 1:
         sizes.append(_unit(rest, unit))
     after = rest[side_by_side:]
-    if len(after) > 1 and after[0] == "slash" and not _starts_with(after, head.kind):
+    if (
+        len(after) > 1
+        and after[0] == "slash"
+        and head.settled != "radical"
+        and not _starts_with(after, head.kind)
+    ):
         sizes.append(_unit(rest, side_by_side + 1))
     return sizes
 

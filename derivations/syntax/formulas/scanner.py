@@ -14,6 +14,8 @@ from derivations.syntax.formulas.tokens import (
     Refusal,
     Token,
     Tokens,
+    TooLarge,
+    UnknownSign,
     has,
 )
 
@@ -42,6 +44,8 @@ _DEFINITION = re.compile(r"(?i)\\[a-z]+(?=\s*[{\\ ]\s*\S)|[{}\s.]")
 
 
 class Scanner:
+    limit = MAX_DEPTH
+
     def __init__(self, text: str) -> None:
         self.text, self.at, self.stop, self.depth = text, 0, len(text), 0
         #: What each `\underbrace` holds, with its label.
@@ -56,8 +60,8 @@ class Scanner:
                 self.partners[opened[found[2]].pop()] = found.span()
 
     def scan(self, start: int, stop: int) -> list[Token]:
-        if self.depth >= MAX_DEPTH:
-            return [Token("bad", TOO_DEEP, start, stop)]
+        if self.depth >= self.limit:
+            return self.too_deep(start, stop)
         outer = self.at, self.stop
         self.at, self.stop, self.depth = start, stop, self.depth + 1
         tokens: list[Token] = []
@@ -73,6 +77,9 @@ class Scanner:
                 spaces = 0
         (self.at, self.stop), self.depth = outer, self.depth - 1
         return tokens
+
+    def too_deep(self, start: int, stop: int) -> list[Token]:
+        return [Token("bad", TOO_DEEP, start, stop)]
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if found := pattern.match(self.text, self.at, self.stop):
@@ -91,7 +98,7 @@ class Scanner:
         self.take(_BLANK)
         start = self.at
         if not (found := self.take(_ONE_SIGN)):
-            raise Refusal("a command lacks its argument")
+            raise Refusal("a command lacks its argument", "put it in braces")
         if found[0] not in "{}":
             return start, self.at
         if self.partners.get(start, (self.stop,))[0] >= self.stop:
@@ -106,8 +113,8 @@ class Scanner:
         self.take(_BLANK)
         if self.at >= self.stop or self.text[self.at] in "{}":
             return tuple(self.scan(*self.extent()))
-        if self.depth >= MAX_DEPTH:
-            raise Refusal(TOO_DEEP)
+        if self.depth >= self.limit:
+            raise TooLarge(TOO_DEEP)
         self.depth += 1
         tokens = self.guarded(single=True)
         while not tokens and self.take(_BLANK) and self.at < self.stop:
@@ -151,7 +158,10 @@ class Scanner:
         if sign in ("^", "_"):
             script = self.argument()
             if self.text[self.at - 1] in "0123456789-+" and self.text[self.at : self.at + 1].isdigit():
-                raise Refusal("a script of several characters lacks its braces")
+                advice = (
+                    "LaTeX takes only the first digit: put the whole subscript in braces, or the exponent"
+                )
+                raise Refusal("a script of several characters lacks its braces", advice)
             return token(sign, "", script)
         if sign == "!" and self.text[start - 1 : start + 2] == " !=":
             self.at += 1
@@ -235,7 +245,7 @@ class Scanner:
             raise Refusal(UNBALANCED)
         if len(sign) == 1:
             return unicode_letter(sign, start)
-        raise Refusal(f"unknown command {sign[:30]}" if sign[1:].isprintable() else "an unknown sign")
+        raise UnknownSign(f"unknown command {sign[:30]}" if sign[1:].isprintable() else "an unknown sign")
 
     def delimiter(self, side: str, start: int) -> list[Token]:
         inside = self.argument()

@@ -2,21 +2,19 @@
 
 import re
 
-from derivations.syntax.vocabulary import NAMES, SILENT
+from derivations.syntax.vocabulary import NAMES, SILENT, spellings
+from derivations.terms import FUNCTIONS, tree
 
 
 def _kind(kind: str, **values: str) -> dict[str, tuple[str, str]]:
     return {spelling: (kind, value.strip("_")) for value, all_ in values.items() for spelling in all_.split()}
 
 
-def _plain(table: dict[str, str]) -> dict[str, str]:
-    return {spelling: value for value, spellings in table.items() for spelling in spellings.split()}
-
-
 def _valued(kind: str, table: dict[str, str]) -> dict[str, tuple[str, str]]:
-    return {spelling: (kind, value) for spelling, value in _plain(table).items()}
+    return {spelling: (kind, value) for spelling, value in spellings(table).items()}
 
 
+_TABLE = {name: tree.OPERATORS[name].real for name in FUNCTIONS}
 _FUNCTIONS = "exp sin cos tan cot sinh cosh tanh diag rank dim det sqrt floor ceil"
 
 #: Operators by name: with a backslash, in `\operatorname`, `\mathrm` or `\text`, or as bare letters.
@@ -31,7 +29,8 @@ OPERATORS = (
 )
 
 SIGNS = (
-    {"\\" + name: token for name, token in OPERATORS.items()}
+    {real.latex: ("function", name) for name, real in _TABLE.items() if real and real.latex[1:].isalpha()}
+    | {"\\" + name: token for name, token in OPERATORS.items()}
     | {spelling: ("letter", name) for spelling, name in NAMES.items()}
     | _kind(
         "letter", pi=r"π \pi", varsigma=r"\varsigma", varpi=r"\varpi", arg=r"\arg", lg=r"\lg", ker=r"\ker"
@@ -57,6 +56,7 @@ SIGNS = (
     | _kind("relation", succ=r"≻ \succ", succeq=r"⪰ ≽ \succeq \succcurlyeq")
     | _kind("relation", prec=r"≺ \prec", preceq=r"⪯ ≼ \preceq \preccurlyeq")
     | _kind("relation", to=r"→ ⟶ \to \rightarrow \longrightarrow")
+    | _kind("relation", downto=r"↓ \downarrow \searrow", upto=r"↑ \uparrow \nearrow")
     | _kind("link", implies=r"⇒ ⟹ ∴ \implies \Rightarrow \Longrightarrow \therefore", and_=r"\land \&")
     | _kind("link", implied=r"⇐ ⟸ \impliedby \Leftarrow \Longleftarrow", or_=r"\lor")
     | _kind("link", iff=r"⇔ ⟺ ↔ \leftrightarrow \longleftrightarrow \iff \Leftrightarrow \Longleftrightarrow")
@@ -82,7 +82,7 @@ SIGNS = (
     )
     | {
         spelling: (kind, "")
-        for spelling, kind in _plain(
+        for spelling, kind in spellings(
             {
                 "comma": ", ;",
                 "period": ".",
@@ -108,7 +108,7 @@ SETS = {r"\R": "R", r"\N": "N", r"\Z": "Z", r"\Re": "R"}
 VARIANTS = (r"\varepsilon", r"\varphi", r"\vartheta", r"\varrho", "ε", "φ", "ϑ", "ϱ")
 SIDES = {r"\lvert": "open", r"\lVert": "open", r"\rvert": "close", r"\rVert": "close", r"\mid": "middle"}
 
-FONTS = _plain(
+FONTS = spellings(
     {
         "bold": r"\mathbf \boldsymbol \bm \pmb \mathbold \bf \symbf \bold",
         "cal": r"\mathcal \mathscr \cal",
@@ -120,7 +120,7 @@ FONTS = _plain(
 )
 #: Fonts that hold to the end of their group.
 SWITCHES = (r"\bf", r"\cal", r"\sf", r"\rm", r"\it", r"\tt")
-ACCENTS = _plain(
+ACCENTS = spellings(
     {
         "hat": r"\hat \widehat",
         "bar": r"\bar \overline \widebar",
@@ -133,8 +133,10 @@ ACCENTS = _plain(
     }
 )
 COMBINING = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
-PAIRS = _plain({"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"})
-TEXTS = _plain(
+PAIRS = spellings(
+    {"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"}
+)
+TEXTS = spellings(
     {"text": r"\text \textrm \textnormal \textit \textbf \textsf \texttt \textsc \textup \mbox \hbox \emph"}
 )
 
@@ -163,7 +165,7 @@ ROWS = (
     *("align", "aligned", "alignat", "alignedat", "flalign", "eqnarray", "gather", "gathered", "split"),
     *("multline", "multlined", "equation", "displaymath", "subarray"),
 )
-MATRICES = _plain({"": "matrix pmatrix bmatrix smallmatrix psmallmatrix bsmallmatrix", "|": "vmatrix"})
+MATRICES = spellings({"": "matrix pmatrix bmatrix smallmatrix psmallmatrix bsmallmatrix", "|": "vmatrix"})
 
 #: Runs of bare letters that are one name.
 ACRONYMS = ("KL", "TV", "VC", "MSE", "err", "Err", "ReLU", "Rad", "Reg", "VCdim", "Bin", "Ber", "lse", "erf")

@@ -14,7 +14,19 @@ TOO_DEEP = "nested too deeply"
 
 
 class Refusal(Exception):
-    """A part of a formula cannot be read. The one argument is the reason."""
+    """A part of a formula cannot be read. `help` says what to write instead."""
+
+    def __init__(self, reason: str, help: str | None = None) -> None:
+        super().__init__(reason)
+        self.help = help
+
+
+class TooLarge(Refusal):
+    """It is too deep or too long."""
+
+
+class UnknownSign(Refusal):
+    """It is a sign or a command with no known meaning."""
 
 
 class Token(NamedTuple):
@@ -29,6 +41,8 @@ class Token(NamedTuple):
     accents: tuple[str, ...] = ()
     #: Whether an explicit space comes before it.
     spaced: bool = False
+    #: Whether it starts an exponent such as the `f(x)` of `2^f(x)`, which must then be a call.
+    calls: bool = False
 
 
 Tokens: TypeAlias = Sequence[Token]
@@ -61,7 +75,10 @@ def starts_value(token: Token) -> bool:
 
 
 def has(tokens: Tokens, *kinds: str) -> bool:
-    return any(token.kind in kinds for token in tokens)
+    for token in tokens:  # noqa: SIM110 (the parser spends much of its time here)
+        if token.kind in kinds:
+            return True
+    return False
 
 
 def cut(tokens: Tokens, parts_at: Callable[[Token], bool]) -> tuple[list[list[Token]], list[Token]]:

@@ -304,7 +304,10 @@ class Listing(Node):
 
 @dataclass(frozen=True)
 class Logic(Node):
-    """Inside a bracket, a subscript or a condition: "and", "or", "not", "implies", "iff"."""
+    """Inside a bracket, a subscript or a condition: "and", "or", "not", "implies", "iff".
+
+    A claim may also have "surely", and "comma" for statements with only commas between.
+    """
 
     operator: str
     parts: tuple[Node, ...]

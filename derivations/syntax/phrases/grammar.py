@@ -8,7 +8,7 @@ quantifier = ("for all" | "for some" | "there exists") ranges [("with" | "such t
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -105,8 +105,8 @@ def is_phrase(text: str) -> bool:
     return len(found) > 1 or (bool(found) and any(map(str.isalpha, _MATH.sub("", text))))
 
 
-def read_phrase(text: str) -> t.Node:
-    return _Grammar(text).whole()
+def read_phrase(text: str, declared: Collection[str] = ()) -> t.Node:
+    return _Grammar(text, declared).whole()
 
 
 def _is_statement(node: t.Node) -> bool:
@@ -134,14 +134,14 @@ def _subject(node: t.Node) -> tuple[tuple[t.Node, ...], list[t.Node]]:
 
 
 class _Grammar:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, declared: Collection[str]) -> None:
         self.text, self.furthest, self.steps = text, 0, 0
         self.pieces: list[_Piece] = []
         for found in _PIECE.finditer(text):
             group = found.lastindex or 0
             if 1 <= group <= 4:
                 self.pieces.append(
-                    _Piece("", read_claim(text, *found.span(group), latex=True), *found.span())
+                    _Piece("", read_claim(text, True, declared, found.span(group)), *found.span())
                 )
             elif group:
                 word = normal(found[0]) if group == 5 else found[0]
@@ -430,7 +430,7 @@ class _Grammar:
                     for whole, stop in placed:
                         own = (
                             list(whole.parts)
-                            if isinstance(whole, t.Logic) and whole.operator == "and"
+                            if isinstance(whole, t.Logic) and whole.operator in ("and", "comma")
                             else [whole]
                         )
                         said = self.described(_subject(own[0])[0], nouns) if nouns else []

@@ -61,7 +61,7 @@ class Steps:
         )
         defined, formulas = [reading.sides(text) for text in several(where)], [claim, *several(given)]
         context.declare(head for head, _ in defined)
-        terms = read(context, *(formula for _, formula in defined), *formulas)
+        terms = read(context, *(formula for _, formula in defined), *formulas, hypotheses=formulas[1:])
         for (head, _), formula in zip(defined, terms, strict=False):
             notation = _plus(notation, reading.definition(head, formula))
         claimed, *supposed = map(statement, terms[len(defined) :])
@@ -69,11 +69,12 @@ class Steps:
             h if isinstance(f, Term) else as_hypothesis(h)
             for f, h in zip(formulas[1:], supposed, strict=True)
         ]
+        implied = context.implied
         declared = [apply("integer", name) for name in context.read(*read_names(integer, "integer"))]
         declared += assumptions(*(x for x in formulas if isinstance(x, Basic)), random=context.random)
         if DIMENSION in variables(*map(notation.unfold, (claimed, *supposed))):
             declared += [apply("integer", DIMENSION), DIMENSION >= 1]
-        hypotheses = dict.fromkeys(h for h in (*declared, *supposed) if h is not TRUE)
+        hypotheses = dict.fromkeys(h for h in (*declared, *implied, *supposed) if h is not TRUE)
         require_same_meaning(formulas, Problem(claimed, tuple(hypotheses)), context.random)
         self._context = context
         self._board = GeneralBoard(claimed, hypotheses, notation, assume_defined=assume_defined)

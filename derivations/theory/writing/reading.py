@@ -27,7 +27,7 @@ def several(items: Using) -> list[Formula]:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
-def read(context: Context, *formulas: Formula) -> list[Term]:
+def read(context: Context, *formulas: Formula, hypotheses: Sequence[Formula] = ()) -> list[Term]:
     def plain(formula: Formula) -> str | Term:
         if isinstance(formula, float):
             raise InputError(f'{formula!r} is not exact: write it as text, as in "{formula!r}"')
@@ -35,7 +35,7 @@ def read(context: Context, *formulas: Formula) -> list[Term]:
             return from_sympy(formula, random=context.random)
         return cast("str | Term", formula)
 
-    terms = context.read(*map(plain, formulas))
+    terms = context.read(*map(plain, formulas), hypotheses=[h for h in hypotheses if isinstance(h, str)])
     return [t if isinstance(f, Term) else guards_first(t) for f, t in zip(formulas, terms, strict=True)]
 
 

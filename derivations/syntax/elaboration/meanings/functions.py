@@ -71,8 +71,11 @@ def _convex(s: Said) -> Term:
         is_set(s.r, s.subject) or s.beside("set", "subset", "closed", "non-empty")
     ):
         return sets.convex(s)
-    if not (s.is_function() or s.beside("function") or s.r.takes(Evidence.GUESSED)):
-        s.fail(Undeclared, "nothing says whether %s is said of a set or of a function")
+    if not (s.is_function() or s.beside("function")):
+        if not s.r.takes(Evidence.GUESSED):
+            s.fail(Undeclared, "nothing says whether %s is said of a set or of a function")
+        if s.property.name == "convex" and names.plain_name(s.r, s.subject) in s.r.env.plain:
+            return sets.convex(s)
     f = _function(s)
     return s.build("convex", f if s.property.name == "convex" else _negated(f))
 
