@@ -24,13 +24,14 @@ _KEYS = {
     "refuted": {*_HEAD, "values", "atoms", "functions", "sources", "random", "facts", "steps"},
 }
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*'*")
-#: The words that have a meaning on their own, and those that have one in front of a bracket. With such a name,
-#: a statement would be shown as another. The lists are part of the format, so they do not grow.
+#: The words that have a meaning on their own, and those that have one in front of a bracket. With such
+#: a name, a statement would be shown as another. The lists are part of the format, so they do not grow.
 _ALONE = {"pi", "e", "true", "false", "True", "False", "infinity", "infty", "oo", "and", "or", "not", "in"}
 _APPLIED = _ALONE | set(
     "Abs E Esign Max Min P Piecewise Pr Var abs arctan atan cosh else entry eq exists exp finite for "  # noqa: SIM905
     "forall ge gt if implies ind inf inner integer label le ln log log10 log2 lt max member min ne norm "
-    "otherwise piecewise prod sample set sgn sign signs sinh sqrt sum sup surely tanh vector when with".split()
+    "otherwise piecewise prod sample set sgn sign signs sinh sqrt sum sup surely tanh vector "
+    "when with".split()
 )
 #: An unknown function can have the name of one of these where that operator does not occur.
 _CALLED = OPERATORS.keys() - NAMED

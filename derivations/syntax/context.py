@@ -4,9 +4,9 @@ import re
 from collections.abc import Container, Iterable, Sequence
 
 from derivations.errors import InputError
+from derivations.syntax.elaboration import Declaration
 from derivations.syntax.errors import quoted
 from derivations.syntax.reader import Names, declared, read_names, read_together, source
-from derivations.syntax.elaboration import Declaration
 from derivations.terms import Term, substitute, var
 from derivations.terms.sequences import EVAL
 

@@ -53,7 +53,8 @@ def read_problem(
     read = read_together(sources, known)
     for (_, text, _, hypothesis), term in zip(sources, read.terms, strict=True):
         if not term.is_formula:
-            message = f"{'a hypothesis' if hypothesis else 'the claim'} must be a statement, but this is {term.sort}"
+            role = "a hypothesis" if hypothesis else "the claim"
+            message = f"{role} must be a statement, but this is {term.sort}"
             raise Mismatch(message, text, 0, len(text), "compare it with something, as in `x >= 0`")
     _check_declared(read, known)
     _check_moments(read.usage)

@@ -38,20 +38,20 @@ KEYWORDS = {
     **dict.fromkeys(("if", "when"), ("keyword", "if")),
     **dict.fromkeys(("otherwise", "else"), ("otherwise", "")),
     **dict.fromkeys(("oo", "infinity", "infty"), ("mark", "infinity")),
-    **{
-        "for": ("keyword", "forall"),
-        "with": ("keyword", "where"),
-        "not": ("not", ""),
-        "in": ("relation", "in"),
-    },
-    **{"True": ("letter", "true"), "False": ("letter", "false")},
-    **{"Var": ("statistic", "Var"), "Pr": ("statistic", "P")},
+    "for": ("keyword", "forall"),
+    "with": ("keyword", "where"),
+    "not": ("not", ""),
+    "in": ("relation", "in"),
+    "True": ("letter", "true"),
+    "False": ("letter", "false"),
+    "Var": ("statistic", "Var"),
+    "Pr": ("statistic", "P"),
 }
 #: The operators whose names no variable can have, with what to say to one who uses them alone.
 RESERVED: dict[str, str | None] = dict.fromkeys(
     _words(
-        "exp log ln log2 log10 sqrt abs Abs sign sgn cosh sinh tanh atan arctan min Min max Max ind piecewise "
-        "Piecewise integer surely finite label sum prod sup inf forall exists Esign Var"
+        "exp log ln log2 log10 sqrt abs Abs sign sgn cosh sinh tanh atan arctan min Min max Max ind "
+        "piecewise Piecewise integer surely finite label sum prod sup inf forall exists Esign Var"
     )
 ) | {"inf": "leave an unbounded side out: `x > 0`"}
 CONSTANTS = ("e", "pi", "true", "false")
@@ -72,7 +72,8 @@ WHOLE_WORDS = {*RESERVED, *LAWS, *ELEMENTARY, "true", "false", "Cov"}
 #: Functions and commands that are well known, but not in the language.
 UNSUPPORTED = _words("erf erfc asin acos arcsin arccos sec csc rank gcd lcm lg ker deg arg O o Theta")
 UNSUPPORTED_COMMANDS = _words(
-    r"\lg \ker \deg \gcd \sec \csc \coth \oint \iint \iiint \bigoplus \bigotimes \bigwedge \bigvee \coprod \pmod \nmid \Im \hom "
+    r"\lg \ker \deg \gcd "
+    r"\sec \csc \coth \oint \iint \iiint \bigoplus \bigotimes \bigwedge \bigvee \coprod \pmod \nmid \Im \hom "
     r"\nleq \ngeq \nsubseteq \sqcup \uplus \ominus \oslash \triangle \aleph \hbar \angle \models \vdash"
 )
 #: What to write for signs of other languages.

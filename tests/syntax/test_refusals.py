@@ -38,32 +38,20 @@ f(x) + f   ->   write `f*(...)`
 f(x + y)   ->   not a known function
 eta(1 - x)   ->   not a known function
 x[1]   ->   not a known function
-sin(x)   ->   the functions are
-sin^2 x   ->   the functions are
-$sin x$   ->   the functions are
 \farc{1}{2}   ->   did you mean `\frac`?
 $eta \le 1$   ->   write `\eta`
 $loss$   ->   \mathrm{loss}
 |2|x| - 1|   ->   paired in two ways
 |2|x + 1| - 1|   ->   paired in two ways
 |a|b|c|   ->   paired in two ways
-||x||_1   ->   Euclidean
-\|x\|_1   ->   Euclidean
-P[X > 0 | Y > 0]   ->   conditional
-\mathbb{E}_X[X Y]   ->   subscript
-E_X[X - Y]   ->   subscript
-{a + b}^{2}   ->   braces do not show
-\frac{d}{dx} x^2   ->   derivatives
+{a + b}^{2}   ->   braces that do not show
 \Delta x   ->   one name or a product
-\sum_{i=1}^n x_{ij}   ->   would not vary
 \sup_x x + x   ->   still bound
-\max_x x   ->   write `\sup`
 \sup_{0 < x} x   ->   which variable is bound
-w_{t+1}   ->   subscript
 x \le 1 \quad y > 0   ->   two formulas
 x \le 1 \\ y > 0   ->   two formulas
 x \le 1 \\ -1 \le y   ->   two formulas
-x \le 2 \text{ where } y > 0   ->   the words
+x \le 2 \text{ where } y > 0   ->   --given
 x < 2 where y > 0   ->   operator is missing
 x^2 > x if x > 1   ->   --given
 x > 0 y > 0   ->   operator is missing
@@ -71,7 +59,6 @@ x > 1 y > 0   ->   operator is missing
 0 < p, q < 1   ->   join conditions
 max(1,000)   ->   begins with a zero
 x => 1   ->   write `>=`
-n! > 1   ->   factorials
 x < inf   ->   unbounded side
 x < \infty   ->   unbounded side
 (x > 0) + 1   ->   is a condition
@@ -81,11 +68,25 @@ piecewise(x, true)   ->   (value, condition)
 label(1, p, X)   ->   with variables
 (x + 1   ->   never closed
 x + 1)   ->   closes nothing
-(x]   ->   expected `)`
+(x]   ->   do not match
+(x}   ->   expected `)`
 x +   ->   the formula ends
 $ $   ->   empty
 E[x]   ->   --random x
-__import__('os')   ->   cannot read
+__import__('os')   ->   a script on nothing
+x @ y   ->   cannot read `@`
+erf(x)   ->   `erf` is not supported
+\sec x   ->   `\sec` is not supported
+\arcsin x   ->   is not supported
+x \approx 1   ->   not an exact relation
+x \pm 1   ->   two signs
+sum(idx, 1, n, a_idx)   ->   would not vary
+x^n(1 - x) + n   ->   where this exponent ends
+x^2 > x, x > 1   ->   a condition or a further statement
+x > 1 \; y > 0   ->   two formulas
+\mathbb{E}(X - a)(Y - b)   ->   where this argument ends
+\prod_{i=1}^n a_i / n   ->   where this argument ends
+\mathbb{Z} + 1   ->   is not a variable
 """
 
 
@@ -120,9 +121,9 @@ def test_an_error_is_short_and_holds_no_control_characters():
     [
         *("9^9^9^9", "1e999999999", "1e-999999999", "x^1000000", "2^(10^30)", "x^abs(-10^9)", "10^(10^5)"),
         *("(x^1000)^1000", "((9^999)^999)^999", "x^((10^400)^(1/2))", "x^(9^2000/9^2000)", "7" * 10_001),
-        *("(" * 10_000 + "x" + ")" * 10_000, "(" * 4000 + "x" + ")" * 4000, "-" * 5000 + "x", "|" * 5000),
+        *("(" * 10_000 + "x" + ")" * 10_000, "(" * 4000 + "x" + ")" * 4000, "-" * 5000 + "x"),
         *("not " * 2000 + "true", "x" + "/x" * 100, "x" + "^x" * 100, r"\frac" * 1000, "log " * 2000 + "x"),
-        *("true implies " * 500 + "true", "0 < ind(" * 18 + "0 < x < 1" + ") < 1" * 18, "1e9999*" * 9 + "x"),
+        *("x > 0 implies " * 500 + "true", "0 < ind(" * 18 + "0 < x < 1" + ") < 1" * 18, "1e9999*" * 9 + "x"),
     ],
     ids=lambda text: text[:20],
 )

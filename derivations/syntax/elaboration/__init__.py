@@ -1,4 +1,4 @@
-"""Turns the surface tree into sorted terms, as docs/language.md has them. It translates, and computes nothing."""
+"""Turns the surface tree into the terms of docs/language.md. It translates, and computes nothing."""
 
 from derivations.syntax.elaboration.environment import Declaration, Domain, Environment, Role
 from derivations.syntax.elaboration.inference import Elaborated, Source, elaborate

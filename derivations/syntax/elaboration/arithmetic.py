@@ -155,6 +155,8 @@ def scripted(r: Reading, node: t.Script, base: Term) -> Term:
             "the prime in %s may be a derivative or a transpose",
             r"write `\frac{d}{dx}` or `^\top`",
         )
+    if node.base == t.Number(ONE.value) and len(node.sub) == 1 and node.sup is None:
+        return r.build(node, "ind", r.formula(node.sub[0]))
     if node.sub in ((t.Mark("plus"),), (t.Mark("minus"),)):
         base = _part(r, node, base, node.sub[0])
     elif node.sub and base.is_array:
@@ -185,6 +187,8 @@ def power(r: Reading, node: t.Script, base: Term, sup: t.Node) -> Term:
             return _part(r, node, base, sup)
         r.fail(Unsupported, node, "the superscript of %s is not supported")
     exponent = r.number(sup)
+    if isinstance(node.base, t.Norm) and base.op == "sqrt" and exponent is lift(2):  # a weighted norm
+        return base.args[0]
     if base.is_array:
         return _matrix_power(r, node, base, exponent)
     if node.base == t.Symbol("e") and base.op == "e":

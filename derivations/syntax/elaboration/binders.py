@@ -7,7 +7,7 @@ from itertools import count
 from derivations.syntax.elaboration import ellipses, names, sets
 from derivations.syntax.elaboration.environment import NUMBER
 from derivations.syntax.elaboration.reading import Binding, Reading
-from derivations.syntax.elaboration.spelling import listed
+from derivations.syntax.elaboration.spelling import listed, span_of
 from derivations.syntax.errors import Ambiguous, Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, Term, all_of, apply, conjuncts, index_range, lift, var
@@ -67,6 +67,10 @@ def _variables(r: Reading, under: Sequence[t.Node], body: t.Node) -> tuple[list[
         fresh = [(node, str(name)) for node, name in spelt if shadowing or not r.binding(str(name))]
         return [found.setdefault(name, _Variable(node, name)) for node, name in fresh if name not in found]
 
+    def unranged(nodes: Sequence[t.Node]) -> list[_Variable]:
+        own = (found[name] for node in nodes if (name := names.plain_name(r, node) or "") in found)
+        return [v for v in own if not (v.collection or v.values or v.chain)]
+
     for clause in under:
         if not isinstance(clause, t.Chain):
             if isinstance(clause, t.Condition | t.Logic | t.Description) or not new(list(_symbols(clause))):
@@ -83,25 +87,30 @@ def _variables(r: Reading, under: Sequence[t.Node], body: t.Node) -> tuple[list[
                 for variable, side in zip(new(first.items), (rest[0].left, rest[0].right), strict=False):
                     variable.collection = side
                 continue
-            new(subjects)
-            named = [found.get(names.plain_name(r, subject) or "") for subject in subjects]
-            if all(v and not (v.collection or v.values or v.chain) for v in named):
-                for variable in filter(None, named):
+            new(
+                [
+                    found
+                    for subject in subjects
+                    for found in (_symbols(subject) if kinds == ["eq"] else [subject])
+                ]
+            )
+            named = unranged(subjects)
+            if len(named) == len(subjects):
+                for variable in named:
                     variable.collection = rest[-1] if kinds[-1] == "in" else None
                     variable.values = listed(rest[-1]) if kinds[-1] == "eq" else ()
-                shorter = t.Chain(
-                    clause.members[:-1], clause.relations[:-1], start=clause.start, end=clause.end
-                )
+                shorter = t.Chain(clause.members[:-1], clause.relations[:-1], **span_of(clause))
                 conditions += [shorter] if len(kinds) > 1 else []
                 continue
         elif len(kinds) > 1 and set(kinds) <= set(_ORDER):
             middle = [item for member in rest[:-1] for item in listed(member)]
             new(middle, shadowing=len(middle) == 1)
-            named = [v for item in middle if (v := found.get(names.plain_name(r, item) or ""))]
-            if named and not any(v.collection or v.values or v.chain for v in named):
+            if named := unranged(middle):
                 for variable in named:
                     variable.chain = clause
                 continue
+        elif kinds[0] in ("subset", "subseteq") and not found:
+            r.fail(Unsupported, clause, "a range of sets such as %s is not supported")
         elif not found or kinds[0] in ("gt", "ge", "lt", "le", "succeq", "succ"):
             _bind_pair(r, clause, body, new, list(found))
         conditions.append(clause)
@@ -299,17 +308,25 @@ def binder(
         r.fail(Unsupported, node, "%s has several variables, which is not supported")
     for position, variable in reversed(list(enumerate(variables))):
         own = "unions" if op == "setof" and position + 1 < len(variables) else op
-        term = _closed(r, node, own, variable.bound, all_of(_completed(r, op, variable, attained)), term)
+        term = closed(r, node, own, variable.bound, all_of(_completed(r, op, variable, attained)), term)
     return term
 
 
-def _closed(r: Reading, node: t.Node, op: str, bound: Binding, where: Term, body: Term) -> Term:
+def closed(
+    r: Reading, node: t.Node, op: str, bound: Binding, where: Term, body: Term, *, literally: bool = False
+) -> Term:
+    """The binder. Unless it is meant `literally`, a sum with no last term is a series."""
     if op == "forall" and body is TRUE and r.hypothesis:
         return TRUE
     parts, x = conjuncts(where), bound.variable
     if op == "sum" and body.is_array:
         op = "sums"
-    elif op == "sum" and [part.op for part in parts] == ["integer", "le"] and parts[1].args[1] is x:
+    elif (
+        op == "sum"
+        and not literally
+        and [part.op for part in parts] == ["integer", "le"]
+        and parts[1].args[1] is x
+    ):
         op = "series"
     if ends := index_limits(x, where):
         calls = (part for part in body.walk() if part.op == "call" and part.args == (x,))

@@ -15,11 +15,10 @@ from derivations.syntax.elaboration import (
     shapes,
 )
 from derivations.syntax.elaboration.reading import Reading
-from derivations.syntax.elaboration.spelling import unbracketed
+from derivations.syntax.elaboration.spelling import span_of, unbracketed
 from derivations.syntax.errors import Mismatch, ParseError, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import EULER, ONE, TRUE, Term, all_of, apply, conjuncts, index_range, lift, rvar
-from derivations.terms.binders import bind
 from derivations.terms.properties import PROPERTIES
 from derivations.terms.sequences import EVAL
 from derivations.terms.tree import OPERATORS, letters
@@ -76,7 +75,7 @@ def _logarithm(r: Reading, node: t.Node, items: Sequence[t.Node], base: t.Node |
 
 def operator(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Term:
     """One of the table, or one of the few that are short for others."""
-    place = {"start": node.start, "end": node.end}
+    place = span_of(node)
     match op:
         case "log":
             return _logarithm(r, node, items, None)
@@ -91,7 +90,7 @@ def operator(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Term
         case "inner" if len(items) == 2:
             return norms.inner(r, node, items[0], items[1], None)
         case "E" | "P" | "Var" | "Cov":
-            return chance.statistic(r, t.Statistic(op, tuple(items), **place))  # type: ignore[arg-type]
+            return chance.statistic(r, t.Statistic(op, tuple(items), **place))
         case "piecewise":
             return _piecewise(r, node, items)
         case "label" | "sample":
@@ -224,11 +223,9 @@ def _binder(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Term:
     if bound.shape:
         own = apply("member", bound.term, apply("space", *bound.shape))
         where = all_of(part for part in conjuncts(where) if part is not own)
-    op = "sums" if op == "sum" and term.is_array else op
     if term.is_formula and OPERATORS[op].takes[2] != "f":
         r.as_number(body, term)
-    with r.at(node):
-        return r.checked(node, bind(op, bound.term, where, term))
+    return binders.closed(r, node, op, bound, where, term, literally=True)
 
 
 def _stated_shape(r: Reading, variable: t.Node, where: t.Node) -> tuple[tuple[Term, Term] | None, bool]:

@@ -153,6 +153,8 @@ def _declare_given(r: Reading, node: t.Statistic, item: t.Node, term: Term) -> N
     slot = names.slot_of(r, item)
     if node.kind == "P" and slot and shapes.is_open(r, term):
         r.declare(slot, Evidence.INFERRED, role=Role.EVENT, random=True)
+    elif slot and slot.name[0].isupper() and shapes.is_open(r, term) and not r.found.listed & r.env.random:
+        r.declare(slot, Evidence.INFERRED, random=True)
     r.fail(Undeclared, item, "%s is given, but is not random", "say that it is a random variable or an event")
 
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from derivations.syntax.elaboration import names
 from derivations.syntax.elaboration.reading import Binding, Reading, Slot
-from derivations.syntax.elaboration.spelling import spanning
+from derivations.syntax.elaboration.spelling import span_of, spanning
 from derivations.syntax.errors import Ambiguous, Mismatch
 from derivations.syntax.formulas import tree as t
-from derivations.terms import Term, all_of, apply, index_range
+from derivations.terms import Term, all_of, apply, conjuncts, index_range, is_chain
 
 DOTS = t.Mark("dots")
 _PLACE = t.Symbol("#")
@@ -25,9 +25,7 @@ class Progression(NamedTuple):
     last: Term | None
 
     def at(self, index: t.Node) -> t.Node:
-        return rewritten(
-            self.pattern, lambda n: replace(index, start=n.start, end=n.end) if n == _PLACE else None
-        )
+        return rewritten(self.pattern, lambda n: replace(index, **span_of(n)) if n == _PLACE else None)
 
     def member(self, bound: Binding) -> t.Node:
         return self.at(t.Symbol(bound.name))
@@ -75,9 +73,7 @@ def progression(r: Reading, items: Sequence[t.Node], *, counting: bool = False) 
     if len(before) == 1 and not counting and not any(in_script for *_, in_script in found):
         r.fail(Ambiguous, place, unclear, "write the second as well")
     varying = {id(pair[0]) for pair in found}
-    pattern = rewritten(
-        before[0], lambda n: replace(_PLACE, start=n.start, end=n.end) if id(n) in varying else None
-    )
+    pattern = rewritten(before[0], lambda n: replace(_PLACE, **span_of(n)) if id(n) in varying else None)
     result = Progression(pattern, r.number(first), r.number(last) if after else None)
     for step, item in enumerate(before[1:], 1):
         if item != result.at(_later(first, step)):
@@ -123,8 +119,9 @@ def over(r: Reading, node: t.Node, op: str, found: Progression, body: Callable[[
     bound = r.fresh(node, "ijk")
     with r.within(bound):
         term = body(found.member(bound))
-    if op == "forall" and term.op == "true":
-        return term
+    if op == "forall":
+        parts = [term] if is_chain(term) else conjuncts(term)
+        return all_of(r.build(node, op, bound.variable, found.range(bound.variable), part) for part in parts)
     if found.last is None and op not in (
         "forall",
         "exists",
@@ -176,7 +173,7 @@ def members(r: Reading, node: t.Node) -> tuple[t.Node, ...] | None:
                 and isinstance(first, t.Bracket)
                 and (first.shape, len(first.items)) == ("[]", 1)
             ):
-                first, last = t.Number(Fraction(1)), first.items[0]
+                last, first = first.items[0], t.Number(Fraction(1))
             elif sign.kind != ("ge" if last is None else "eq"):
                 return None
             ends = (first, _later(first, 1) if last in (None, t.Mark("infinity")) else last)

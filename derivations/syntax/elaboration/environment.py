@@ -101,7 +101,8 @@ class Environment:
 
     def sizes(self) -> list[Term]:
         """The lengths, and the numbers of rows and of columns, of all that is declared."""
-        shapes = (part.shape for found in self.declarations() for part in (found, *(found.arguments or ())))
+        shapes = [found.shape for found in self.declarations()]
+        shapes += [domain.shape for found in self.declarations() for domain in found.arguments or ()]
         return list(dict.fromkeys(size for shape in shapes for size in shape or () if size.free))
 
     def parameters(self) -> set[str]:

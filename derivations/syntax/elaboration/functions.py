@@ -6,7 +6,7 @@ from dataclasses import replace
 from derivations.syntax.elaboration import ellipses, names, sets, shapes
 from derivations.syntax.elaboration.environment import Declaration, Domain
 from derivations.syntax.elaboration.reading import Evidence, Reading, Slot
-from derivations.syntax.elaboration.spelling import Spelling, spanning, unbracketed
+from derivations.syntax.elaboration.spelling import Spelling, span_of, spanning, unbracketed
 from derivations.syntax.errors import Ambiguous, Mismatch, Unsupported, quoted
 from derivations.syntax.formulas import tree as t
 from derivations.terms import FUNCTIONS, ONE, TRUE, Term
@@ -109,7 +109,7 @@ def _arguments(
         count = "1 argument" if len(domains) == 1 else f"{len(domains)} arguments"
         r.fail(Mismatch, place, f"{quoted(slot.name)} takes {count}, not {len(points)}")
     nodes = items if len(items) == len(points) else [place] * len(points)
-    return [shapes.fit(r, *at, domain.shape) for *at, domain in zip(nodes, points, domains, strict=True)]  # type: ignore[call-arg]
+    return [shapes.fit(r, node, x, d.shape) for node, x, d in zip(nodes, points, domains, strict=True)]
 
 
 def domain_of(r: Reading, node: t.Node) -> Domain:
@@ -125,8 +125,8 @@ def _domains(r: Reading, head: t.Node) -> tuple[Domain, ...] | None:
 
 
 def called(head: t.Node, *items: t.Node) -> t.Node:
-    place = {"start": head.start, "end": head.end}
-    return t.Run((head, t.Bracket("()", items, **place)), **place)  # type: ignore[arg-type]
+    place = span_of(head)
+    return t.Run((head, t.Bracket("()", items, **place)), **place)
 
 
 def as_function(
@@ -144,8 +144,8 @@ def as_function(
     node = unbracketed(node)
     if isinstance(node, t.Chain) and [relation.kind for relation in node.relations] == ["mapsto"]:
         variable, node = node.members
-    elif isinstance(node, t.Run) and node.factors[0] == t.Symbol("lambda") and variable is None:
-        if isinstance(last := node.factors[-1], t.Bracket) and len(last.items) > 1:
+    match node:
+        case t.Run((t.Symbol("lambda"), t.Bracket("()", (_, _, *_)))) if variable is None:
             return r.term(node)
     if variable is not None and names.plain_name(r, variable) is None:
         r.fail(Unsupported, variable, "%s is not one variable")
@@ -155,7 +155,7 @@ def as_function(
         domain = domain_of(r, on)
     if variable is None:
         bound = r.fresh(node, "uvw", domain.shape if domain else None)
-        point = t.Symbol(bound.name, start=node.start, end=node.end)
+        point = t.Symbol(bound.name, **span_of(node))
         body = (
             ellipses.rewritten(node, lambda n: point if n == SLOT else None)
             if placed
@@ -174,9 +174,9 @@ def _domain_at(r: Reading, node: t.Node, point: t.Node) -> Domain | None:
     for run in (part for part in t.walk(node) if isinstance(part, t.Run)):
         for head, bracket in zip(run.factors, run.factors[1:], strict=False):
             domains = _domains(r, head)
-            if isinstance(bracket, t.Bracket) and domains and len(domains) == len(bracket.items):
-                if point in bracket.items:
-                    return domains[bracket.items.index(point)]
+            items = bracket.items if isinstance(bracket, t.Bracket) else ()
+            if domains and len(domains) == len(items) and point in items:
+                return domains[items.index(point)]
     return None
 
 
@@ -209,10 +209,10 @@ def _at(r: Reading, node: t.Node, point: t.Node) -> t.Node:
             return replace(part, body=called(part.body, point))
         if name and not name.power and function_slot(r, name):
             applied += 1
-            return t.Bracket("()", (called(part, point),), start=part.start, end=part.end)
+            return t.Bracket("()", (called(part, point),), **span_of(part))
         if isinstance(part, t.Symbol) and part.font == "word" and part.name in FUNCTIONS:
             applied += 1
-            return t.Apply(part.name, (point,), start=part.start, end=part.end)
+            return t.Apply(part.name, (point,), **span_of(part))
         return None
 
     runs = (run for run in t.walk(node) if isinstance(run, t.Run))

@@ -9,7 +9,7 @@ from derivations.syntax.elaboration.elaborator import Elaborator
 from derivations.syntax.elaboration.environment import NUMBER, Environment, Role
 from derivations.syntax.elaboration.reading import Evidence, Findings, Place, Usage
 from derivations.syntax.elaboration.spelling import bracket_of, contrasting_fonts, spelling
-from derivations.syntax.errors import Ambiguous, LimitError, ParseError, Undeclared
+from derivations.syntax.errors import LimitError, ParseError, Undeclared
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, Term, apply
 from derivations.terms.sequences import DIMENSION
@@ -31,7 +31,7 @@ class Source(NamedTuple):
 class Elaborated(NamedTuple):
     #: One for each source. A hypothesis that only declares names is `true`.
     terms: list[Term]
-    #: What the notation says besides: that a dimension is an integer from 1 on, that an index is in its range.
+    #: What the notation says besides: that a size is an integer from 1 on, and an index in its range.
     implied: list[Term]
     #: A copy of the one given, with all that the formulas show.
     environment: Environment
@@ -97,6 +97,12 @@ def _survey(sources: Sequence[Source], found: Findings) -> None:
                 found.applied.update(name.stem for head in heads if (name := spelling(head, found.fonts)))
             elif isinstance(node, t.Description):
                 hidden.update(map(id, node.subjects))
+                hidden.update(
+                    id(part)
+                    for said in node.properties
+                    for part in said.complements[:1]
+                    if said.roles[0] == "of"
+                )
             elif isinstance(node, t.Symbol | t.Script) and (name := spelling(node, found.fonts)):
                 if isinstance(node, t.Script):
                     hidden.add(id(node.base))
@@ -142,7 +148,10 @@ def _guess_random(found: Findings, usage: Usage) -> None:
             declared.role is not Role.VALUE
             or declared.random
             or declared.function
-            or (careful and (declared.stated or declared.shape or name in env.compared | env.integers))
+            or (
+                careful
+                and (declared.stated or declared.shape or name in env.compared | env.integers | usage.outside)
+            )
         ):
             names.remove(name)
     if new := (names | usage.labelled) - env.random:
@@ -164,15 +173,14 @@ def _implied(sources: Sequence[Source], terms: Sequence[Term], env: Environment,
         v for source, term in zip(sources, terms, strict=True) if not source.hypothesis for v in term.free
     }
     for (index, limits), place, hypothesis in usage.indices:
-        assert limits is not None
+        if limits is None or index.is_random:
+            continue
         loose = [
             v for v in index.free - in_claim if v.name not in env.compared | env.integers | env.parameters()
         ]
         if hypothesis and loose:
             advice = rf"add `for all ${loose[0]} \in \{{1, \dots, n\}}$`, or give it a range"
             raise place.error(Undeclared, "nothing says for which %s this holds", advice)
-        if index.is_random:
-            raise place.error(Ambiguous, "the index %s is random, which is not supported")
         implied += [apply("integer", v) for v in sorted(index.free, key=str)]
         if index.op == "var" and index.name not in env.parameters():
             implied += [limits[0] <= index, *([] if limits[1] is None else [index <= limits[1]])]

@@ -8,14 +8,13 @@ from derivations.syntax import vocabulary as words
 from derivations.syntax.elaboration import shapes
 from derivations.syntax.elaboration.environment import NUMBER, Declaration, Role
 from derivations.syntax.elaboration.reading import Evidence, Reading, Slot, Use
-from derivations.syntax.elaboration.spelling import Spelling, spelling
+from derivations.syntax.elaboration.spelling import Spelling, span_of, spelling
 from derivations.syntax.errors import Ambiguous, Mismatch, ParseError, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.syntax.vocabulary import CONSTANTS
 from derivations.terms import ONE, ZERO, Term, apply, eq, over, rvar, var
 from derivations.terms.build import OUTCOME
 from derivations.terms.sequences import DIMENSION
-
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*'*")
 
@@ -48,7 +47,7 @@ def _is_pair(symbol: t.Symbol) -> bool:
 
 def _separate(indices: tuple[t.Node, ...], *, pair: bool) -> tuple[t.Node, ...]:
     """`ij` as two indices. Where a `pair` is due, so are `12` and `2j`."""
-    place = {"start": indices[0].start, "end": indices[0].end} if indices else {}
+    place = span_of(indices[0] if indices else t.Node())
     match indices:
         case [t.Run((first, second))] if pair or isinstance(first, t.Symbol):
             simple = all(isinstance(part, t.Symbol | t.Number) for part in (first, second))
@@ -136,6 +135,15 @@ def variable(r: Reading, node: t.Node, name: str) -> Term:
         node.font == "bb" or r.source(node) in (f"\\{f}" for f in words.PREFIXED)
     ):
         r.fail(Mismatch, node, "%s is not a variable")
+    if name.endswith("_plus") and "^" in r.source(node):
+        stem = r.declared(Slot(name.removesuffix("_plus")))
+        if name not in r.env.names and not (stem.shape and stem.shape[1] is ONE):
+            r.fail(
+                Ambiguous,
+                node,
+                "%s may be a name, a positive part or a pseudo-inverse",
+                r"write `(x)_+`, or `x'`",
+            )
     if not _NAME.fullmatch(name):
         r.fail(ParseError, node, "cannot read the words in %s", r"write a name as `\mathrm{name}`")
     for part in name.rstrip("'").split("_")[1:] if r.bound else ():
@@ -152,6 +160,8 @@ def seen(r: Reading, node: t.Node, name: str) -> None:
         r.usage.seen[name] = r.place(node)
     if r.averaging:
         r.usage.averaged.add(name)
+    elif not r.hypothesis:
+        r.usage.outside.add(name)
 
 
 def is_sequence(r: Reading, stem: str) -> bool:
@@ -186,6 +196,8 @@ def _constant_array(
         return None
     if len(indices) > 1:
         r.fail(Unsupported, node, "%s has too many subscripts")
+    if name == "1" and indices and (event := r.term(indices[0])).is_formula:
+        return r.build(node, "ind", event)
     given = found.shape[0] if found.shape else r.number(indices[0]) if indices and name != "e" else None
     size = shapes.hole(r, node) if given is None else given
     if name != "e":

@@ -73,7 +73,7 @@ def norm(r: Reading, node: t.Node, body: t.Node, kind: t.Node | None) -> Term:
         )
     if kind in (None, _TWO):
         return r.build(node, "norm", term)
-    if kind == t.Mark("infinity"):
+    if kind == t.Mark("infinity") or word == "inf":
         return r.build(node, "maxnorm", term)
     if kind is None or isinstance(kind, t.Mark | t.Listing) or (len(word) > 1 and "?" not in word):
         r.fail(Unsupported, node, "the norm %s is not supported", r"there are `_p`, `_\infty` and `_A`")

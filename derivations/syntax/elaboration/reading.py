@@ -113,11 +113,13 @@ class Usage:
     moments: dict[Term, Place] = field(default_factory=dict)
     #: The free names that stand inside one of those.
     averaged: set[str] = field(default_factory=set)
+    #: Those that stand outside them all, in a claim.
+    outside: set[str] = field(default_factory=set)
     #: The names that a `label` or a `sample` speaks of.
     labelled: set[str] = field(default_factory=set)
     #: The names that stand for sets.
     sets: set[str] = field(default_factory=set)
-    #: The free indices of declared families and of arrays, each with its place and whether that is a hypothesis.
+    #: The free indices of declared families and of arrays, with their places and whether in a hypothesis.
     indices: list[tuple[Use, Place, bool]] = field(default_factory=list)
     #: The names of the bound variables.
     bound: set[str] = field(default_factory=set)

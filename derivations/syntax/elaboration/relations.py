@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 from derivations.syntax.elaboration import binders, calculus, chance, ellipses, functions, names, sets, shapes
 from derivations.syntax.elaboration.environment import Domain, Role
 from derivations.syntax.elaboration.norms import is_set
-from derivations.syntax.elaboration.reading import Evidence, Reading, Slot
-from derivations.syntax.elaboration.spelling import listed, spanning, unbracketed
+from derivations.syntax.elaboration.reading import Binding, Evidence, Reading, Slot
+from derivations.syntax.elaboration.spelling import listed, span_of, spanning, unbracketed
 from derivations.syntax.errors import Ambiguous, Mismatch, ParseError, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, implies
@@ -50,6 +51,9 @@ def chain(r: Reading, node: t.Chain, asserted: bool) -> Term:
         return each(
             r, members[0], lambda f: signature(r, f, members[1], members[2], asserted), asserted=asserted
         )
+    if kinds == ["sim"] and "iid" in relations[0].note.replace(".", "").lower():
+        said = t.Property("iid", ("law",), (members[1],), start=relations[0].start, end=node.end)
+        return r.formula(t.Description(listed(members[0]), (said,), **span_of(node)), asserted)
     if ellipses.DOTS in members:
         found = ellipses.progression(r, members) if len(set(kinds)) == 1 else None
         if found is None:
@@ -299,12 +303,12 @@ def signature(r: Reading, head: t.Node, source: t.Node, target: t.Node, asserted
 def for_arguments(r: Reading, head: t.Node, state: Callable[[Term], Term]) -> Term:
     """What is said of each value of a function."""
     domains = r.declared(functions.declare_function(r, head)).arguments or (Domain(),)
-    bindings = []
+    bindings: list[Binding] = []
     for domain in domains:
         with r.within(*bindings):
             bindings.append(r.fresh(head, "uvw", domain.shape))
     with r.within(*bindings):
-        points = (t.Symbol(bound.name, start=head.start, end=head.end) for bound in bindings)
+        points = (t.Symbol(bound.name, **span_of(head)) for bound in bindings)
         formula = state(r.term(functions.called(head, *points)))
     for bound, domain in reversed(list(zip(bindings, domains, strict=True))):
         formula = bind("forall", bound.term, domain.contains(bound.term), formula)
@@ -334,7 +338,11 @@ def equation(r: Reading, left: t.Node, right: t.Node, asserted: bool, *, definin
             if (known := sets.member_shape(r, other))[1]:
                 sets.give_members(r, one, known[0], Evidence.STATED)
         return r.build(node, "same_set", a, b)
-    a, b = r.term(left), r.term(right)
+    a, b = (
+        r.all_read([partial(r.term, left), partial(r.term, right)])
+        if asserted
+        else (r.term(left), r.term(right))
+    )
     if a.is_formula or b.is_formula or SET in (a.sort, b.sort):
         r.as_number(left, a), r.as_number(right, b)
     if asserted and b.is_random and not a.is_random and _follows_its_value(r, left, a):
@@ -359,7 +367,7 @@ def _follows_its_value(r: Reading, node: t.Node, term: Term) -> bool:
 
 
 def _definition(r: Reading, left: t.Node, right: t.Node, defining: bool) -> Term | None:
-    """`f(x) = x^2` says what f is everywhere, if x has no meaning of its own or nothing else says what f is."""
+    """`f(x) = x^2` defines f, if x has no meaning of its own or nothing else says what f is."""
     match left:
         case t.Run((head, t.Bracket("()", items, ()))) if items and (name := names.spelt(r, head)):
             pass

@@ -8,8 +8,9 @@ from derivations.syntax import vocabulary as words
 from derivations.syntax.elaboration import arithmetic, calls, chance, ellipses, functions, names, shapes
 from derivations.syntax.elaboration.arithmetic import Factor
 from derivations.syntax.elaboration.environment import NUMBER, Role
+from derivations.syntax.elaboration.norms import is_set
 from derivations.syntax.elaboration.reading import Reading, Slot
-from derivations.syntax.elaboration.spelling import Spelling, bracket_of, spanning
+from derivations.syntax.elaboration.spelling import Spelling, bracket_of, span_of, spanning
 from derivations.syntax.errors import Ambiguous, Mismatch, ParseError, Undeclared, suggest
 from derivations.syntax.formulas import tree as t
 from derivations.terms import Term, lift
@@ -83,20 +84,32 @@ def _scientific(r: Reading, node: t.Binary, before: Sequence[Factor], ten: Facto
 def _run(r: Reading, node: t.Run) -> list[Factor]:
     parts, found, at = node.factors, [], 0
     while at < len(parts):
-        term, taken = _applied(r, parts[at], parts[at + 1 :]) if at + 1 < len(parts) else (None, 0)
+        try:
+            term = _applied(r, parts[at], parts[at + 1 :]) if at + 1 < len(parts) else None
+        except Undeclared as error:
+            if not (node.as_call and error.start == node.start and _adds(bracket_of(parts[1]))):
+                raise
+            term = None
         if term is None and node.as_call:
             advice = "write more brackets, as in `1/(a*(b + c))` or `log(a*(b + c))`"
-            slash = r.text[: node.start].rstrip().endswith("/")
+            before = r.text[: node.start].rstrip(" -")[-1:]
+            what = {"/": "how much is divided by", "^": "where this exponent ends"}.get(before)
             r.fail(
                 Ambiguous,
                 node,
-                f"it is unclear {'how much is divided by' if slash else 'where this argument ends'}",
+                f"it is unclear {what or 'where this argument ends'}",
                 advice,
             )
-        place = parts[at] if term is None else spanning(parts[at], parts[at + taken])
+        place = parts[at] if term is None else spanning(parts[at], parts[at + 1])
         found.append(Factor(place, r.term(parts[at]) if term is None else term))
-        at += 1 + (0 if term is None else taken)
+        at += 1 if term is None else 2
     return found
+
+
+def _adds(bracket: t.Bracket | None) -> bool:
+    """Whether it holds one sum or difference, which a factor would need a bracket for."""
+    items = bracket.items if bracket else ()
+    return len(items) == 1 and isinstance(items[0], t.Add) and len(items[0].terms) > 1
 
 
 def _with_scripts(r: Reading, head: t.Node, node: t.Node, value: Term) -> Term:
@@ -107,18 +120,18 @@ def _with_scripts(r: Reading, head: t.Node, node: t.Node, value: Term) -> Term:
     return arithmetic.scripted(r, replace(node, base=spanning(head, node.base), start=head.start), inner)
 
 
-def _applied(r: Reading, head: t.Node, rest: Sequence[t.Node]) -> tuple[Term | None, int]:
-    """The value of the head at what follows it, and how many factors that takes; None if it is a factor."""
+def _applied(r: Reading, head: t.Node, rest: Sequence[t.Node]) -> Term | None:
+    """The value of the head at the next factor; None if it is a factor."""
     name, bracket = names.spelt(r, head), bracket_of(rest[0])
     if bracket is None or bracket.shape not in _BRACKETS or not bracket.items:
-        return (_bare_moment(r, head, name, rest), 1) if name else (None, 0)
+        return _bare_moment(r, head, name, rest) if name else None
     if name is None:
         value = functions.applied_at(r, head, bracket.items) if isinstance(head, t.Bracket) else None
     else:
         value = _call(r, head, name, bracket, scripted=rest[0] is not bracket)
         if value is not None and name.power is not None:
             value = _power_of_function(r, head, name.power, value)
-    return (None if value is None else _with_scripts(r, head, rest[0], value)), 1
+    return None if value is None else _with_scripts(r, head, rest[0], value)
 
 
 def _power_of_function(r: Reading, head: t.Node, power: t.Node, value: Term) -> Term:
@@ -153,15 +166,15 @@ def _bare_moment(r: Reading, head: t.Node, name: Spelling, rest: Sequence[t.Node
             "it is unclear where this argument ends",
             "put the argument in brackets",
         )
-    return chance.statistic(r, t.Statistic(name.head, (rest[0],), start=place.start, end=place.end))
+    return chance.statistic(r, t.Statistic(name.head, (rest[0],), **span_of(place)))
 
 
 def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scripted: bool) -> Term | None:
     place, items = spanning(head, bracket), bracket.items
-    if _is_moment(r, name):
+    if _is_moment(r, name) and not _is_projection(r, name):
         if scripted and name.head == "E" and bracket.shape == "()":
             r.fail(Ambiguous, place, "it is unclear what this is a power of", "write `E[X]^2` or `E[X^2]`")
-        moment = t.Statistic(name.head, items, name.indices, bracket.given, start=place.start, end=place.end)
+        moment = t.Statistic(name.head, items, name.indices, bracket.given, **span_of(place))
         return chance.statistic(r, moment)
     if bracket.given and not (functions.function_slot(r, name) or name.whole in ("Var", "Cov")):
         raise _unknown(r, head, name)
@@ -173,7 +186,7 @@ def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scrip
         return None
     if (value := _builtin(r, place, name, bracket)) is not None:
         return value
-    adds = len(items) == 1 and isinstance(items[0], t.Add) and len(items[0].terms) > 1
+    adds = _adds(bracket)
     whole = name.whole or ""
     if items[-1] == t.Symbol(OUTCOME.name, "word") and not name.indices:
         return _process(r, place, name.head, items[:-1])
@@ -220,6 +233,13 @@ def _process(r: Reading, place: t.Node, stem: str, items: Sequence[t.Node]) -> T
     return names.member(r, place, stem, list(map(r.term, items)))
 
 
+def _is_projection(r: Reading, name: Spelling) -> bool:
+    r"""Whether it is `\Pi_C`. With a P, the subscript must be known to be a set."""
+    if len(name.indices) != 1 or name.head in r.env.families or name.head in r.env.names:
+        return False
+    return name.head in ("Pi", "proj", "Proj") or (name.head == "P" and is_set(r, name.indices[0]))
+
+
 def _builtin(r: Reading, place: t.Node, name: Spelling, bracket: t.Bracket) -> Term | None:
     """An operator of the table that is typed by its name, unless the name has been given another meaning."""
     word, items = name.whole or "", bracket.items
@@ -243,9 +263,7 @@ def _builtin(r: Reading, place: t.Node, name: Spelling, bracket: t.Bracket) -> T
         if word in r.env.names or word in r.env.families or (word in r.env.plain and len(items) == 1):
             return None
     if bracket.given:
-        return chance.statistic(
-            r, t.Statistic(op, items, (), bracket.given, start=place.start, end=place.end)
-        )
+        return chance.statistic(r, t.Statistic(op, items, (), bracket.given, **span_of(place)))
     return calls.operator(r, place, op, items)
 
 
@@ -270,7 +288,7 @@ def _family_of_functions(
 
 
 def _require_factor(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, adds: bool) -> None:
-    """A name in front of a bracket is a factor only where it cannot be a function that was left undeclared."""
+    """A name in front of a bracket is a factor only where it cannot be an undeclared function."""
     slot, bound = names.slot_of(r, head), r.binding(name.whole or "")
     found = r.declared(slot) if slot else NUMBER
     if (

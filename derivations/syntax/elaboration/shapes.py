@@ -78,6 +78,9 @@ def learn(r: Reading, term: Term, shape: Shape, evidence: Evidence) -> None:
         if isinstance(slot, Binding) and slot.key not in r.found.shapes:
             r.found.shapes[slot.key], r.env.arrays = shape, True
             r.changed()
+        elif slot == Slot("I") and not r.env.arrays:  # among arrays it is the identity
+            r.env.arrays = True
+            r.changed()
         elif isinstance(slot, Slot):
             r.declare(slot, evidence, shape=shape)
 

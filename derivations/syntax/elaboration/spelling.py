@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from derivations.syntax.formulas import tree as t
+from derivations.syntax.formulas.tokens import Span
 from derivations.syntax.vocabulary import is_letter
-
-_MARKS = {"star": "star"}
 
 
 class Spelling(NamedTuple):
@@ -59,8 +58,8 @@ def spelling(node: t.Node, fonts: Collection[tuple[str, str]] = ()) -> Spelling 
     if base.power is not None or (base.indices and node.sub):
         return None
     stem, indices, raised, power = base.stem, base.indices or node.sub, base.raised, node.sup
-    if isinstance(power, t.Mark) and power.kind in _MARKS:
-        stem, power = f"{stem}_{_MARKS[power.kind]}", None
+    if isinstance(power, t.Mark) and power.kind in ("star", "plus"):
+        stem, power = f"{stem}_{power.kind}", None
     elif (
         isinstance(power, t.Symbol) and power.font == "word" and power.name != "T" and _is_label(node, power)
     ):
@@ -121,6 +120,11 @@ def unbracketed(node: t.Node) -> t.Node:
 
 def listed(node: t.Node) -> tuple[t.Node, ...]:
     return node.items if isinstance(node, t.Listing) else (node,)
+
+
+def span_of(node: t.Node) -> Span:
+    """For a node that is made to stand in the place of another."""
+    return {"start": node.start, "end": node.end}
 
 
 def spanning(first: t.Node, last: t.Node) -> t.Node:

@@ -36,7 +36,7 @@ def _fail(
 
 
 def balanced(text: str, tokens: Tokens) -> list[Token]:
-    r"""The tokens, if their brackets pair up. Braces that hold a list or a relation, as in `\max{a, b}`, show."""
+    r"""The tokens, if their brackets pair up. Braces round a list or a relation show: `\max{a, b}`."""
     opened: list[Token] = []
     result: list[Token] = []
     for token in tokens:

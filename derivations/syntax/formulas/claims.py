@@ -4,7 +4,7 @@ claim = quantifier ranges ":" claim | claim quantifier ranges | claim ("iff" | "
       | "not" claim | member {relation member}
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -166,9 +166,9 @@ class ClaimReader(Reader):
             self.read[tokens[at].start] = self.claim(tokens[at:])
             return self.claim([*before, Token("read", "", tokens[at].start, tokens[-1].end)])
         if tokens[-1].kind == "words" and tokens[-1].value.strip(" .,()") in _SURELY and tokens[1:]:
-            parts, joints = cut(tokens, lambda token: token.value == "implies")
-            if not joints:
+            if all(token.value != "implies" for token in tokens):
                 return t.Logic("surely", (self.claim(strip(tokens[:-1], "comma")),), **span(tokens))
+            return None
         for token in tokens:
             if token.kind in ("keyword", "otherwise"):
                 advice = "state a hypothesis with `--given`, and cases with `piecewise`"
@@ -184,7 +184,7 @@ class ClaimReader(Reader):
         if len(parts) < 2:
             return None
         first, *rest = nodes = [self.claim(part) for part in parts]
-        if all(map(_counts, rest)):
+        if all(is_index_range(node, [first]) for node in rest):
             return t.Quantified("forall", tuple(rest), first, **span(tokens))
         for at, node in enumerate(nodes):
             earlier = set().union(*map(free, nodes[:at]))
@@ -333,7 +333,20 @@ def _as_call(node: t.Node) -> t.Node:
     return replace(node, as_call=True) if isinstance(node, t.Run) else node
 
 
-def _counts(node: t.Node) -> bool:
-    r"""Whether it is `i = 1, \dots, n`."""
-    last = node.members[-1] if isinstance(node, t.Chain) and node.relations[0].kind == "eq" else None
-    return isinstance(last, t.Listing) and t.Mark("dots") in last.items
+def is_index_range(node: t.Node, before: Sequence[t.Node]) -> bool:
+    r"""Whether it is the `i = 1, \dots, n` or `t \ge 0` that follows statements with that subscript."""
+    if not isinstance(node, t.Chain):
+        return False
+    kind, last = node.relations[0].kind, node.members[-1]
+    if kind == "eq" and not (isinstance(last, t.Listing) and t.Mark("dots") in last.items):
+        return False
+    subject = node.members[len(node.members) == 3]
+    scripts = (part for one in before if not isinstance(one, t.Quantified) for part in t.walk(one))
+    indices = {
+        n for part in scripts if isinstance(part, t.Script) for index in part.sub for n in t.walk(index)
+    }
+    names = subject.items if isinstance(subject, t.Listing) else (subject,)
+    listed = any(t.Mark("dots") in t.walk(one) for one in before)
+    return all(isinstance(name, t.Symbol) and name in indices for name in names) and (
+        kind == "eq" or not listed
+    )

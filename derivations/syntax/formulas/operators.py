@@ -271,6 +271,12 @@ def _integral(
     reader: "Reader", tokens: Tokens, first: int, lower: Node | None, upper: Node | None
 ) -> tuple[Node, int]:
     inner = 0
+    if first < len(tokens) and tokens[first].kind == "frac":  # `\frac{dx}{x}`
+        fraction, (top, bottom) = tokens[first], tokens[first].parts
+        if len(top) > 1 and _is_d(top[-2]) and top[-1].kind == "letter" and not any(map(_is_d, bottom)):
+            one = Token("number", "1", top[0].start, top[0].start)
+            body = reader.atom(fraction._replace(parts=(top[:-2] or (one,), bottom)))
+            return Integral(body, reader.atom(top[-1]), lower, upper, end=fraction.end), first + 1
     for at in range(first, len(tokens) - 1):
         inner += tokens[at].kind == "integral"
         if not (_is_d(tokens[at]) and tokens[at + 1].kind == "letter"):

@@ -1,4 +1,4 @@
-"""Scans a claim as it is typed, in plain text or in LaTeX, into the tokens of notes. Any fault is an error."""
+"""Scans a claim as it is typed, in plain text or in LaTeX, into the tokens of notes."""
 
 import re
 from collections.abc import Collection

@@ -7,7 +7,6 @@ predicates = {filler} property {{filler} (property | preposition formula)}
 quantifier = ("for all" | "for some" | "there exists") ranges [("with" | "such that") conditions]
 """
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias, TypeVar
@@ -15,23 +14,21 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from derivations.syntax.errors import LimitError, ParseError, quoted
 from derivations.syntax.formulas import tree as t
 from derivations.syntax.formulas.binding import bound_by, free
-from derivations.syntax.formulas.claims import read_claim
+from derivations.syntax.formulas.claims import is_index_range
 from derivations.syntax.phrases import lexicon
-from derivations.syntax.phrases.lexicon import ENTRIES, Entry, normal
+from derivations.syntax.phrases.lexicon import ENTRIES, Entry
+from derivations.syntax.phrases.pieces import Piece, pieces
 
-_PIECE = re.compile(
-    r"\$\$(.+?)\$\$|\$(.+?)\$|\\\((.+?)\\\)|(-?\b[0-9]+(?:\.[0-9]+)?\b)|([^\W\d_][^\W\d_.]*(?:\.[^\W\d_]\b)*)|([,;:])|\S",
-    re.DOTALL,
-)
-_MATH = re.compile(r"\$\$.+?\$\$|\$.+?\$|\\\(.+?\\\)", re.DOTALL)
 _MAX_STEPS = 20_000
 
 _OPENINGS = ("let", "assume", "assume that", "suppose", "suppose that", "define", "set", "fix", "we have")
-_VERBS = ("is", "are", "be", "denote", "denotes", "form", "forms", "has", "have", "with")
+_VERBS = ("is", "are", "be", "denote", "denotes", "form", "forms", "has", "have")
 _HAVING = ("has", "have", "with", "having", "whose", "of")
 _FILLERS = (
-    *_VERBS,
-    *_HAVING,
+    "with",
+    "having",
+    "whose",
+    "of",
     "a",
     "an",
     "the",
@@ -77,13 +74,6 @@ _T = TypeVar("_T")
 Ways: TypeAlias = Iterator[tuple[_T, int]]
 
 
-class _Piece(NamedTuple):
-    word: str
-    formula: t.Node | None
-    start: int
-    end: int
-
-
 class _Said(NamedTuple):
     """A property that is being read, which later prepositions may still complete."""
 
@@ -97,12 +87,6 @@ class _Said(NamedTuple):
 
     def has(self, role: str) -> bool:
         return any(own == role for own, _ in self.complements)
-
-
-def is_phrase(text: str) -> bool:
-    """Whether there are formulas in dollar signs with words, or with one another, beside them."""
-    found = _MATH.findall(text)
-    return len(found) > 1 or (bool(found) and any(map(str.isalpha, _MATH.sub("", text))))
 
 
 def read_phrase(text: str, declared: Collection[str] = ()) -> t.Node:
@@ -136,18 +120,7 @@ def _subject(node: t.Node) -> tuple[tuple[t.Node, ...], list[t.Node]]:
 class _Grammar:
     def __init__(self, text: str, declared: Collection[str]) -> None:
         self.text, self.furthest, self.steps = text, 0, 0
-        self.pieces: list[_Piece] = []
-        for found in _PIECE.finditer(text):
-            group = found.lastindex or 0
-            if 1 <= group <= 4:
-                self.pieces.append(
-                    _Piece("", read_claim(text, True, declared, found.span(group)), *found.span())
-                )
-            elif group:
-                word = normal(found[0]) if group == 5 else found[0]
-                self.pieces.append(_Piece(word or found[0], None, *found.span()))
-            elif found[0] not in "-–.()~":
-                raise ParseError(f"cannot read {quoted(found[0])} outside a formula", text, *found.span())
+        self.pieces = pieces(text, declared)
 
     def whole(self) -> t.Node:
         try:
@@ -166,7 +139,7 @@ class _Grammar:
 
     # Words and formulas
 
-    def piece(self, at: int) -> _Piece | None:
+    def piece(self, at: int) -> Piece | None:
         self.steps += 1
         if self.steps > _MAX_STEPS:
             raise LimitError(
@@ -246,6 +219,9 @@ class _Grammar:
         for start in self.maybe(at, ","):
             for (kind, ranges), end in self.quantifier(start, (*_ALL, "for some")):
                 yield from self.continued(end, _quantified(kind, ranges, parts))
+            for node, end in self.formula(start):
+                if is_index_range(node, parts):
+                    yield from self.continued(end, _quantified("forall", (node,), parts))
         for _, end in self.words(at, "almost surely", "as", "with probability one", "holds", "hold"):
             yield from self.continued(end, parts)
         for word, end in self.words(at, "if", "whenever", "when", "or", "implies", "if and only if"):
@@ -264,6 +240,9 @@ class _Grammar:
             isinstance(part, t.Logic) and part.operator != "and" and self.is_worded(part) for part in parts
         ):
             for _, end in self.words(at, *_JOINTS):
+                for start in self.maybe(end, *_OPENINGS, "that"):
+                    yield from self.clauses(start, parts)
+            for _, end in self.words(at, *_OPENINGS):
                 yield from self.clauses(end, parts)
         yield _together(parts), at
 
@@ -283,11 +262,11 @@ class _Grammar:
                 yield [node], end
 
     def described(self, subjects: Sequence[t.Node], said: Sequence[_Said]) -> list[t.Node]:
-        start, end = min(subjects[0].start, said[0].start), max(part.end for part in (*said, *subjects))
+        start, end = min(subjects[0].start, said[0].start), max(said[-1].end, subjects[-1].end)
         return [t.Description(tuple(subjects), tuple(map(_finished, said)), start=start, end=end)]
 
     def subjects(self, at: int) -> Ways[tuple[list[t.Node], list[t.Node], list[_Said], str]]:
-        """The subjects, what their formulas say, the nouns in front of them, and the part of them that is meant."""
+        """The subjects, what their formulas say, the nouns before them, and which part of them is meant."""
         for start in self.maybe(at, *_DETERMINERS):
             heads: list[tuple[list[_Said], str, int]] = [([], "", start)]
             for run, end in self.runs(start):
@@ -300,17 +279,17 @@ class _Grammar:
             for nouns, part, end in heads:
                 for nodes, stop in self.formulas(end):
                     split = [_subject(node) for node in nodes]
-                    if not any(isinstance(node, t.Logic | t.Quantified) for node in nodes):
-                        if len(nodes) == 1 or not any(said for _, said in split) or self.is_plural(stop):
-                            yield (
-                                (
-                                    [s for own, _ in split for s in own],
-                                    [s for _, own in split for s in own],
-                                    nouns,
-                                    part,
-                                ),
-                                stop,
-                            )
+                    joint = len(nodes) == 1 or not any(said for _, said in split) or self.is_plural(stop)
+                    if joint and not any(isinstance(node, t.Logic | t.Quantified) for node in nodes):
+                        yield (
+                            (
+                                [s for own, _ in split for s in own],
+                                [s for _, own in split for s in own],
+                                nouns,
+                                part,
+                            ),
+                            stop,
+                        )
 
     def is_plural(self, at: int) -> bool:
         return any(self.words(at, "are", "be", "have"))
@@ -330,33 +309,49 @@ class _Grammar:
     ) -> Ways[tuple[list[_Said], list[t.Node]]]:
         """`having` is how many properties there were at the last `with`, after which `entries` may follow."""
         for run, end in self.runs(at):
-            for nodes, stop in self.formulas(end) if any(run in s.entry.prepositions for s in said) else ():
-                if (completed := _completed(said, run, nodes)) is not None:
-                    yield from self.predicates(stop, completed[0], [*stated, *completed[1]], having)
-        for (new, own), end in self.property(at):
-            yield from self.predicates(end, [*said, new], [*stated, *own], having)
-        for run, end in self.runs(at):
             if run in lexicon.PARTS and having is not None:
-                before, own_ = said[:having], said[having:]
-                for (later, more), stop in self.predicates(self.reached(end), [], [], None, fresh=True):
-                    if not own_ or all(
-                        part.entry.name in ("in", "between", *lexicon.COMPARATIVES) for part in later
-                    ):
-                        yield (
-                            ([*before, _of_parts(lexicon.PARTS[run], [*own_, *later])], [*stated, *more]),
-                            stop,
+                yield from self.of_parts(
+                    self.reached(end), lexicon.PARTS[run], said[:having], said[having:], stated
+                )
+        for run, end in self.runs(at):
+            if any(run in own.entry.prepositions for own in said):
+                for (nodes, nouns), stop in self.noun_phrase(self.reached(end)):
+                    if (completed := _completed(said, run, nodes)) is not None:
+                        yield from self.predicates(
+                            stop, completed[0], [*stated, *completed[1], *nouns], having
                         )
-                if own_:
-                    yield from self.predicates(
-                        end, [*before, _of_parts(lexicon.PARTS[run], own_)], stated, None
-                    )
-        for word, end in self.words(at, *_FILLERS):
+        for (new, more), end in self.property(at):
+            yield from self.predicates(end, [*said, new], [*stated, *more], having)
+        for word, end in self.words(at, *_FILLERS, *(_VERBS if fresh else ())):
             # "A set of vectors" is no vector, as "a sequence of vectors" is vectors.
-            if word != "of" or not said or said[-1].entry.name in ("sequence", "random variable", "drawn"):
-                mark = len(said) if word in _HAVING else None if word in ("is", "are") else having
+            if (
+                word != "of"
+                or not said
+                or said[-1].entry.name not in ("set", "subset", "function", "partition")
+            ):
+                mark = len(said) if word in _HAVING else None if word in _VERBS else having
                 yield from self.predicates(end, said, stated, mark, fresh=True)
         if said and not fresh:
             yield (said, stated), at
+
+    def of_parts(
+        self, at: int, part: str, before: list[_Said], own: list[_Said], stated: list[t.Node]
+    ) -> Ways[tuple[list[_Said], list[t.Node]]]:
+        """After "with positive entries", or within "whose entries are positive"."""
+        for (later, more), end in self.predicates(at, [], [], None, fresh=True):
+            bounds = all(said.entry.name in ("in", "between", *lexicon.COMPARATIVES) for said in later)
+            if not own or bounds:
+                yield ([*before, _of_parts(part, [*own, *later])], [*stated, *more]), end
+        if own:
+            yield from self.predicates(at, [*before, _of_parts(part, own)], stated, None)
+
+    def noun_phrase(self, at: int) -> Ways[tuple[list[t.Node], list[t.Node]]]:
+        """Formulas, with what is said of them in passing: `a finite set $S$`."""
+        yield from (((nodes, []), end) for nodes, end in self.formulas(at))
+        for _, start in self.words(at, "a", "an", "the", "some"):
+            for nouns, end in self.attributes(start):
+                for node, stop in self.formula(end):
+                    yield ([node], self.described(_subject(node)[0], nouns)), stop
 
     def property(self, at: int) -> Ways[tuple[_Said, list[t.Node]]]:
         for node, end in self.formula(at):
@@ -400,10 +395,13 @@ class _Grammar:
             if comparative in lexicon.COMPARATIVES and run != "bounded":
                 starts.append((said.plus("relation", t.Relation(lexicon.COMPARATIVES[comparative])), end))
         for own, start in starts:
-            for node, end in self.formula(start):
-                subjects, stated = _subject(node)
-                value = subjects[0] if len(subjects) == 1 else node
-                yield (own.plus(role, value), stated), end
+            for (nodes, nouns), end in self.noun_phrase(start):
+                subjects, stated = _subject(nodes[0])
+                if len(nodes) == 1:
+                    yield (
+                        (own.plus(role, subjects[0] if len(subjects) == 1 else nodes[0]), [*stated, *nouns]),
+                        end,
+                    )
 
     # Quantifiers
 
@@ -505,7 +503,7 @@ def _of_parts(part: str, said: Sequence[_Said]) -> _Said:
 def _completed(
     said: list[_Said], preposition: str, nodes: list[t.Node]
 ) -> tuple[list[_Said], list[t.Node]] | None:
-    """The properties, with the formulas given to the last that takes the preposition. `on` goes to them all."""
+    """The formulas go to the last property that takes the preposition. `on` goes to them all."""
     takers = [
         at for at, s in enumerate(said) if (role := s.entry.prepositions.get(preposition)) and not s.has(role)
     ]
@@ -515,9 +513,7 @@ def _completed(
     subjects, stated = _subject(nodes[0]) if len(nodes) == 1 else (tuple(nodes), [])
     if len(nodes) > 1 and (role != "of" or any(map(_is_statement, nodes))):
         return None
-    if (role == "variable" and not isinstance(subjects[0], t.Symbol)) or (
-        role == "variable" and subjects[0].font == "bb"
-    ):  # type: ignore[attr-defined]
+    if role == "variable" and not (isinstance(name := subjects[0], t.Symbol) and name.font != "bb"):
         return None
     value = (
         subjects[0] if len(subjects) == 1 else t.Listing(subjects, start=nodes[0].start, end=nodes[-1].end)

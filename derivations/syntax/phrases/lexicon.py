@@ -57,7 +57,7 @@ def _enter(name: str, spellings: str = "", before: str = "", after: str = "", **
 
 # What says nothing that the language can tell apart.
 _enter("any", "arbitrary,given,borel,lebesgue measurable,point,element,parameter")
-_enter("any", "column,euclidean,well defined,variable,weight")
+_enter("any", "euclidean,well defined,variable,weight")
 _enter("fixed", "fixed,deterministic,non-random")
 
 # Numbers
@@ -68,10 +68,10 @@ _enter("integer", "integer,whole number,integer-valued")
 _enter("natural", "natural number")
 _enter("even")
 _enter("odd")
-_enter("positive", "positive,strictly positive")
-_enter("negative", "negative,strictly negative")
-_enter("non-negative")
-_enter("non-positive")
+_enter("positive", "positive,strictly positive", on="on")
+_enter("negative", "negative,strictly negative", on="on")
+_enter("non-negative", on="on")
+_enter("non-positive", on="on")
 _enter("non-zero")
 _enter("distinct", "distinct,pairwise distinct,different")
 _enter("at most", "at most,no more than,no larger than,no greater than,less than or equal to", after="of")
@@ -95,10 +95,12 @@ _enter("conjugate", "conjugate exponent,holder conjugate,hlder conjugate,conjuga
 _enter("converges", "converges to,converge to,tends to", after="of")
 
 # Vectors and matrices
-_enter("vector", before="size", **_SIZED)
+_enter("vector", "vector,column vector", before="size", **_SIZED)
 _enter("dimensional", before="size")
 _enter("matrix", before="size", **_SIZED)
 _enter("unit", "unit,unit norm,unit length,unit euclidean norm,normalised")
+_enter("unit ball", "in the unit ball,in the closed unit ball,in the euclidean unit ball", of="space")
+_enter("unit", "on the unit sphere,in the unit sphere", of="space")
 _enter("norm", "norm,euclidean norm", after="of")
 _enter(
     "probability vector",
@@ -106,7 +108,8 @@ _enter(
     on="on",
     over="on",
 )
-_enter("probability vector", "in the simplex,in the probability simplex,stochastic vector")
+_enter("probability vector", "stochastic vector")
+_enter("probability vector", "in the simplex,in the probability simplex", after="space", of="space")
 _enter("ones", "all-ones vector,vector of ones,vector of all ones,all-one vector", "size", **_SIZED)
 _enter("identity", "identity,identity matrix", "size", **_SIZED)
 _enter("square", before="size")
@@ -223,11 +226,13 @@ _enter("centred", "centred,zero mean,mean-zero,zero expectation")
 _enter("mean", "mean,expectation,common mean,expected value", after="of")
 _enter("mean", "unbiased estimator of,unbiased estimate of,unbiased for", after="of")
 _enter("variance", "variance,common variance", after="of")
+_enter("variance proxy", "variance proxy,variance factor", after="of")
 _enter("unit variance")
 _enter("standard deviation", after="of")
 _enter("covariance", "covariance,covariance matrix", after="of")
 _enter("isotropic", "identity covariance")
 _enter("probability", after="of")
+_enter("positive probability", "positive probability,non-zero probability")
 _enter("finite mean", "finite mean,finite expectation,finite first moment")
 _enter("square-integrable", "square-integrable,finite variance,finite second moment")
 _enter(
@@ -250,11 +255,7 @@ _enter(
     over="on",
     **{"in": "on", "from": "on"},
 )
-_enter(
-    "sub-gaussian",
-    before="constant",
-    **{"with parameter": "constant", "with variance proxy": "proxy", "with variance factor": "proxy"},
-)
+_enter("sub-gaussian", before="constant", **_CONSTANT)
 _enter("algebra", "algebra,field", before="sigma")
 _enter("field", "sigma-algebra,sigma-field")
 _enter("filtration")

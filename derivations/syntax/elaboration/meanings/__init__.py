@@ -6,6 +6,7 @@ from derivations.syntax.elaboration import ellipses, relations
 from derivations.syntax.elaboration.meanings import chance, functions, linear, sets, values
 from derivations.syntax.elaboration.meanings.said import OF_ALL, OF_EACH, Said
 from derivations.syntax.elaboration.reading import Reading
+from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.formulas import tree as t
 from derivations.terms import Term, all_of, conjuncts
 
@@ -40,6 +41,4 @@ def _separate(formula: Term) -> list[Term]:
 def _with_members(r: Reading, node: t.Description) -> t.Description:
     r"""`(X_i)_{i=1}^n`, or "the $X_i$" with no range for i, as the list of the members."""
     members = ellipses.members(r, node.subjects[0]) if len(node.subjects) == 1 else None
-    return (
-        node if members is None else t.Description(members, node.properties, start=node.start, end=node.end)
-    )
+    return node if members is None else t.Description(members, node.properties, **span_of(node))

@@ -6,7 +6,7 @@ from derivations.syntax.elaboration import binders, chance, ellipses, names, rel
 from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.meanings.linear import compared
 from derivations.syntax.elaboration.meanings.said import Said, of_all, of_each
-from derivations.syntax.elaboration.spelling import listed, unbracketed
+from derivations.syntax.elaboration.spelling import listed, span_of, unbracketed
 from derivations.syntax.errors import Ambiguous, Mismatch, Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, eq, exp, lift
@@ -119,6 +119,7 @@ def _same_law(s: Said) -> Term:
     if s.property.name == "iid":
         _reject_bound(s)
         independent = _mutually_independent(s)
+    law = s.given("law") or ((drawn := s.beside("drawn")) and drawn.given("law"))
     named = s.beside("gaussian", "standard gaussian", "rademacher", "bernoulli", "uniform", "copy")
     if (
         original is None
@@ -135,7 +136,6 @@ def _same_law(s: Said) -> Term:
             else s.build("same_law", *shapes.alike(r, (node, original or subjects[0]), (own, model)))
         )
 
-    law = s.given("law")
     return all_of(
         (
             independent,
@@ -180,7 +180,7 @@ def _is_parameter(s: Said) -> bool:
 
 def _parameters(s: Said) -> tuple[t.Node, t.Node] | None:
     mean, spread = s.beside("mean"), s.beside("variance", "covariance")
-    place = {"start": s.property.start, "end": s.property.end}
+    place = span_of(s.property)
     centre = mean.given("of") if mean else t.Number(ZERO.value, **place) if s.beside("centred") else None
     width = (
         spread.given("of") if spread else t.Number(ONE.value, **place) if s.beside("unit variance") else None
@@ -242,13 +242,14 @@ def _has_covariance(s: Said) -> Term:
 def _has_moment(s: Said) -> Term:
     if s.is_function():
         s.fail(Unsupported, "%s is not supported of a function")
-    return _finite(_random(s), 1 if s.property.name == "finite mean" else 2)
+    return _finite(_random(s), 2 if s.property.name == "square-integrable" else 1)
 
 
-@of_each("probability")
+@of_each("probability", "positive probability")
 def _has_probability(s: Said) -> Term:
     s.declare(Role.EVENT, random=True)
-    return compared(s, apply("P", s.r.formula(s.subject)))
+    probability = apply("P", s.r.formula(s.subject))
+    return compared(s, probability) if s.property.name == "probability" else probability > 0
 
 
 @of_each("gaussian", "standard gaussian")
@@ -293,12 +294,20 @@ def _uniform(s: Said) -> Term:
     return chance.uniform(s.r, s.subject, _random(s), s.needs("on", "uniform on $[a, b]$"))
 
 
+@of_each("variance proxy")
+def _proxy(s: Said) -> Term:
+    if not s.beside("sub-gaussian"):
+        s.fail(Undeclared, "%s is said of a sub-Gaussian random variable")
+    return TRUE
+
+
 @of_each("sub-gaussian")
 def _sub_gaussian(s: Said) -> Term:
     """Its parameter is σ, and its variance proxy σ². Only some authors take it to be centred."""
     r, x = s.r, s.r.as_number(s.subject, _random(s))
-    proxy = r.number(s.given("proxy") or s.needs("constant", r"$\sigma$-sub-Gaussian"))
-    if not s.given("proxy") and not (proxy.op == "pow" and proxy.args[1] is lift(2)):
+    stated = s.beside("variance proxy")
+    proxy = r.number(stated.needs("of", "") if stated else s.needs("constant", r"$\sigma$-sub-Gaussian"))
+    if not stated and not (proxy.op == "pow" and proxy.args[1] is lift(2)):
         proxy = proxy**2
     centred = s.beside("centred") or ((mean := s.beside("mean")) and mean.given("of") == t.Number(ZERO.value))
     if not centred:

@@ -8,6 +8,7 @@ from derivations.syntax.elaboration.meanings import sets
 from derivations.syntax.elaboration.meanings.said import OF_EACH, Said, of_all, of_each
 from derivations.syntax.elaboration.norms import is_set
 from derivations.syntax.elaboration.reading import Evidence
+from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.errors import Ambiguous, Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, fresh, ne
@@ -56,7 +57,7 @@ def _for_points(f: Term, stems: str, state: Callable[..., Term], *others: Term) 
 def _is_function(s: Said) -> Term:
     source, target = s.given("from"), s.given("to")
     if source is not None:
-        reals = t.Symbol("R", "bb", start=s.property.start, end=s.property.end)
+        reals = t.Symbol("R", "bb", **span_of(s.property))
         return relations.signature(s.r, s.subject, source, target or reals, s.asserted)
     if target is not None:
         s.needs("from", "a function from $A$ to $B$")
@@ -138,7 +139,7 @@ def _gradients(s: Said) -> Term:
     """What is said of the gradient, as in "has a Lipschitz gradient"."""
     said = s.needs("are", "has a Lipschitz gradient")
     assert isinstance(said, t.Description)
-    gradient = t.Gradient(s.subject, start=s.subject.start, end=s.subject.end)
+    gradient = t.Gradient(s.subject, **span_of(s.subject))
     return all_of(
         (
             s.build("differentiable", _function(s)),

@@ -8,11 +8,12 @@ from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.meanings.said import OF_ALL, Said, of_all, of_each
 from derivations.syntax.elaboration.meanings.values import total
 from derivations.syntax.elaboration.reading import Slot
+from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.errors import Ambiguous, Mismatch, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, index_range, ne, over
 from derivations.terms.arrays import at, matmul, minus, norm, scale, transpose
-from derivations.terms.binders import bind
+from derivations.terms.binders import bind, index_limits
 from derivations.terms.operators.linear import over_entries
 from derivations.terms.sorts import Shape
 
@@ -87,9 +88,10 @@ def _constant(s: Said) -> Term:
     return TRUE
 
 
-@of_each("unit")
+@of_each("unit", "unit ball")
 def _unit(s: Said) -> Term:
-    return eq(norm(_vector_of(s)), 1)
+    inside = relations.membership(s.r, s.subject, space, s.asserted) if (space := s.given("space")) else TRUE
+    return all_of((inside, s.build("le" if s.property.name == "unit ball" else "eq", norm(_vector_of(s)), 1)))
 
 
 def _vector_of(s: Said) -> Term:
@@ -119,14 +121,24 @@ def _probabilities(s: Said) -> Term:
         return all_of((signs, eq(total(s, subjects)[0], 1)))
 
     def state(node: t.Node) -> Term:
+        if space := s.given("space"):
+            relations.declare_sort(r, node, sets.class_of(r, space).shape)
         if on := s.given("on"):
-            parts = sets.class_of(r, on).contains(ZERO).args
-            if [part.op for part in parts] != ["integer", "le", "le"] or parts[1].args[0] is not ONE:
-                r.fail(Unsupported, on, "a distribution on %s is not supported", r"write `\{1, \dots, n\}`")
-            relations.declare_sort(r, node, (parts[2].args[1], ONE))
+            x = r.fresh(on, "xuv").variable
+            where = sets.class_of(r, on).contains(x)
+            ends = index_limits(x, where)
+            if ends is None or ends[0] is not ONE or s._replace(subject=node).is_function():
+                return _mass_function(s, node, on)
+            relations.declare_sort(r, node, (ends[1], ONE))
         return sets.simplex(r, node, _vector_of(s._replace(subject=node)))
 
     return relations.each(r, t.Listing(subjects), state, asserted=s.asserted)
+
+
+def _mass_function(s: Said, node: t.Node, on: t.Node) -> Term:
+    p = functions.as_function(s.r, node, on)
+    x, where, mass = p.args
+    return all_of((apply("forall", x, where, mass >= 0), eq(apply("sum", x, where, mass), 1)))
 
 
 _OF_SQUARE: dict[str, Callable[[Term], Term]] = {
@@ -146,9 +158,9 @@ _OF_SQUARE: dict[str, Callable[[Term], Term]] = {
 def _of_square(s: Said) -> Term:
     if s.property.name == "symmetric" and (s.is_function() or s.declared().role is Role.SET):
         s.fail(Unsupported, "%s is supported only of a matrix or a random variable")
-    if s.property.name == "symmetric" and (x := s.value()).is_random and not s.beside("matrix"):
-        if x.is_number or x.shape[1] is ONE:
-            return s.build("same_law", x, scale(-1, x) if x.is_array else -x)
+    x = s.value() if s.property.name == "symmetric" and not s.beside("matrix") else ZERO
+    if x.is_random and (x.is_number or x.shape[1] is ONE):
+        return s.build("same_law", x, scale(-1, x) if x.is_array else -x)
     return _OF_SQUARE[s.property.name](_square(s))
 
 
@@ -189,7 +201,7 @@ def _orthogonal(s: Said) -> Term:
     r, subjects = s.r, t.Listing(s.whole.subjects)
 
     def right_angle(a: t.Node, b: t.Node) -> Term:
-        return eq(r.term(t.Inner(a, b, start=s.whole.start, end=s.whole.end)), 0)
+        return eq(r.term(t.Inner(a, b, **span_of(s.whole))), 0)
 
     def each(state: Callable[[Said], Term]) -> Term:
         return relations.each(r, subjects, lambda one: state(s._replace(subject=one)), asserted=s.asserted)
@@ -299,7 +311,7 @@ def _inner(s: Said) -> t.Description:
 def _entries(s: Said) -> Term:
     """The properties of the entries, as of a list."""
     r, a, inner = s.r, s.array(), _inner(s)
-    place = {"start": s.subject.start, "end": s.subject.end}
+    place = span_of(s.subject)
     if ONE in a.shape:
         with r.naming(a.shape[0] if a.shape[1] is ONE else a.shape[1]) as last:
             first = t.Number(ONE.value, **place)

@@ -62,7 +62,7 @@ class Said(NamedTuple):
         if name is None or name.power or r.binding(name.head):
             return False
         return functions.function_slot(r, name) is not None or (
-            name.head in r.found.applied
+            name.head in r.found.applied - r.env.plain
             and not self.declared().stated
             and not self.declared().random
             and name.head not in r.env.compared

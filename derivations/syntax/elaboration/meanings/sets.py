@@ -5,6 +5,7 @@ from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.meanings.linear import compared
 from derivations.syntax.elaboration.meanings.said import OF_EACH, Said, of_all, of_each
 from derivations.syntax.elaboration.reading import Evidence
+from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.errors import Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, Term, all_of, any_of, apply
@@ -111,7 +112,7 @@ def _disjoint(s: Said) -> Term:
 def _partition(s: Said) -> Term:
     r, of = s.r, s.given("of")
     groups = ellipses.groups(r, s.whole.subjects)
-    apart = s._replace(property=t.Property("disjoint", start=s.property.start, end=s.property.end))
+    apart = s._replace(property=t.Property("disjoint", **span_of(s.property)))
     if of is None or of == t.Symbol("Omega"):
         relations.each(
             r, t.Listing(s.whole.subjects), lambda a: OF_EACH["event"](s._replace(subject=a)), asserted=False

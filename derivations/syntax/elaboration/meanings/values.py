@@ -5,6 +5,7 @@ from collections.abc import Callable
 from derivations.syntax.elaboration import chance, ellipses, functions, names, relations, sets
 from derivations.syntax.elaboration.meanings.said import Said, of_all, of_each
 from derivations.syntax.elaboration.norms import is_set
+from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.errors import Ambiguous, Mismatch, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, eq, lift, ne
@@ -84,18 +85,19 @@ def _integer(s: Said) -> Term:
         )
     if s.is_function():
         return of_values(s, lambda x: s.build("integer", x))
-    place = {"start": s.property.start, "end": s.property.end}
+    place = span_of(s.property)
     letter = "N" if s.property.name == "natural" else "Z"
-    whole = relations.membership(s.r, s.subject, t.Symbol(letter, "bb", **place), s.asserted)  # type: ignore[arg-type]
+    whole = relations.membership(s.r, s.subject, t.Symbol(letter, "bb", **place), s.asserted)
     if s.property.name in ("integer", "natural"):
         return whole
     return all_of((whole, apply("integer", (s.value() if s.property.name == "even" else s.value() + 1) / 2)))
 
 
 def _note_compared(s: Said) -> None:
-    if s.asserted and not s.is_function() and (name := names.plain_name(s.r, s.subject)) and not s.r.bound:
-        if not s.beside(*_OTHER_SORTS) and not s.declared().shape and name not in s.r.env.families:
-            s.r.env.compared.add(name)
+    name = names.plain_name(s.r, s.subject)
+    other = s.is_function() or s.beside(*_OTHER_SORTS) or s.declared().shape or name in s.r.env.families
+    if name and s.asserted and not (other or s.r.bound):
+        s.r.env.compared.add(name)
 
 
 @of_each(*_SIGNS, *_COMPARATIVES)
