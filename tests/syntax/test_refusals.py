@@ -74,6 +74,9 @@ x +   ->   the formula ends
 $ $   ->   empty
 E[x]   ->   --random x
 __import__('os')   ->   a script on nothing
+$e^x_i$   ->   what the subscript
+\exp -x y   ->   the argument of a function
+e/log 3x   ->   unclear
 x @ y   ->   cannot read `@`
 erf(x)   ->   `erf` is not supported
 \sec x   ->   `\sec` is not supported

@@ -71,7 +71,7 @@ def function_and_point(r: Reading, node: t.Gradient) -> tuple[Term, Term]:
                 functions.guess_vector_argument(r, head, where, r.term(where))
             whole = functions.as_function(r, head, everywhere=not node.partial)
             return whole, functions.argument(r, where, whole.sort.shape)
-    r.fail(Ambiguous, node, "it is unclear at which point %s is taken", r"write `\nabla f(x)` or `\nabla_x`")
+    r.fail(Mismatch, node, "it is unclear at which point %s is taken", r"write `\nabla f(x)` or `\nabla_x`")
 
 
 def gradient(r: Reading, node: t.Gradient) -> Term:

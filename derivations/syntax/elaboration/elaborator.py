@@ -313,7 +313,7 @@ class Elaborator(Reading):
                 possible.setdefault(read(reading), reading)
             except LimitError:
                 raise
-            except (Mismatch, Unsupported, Ambiguous):
+            except (Mismatch, Unsupported):
                 continue
             except ParseError:
                 self.tentative = outer

@@ -131,8 +131,9 @@ def variable(r: Reading, node: t.Node, name: str) -> Term:
         return constant
     if name in r.env.families and name not in r.env.names and not is_sequence(r, name):
         return _whole_family(r, node, name)
-    if isinstance(node, t.Symbol) and (
-        node.font == "bb" or r.source(node) in (f"\\{f}" for f in words.PREFIXED)
+    letter = node.base if isinstance(node, t.Script) else node
+    if isinstance(letter, t.Symbol) and (
+        letter.font == "bb" or (name in words.PREFIXED and r.source(letter)[1:] == name)
     ):
         r.fail(Mismatch, node, "%s is not a variable")
     if name.endswith("_plus") and "^" in r.source(node):

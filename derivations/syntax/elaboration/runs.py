@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derivations.syntax import vocabulary as words
-from derivations.syntax.elaboration import arithmetic, calls, chance, ellipses, functions, names, shapes
+from derivations.syntax.elaboration import arithmetic, calls, chance, ellipses, functions, names, sets, shapes
 from derivations.syntax.elaboration.arithmetic import Factor
 from derivations.syntax.elaboration.environment import NUMBER, Role
 from derivations.syntax.elaboration.norms import is_set
@@ -243,25 +243,17 @@ def _is_projection(r: Reading, name: Spelling) -> bool:
 def _builtin(r: Reading, place: t.Node, name: Spelling, bracket: t.Bracket) -> Term | None:
     """An operator of the table that is typed by its name, unless the name has been given another meaning."""
     word, items = name.whole or "", bracket.items
-    if (
-        name.stem in ("Pi", "proj", "Proj", "P")
-        and len(name.indices) == 1
-        and len(items) == 1
-        and not name.primes
-    ) and (name.stem != "Pi" or "Pi" not in r.env.families):
-        collection = r.collection(name.indices[0])
-        shape = r.declared(Slot(collection.name)).shape if collection.op == "var" else None
-        point = r.term(items[0])
+    if _is_projection(r, name) and len(items) == 1:
+        collection, point = r.collection(name.indices[0]), r.term(items[0])
+        shape = sets.member_shape(r, collection)[0]
         point = shapes.fit(r, items[0], point, shape) if shape else shapes.as_array(r, items[0], point)
         return r.build(place, "projection", point, collection)
     op = words.OPERATOR_NAMES.get(word)
-    if op is None or (r.binding(word) and len(items) == 1):
+    if op is None or (len(items) == 1 and (r.binding(word) or op == "lambda")):
         return None
-    if op == "lambda" and len(items) == 1:
+    taken = word in r.env.names or word in r.env.families or (word in r.env.plain and len(items) == 1)
+    if taken and word not in words.ALWAYS_APPLIED and op != "lambda":
         return None
-    if word not in words.ALWAYS_APPLIED and op != "lambda":
-        if word in r.env.names or word in r.env.families or (word in r.env.plain and len(items) == 1):
-            return None
     if bracket.given:
         return chance.statistic(r, t.Statistic(op, items, (), bracket.given, **span_of(place)))
     return calls.operator(r, place, op, items)

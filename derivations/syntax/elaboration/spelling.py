@@ -60,20 +60,11 @@ def spelling(node: t.Node, fonts: Collection[tuple[str, str]] = ()) -> Spelling 
     stem, indices, raised, power = base.stem, base.indices or node.sub, base.raised, node.sup
     if isinstance(power, t.Mark) and power.kind in ("star", "plus"):
         stem, power = f"{stem}_{power.kind}", None
-    elif (
-        isinstance(power, t.Symbol) and power.font == "word" and power.name != "T" and _is_label(node, power)
-    ):
-        stem, power = f"{stem}_{power.name}", None
     elif isinstance(power, t.Bracket) and is_raised_index(node, power):
         raised, power = power.items[0], None
     while indices and (_is_word(indices[0]) or indices[0] == t.Mark("star")):
         stem, indices = f"{stem}_{_label(indices[0])}", indices[1:]
     return Spelling(stem, indices, base.primes + node.primes, raised, power)
-
-
-def _is_label(node: t.Script, word: t.Symbol) -> bool:
-    r"""`w^{\mathrm{opt}}`, where plain text has `x^loss` for a power."""
-    return word.end - word.start > len(word.name)
 
 
 def is_raised_index(node: t.Script, bracket: t.Bracket) -> bool:

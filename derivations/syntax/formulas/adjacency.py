@@ -36,7 +36,7 @@ def _fail(
 
 
 def balanced(text: str, tokens: Tokens) -> list[Token]:
-    r"""The tokens, if their brackets pair up. Braces round a list or a relation show: `\max{a, b}`."""
+    r"""The tokens, if their brackets pair up. Braces count as brackets in `\max{a, b}` and `\log{x}`."""
     opened: list[Token] = []
     result: list[Token] = []
     for token in tokens:
@@ -57,7 +57,17 @@ def balanced(text: str, tokens: Tokens) -> list[Token]:
             if token.kind == "close" and token.value not in _CLOSING.get(opening.value, (opening.value,)):
                 wanted = _CLOSING.get(opening.value, "")[:1].replace(">", "⟩") or "its partner"
                 _fail(text, token, token, f"expected `{wanted}`, but found %s")
-        elif token.kind == "group" and result and _shows(result[-1], token.parts[0]):
+        elif token.kind in ("^", "_"):
+            _check_script(text, result, token)
+        elif token.kind == "sign" and _follows_function(result):
+            _fail(
+                text, token, token, "expected the argument of a function, but found %s", "put it in brackets"
+            )
+        elif (
+            token.kind == "group"
+            and result
+            and (_shows(result[-1], token.parts[0]) or _follows_function(result))
+        ):
             inside = balanced(text, token.parts[0])
             result += [Token("open", "{", token.start, token.start + 1), *inside]
             token = Token("close", "}", token.end - 1, token.end)
@@ -65,6 +75,28 @@ def balanced(text: str, tokens: Tokens) -> list[Token]:
     if opened:
         _fail(text, opened[-1], opened[-1], "%s is never closed")
     return result
+
+
+def _follows_function(before: Tokens) -> bool:
+    return has([token for token in before[-3:] if token.kind not in ("^", "_")][-1:], "function")
+
+
+def _check_script(text: str, before: Tokens, script: Token) -> None:
+    if not script.parts[0] or has(before[-1:], "relation"):
+        _fail(text, script, script, "cannot read the script %s")
+    if script.kind == "^" or len(before) < 2 or before[-1].kind != "^" or text[before[-1].end - 1] == "}":
+        return
+    base, power = before[-2], before[-1].parts[0][0]
+    if (
+        power.kind == "letter"
+        and power.value != "T"
+        and base.kind not in (*HEADS, "bar")
+        and base.style != "bb"
+    ):
+        advice = "write `x^{a_i}` or `x_i^a`"
+        _fail(
+            text, before[-1], script, "it is unclear what the subscript in %s belongs to", advice, Ambiguous
+        )
 
 
 def _shows(before: Token, inside: Tokens) -> bool:

@@ -16,7 +16,7 @@ from derivations.syntax.formulas.tokens import (
     starts_value,
 )
 
-_SHAPES = ("()", "[]", "(]", "[)", "{}", "<>", "floorfloor", "ceilceil", "iversoniverson")
+_SHAPES = ("()", "[]", "(]", "[)", "{}", "<>", "floorfloor", "ceilceil", "iversoniverson", "absabs")
 _STRUCTURE = ("relation", "link", "keyword", "words", "comma", "colon", "row", "&")
 #: The most bars among which one is sought that divides, as in `P(|X| > t | Y)`.
 _MAX_BARS = 11
@@ -31,7 +31,7 @@ def arranged(tokens: Tokens) -> list[Token]:
             levels.append([token])
         elif token.kind == "close" and len(levels) > 1 and level[0].value + token.value in _SHAPES:
             opening, *inside = levels.pop()
-            shape = opening.value + token.value
+            shape = "abs" if token.value == "abs" else opening.value + token.value
             if shape in ("()", "[]") and [t.kind for t in inside] in (["array"], ["matrix"]):
                 levels[-1].append(inside[0]._replace(kind="matrix", start=opening.start, end=token.end))
             else:

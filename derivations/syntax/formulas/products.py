@@ -169,9 +169,10 @@ def _of_binder(head: Head, rest: Pieces) -> list[int]:
         early = [at for at in early if rest[at] == "slash" or _starts_with(rest[at:], head.kind)]
     if head.settled and head.variables:
         parted = [at for at in early if _starts_with(rest[at:], "big") or _starts_with(rest[at:], "sum")]
-        if parted and head.settled not in ("sup", "inf"):
+        alike = [at for at in parted[:1] if getattr(_nodes(rest[at:])[0], "kind", "") == "prod"]
+        if alike if head.settled == "prod" else parted and head.settled not in ("sup", "inf"):
             return parted[:1]
-        early = [at for at in early if head.settled == "prod" and rest[at] == "slash"]
+        early = [at for at in early if head.settled == "prod" and (rest[at] == "slash" or at in parted)]
     return [*early[:1], len(rest)]
 
 
@@ -197,6 +198,8 @@ def _of_bracket(head: Head, rest: Pieces, bracket: Bracket, scripted: bool) -> l
     groups = bracket.shape == "()" and len(bracket.items) == 1 and not bracket.given
     side_by_side = _stops(rest)[0]
     reaches = [_Reach(1, outside=scripted)]
+    if head.settled and head.kind == "E" and bracket.shape == "[]":
+        return reaches
     if scripted and head.kind == "E" and adds and groups:
         reaches.insert(0, _Reach(1))
     elif scripted and (head.kind == "log" or (head.kind == "E" and (adds or groups))):

@@ -69,6 +69,12 @@ class TypedScanner(Scanner):
         except Refusal as refusal:
             self.fail(start, str(refusal), refusal.help)
 
+    def scan(self, start: int, stop: int) -> list[Token]:
+        """Small spaces do not add up to a wide one."""
+        return [
+            token for token in super().scan(start, stop) if token.kind != "gap" or token.end > token.start
+        ]
+
     def too_deep(self, start: int, stop: int) -> list[Token]:
         self.fail(start, f"the formula is nested more than {MAX_DEPTH} levels deep", kind=LimitError)
 
@@ -142,6 +148,8 @@ class TypedScanner(Scanner):
             typed = self.text[token.start : token.end].rpartition("{")[2].rstrip("}").strip()
             if typed in self.declared or typed == "dim":
                 return token._replace(kind="letter", value=typed, style="word")
+        if token.kind == "bar" and self.text[token.start : token.end] in (r"\lvert", r"\rvert"):
+            return token._replace(kind=token.style, value="abs", style="")
         if token.kind == "letter" and self.text[token.start : token.end] in words.UNSUPPORTED_COMMANDS:
             self.fail(token.start, "%s is not supported", kind=Unsupported)
         if token.kind == "words" and token.value == "not":
