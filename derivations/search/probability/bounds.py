@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from derivations.terms import over
 from derivations.search.expectation.bounded import absolute, ends
 from derivations.search.probability.copies import known_of
 from derivations.search.probability.facts import (
@@ -116,7 +115,7 @@ def _by_parts(scope: Scope, term: Term) -> Fact:
 def _of_sum(scope: Scope, term: Term) -> Fact:
     within, index, where, body = scope.opened(term)
     known = bounded(within, body)
-    limit, hidden = over("sum", index, where, _bound(known)), [body, _bound(known)]
+    limit, hidden = apply("sum", index, where, _bound(known)), [body, _bound(known)]
     relations: list[Callable[[Term, Term], Term]] = [lambda x, c: x <= c, lambda x, c: -c <= x]
     sides = [
         summed(relation, [term, limit], generalised(index, where, whatever(hidden, relation(*hidden), known)))

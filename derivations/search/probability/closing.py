@@ -3,7 +3,6 @@
 from contextlib import suppress
 from itertools import islice
 
-from derivations.terms import over
 from derivations.kernel import gap
 from derivations.search.probability.abstraction import by_few_variables
 from derivations.search.probability.bounds import is_conditional
@@ -95,7 +94,7 @@ def _term_by_term(scope: Scope, claim: Term, thorough: bool = False) -> Fact:
         with suppress(*FAILURES):
             group = [part for part in sums if range_at(part, index) is where]
             parts = coefficients(scope.ring, f, group.__contains__)
-            within, count = scope.with_fresh(where), over("sum", index, where, ONE)
+            within, count = scope.with_fresh(where), apply("sum", index, where, ONE)
             share = within.ring.simplify(parts.pop(ONE, ZERO) / normal(scope, count).new)
             if not parts or any(map(has_averages, atoms(["sum"], share))):
                 continue

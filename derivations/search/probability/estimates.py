@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import product as choices
 
-from derivations.terms import over
 from derivations.kernel import gap
 from derivations.search.probability.bounds import end, is_conditional
 from derivations.search.probability.facts import (
@@ -115,7 +114,7 @@ def _of_sum(scope: Scope, atom: Term) -> Iterator[Fact]:
     known = [fact for fact in bearing_on(within, body >= 0) if index in fact.claim.free]
 
     def added_up(fact: Fact) -> Fact:
-        whole = over("sum", index, where, fact.claim.args[1])
+        whole = apply("sum", index, where, fact.claim.args[1])
         each = generalised(index, where, fact)
         return in_normal_form(scope, summed(lambda x: fact.claim.rebuild(ZERO, x), [whole], each))
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from derivations.terms import over
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import step
 from derivations.search.expectation import integrability as of_few
@@ -157,7 +156,7 @@ def as_sum(scope: Scope, term: Term) -> Same:
         _, index, where, body = scope.opened(factor)
         if rest is ONE:
             return Same(term, factor)
-        taken_in = spread(scope, over("sum", index, where, apply("mul", rest, body)), [rest], [factor])
+        taken_in = spread(scope, apply("sum", index, where, apply("mul", rest, body)), [rest], [factor])
         return scope.identity(term, taken_in.new).then(taken_in.backwards())
     raise scope.stuck(term)
 

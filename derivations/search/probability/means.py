@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from derivations.terms import over
 from derivations.search.lemmas import formula
 from derivations.search.probability.closing import compared
 from derivations.search.probability.extrema import finite_range, inhabited, range_of
@@ -52,7 +51,7 @@ def _of_maximum(scope: Scope, g: Term, limit: Term) -> Fact:
     rate = scope.fresh
     rated = scope.with_fresh(rate > 0)
     within, index, where, body = rated.opened(top)
-    scale, count = apply("mul", rate, weight), log(over("sum", index, where, ONE))
+    scale, count = apply("mul", rate, weight), log(apply("sum", index, where, ONE))
     u = apply("mul", scale, body)
     bound = cumulant(within, u, hoeffding)
     c, m, v = quadratic(within, cumulant_of(bound), rate)

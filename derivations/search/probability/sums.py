@@ -31,7 +31,7 @@ def sum_form(scope: Scope, term: Term) -> Same:
     same = under_binder(term, index, where, normal(within, body))
     parts = coefficients(within.ring, same.new.args[2], lambda atom: index in atom.free)
     if list(parts.values()) != [ONE]:
-        sums = [over("sum", index, where, part) for part in parts]
+        sums = [apply("sum", index, where, part) for part in parts]
         return normalised(scope, same.then(spread(scope, same.new, list(parts.values()), sums)))
     same = same.then(under_binder(same.new, index, where, within.identity(same.new.args[2], *parts)))
     with suppress(*FAILURES):
@@ -58,7 +58,7 @@ def as_one_sum(scope: Scope, term: Term) -> Same:
     if not parts or any(part.op != "sum" for part in parts):
         raise scope.stuck(term)
     _, index, where, _ = scope.opened(next(iter(parts)))
-    whole = over("sum", index, where, combination(parts.values(), (body_at(part, index) for part in parts)))
+    whole = apply("sum", index, where, combination(parts.values(), (body_at(part, index) for part in parts)))
     same = spread(scope, whole, list(parts.values()), list(parts))
     return scope.identity(term, same.new).then(same.backwards())
 
@@ -86,7 +86,7 @@ def _unrestricted(scope: Scope, term: Term) -> Same:
     _, index, where, body = scope.opened(term)
     parts = conjuncts(where)
     count = 3 if index_limits(index, all_of(parts[:3])) else 1 + (bound_shape(index, where) is not None)
-    wider = over("sum", index, all_of(parts[:count]), body)
+    wider = apply("sum", index, all_of(parts[:count]), body)
     if len(parts) <= count:
         raise scope.stuck(term)
     within = generalised(index, where, assumed(wider.args[1]))
@@ -152,7 +152,7 @@ def _exchanged(scope: Scope, term: Term) -> Same:
                 continue
         elif _rank(scope, nested) > _rank(scope, term):
             continue
-        taken_in = spread(within, over("sum", other, other_range, both), [rest], [nested]).backwards()
+        taken_in = spread(within, apply("sum", other, other_range, both), [rest], [nested]).backwards()
         same = under_binder(term, index, where, within.identity(body, taken_in.old).then(taken_in))
         law = cited("counting.exchange", R=range_of(term), Q=range_of(nested), f=formula(both, index, other))
         return normalised(scope, same.then(equation(law)))

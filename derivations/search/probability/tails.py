@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from derivations.terms import over
 from derivations.kernel import gap
 from derivations.search.probability.closing import compared
 from derivations.search.probability.copies import known_of
@@ -162,7 +161,7 @@ def _by_union(scope: Scope, event: Term, limit: Term) -> Fact:
     within, index, where, body = scope.opened(event)
     for share in _shares(scope, limit, index, where):
         with suppress(*FAILURES):
-            each, shares = unlikely(within, body, share), over("sum", index, where, share)
+            each, shares = unlikely(within, body, share), apply("sum", index, where, share)
             added = summed(lambda x, y: x <= y, [whole, shares], generalised(index, where, each))
             return whatever([limit], claim, bound, added, compared(scope, shares <= limit, False))
     raise scope.stuck(event)
@@ -173,7 +172,7 @@ def _shares(scope: Scope, limit: Term, index: Term, where: Term) -> Iterator[Ter
     for part in atoms(["sum"], limit):
         if range_at(part, index) is where:
             yield replaced(limit, {part: body_at(part, index)})
-    yield scope.ring.simplify(limit / normal(scope, over("sum", index, where, ONE)).new)
+    yield scope.ring.simplify(limit / normal(scope, apply("sum", index, where, ONE)).new)
 
 
 def _by_markov(scope: Scope, event: Term, limit: Term) -> Fact:

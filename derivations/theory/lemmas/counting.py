@@ -35,7 +35,7 @@ def _search(goal: Goal) -> Proof:
 
 
 def _over_range(body: Term, index: Term = i) -> Term:
-    return over("sum", index, R(index), body)
+    return apply("sum", index, R(index), body)
 
 
 def _ind(test: Term) -> Term:
@@ -105,7 +105,7 @@ def _is_a(goal: Goal) -> Proof:
         apply("forall", i, Q(i), all_of((R(i), ne(i, a)))),
         apply("forall", i, all_of((R(i), ne(i, a))), Q(i)),
     ],
-    eq(over("sum", i, Q(i), f(i)), _over_range(f(i)) - f(a)),
+    eq(apply("sum", i, Q(i), f(i)), _over_range(f(i)) - f(a)),
 )
 def _all_but_one(goal: Goal) -> Proof:
     within, rest = goal.hypotheses[2:]

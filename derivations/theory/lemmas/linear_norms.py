@@ -274,7 +274,7 @@ _F, _G = size(call("f", i)), size(call("g", i))
 
 
 def _sum(body: Term) -> Term:
-    return over("sum", i, holds("R", i), body)
+    return apply("sum", i, holds("R", i), body)
 
 
 def _signed(draft: Draft, whole: Term) -> Draft:

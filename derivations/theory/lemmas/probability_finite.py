@@ -1,6 +1,5 @@
 """Lemmas on maxima and unions over a finite range."""
 
-from derivations.terms import over
 from derivations.search.lemmas import formula
 from derivations.search.probability.facts import (
     Fact,
@@ -51,7 +50,7 @@ _TERM, _HERE = call("f", i), holds("R", k)
 
 
 def _sum(body: Term) -> Term:
-    return over("sum", i, R, body)
+    return apply("sum", i, R, body)
 
 
 def _each(statement: Term) -> Term:
@@ -116,7 +115,7 @@ def _entropy_of_range(finitely: Fact, some: Fact) -> Fact:
 
 
 _SET, _SPACE = var("A"), apply("space", m, n)
-_ARRAYS = over("sum", x, all_of((member(x, _SPACE), member(array(x, m, n), _SET))), ONE)
+_ARRAYS = apply("sum", x, all_of((member(x, _SPACE), member(array(x, m, n), _SET))), ONE)
 
 
 @lemma(
