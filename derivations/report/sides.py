@@ -20,7 +20,7 @@ _SIMPLIFIABLE = 60  # parts of a value
 def counterexample(refutation: Refutation) -> Counterexample:
     """The values that the problem speaks of, with no sides yet."""
     problem, model = refutation.problem, refutation.model
-    wanted = {*variables(problem.claim, *problem.given), *random_variables(problem)}
+    wanted = {*variables(problem.claim, *problem.given), *random_variables(problem)} - {OUTCOME}
 
     def relevant(values: Values) -> Values:
         return tuple(sorted((pair for pair in values if pair[0] in wanted), key=lambda pair: pair[0].name))

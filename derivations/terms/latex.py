@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from derivations.terms import shorthand as short
 from derivations.terms.binders import bound_shape, like_bound, restriction_at
 from derivations.terms.binding import is_process
-from derivations.terms.build import ONE, TRUE, apply, conjuncts
+from derivations.terms.build import ONE, TRUE, apply, conjuncts, var
 from derivations.terms.latex_names import braced
 from derivations.terms.operators.analysis import first_index
 from derivations.terms.text import Level
@@ -133,6 +133,10 @@ class Typesetter(ScalarTypesetter):
 
     def of_arrays(self, term: Term) -> Box | None:
         match term:
+            case Term("array", (Term("call", (index,)) as code, _, _)) if index.is_number and not is_process(
+                code
+            ):
+                return self.scripted(var(code.name), "_", self.script(index))
             case Term("array", (code, _, _)):
                 return self.write(code)
             case Term(op, args) if op in _HEADS:

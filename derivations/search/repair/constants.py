@@ -12,6 +12,7 @@ from derivations.search.refute.balls import Balls, nearby
 from derivations.search.refute.numbers import cost, exponent
 from derivations.search.refute.survey import PARAMETER, Survey
 from derivations.terms import EULER, ONE, PI, Problem, Term, lift, log, product, sqrt, substitute
+from derivations.terms.tree import letters
 
 #: Multiples of a constant among which the first that works is looked for, nearest first.
 _STEPS = (1 + 1e-6, 1.001, 1.02, 1.15, 1.5, 2.05, 4.1, 8.2, 17)
@@ -52,9 +53,12 @@ def _holes(term: Term) -> Iterator[tuple[Term, Term]]:
         negative = term.op == "num" and term.value < 0
         yield (-term, -PARAMETER) if negative else (term, PARAMETER)
         return
+    kinds = letters(term.operator, len(term.args))
     for k, arg in enumerate(term.args):
+        if (kinds[k] == "c" and not term.operator.averages) or (term.op in ("at", "matrix") and k):
+            continue  # a size or a place
         degree = term.op == "pow" and k == 1 and arg.op == "num" and arg.value.denominator == 1
-        if not degree and (term.op not in ("sum", "prod") or k == 2):
+        if not degree and (term.op not in ("sum", "prod", "sums", "stack", "series") or k == 2):
             for old, hole in _holes(arg):
                 yield old, term.rebuild(*term.args[:k], hole, *term.args[k + 1 :])
 
