@@ -93,6 +93,8 @@ def _chain_rule(term: Term, varying: list[int], d: Callable[[Term], Term]) -> tu
             return -d(u), []
         case Term("div", (u, v)):
             return (d(u) / v if varying == [0] else (d(u) - term * d(v)) / v), [ne(v, 0)]
+        case Term("pow", (Term("norm" | "abs", (a,)), Term("num") as n)) if n.value == 2:
+            return 2 * inner(a, d(a)), []
         case Term("pow", (u, Term("num") as n)):
             change, whole = d(u), n.value.denominator == 1
             conditions = [] if whole and n.value >= 0 else [ne(u, 0) if whole else u > 0]
