@@ -6,7 +6,7 @@ variable stands for a set that is built here, so no set can be asked whether it 
 
 from derivations.terms.arrays import array, minus, norm, plus, scale
 from derivations.terms.binders import bind, body_at, range_at
-from derivations.terms.build import FALSE, ONE, TRUE, ZERO, all_of, any_of, apply, eq, fresh, negate
+from derivations.terms.build import FALSE, ONE, TRUE, ZERO, all_of, any_of, apply, eq, fresh, implies, negate
 from derivations.terms.operators.linear import column
 from derivations.terms.sorts import FORMULA, SET
 from derivations.terms.tree import Operator, Term, define
@@ -25,7 +25,7 @@ def _belongs(x: Term, collection: Term) -> Term | None:
             return FALSE
         case Term("set", elements):
             return any_of(eq(x, element) for element in elements)
-        case Term("space", shape):
+        case Term("space", shape) if x.op != "var":  # a bound variable has its shape from this formula
             return TRUE if x.is_array and x.shape == shape else eq(x, array(x, *shape))
         case Term("union", parts):
             return any_of(member(x, part) for part in parts)
@@ -44,6 +44,9 @@ def _belongs(x: Term, collection: Term) -> Term | None:
 
 
 def _of_its_shape(term: Term, x: Term, collection: Term) -> list[Term]:
+    if collection.op == "space" and x.op == "var":
+        same = eq(x, array(x, *collection.args))
+        return [implies(term, same), implies(same, term)]
     return [term] if collection.op == "space" and x.is_array and x.shape == collection.args else []
 
 
