@@ -126,6 +126,7 @@ def members(goal: Goal, bound: Term, where: Term) -> Iterator[Term]:
     if where.op in ("member", "signs"):
         listed = (h.args[0] for h in goal.hypotheses if h.op == where.op and h.args[1] is where.args[1])
         yield from reversed(list(listed))
+        yield from [apply("zeros", *where.args[1].args)] if where.args[1].op == "space" else []
         return
     ends = [end.value for end in bounds(conjuncts(where), bound)]
     named = [*variables(goal.claim), *reversed(variables(*ground(goal)))]
