@@ -5,7 +5,7 @@ variable stands for a set that is built here, so no set can be asked whether it 
 """
 
 from derivations.terms.arrays import array, minus, norm, plus, scale
-from derivations.terms.binders import bind, body_at, range_at
+from derivations.terms.binders import bind, body_at, bound_shape, range_at
 from derivations.terms.build import FALSE, ONE, TRUE, ZERO, all_of, any_of, apply, eq, fresh, implies, negate
 from derivations.terms.operators.linear import column
 from derivations.terms.sorts import FORMULA, SET
@@ -33,8 +33,10 @@ def _belongs(x: Term, collection: Term) -> Term | None:
             return all_of(member(x, part) for part in parts)
         case Term("difference", (a, b)):
             return all_of((member(x, a), negate(member(x, b))))
-        case Term("setof", (bound, _, image)):
-            return range_at(collection, x) if image is bound else apply("exists", other, where, eq(x, body))
+        case Term("setof", (bound, stated, image)):
+            shape = bound_shape(bound, stated)
+            is_itself = image is bound or (shape is not None and image is array(bound, *shape))
+            return range_at(collection, x) if is_itself else apply("exists", other, where, eq(x, body))
         case Term("unions" | "intersections" as op):
             return apply("exists" if op == "unions" else "forall", other, where, member(x, body))
         case Term("argmin" | "argmax" as op):
