@@ -32,7 +32,7 @@ def points_where(condition):
     "name",
     [
         *("1-error-bound", "1-smooth-midpoint", "1-subgradients-monotone", "1-concave-below-tangent"),
-        *("1-projected-step-descends", "1-proximal-gradient-step", "2-gradient-step-minimises-model"),
+        *("1-projected-step-descends", "1-proximal-gradient-step", "2-frank-wolfe-gap"),
         *("1-online-gradient-regret", "1-last-iterate-rate", "1-weighted-jensen", "2-jensen-on-convex-set"),
         *("1-hessian-between-moduli", "1-taylor-from-hessian-bound", "2-explicit-lipschitz-gradient"),
         *("1-ridge-hessian", "1-logistic-risk-gradient", "1-normal-equations", "2-chain-rule-affine"),

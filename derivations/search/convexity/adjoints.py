@@ -75,6 +75,8 @@ def adjoint(term: Term, step: Term, weight: Term = ONE) -> Term:
 
 def _unit(a: Term, i: Term, j: Term) -> Term:
     """The array of this shape that is 1 at one place."""
+    if (*a.shape, i, j) == (ONE,) * 4:
+        return apply("identity", ONE)
     if all(size.op == "num" for size in (*a.shape, i, j)):
         rows, columns = (range(1, int(size.value) + 1) for size in a.shape)
         entries = (lift(int(r == i.value and c == j.value)) for r in rows for c in columns)

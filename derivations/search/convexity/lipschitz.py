@@ -33,6 +33,7 @@ from derivations.search.convexity.steps import (
 )
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.lemmas import Value
+from derivations.search.linear.comparisons import compare
 from derivations.search.refute.floats import Floats
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import (
@@ -105,7 +106,7 @@ class Pair:
     def _closing(self, goal: Goal) -> Proof:
         with suppress(Stuck):
             return arith(goal, 3, (False,))
-        return self.search.solve(goal)
+        return compare(self.search, goal) if "matrix" in operators(goal.claim) else self.search.solve(goal)
 
     def bound(self, term: Term) -> Bound:
         self.search.spend(self.context, 2)
@@ -146,10 +147,16 @@ class Pair:
             product((factor, part.constant)),
             self.change(term) <= product((factor, self.change(varying[0]))),
         )
-        draft = self._draft(term, constant).have(step_bound, self._alone)
+        draft = self._draft(term, constant)
+        if term.op == "at":
+            first, second = (at_point(varying[0], self.x, point) for point in (self.u, self.v))
+            draft = invoke(draft, "entries_apart", first, x=first, y=second, a=term.args[1], b=term.args[2])
+        draft = draft.have(step_bound, self._alone)
         return self._from(term, constant, [part], draft)
 
     def _alone(self, goal: Goal) -> Proof:
+        if goal.claim in goal.hypotheses:
+            return evident(goal)
         kept = (h for h in goal.hypotheses if h.op in ("integer", "le", "ge", "lt", "gt") and h.size < 8)
         return Draft(goal).keep(kept).by(self.search.solve)
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from derivations.kernel import Goal, Proof, gap
-from derivations.search.convexity.chords import Segment, by_secants
+from derivations.search.convexity.chords import Segment, below, by_secants
 from derivations.search.convexity.gradients import by_regularity, with_curvature, worked_out
 from derivations.search.convexity.properties import in_range
 from derivations.search.convexity.steps import (
@@ -28,9 +28,10 @@ from derivations.search.convexity.steps import (
     without_moduli,
 )
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
+from derivations.search.linear.combining import generally
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import evident, operators
-from derivations.terms import ONE, ZERO, NotDifferentiable, Term, apply, eq
+from derivations.terms import ONE, ZERO, NotDifferentiable, Term, apply, eq, var
 from derivations.terms.arrays import minus
 from derivations.terms.binders import body_at, like_bound, restriction_at
 from derivations.terms.definitions import unfold
@@ -61,11 +62,18 @@ def stays_within(search: Search, goal: Goal, where: Term, x: Term, u: Term, v: T
         return defined_at(draft.have(convex, partial(in_range, search)), convex, u, v, t).by(evident)
     if where.op not in ("le", "lt", "ge", "gt", "eq"):
         return draft.by(search.solve)
-    segment, facts = Segment(search, draft.goal, x, u, v, t), [*is_share(t).args, *ends]
-    for side in (-gap(where)[1], gap(where)[1])[: 1 + (where.op == "eq")]:
+    segment, facts = Segment(search, draft.goal, x, u, v, t), []
+    a, b, c, share = map(var, "abct")
+    relation, size = gap(where)
+    order = "lt" if relation == "lt" else "le"
+    for side in (-size, size)[: 1 + (relation == "eq")]:
         chord = segment.flat(side)
-        draft, facts = segment.given(draft, chord), [*facts, segment.statement(chord)]
-    return draft.keep(facts).by(lambda left: arith(left, 6, (False,)))
+        given = [*is_share(share).args, below(share, a, b, c), apply(order, b, 0), apply(order, c, 0)]
+        values = dict(zip((a, b, c, share), (*chord.values, t), strict=True))
+        by: list[Tactic] = [evident, evident, evident, *[lambda left: Draft(left).keep(ends).by()] * 2]
+        draft = generally(segment.given(draft, chord), given, apply(order, a, 0), values, by)
+        facts.append(apply(order, chord.values[0], 0))
+    return draft.keep(facts).by()
 
 
 def along_segment(search: Search, goal: Goal, f: Term, u: Term, v: Term) -> Proof:

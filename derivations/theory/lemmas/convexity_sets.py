@@ -17,8 +17,8 @@ from derivations.search.convexity.steps import (
 from derivations.search.drafts import Draft, arith, step
 from derivations.search.lemmas import use
 from derivations.search.structures.atoms import by_algebra, evident
-from derivations.terms import TRUE, Term, all_of, apply, eq, exp, lift, log, var
-from derivations.terms.arrays import array, inner, minus, norm
+from derivations.terms import ONE, TRUE, Term, all_of, apply, eq, exp, index_range, lift, log, var
+from derivations.terms.arrays import array, at, inner, minus, norm
 from derivations.terms.binders import bind
 from derivations.terms.definitions import unfold
 from derivations.terms.operators.analysis import slope
@@ -220,3 +220,17 @@ def _continuity(goal: Goal) -> Proof:
         eq(inner(steep, minus(near, x)), -inner(steep, minus(x, near))), identity
     )
     return draft.by(lambda left: arith(left, 9, (False,)))
+
+
+_place = [index_range(a, ONE, m), index_range(b, ONE, var("n"))]
+
+
+@ARRAYS.proves(
+    "entries_apart",
+    "leaving out the other entries",
+    [*ARRAYS.whole_sizes, *_place],
+    norm(at(u, a, b) - at(v, a, b)) <= norm(minus(u, v)),
+)
+def _entries_apart(goal: Goal) -> Proof:
+    draft = use(Draft(goal), "linear.entry_square", x=minus(u, v), n=m, k=var("n"))
+    return unfolded(draft, last(draft), "at")[0].by()
