@@ -19,6 +19,7 @@ from derivations.search.structures.atoms import (
     new,
     put,
 )
+from derivations.search.structures.closing import recalled
 from derivations.search.structures.instances import members, with_instance
 from derivations.terms import Term, any_of, conjuncts, eq, index_range
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
@@ -123,7 +124,10 @@ def attained(search: Search, goal: Goal) -> Proof:
             with suppress(Stuck):
                 values: dict[str, Value] = {"R": partial(range_at, term), "f": partial(body_at, term)}
                 name = "counting.maximum" if term.op == "sup" else "counting.minimum"
-                draft = _named_best(use(draft, name, [finite, evident], a=some, **values), term)
+                bounded = use(draft, name, [finite, evident], a=some, **values)
+                with suppress(Stuck):
+                    return bounded.by(recalled)
+                draft = _named_best(bounded, term)
     if not draft.steps:
         raise Stuck(goal)
     return draft.by(search.solve)

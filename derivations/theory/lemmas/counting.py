@@ -199,3 +199,13 @@ def _symmetric_part(goal: Goal) -> Proof:
     return averaged(
         draft, (plain, _double(f(i, j)), _double(g(i, j))), lambda p, q, r: eq(p, q - r), apart, k
     ).by()
+
+
+_SIZE = apply("card", var("A"))
+proves(
+    "counting.inhabited",
+    "counting",
+    [apply("finite_set", var("A")), apply("member", a, var("A"))],
+    _SIZE >= 1,
+    _SIZE,
+)(_search)
