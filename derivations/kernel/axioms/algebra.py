@@ -7,11 +7,11 @@ equal, and the determinant is 1.
 from itertools import combinations, permutations
 
 from derivations.kernel.axioms.statement import Axiom, given
-from derivations.terms import ONE, Term, apply, eq, ne, product, total, var
+from derivations.terms import ONE, Term, all_of, apply, eq, ne, over, product, total, var
 from derivations.terms.arrays import array, at, matmul, norm, plus, scale, transpose
 from derivations.terms.binders import bind
 
-n, k, c = map(var, "nkc")
+i, n, k, c = map(var, "inkc")
 A, B, x = array("A", n, n), array("B", n, n), array("x", n)
 U, V = array("U", n, k), array("V", k, n)
 I_n, I_k = apply("identity", n), apply("identity", k)
@@ -42,6 +42,21 @@ AXIOMS = {
     ),
     "square_root": given(
         "the spectral theorem", [apply("psd", A)], bind("exists", B, apply("psd", B), eq(matmul(B, B), A))
+    ),
+    "eigenvalues": given(
+        "the spectral theorem",
+        [apply("integer", n), n >= ONE, apply("psd", A)],
+        bind(
+            "exists",
+            x,
+            over("forall", i, 1, n, at(x, i) >= 0),
+            all_of(
+                (
+                    eq(det(A), over("prod", i, 1, n, at(x, i))),
+                    eq(apply("trace", A), over("sum", i, 1, n, at(x, i))),
+                )
+            ),
+        ),
     ),
     "det_product": given("the determinant of a product", [], eq(det(matmul(A, B)), det(A) * det(B))),
     "det_transpose": given("the determinant of a transpose", [], eq(det(transpose(A)), det(A))),

@@ -87,11 +87,17 @@ def flattened(draft: Draft, *, fold: bool, depth: int = 0) -> Draft:
     for whole in found(("sum",)):
         if whole in found(("sum",)) and any(part.is_array for part in whole.args[2].walk()):
             draft = _split_numbers(draft, whole, fold, depth)
-    for count in (s for s in found(("sum",)) if s.args[2] is ONE and is_indexed(s)):
+    for count in (s for s in found(("sum",)) if s.args[0] not in s.args[2].free and is_indexed(s)):
         with suppress(Stuck):
             first, last = limits(count)
-            draft = draft.then("rewrite", count, ring_of(draft.goal).simplify(last - first + 1), by=evident)
+            value = ring_of(draft.goal).simplify((last - first + 1) * count.args[2])
+            draft = draft.then("rewrite", count, value, by=_by_counting)
     return one_name_each(draft)
+
+
+def _by_counting(goal: Goal) -> Proof:
+    ends = frozenset().union(*(end.free for end in limits(goal.claim.args[0])))
+    return Draft(goal).keep(h for h in ground(goal) if h.free <= ends).by()
 
 
 def _peeled(draft: Draft) -> Draft:

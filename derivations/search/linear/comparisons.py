@@ -47,13 +47,11 @@ def _compared(search: Search, goal: Goal, cases: int = MAX_CASES) -> Proof:
     if cases and (split := _by_listed_values(goal, partial(_compared, search, cases=cases - 1))):
         return split(goal)
     draft = with_definiteness(with_spectral_bounds(Draft(goal), relations_of(goal).condition))
-    by_norms = partial(_by_norms, search)
-    plans: list[Tactic] = [partial(_by_squares, search), by_norms]
-    for plan in reversed(plans) if _roots(claim) else plans:
+    squares, norms, minors = (partial(plan, search) for plan in (_by_squares, _by_norms, _by_minors))
+    plans = (norms, squares, minors) if _roots(claim) else (squares, norms, minors)
+    for plan in (minors, squares, norms) if _has_product(claim) and not _roots(claim) else plans:
         with suppress(Stuck):
             return draft.by(plan)
-    with suppress(Stuck):
-        return with_gram_matrix(draft).by(partial(_by_last_resort, search))
     for kink in atoms(KINKS, claim)[: cases > 0]:
         if gram_atoms(kink) or atoms(NORMS, kink):
             return _by_branches(goal, kink, partial(_compared, search, cases=cases - 1))
@@ -64,12 +62,20 @@ def _by_norms(search: Search, goal: Goal) -> Proof:
     return with_inequalities(Draft(goal)).by(partial(by_arithmetic, search))
 
 
-def _by_last_resort(search: Search, goal: Goal) -> Proof:
+def _has_product(claim: Term) -> bool:
+    """Whether inner products or traces are multiplied together."""
+    squares = (p for p in atoms(["pow"], claim) if gram_atoms(p.args[0]))
+    products = (p for p in atoms(["mul"], claim) if sum(bool(gram_atoms(a)) for a in p.args) > 1)
+    return bool([*squares, *products])
+
+
+def _by_minors(search: Search, goal: Goal) -> Proof:
+    draft = with_gram_matrix(Draft(goal))
     with suppress(Stuck):
-        return by_arithmetic(search, goal)
+        return draft.by(partial(by_arithmetic, search))
     if not search.thorough:
         raise Stuck(goal)
-    return _by_norms(search, goal)
+    return draft.by(partial(_by_norms, search))
 
 
 def _by_listed_values(goal: Goal, onward: Tactic) -> Tactic | None:
@@ -112,7 +118,14 @@ def with_spectral_bounds(draft: Draft, symmetric: Tactic) -> Draft:
             draft = use(draft, "linear.opnorm_bounds", A=a, **sizes(a))
             if a.shape[0] is a.shape[1]:
                 draft = use(draft, "linear.opnorm_symmetric", symmetric, A=a, n=a.shape[0])
+    for a in (t.args[0] for t in in_view(["eigmin"], draft.goal)):
+        if apply("pd", a) in draft.goal.hypotheses:
+            with suppress(Stuck):
+                draft = use(draft, "linear.least_eigenvalue", A=a, n=a.shape[0])
     traced = atoms(["trace"], draft.goal.claim)
+    for a in (t.args[0] for t in traced if apply("pd", t.args[0]) in draft.goal.hypotheses):
+        with suppress(Stuck):
+            draft = use(draft, "linear.definite_trace", A=a, n=a.shape[0])
     if traced and (
         in_view((*NORMS, "eigmax", "eigmin"), draft.goal) or atoms(("mul", "pow", "scale"), draft.goal.claim)
     ):

@@ -42,11 +42,30 @@ def by_determinants(search: Search, goal: Goal) -> Proof:
         if a.shape == b.shape and not relations_of(draft.goal).remainder(minus(a, b))[0]:
             with suppress(Stuck):
                 draft = _with_equal(draft, a, b)
+    draft = _with_bounds(search, draft, [d.args[0] for d in atoms(["det"], draft.goal.claim)])
     stated = (draft.goal.claim, *(h for h in draft.goal.hypotheses if h.op in COMPARISONS))
     draft = draft.then("multiply_out", stated)
     with suppress(Stuck):
         return draft.by(search.scalar)
     return draft.by(search.solve)
+
+
+def _with_bounds(search: Search, draft: Draft, matrices: list[Term]) -> Draft:
+    """Determinants rise with the semidefinite order, and are bounded by traces."""
+    by = partial(directly, search)
+    for a in matrices if draft.goal.claim.op != "eq" else ():
+        n = a.shape[0]
+        for b in (b for b in matrices if b is not a and b.shape == a.shape):
+            with suppress(Stuck):
+                if atoms(["trace"], draft.goal.claim):
+                    draft = use(draft, "linear.det_tangent", by, A=a, B=b, n=n)
+                else:
+                    draft = use(draft, "linear.det_rises", by, A=a, B=b, n=n)
+        for name in ("det_below_exp", "det_below_mean") if in_view(["trace"], draft.goal) else ():
+            with suppress(Stuck):
+                is_wanted = bool(atoms(("log", "exp"), draft.goal.claim)) == (name == "det_below_exp")
+                draft = use(draft, f"linear.{name}", by, A=a, n=n) if is_wanted else draft
+    return draft
 
 
 def _with_equal(draft: Draft, a: Term, b: Term) -> Draft:

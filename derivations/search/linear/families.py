@@ -49,7 +49,7 @@ def folded(search: Search, goal: Goal) -> Proof:
     """With each sum of arrays as one array: by identities alone, and then with what is known of the sums."""
     if not (goal.claim.op in COMPARISONS or is_array_equation(goal.claim)):
         raise Stuck(goal)
-    telescoped = with_telescopes(Draft(goal))
+    telescoped = with_telescopes(Draft(goal), squares=goal.claim.op != "equal")
     if not _has_families(goal.claim, *ground(telescoped.goal)):
         raise Stuck(goal)
     search.spend(goal, 6 * len(in_view(("sum", "sums"), telescoped.goal)))
@@ -163,7 +163,10 @@ def bounded(search: Search, goal: Goal) -> Proof:
     """Put for the norm of a sum a bound from its terms: by the triangle inequality, or by convexity."""
     if goal.claim.op not in ORDERINGS:
         raise Stuck(goal)
-    return defined(goal).by(partial(_bounded, search))
+    draft = Draft(goal) if atoms(["sums"], goal.claim) else with_telescopes(Draft(goal), squares=False)
+    if not in_view(["sums"], draft.goal):
+        raise Stuck(goal)
+    return draft.by(lambda left: defined(left).by(partial(_bounded, search)))
 
 
 def _bounded(search: Search, goal: Goal) -> Proof:

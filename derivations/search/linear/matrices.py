@@ -62,10 +62,12 @@ def equation(search: Search, goal: Goal) -> Proof:
         with suppress(Stuck):
             return _cleared(search, left, MAX_CLEARED)
         difference, values = minus(*left.claim.args), dict(zip("xy", left.claim.args, strict=True))
-        name = "tested" if "sums" in operators(difference) else "no_distance"
-        return use(Draft(left), f"linear.{name}", partial(_onward, search), **values, **sizes(difference)).by(
-            evident
-        )
+        by_all = "sums" in operators(difference) or any(h.op == "forall" for h in left.hypotheses)
+        for name in ("tested", "no_distance")[not by_all : 1 + ("sums" not in operators(difference))]:
+            with suppress(Stuck):
+                by = partial(_onward, search)
+                return use(Draft(left), f"linear.{name}", by, **values, **sizes(difference)).by(evident)
+        raise Stuck(left)
 
     return prepared(goal).by(attempt)
 
@@ -185,9 +187,9 @@ def definite(search: Search, goal: Goal) -> Proof:
 
 
 def spectrum(search: Search, goal: Goal) -> Proof:
-    """An upper bound on an operator norm or a largest eigenvalue, or a lower bound on a least one."""
+    """An upper bound on a supremum, such as an operator norm, or a lower bound on a least eigenvalue."""
     claim, onward = goal.claim, partial(_onward, search)
-    found = atoms(SPECTRAL, claim)
+    found = atoms((*SPECTRAL, "maxnorm"), claim)
     if found and claim.op == "eq":
         both = Draft(goal).have(claim.args[0] <= claim.args[1], search.solve)
         return both.have(claim.args[0] >= claim.args[1], search.solve).by(evident)
@@ -196,11 +198,13 @@ def spectrum(search: Search, goal: Goal) -> Proof:
             continue
         a = term.args[0]
         names = [f"{term.op}_best"] if term.op != "opnorm" else ["opnorm_symmetric_best", "opnorm_best"]
-        for name in names[a.shape[0] is not a.shape[1] :]:
+        for name in names[term.op == "opnorm" and a.shape[0] is not a.shape[1] :]:
             search.spend(goal, 2)
-            shape = sizes(a, "nk" if name == "opnorm_best" else "n")
+            shape = sizes(a, "nk" if name == "opnorm_best" else "n") | {
+                "x" if term.op == "maxnorm" else "A": a
+            }
             with suppress(Stuck):
-                return use(Draft(goal), f"linear.{name}", onward, A=a, c=bound, **shape).by(search.scalar)
+                return use(Draft(goal), f"linear.{name}", onward, c=bound, **shape).by(search.scalar)
     raise Stuck(goal)
 
 
@@ -208,7 +212,7 @@ def _bound(goal: Goal, term: Term) -> Term | None:
     """What the claim asks the term to be at most or, for a least eigenvalue, at least."""
     ring, wanted = ring_of(goal), gap(goal.claim)[1]
     for part in (term, term**2) if term.op == "opnorm" else (term,):
-        if (found := linear_in(goal, wanted, [part])) is not None and term not in atoms(SPECTRAL, found[0]):
+        if (found := linear_in(goal, wanted, [part])) is not None and term not in atoms([term.op], found[0]):
             constant, (weight,) = found
             if ring.holds(weight > 0 if term.op == "eigmin" else weight < 0):
                 bound = ring.simplify(-constant / weight)

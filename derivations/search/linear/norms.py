@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, islice, permutations
+from itertools import accumulate, combinations, islice, pairwise, permutations, product
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from derivations.search.lemmas import conclusion, use
 from derivations.search.linear.gram import Metric, halves
 from derivations.search.linear.parameters import Field, Points, leaves
 from derivations.search.linear.preparation import sizes
-from derivations.search.linear.relations import Relations, gram_atoms, relations_of
+from derivations.search.linear.relations import Relations, gram_atoms, is_array_equation, relations_of
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import atoms, evident, exposed, ground, is_evident
 from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, eq, lift
@@ -52,17 +52,13 @@ def numerical(goal: Goal) -> list[Term]:
 def by_arithmetic(search: Search, goal: Goal) -> Proof:
     draft = Draft(goal).keep(numerical(goal))
     search.spend(goal, 2 + len(draft.goal.hypotheses) / 4)
+    stated = (goal.claim, *draft.goal.hypotheses)
+    unknowns = len({leaf for f in stated for leaf in leaves(f)})
     with suppress(Stuck):
         # Cylindrical decomposition gets nowhere with many unknowns, so they get only the first stages.
-        unknowns = {leaf for f in (goal.claim, *draft.goal.hypotheses) for leaf in leaves(f)}
-        return draft.by(partial(arith, effort=4 if len(unknowns) <= MAX_UNKNOWNS else 2, modes=(False,)))
-    spoken = {
-        part.op
-        for f in (goal.claim, *draft.goal.hypotheses)
-        for part in exposed(f)
-        if _is_transcendental(part)
-    }
-    if not (search.thorough and spoken):
+        return draft.by(partial(arith, effort=4 if unknowns <= MAX_UNKNOWNS else 2, modes=(False,)))
+    curved = any(_is_transcendental(part) for f in stated for part in exposed(f))
+    if not (search.thorough and curved and unknowns <= MAX_ATOMS):
         raise Stuck(goal)
     return draft.by(search.scalar)
 
@@ -131,6 +127,11 @@ def _with_duals(draft: Draft, relations: Relations, u: Term, v: Term, pool: list
         for p, q in combinations(exponents, 2):
             with suppress(Stuck):
                 draft = use(draft, "linear.holder", arith, x=x, y=y, n=u.shape[0], p=p, q=q)
+                if any(power.args[0].op == "pnorm" for power in atoms(["pow"], draft.goal.claim)):
+                    a, b = apply("pnorm", x, p), apply("pnorm", y, q)
+                    for vector, power in ((x, p), (y, q)):
+                        draft = use(draft, "linear.pnorm_sign", x=vector, n=u.shape[0], p=power)
+                    draft = use(draft, "linear.young", arith, u=a, v=b, p=p, q=q)
     return draft
 
 
@@ -181,24 +182,37 @@ def _with_products(draft: Draft, relations: Relations, pool: list[Term]) -> tupl
         if size.op == "norm" and a.shape[1] is not ONE:
             draft = use(draft, "linear.opnorm_below_frobenius", A=a, **sizes(a))
             pool = list(dict.fromkeys((*pool, apply("opnorm", a))))
-    for size in [size for size in pool if size.op == "opnorm"]:
-        draft = use(draft, "linear.opnorm_transpose", A=size.args[0], **sizes(size.args[0]))
-        if relations.words.normal(transpose(size.args[0])) is not relations.words.normal(size.args[0]):
-            pool = list(dict.fromkeys((*pool, like(size, transpose(size.args[0])))))
+    stated = [size.args[0] for size in pool if size.op == "opnorm"][:MAX_TERMS]
+    letters = {x for size in pool for word in relations.combination(size.args[0]) for x in word}
+    for a in stated:
+        turned = relations.combination(transpose(a))
+        if turned != relations.combination(a) and all(letters.issuperset(word) for word in turned):
+            draft = use(draft, "linear.opnorm_transpose", A=a, **sizes(a))
+            pool = list(dict.fromkeys((*pool, apply("opnorm", transpose(a)))))
     matrices = [size.args[0] for size in pool if size.op == "opnorm"]
     wanted = [size for size in pool if size.op in ("norm", "opnorm")] if matrices else []
-    words = {(s.op, w[k:]) for s in wanted for w in relations.combination(s.args[0]) for k in range(len(w))}
-    written = {(s.op, s.args[0].args[1]) for s in wanted if s.args[0].op == "matmul"}
-    wanted += [apply(op, a) for op, a in sorted(written, key=lambda pair: (pair[0], pair[1].order))]
+    parts = {(s.op, w) for s in wanted for w in relations.remainder(s.args[0])[0]}
+    words = {(op, w[k:]) for op, w in parts for k in range(len(w) + (op == "opnorm"))}
+    written = (like(s, s.args[0].args[1]) for s in wanted if s.args[0].op == "matmul")
+    wanted = list(dict.fromkeys((*wanted, *written)))
+    # The last factor but one may give an array that is not in view, as in the inverses' A (A - B) B.
+    chains = [(a,) for a in matrices] + list(permutations(stated, 2))
     done: set[Term] = set()
-    for size in islice(wanted, 3 * MAX_ARRAYS):  # it grows with the products that are found
-        for a in (a for a in matrices if a.shape[1] is size.args[0].shape[0]):
-            image = like(size, matmul(a, size.args[0]))
-            if image not in done and all((size.op, w) in words for w in relations.combination(image.args[0])):
-                done.add(image)
-                shape = {"m": a.shape[0], **sizes(size.args[0])}
-                draft = use(draft, f"linear.{size.op}_of_product", A=a, X=size.args[0], **shape)
-                wanted.append(image)
+    for size in islice(wanted, 2 * MAX_ARRAYS):  # it grows with the products that are found
+        for chain in chains:
+            factors = (*chain, size.args[0])
+            if any(a.shape[1] is not b.shape[0] for a, b in pairwise(factors)):
+                continue
+            steps = list(accumulate(reversed(factors), lambda x, a: matmul(a, x)))
+            found = relations.remainder(steps[-1])[0]
+            if steps[-1] not in done and all((size.op, word) in words for word in found):
+                done.add(steps[-1])
+                for a, x in zip(reversed(chain), steps, strict=False):
+                    draft = use(draft, f"linear.{size.op}_of_product", A=a, X=x, m=a.shape[0], **sizes(x))
+                wanted.append(like(size, steps[-1]))
+                if () in found:
+                    draft = use(draft, "linear.opnorm_identity", n=steps[-1].shape[0])
+                    pool.append(like(size, apply("identity", steps[-1].shape[0])))
     return draft, list(dict.fromkeys((*pool, *wanted)))
 
 
@@ -289,9 +303,16 @@ def with_gram_matrix(draft: Draft) -> Draft:
     def is_known(term: Term) -> bool:
         return set(known).issuperset(gram_atoms(relations.value(term)))
 
+    for h, u in product(filter(is_array_equation, goal.hypotheses), dict.fromkeys(basis)):
+        if (
+            h.args[0].shape == u.shape and u.shape[1] is ONE
+        ):  # the rules keep only one way to rewrite a product
+            sides = [inner(u, side) for side in h.args]
+            draft = draft.then("extensionality", *sides, by=evident).then("multiply_out", (eq(*sides),))
     for metric in metrics:
         fitting = (a for a in dict.fromkeys((*normed, *written, *basis)) if metric.fits(a))
-        arrays = [a for a in fitting if is_known(metric(a, a))][:MAX_ARRAYS]
+        is_null = metric.left is not None and any(h.op == "eq" for h in stated)  # then Ax = 0 may follow
+        arrays = [a for a in fitting if is_null or is_known(metric(a, a))][:MAX_ARRAYS]
         for a in arrays:
             draft = draft.have(metric(a, a) >= 0, partial(metric.by_definition, a=a))
             draft = _with_value(draft, relations, metric(a, a))

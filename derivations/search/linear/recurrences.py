@@ -42,6 +42,12 @@ def _ranges(goal: Goal) -> Iterator[tuple[Term, Term]]:
     if any(power.args[1].op != "num" for power in atoms(["pow"], goal.claim)):
         return  # a geometric rate comes from induction, and not from a sum
     for h in filter(is_recurrence, goal.hypotheses):
+        if (
+            is_indexed(h)
+            and not atoms(["call"], goal.claim)
+            and not limits(h)[1].free.isdisjoint(goal.claim.free)
+        ):
+            yield limits(h)
         starts = [part.args[0] for part in h.args[1].args if part.op == "le" and part.args[1] is h.args[0]]
         for member in _shifted(h.args[0], h.args[2]):
             code = member.args[0] if member.op == "array" else member
@@ -55,7 +61,7 @@ def _covers(goal: Goal, h: Term, like: Term, index: Term) -> bool:
     return h.op == "forall" and is_evident(goal.assuming(range_at(like, index)), range_at(h, index))
 
 
-def with_telescopes(draft: Draft) -> Draft:
+def with_telescopes(draft: Draft, *, squares: bool) -> Draft:
     """For each family of arrays that is shifted, the sums of its differences and of those of its squares."""
     goal, index = draft.goal, new("t", draft.goal)
     steps = [h for h in goal.hypotheses if is_recurrence(h)]
@@ -72,7 +78,7 @@ def with_telescopes(draft: Draft) -> Draft:
                     draft = use(
                         draft, "linear.telescope_arrays", F=formula(a, index), a=first, b=last, **sizes(a)
                     )
-                if not a.is_array or goal.claim.op != "equal":
+                if squares:
                     size = formula(norm(a) ** 2 if a.is_array else a, index)
                     draft = use(draft, "linear.telescope", f=size, a=first, b=last)
     return tidy_indices(draft) if draft.steps else draft

@@ -3,19 +3,24 @@
 from functools import partial
 
 from derivations.kernel import Goal, Proof
-from derivations.search.drafts import Draft
+from derivations.search.drafts import Draft, arith, step
 from derivations.search.lemmas import use
-from derivations.search.structures.atoms import evident, one_name_each
-from derivations.search.structures.linearity import averaged
-from derivations.terms import ONE, Term, all_of, apply, eq, index_range, ne, over, var
+from derivations.search.structures.atoms import atoms, evident, ground, one_name_each
+from derivations.search.structures.linearity import averaged, peeled
+from derivations.terms import ONE, ZERO, Term, all_of, apply, eq, exp, index_range, ne, over, var
 from derivations.terms.arrays import array, at, inner, matmul, minus, norm, plus, scale, transpose
 from derivations.theory.lemmas.linear import (
     SOME,
     A,
     I_n,
+    at_most,
     by_form,
+    gram,
+    image,
     inverse,
     invertible,
+    multiple,
+    opnorm,
     pd,
     psd,
     same,
@@ -129,6 +134,134 @@ def _(goal: Goal) -> Proof:
         return draft.then("rewrite", draft.goal.claim.args[0], value, by=same).by(z3)
 
     return Draft(goal).have(goal.claim.args[0], by_root).have(goal.claim.args[1], by_form(form)).by(evident)
+
+
+@proves("linear.opnorm_identity", "the definition of the operator norm", [], opnorm(I_n) <= 1)
+def _(goal: Goal) -> Proof:
+    return at_most(
+        Draft(goal), I_n, ONE, lambda draft, w: multiple(draft, ONE, w, matmul(I_n, w)).by(z3)
+    ).by()
+
+
+_LEAST = apply("eigmin", A)
+
+
+@proves(
+    "linear.least_eigenvalue",
+    "the eigenvalues of an inverse",
+    [*SOME, pd(A)],
+    all_of((_LEAST > 0, eq(_LEAST * opnorm(inverse(A)), 1))),
+)
+def _(goal: Goal) -> Proof:
+    size, ones = opnorm(inverse(A)), apply("ones", n, 1)
+    by_gram = by_form(lambda inside, _: inside.by(gram))
+    draft = unfolding(use(use(Draft(goal), "linear.definite"), "linear.definite_inverse"), invertible(A))
+
+    def positive(left: Goal) -> Proof:
+        inside = image(use(Draft(left), "linear.ones"), inverse(A), matmul(A, ones))
+        return multiple(inside, ONE, ones, matmul(inverse(A), matmul(A, ones))).by(z3)
+
+    def below(left: Goal) -> Proof:
+        inside = use(Draft(left), "linear.opnorm_symmetric", same, A=inverse(A))
+        return use(inside, "linear.eigmin_best", [evident, evident, by_gram], c=1 / size).by(evident)
+
+    def above(left: Goal) -> Proof:
+        inside = use(Draft(left), "linear.eigmin_bound", same)
+        by = [evident, evident, same, by_gram, by_gram]
+        return use(inside, "linear.opnorm_symmetric_best", by, A=inverse(A), c=1 / _LEAST).by(evident)
+
+    draft = draft.have(size > 0, positive).have(_LEAST >= 1 / size, below).have(_LEAST > 0, z3)
+    return draft.have(size <= 1 / _LEAST, above).by(z3)
+
+
+@proves("linear.definite_trace", "the trace of a definite matrix", [*SOME, pd(A)], trace(A) > 0)
+def _(goal: Goal) -> Proof:
+    draft = use(use(use(Draft(goal), "linear.least_eigenvalue"), "linear.eigmin_bound", same), "linear.definite")
+    draft = use(draft, "linear.semidefinite_form", A=minus(A, scale(_LEAST, I_n)), X=I_n, k=n)
+    return expanded(draft, draft.goal.hypotheses[-1].args[0]).by(z3)
+
+
+# Determinants and traces
+
+_MEANS = "the inequality of the means for eigenvalues"
+
+
+@proves("linear.det_below_exp", _MEANS, [*SOME, psd(A)], det(A) <= exp(trace(A) - n))
+def _(goal: Goal) -> Proof:
+    draft = use(Draft(goal), "algebra.eigenvalues")
+    draft = draft.then("obtain", draft.goal.hypotheses[-1], u.args[0])
+    signs = next(h for h in draft.goal.hypotheses if h.op == "forall")
+    whole, total = (over(op, i, 1, j, at(u, i)) for op in ("prod", "sum"))
+    statement = over("forall", j, 0, n, all_of((whole >= 0, whole <= exp(total - j))))
+
+    def closing(case: Goal) -> Proof:
+        inside = Draft(case)
+        if k in case.claim.free:
+            inside = inside.then("fact", "integer_gap", (ZERO, k)).then("instance", signs, k)
+            inside = inside.then("fact", "exp_tangent", (at(u, k) - 1, ZERO))
+        for term in atoms(("prod", "sum"), case.claim):
+            inside = peeled(inside, term)
+        return inside.keep(h for h in ground(inside.goal) if A not in h.walk()).by(
+            partial(arith, effort=7, modes=(True,))
+        )
+
+    draft = draft.have(statement, lambda left: step(left, "induction", k, by=[evident, closing, closing]))
+    draft = one_name_each(draft.then("instance", statement, n))
+    for h in [h for h in draft.goal.hypotheses if h.op == "eq"]:
+        draft = draft.then("rewrite", *h.args, by=evident)
+    return draft.by(evident)
+
+
+B = array("B", n, n)
+
+
+@proves(
+    "linear.det_tangent",
+    _MEANS,
+    [*SOME, pd(A), psd(B)],
+    det(B) <= det(A) * exp(trace(matmul(inverse(A), B)) - n),
+)
+def _(goal: Goal) -> Proof:
+    draft = use(use(use(Draft(goal), "linear.definite_inverse"), "linear.det_inverse"), "linear.det_definite")
+    draft, root = with_root(draft, inverse(A))
+    middle = matmul(root, B, root)
+    draft = draft.keep(h for h in draft.goal.hypotheses if h.op not in ("equal", "pd", "invertible"))
+    draft = use(
+        draft, "linear.det_below_exp", [evident, evident, by_form(partial(_congruent, root=root))], A=middle
+    )
+    for first, second in ((root, root), (root, B), (matmul(root, B), root)):
+        draft = use(draft, "algebra.det_product", A=first, B=second)
+    return draft.then("rewrite", trace(matmul(root, root, B)), trace(middle), by=same).by(z3)
+
+
+def _congruent(draft: Draft, w: Term, root: Term) -> Proof:
+    image = matmul(root, w)
+    draft = draft.then("rewrite", draft.goal.claim.args[0], inner(image, matmul(B, image)), by=same)
+    return use(draft, "linear.semidefinite_form", A=B, X=image, k=1).by(evident)
+
+
+@proves("linear.det_rises", _MEANS, [*SOME, psd(minus(A, B)), pd(A), psd(B)], det(B) <= det(A))
+def _(goal: Goal) -> Proof:
+    draft = use(use(use(Draft(goal), "linear.det_tangent"), "linear.det_definite"), "linear.definite_inverse")
+    draft = use(
+        use(draft, "linear.definite"), "linear.semidefinite_forms", A=inverse(A), B=minus(A, B), X=I_n, k=n
+    )
+    room = draft.goal.hypotheses[-1].args[0]
+    return unfolding(draft, invertible(A)).have(eq(room, n - trace(matmul(inverse(A), B))), same).by(z3)
+
+
+@proves("linear.det_below_mean", _MEANS, [*SOME, psd(A), trace(A) > 0], det(A) <= (trace(A) / n) ** n)
+def _(goal: Goal) -> Proof:
+    mean = trace(A) / n
+    scaled = scale(1 / mean, A)
+
+    def form(draft: Draft, w: Term) -> Proof:
+        draft = use(draft, "linear.semidefinite_form", X=w, k=1)
+        return draft.then("rewrite", draft.goal.claim.args[0], inner(w, matmul(A, w)) / mean, by=same).by(z3)
+
+    draft = use(Draft(goal), "linear.det_below_exp", [evident, evident, by_form(form)], A=scaled)
+    draft = use(draft, "linear.det_multiple", c=1 / mean).have(eq(trace(scaled), n), same)
+    return draft.then("rewrite", trace(scaled), n).by(partial(arith, effort=7, modes=(True,)))
 
 
 # The standard basis
