@@ -42,7 +42,7 @@ def _compared(search: Search, goal: Goal, cases: int = MAX_CASES) -> Proof:
     claim = goal.claim
     with suppress(Stuck):
         return relations_of(goal).equality(goal)
-    if not in_view(("inner", "trace", *NORMS, "psd"), goal):
+    if not in_view(("inner", "trace", *NORMS, "psd", "eigmax", "eigmin"), goal):
         raise Stuck(goal)
     if cases and (split := _by_listed_values(goal, partial(_compared, search, cases=cases - 1))):
         return split(goal)

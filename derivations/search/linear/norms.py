@@ -16,7 +16,7 @@ from derivations.search.linear.parameters import Field, Points, leaves
 from derivations.search.linear.preparation import sizes
 from derivations.search.linear.relations import Relations, gram_atoms, is_array_equation, relations_of
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import atoms, evident, exposed, ground, is_evident
+from derivations.search.structures.atoms import atoms, evident, exposed, ground, is_evident, one_name_each
 from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, eq, lift
 from derivations.terms.arrays import inner, matmul, norm, plus, scale, transpose
 
@@ -58,6 +58,9 @@ def by_arithmetic(search: Search, goal: Goal) -> Proof:
         # Cylindrical decomposition gets nowhere with many unknowns, so they get only the first stages.
         return draft.by(partial(arith, effort=4 if unknowns <= MAX_UNKNOWNS else 2, modes=(False,)))
     curved = any(_is_transcendental(part) for f in stated for part in exposed(f))
+    with suppress(Stuck):
+        if curved:
+            return draft.by(partial(arith, effort=2, modes=(True,)))
     if not (search.thorough and curved and unknowns <= MAX_ATOMS):
         raise Stuck(goal)
     return draft.by(search.scalar)
@@ -191,6 +194,7 @@ def _with_products(draft: Draft, relations: Relations, pool: list[Term]) -> tupl
             pool = list(dict.fromkeys((*pool, apply("opnorm", transpose(a)))))
     matrices = [size.args[0] for size in pool if size.op == "opnorm"]
     wanted = [size for size in pool if size.op in ("norm", "opnorm")] if matrices else []
+    written_norms = set(wanted)
     parts = {(s.op, w) for s in wanted for w in relations.remainder(s.args[0])[0]}
     words = {(op, w[k:]) for op, w in parts for k in range(len(w) + (op == "opnorm"))}
     written = (like(s, s.args[0].args[1]) for s in wanted if s.args[0].op == "matmul")
@@ -205,7 +209,10 @@ def _with_products(draft: Draft, relations: Relations, pool: list[Term]) -> tupl
                 continue
             steps = list(accumulate(reversed(factors), lambda x, a: matmul(a, x)))
             found = relations.remainder(steps[-1])[0]
-            if steps[-1] not in done and all((size.op, word) in words for word in found):
+            seen = [(size.op, word) in words for word in found]
+            # A product with a difference may bring in a word that another such product cancels.
+            is_link = len(chain) == 1 and size in written_norms and len(found) == 2 and any(seen)
+            if steps[-1] not in done and (all(seen) or is_link):
                 done.add(steps[-1])
                 for a, x in zip(reversed(chain), steps, strict=False):
                     draft = use(draft, f"linear.{size.op}_of_product", A=a, X=x, m=a.shape[0], **sizes(x))
@@ -230,6 +237,9 @@ def _with_triangles(draft: Draft, relations: Relations, pool: list[Term]) -> Dra
     for a in arrays if size.op not in ("norm", "opnorm") else ():
         with suppress(Stuck):
             draft = use(draft, f"linear.{kind_of(size)}_sign", x=a, **_values(size))
+    for a in arrays if kind_of(size) == "l1" and any(h.op == "forall" for h in draft.goal.hypotheses) else ():
+        with suppress(Stuck):
+            draft = one_name_each(use(draft, "linear.l1_of_weights", x=a, n=a.shape[0]))
     for circuit in islice(_circuits([parts[a] for a in arrays]), MAX_CIRCUITS):
         for k in circuit[: 1 if len(circuit) < 3 else None]:
             others = [arrays[j] for j in circuit if j != k]

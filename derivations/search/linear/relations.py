@@ -159,7 +159,11 @@ class Relations:
         turns = [word, self.turned(word)]
         turns = [w[k:] + w[:k] for w in turns for k in range(len(w))]
         for multiple in filter(None, map(self._rewriting, turns)):
-            value = self.ring.simplify(atom - self.words.normal(apply("trace", multiple.term)))
+            trace = self.words.normal(apply("trace", multiple.term))
+            # The atom is there twice if a rule takes a word to the opposite of its transpose.
+            share = self.ring.simplify(substitute(trace, {atom: ONE}) - substitute(trace, {atom: ZERO}))
+            multiple = multiple._replace(weight=1 / share if share.op == "num" and share.value else ONE)
+            value = self.ring.simplify(atom - multiple.weight * trace)
             if all(self._rank(other) < self._rank(atom) for other in gram_atoms(value)):
                 return multiple, value
         return None
@@ -227,7 +231,7 @@ class Relations:
     def _by_trace(self, goal: Goal, multiple: Multiple) -> Proof:
         trace = apply("trace", multiple.term)
         draft = Draft(goal).have(eq(trace, 0), partial(_vanishing, rule=multiple.rule))
-        return draft.then("factor", eq(ZERO, self.words.normal(trace)), -ONE).by(
+        return draft.then("factor", eq(ZERO, self.words.normal(trace)), -multiple.weight).by(
             lambda left: Draft(left).then("multiply_out", (eq(trace, 0),)).by(_turned_round)
         )
 

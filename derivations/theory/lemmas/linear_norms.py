@@ -89,6 +89,17 @@ def _(goal: Goal) -> Proof:
     return averaged(draft, sums, lambda whole: whole >= 0, z3).by(z3)
 
 
+@proves(
+    "linear.l1_of_weights",
+    "the definition of a norm",
+    [over("forall", i, 1, n, at(x, i) >= 0)],
+    eq(l1(x), over("sum", i, 1, n, at(x, i))),
+)
+def _(goal: Goal) -> Proof:
+    draft, (whole,) = as_sums(Draft(goal), l1(x))
+    return averaged(draft, [whole, goal.claim.args[1]], eq, at_each, j).by(z3)
+
+
 @proves("linear.l1_triangle", _TRIANGLE, [COMBINED], l1(z) <= size(a) * l1(x) + size(b) * l1(y))
 def _(goal: Goal) -> Proof:
     draft, sums = as_sums(Draft(goal).then("rewrite", *COMBINED.args), l1(COMBINED.args[1]), l1(x), l1(y))

@@ -15,6 +15,7 @@ from derivations.theory.lemmas.linear import (
     I_n,
     at_most,
     by_form,
+    expanded,
     gram,
     image,
     inverse,
@@ -176,7 +177,9 @@ def _(goal: Goal) -> Proof:
 
 @proves("linear.definite_trace", "the trace of a definite matrix", [*SOME, pd(A)], trace(A) > 0)
 def _(goal: Goal) -> Proof:
-    draft = use(use(use(Draft(goal), "linear.least_eigenvalue"), "linear.eigmin_bound", same), "linear.definite")
+    draft = use(
+        use(use(Draft(goal), "linear.least_eigenvalue"), "linear.eigmin_bound", same), "linear.definite"
+    )
     draft = use(draft, "linear.semidefinite_form", A=minus(A, scale(_LEAST, I_n)), X=I_n, k=n)
     return expanded(draft, draft.goal.hypotheses[-1].args[0]).by(z3)
 
