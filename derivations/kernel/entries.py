@@ -30,7 +30,7 @@ from derivations.terms import (
     total,
 )
 from derivations.terms.arrays import at
-from derivations.terms.binders import body_at, bound_shape, index_limits, range_at
+from derivations.terms.binders import body_at, bound_shape, index_limits, is_indexed, limits, range_at
 from derivations.terms.sorts import Shape
 
 #: The most entries of an array, and the most members of a range, that are written out.
@@ -54,6 +54,8 @@ def written_out(term: Term) -> Term:
     operator = term.operator
     if term.op in _ORDERS:
         return _differentiated(term)
+    if term.op == "independent_family" and is_indexed(f := term.args[0]) and (ks := _integers(*limits(f))):
+        return written_out(apply("independent", *(body_at(f, lift(k)) for k in ks)))
     if term.op in ("continuous", "closed_set") and _is_so_on_its_face(term):
         return TRUE
     if term.is_array and term.op != "matrix" and (places := _places(term.shape)):
@@ -90,6 +92,8 @@ def _generic(shape: Shape | None, *others: Term) -> tuple[Term, list[Term]] | No
 def _binder(term: Term) -> Term:
     (bound, where, body), op = term.args, term.op
     if (shape := bound_shape(bound, where)) is not None:
+        if op == "setof" and body is apply("array", bound, *shape):
+            return term.rebuild(bound, where, bound)
         if op not in ("forall", "exists") or (generic := _generic(shape, term)) is None:
             return term
         value, names = generic
@@ -154,6 +158,7 @@ def _differentiated(term: Term) -> Term:
             partials = [derivative(partial, name) for partial in partials for name in names]
     except NotDifferentiable:
         return term
+    needed = TRUE if constant_truth(needed) else needed
     there = [at(point, *place) for place in _places(point.shape)] if point.is_array else [point]
     needed, *partials = (
         written_out(substitute(part, dict(zip(names, there, strict=True)))) for part in (needed, *partials)
@@ -178,6 +183,6 @@ def _is_so_on_its_face(term: Term) -> bool:
         if part.op in ("true", "false", "and", "or", "le", "ge", "eq", "matrix"):
             return all(map(closed, part.args))
         needed = all_of(condition for name in names for condition in continuous(part, name))
-        return part.is_number and written_out(needed) is TRUE
+        return part.is_number and bool(constant_truth(needed))
 
     return closed(written_out(apply("member", value, subject) if is_set else body_at(subject, value)))

@@ -26,12 +26,14 @@ from derivations.search.consequences import (
 )
 from derivations.search.prover import WORK
 from derivations.search.refute import seems_consistent
+from derivations.search.refute.unfolding import unfoldings
 from derivations.search.room import (
     NOWHERE,
-    example,
     fails_outright,
     failure,
     has,
+    has_example,
+    is_about_numbers,
     is_absurd,
     is_provable,
     lost_room,
@@ -46,8 +48,11 @@ from derivations.terms import (
     all_of,
     substitute,
 )
+from derivations.terms.binders import is_indexed
 from derivations.terms.binding import UNKNOWN
 from derivations.terms.sequences import DIMENSION
+
+_CONVERGENCE = ("integrable", "tends", "tends_up")
 
 
 @dataclass(frozen=True)
@@ -141,13 +146,23 @@ def _confinement(subject: str, goal: Goal, *, guards: bool) -> Defect | None:
     """A defect of the condition as a whole, or else of what it asks under a guard or within a range."""
     known, whole, names = at_one_outcome(goal.hypotheses, goal.claim)
     layers, doubt = list(innermost_last(known, whole, guards=guards)), None
+    if follows((*known, *layers[-1][0]), layers[-1][1]):
+        return None
+    if has(goal.claim, *_CONVERGENCE):
+        return _divergence(subject, goal)
+    # Where more than numbers are spoken of, each question is costly, so a point that is left out comes first.
+    plain = all(map(is_about_numbers, (*known, whole))) or any(
+        extremum_of(part) is not None for _, part in layers
+    )
+    if not plain and failure(goal.hypotheses, goal.claim) is None:
+        return None
     for within, part in layers:
         if (extremum := extremum_of(part)) is not None:
             return _infinity(subject, goal, (*known, *within), extremum, names)
     for within, part in layers:
         here, condition = (*known, *within), without_constants(part)
         if condition is FALSE or fails_outright(condition):
-            found = (NOWHERE, True) if not within or example(here) else None
+            found = (NOWHERE, True) if not within or has_example(here) else None
         else:
             found = lost_room(here, condition, names)
         if found is None:
@@ -163,10 +178,22 @@ def _confinement(subject: str, goal: Goal, *, guards: bool) -> Defect | None:
     return doubt
 
 
+def _divergence(subject: str, goal: Goal) -> Defect | None:
+    """A doubt about an integral, a series or a limit of a given formula that settles at no point tried."""
+    if has(goal.claim, *UNKNOWN, "rvar") or has_example((*goal.hypotheses, goal.claim)):
+        return None
+    estimable = any(unfoldings(Problem(goal.claim, goal.hypotheses), 2))
+    if not (estimable and has_example(goal.hypotheses)) or is_provable(goal, WORK / 5):
+        return None
+    return Defect(goal.claim, f"{subject} seems to be {NOWHERE}: it needs {goal.claim}", None, certain=False)
+
+
 def _infinity(
     subject: str, goal: Goal, known: Formulas, extremum: Term, names: Mapping[Term, Term]
 ) -> Defect | None:
-    if (values := unbounded_at(known, extremum)) is None:
+    if is_indexed(extremum) or not is_about_numbers(extremum):
+        return None
+    if (values := unbounded_at(tuple(filter(is_about_numbers, known)), extremum)) is None:
         return None
     where = ", ".join(f"{substitute(term, names)} = {value}" for term, value in values)
     tried = f" at {where}, and at all other typical values that were tried" if where else ""

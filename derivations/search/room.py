@@ -14,8 +14,9 @@ from derivations.search.consequences import (
 )
 from derivations.search.drafts import Stuck, arith
 from derivations.search.prover import WORK, attempt
-from derivations.search.refute import find_counterexample, find_example
+from derivations.search.refute import find_counterexample, seems_consistent
 from derivations.terms import (
+    COMPARISONS,
     FALSE,
     MOMENTS,
     TRUE,
@@ -24,6 +25,7 @@ from derivations.terms import (
     all_of,
     apply,
     fresh,
+    negate,
     substitute,
     variables,
 )
@@ -50,9 +52,9 @@ def lost_room(known: Formulas, condition: Term, names: Mapping[Term, Term]) -> t
     """
     doubt = None
     for extent, room, left in _rooms(known, condition, names):
-        if example(left) is not None:
+        if has_example(left):
             continue
-        allowed = example(room) is not None
+        allowed = has_example(room)
         if is_absurd(left, _WORK) and (allowed or not is_absurd(room, _WORK)):
             return extent, True
         if allowed and not has(condition, *UNKNOWN, "exists"):
@@ -66,8 +68,10 @@ def _rooms(known: Formulas, condition: Term, names: Mapping[Term, Term]) -> Iter
     if condition.op == "forall" and (limits := index_limits(*condition.args[:2])):
         known = (*known, limits[0] <= limits[1])
         yield "defined only where its sum or range is empty", known, (*known, *needs)
+    if not is_about_numbers(condition):
+        return
     if not has(condition, *MOMENTS, *UNKNOWN, "entry"):
-        yield from _pairs(known, needs, variables(condition), names)
+        yield from _pairs(tuple(filter(is_about_numbers, known)), needs, variables(condition), names)
         if has(condition, *_KINKED) or any(apply("integer", v) in known for v in condition.free):
             return  # An equation can then hold on a whole region.
     if (strict := with_ties(condition, holding=False)) is not condition and failure(known, condition):
@@ -87,9 +91,16 @@ def _pairs(
             near = () if apply("integer", x) in known else (copy[x] < x + _NEAR,)
             pair = (*known, *(substitute(h, copy) for h in known), x < copy[x], *near)
             both = (*pair, *needs, *(substitute(formula, copy) for formula in needs))
-            if example(both) is not None:
+            if has_example(both):
                 break
             yield f"defined only at single values of {names.get(x, x)}", pair, both
+
+
+def is_about_numbers(formula: Term) -> bool:
+    """Whether it is free of arrays, of functions as wholes, and of sets other than as ranges."""
+    return not has(formula, "finite_set", "card", "integral", "integrable", "series") and all(
+        part.is_number or part.is_formula or part.op == "set" for part in formula.walk()
+    )
 
 
 def has(term: Term, *ops: str) -> bool:
@@ -118,11 +129,10 @@ def failure(known: Iterable[Term], formula: Term) -> Model | None:
 
 
 @lru_cache(maxsize=256)
-def example(formulas: Formulas) -> Model | None:
-    problem = Problem(TRUE, tuple(dict.fromkeys(formulas)))
+def has_example(formulas: Formulas) -> bool:
     if _by_arithmetic(Goal((), FALSE).assuming(*formulas)) is not None:
-        return None
-    return find_example(problem)
+        return False
+    return seems_consistent(Problem(TRUE, tuple(dict.fromkeys(formulas))))
 
 
 def _by_arithmetic(goal: Goal) -> Proof | None:
@@ -140,7 +150,11 @@ def is_provable(goal: Goal, work: float = _WORK) -> bool:
 
 
 def is_absurd(formulas: Formulas, work: float) -> bool:
-    return bool(formulas) and is_provable(Goal((), FALSE).assuming(all_of(formulas)), work)
+    goal = Goal((), FALSE).assuming(all_of(formulas))
+    # The methods for arrays, sets and functions go by the claim, so a hypothesis is made one.
+    denied = [h for h in goal.hypotheses if h.op in COMPARISONS and not is_about_numbers(h)][-2:]
+    denials = (Goal(tuple(other for other in goal.hypotheses if other is not h), negate(h)) for h in denied)
+    return bool(formulas) and (is_provable(goal, work) or any(is_provable(g, work / 4) for g in denials))
 
 
 def fails_outright(condition: Term) -> bool:

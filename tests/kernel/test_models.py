@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from derivations.kernel import Evaluator, Model, Undecided, Undefined
+from derivations.kernel import Evaluator, Fact, Model, Proof, RuleError, Unanswered, Undecided, Undefined
 from derivations.kernel.constants import sign
-from derivations.terms import lift
+from derivations.terms import FALSE, TRUE, lift
 
 #: In the model below. What follows `-->` is the value, the truth, or the complaint.
 CASES = """
@@ -109,6 +109,49 @@ label(Y, piecewise((2/3, X = 0), (0, true)), X) --> True
 label(Y, 1/2, X) --> False
 label(Y, 1/2, Z) --> True
 label(X, 1/4, Z) --> False
+log2(8) + log2(1/4) + ceil(log2(5)) + floor(-1/2) --> 3
+factorial(4) + binomial(4, 2) + binomial(2, 3) --> 30
+factorial(x) --> needs -2 >= 0
+at(matmul(matrix(2, 2, 1, 2, 3, 4), matrix(2, 1, 1, x)), 2, 1) --> -5
+at(matrix(2, 1, 5, 6), 3, 1) --> needs 3 <= 2
+norm(matrix(2, 1, 3, 4)) + pnorm(matrix(2, 1, x, 1), 1) + maxnorm(matrix(2, 1, x, 1)) --> 10
+norm(array(x, 2, 1)) --> not given as an array
+trace(inverse(matrix(2, 2, 2, 1, 1, 1))) + det(matrix(2, 2, 1, 2, 3, 4)) --> 1
+trace(inverse(ones(2, 2))) --> needs invertible
+opnorm(matrix(2, 2, 0, 2, 0, 0)) + opnorm(matrix(1, 2, 3, 4)) --> 7
+eigmax(matrix(2, 2, 2, 1, 1, 2)) + 10*eigmin(matrix(2, 2, 2, 1, 1, 2)) --> 13
+eigmax(matrix(2, 2, 2, 1, 0, 2)) --> needs
+eigmax(ones(3, 3)) --> no simple form
+psd(ones(2, 2)) and not pd(ones(2, 2)) and pd(identity(2)) --> True
+psd(matrix(2, 2, 0, 0, 0, -1)) or psd(matrix(2, 2, 1, 1, 0, 1)) or psd(matrix(2, 2, 1, 2, 2, 1)) --> False
+card(set(1, 1, 2/2)) + 10*card(union(H, set(2, 3))) + 100*card(difference(H, set(2, 3))) --> 131
+card(setof(t, t in H, t^2 - 3*t)) --> 1
+subset(set(1), H) and not subset(H, set(1)) --> True
+choice(argmin(t, t in H, -t)) --> 2
+choice(H) --> cannot be evaluated
+card(setof(t, t > 0, t)) --> cannot be evaluated
+member(0, argmin(t, true, t^2)) --> True
+member(1, argmin(t, true, t^2)) --> cannot be evaluated
+closed_set(set(ones(2, 1), zeros(2, 1)), 2) --> True
+derivative(lambda(t, true, h(t)*log(t)), 1) --> 1
+derivative(lambda(t, true, abs(t)), 0) --> cannot be evaluated
+derivative(lambda(t, true, sqrt(t)), 0) --> cannot be evaluated
+derivative(lambda(t, true, g(1/t)), 0) --> cannot be evaluated
+convex(lambda(t, true, h(t))) and lipschitz(lambda(t, true, abs(t)), 1) --> True
+smooth(lambda(t, true, h(t)), 2) --> True
+smooth(lambda(t, true, h(t)), 1) --> cannot be evaluated
+convex(lambda(t, true, t^3)) --> cannot be evaluated
+continuous(lambda(t, true, max(t, 0))) --> True
+continuous(lambda(t, true, ind(t > 0))) --> cannot be evaluated
+Cov(X, V) + Pgiven(Y = 1, X = 0) + Egiven(X, Y = -1) --> 41/12
+Pgiven(Y = 1, X = 7) --> needs
+E[E[X | Y]^2] --> 2
+value(regression(X, Y), 0) --> has probability 0
+independent(X, Z) and not independent(X, Y) and not independent(X, Z, V) --> True
+determined(V, X) and not determined(Y, X) --> True
+same_law(Y, -Y) and not same_law(X, V) --> True
+rademacher(Y) and bernoulli(X/4, 1/4) and not bernoulli(X/4, 1/2) and not rademacher(X - 1) --> True
+forall(t, Cov(t*X, t*V) >= 0) --> True
 """.strip().splitlines()
 
 
@@ -136,7 +179,7 @@ def test_evaluation(read, model, line):
     try:
         found = (evaluator.holds if term.is_formula else evaluator.value)(term, evaluator.constants)
     except (Undefined, Undecided) as error:
-        assert expected in str(error) and " " in expected
+        assert expected in str(error) and (" " in expected or expected == "needs")
     else:
         assert str(found) == expected
 
@@ -175,3 +218,53 @@ def test_probabilities_are_exact():
 @pytest.mark.parametrize("power", [lift(3) ** 10**9, lift(4) ** Fraction(1, 10**9)])
 def test_a_huge_power_is_not_worked_out(power):
     assert Evaluator(Model()).value(power, {}) is power
+
+
+def question(model, term):
+    with pytest.raises(Unanswered) as raised:
+        Evaluator(model).value(term, {})
+    return raised.value.question
+
+
+def test_a_fact_answers_a_question_only_with_a_proof_of_that_answer(read):
+    term = read("exists(t, t > 1, t^2 = 4)")
+    proof = Proof("witness", (lift(2),), (Proof("arith", (False,)),) * 2)
+    asked = question(Model(), term).term
+    assert Evaluator(Model(facts=(Fact(asked, TRUE, proof),))).holds(term, {})
+    with pytest.raises(RuleError):
+        Evaluator(Model(facts=(Fact(asked, FALSE, proof),))).holds(term, {})
+    with pytest.raises(Undefined, match="true or false"):
+        Evaluator(Model(facts=(Fact(asked, lift(1), proof),))).holds(term, {})
+
+
+def test_a_question_asks_that_an_ignored_argument_be_defined(read):
+    model = Model(functions=((read("h(t)"), lift(0)),))
+    assert read("forall(t, t != 0)") in question(model, read("forall(t, h(1/t) = 0)")).conditions
+
+
+def test_a_question_about_sources_supposes_their_laws_and_no_more(read):
+    laws = read("gaussian(U, 0, 1)"), read("uniform(V, 0, 1)")
+    asked = question(Model(sources=laws, random=((read("X"), read("2*U + V")),)), read("E[X^2]"))
+    assert asked.term is read("E[(2*U + V)^2]")
+    assert asked.hypotheses == (*laws, read("independent(U, V)"))
+
+
+@pytest.mark.parametrize(
+    ("sources", "random", "complaint"),
+    [
+        (["gaussian(U, 0, -1)"], "U", "standard law"),
+        (["gaussian(U, 0, 1)", "uniform(U, 0, 1)"], "U", "not distinct"),
+        (["gaussian(U + V, 0, 1)"], "1", "not distinct"),
+        (["gaussian(U, 0, 1)"], "V", "does not define"),
+        (["gaussian(U, 0, 1)"], "E[U]", "does not define"),
+        ([], "1", "by atoms or by sources"),
+    ],
+)
+def test_what_is_no_distribution(read, sources, random, complaint):
+    with pytest.raises(Undefined, match=complaint):
+        Evaluator(Model(sources=tuple(map(read, sources)), random=((read("X"), read(random)),)))
+
+
+def test_a_random_variable_is_not_a_source_just_because_it_has_that_name(read):
+    with pytest.raises(Undefined, match="has no value"):
+        Evaluator(Model(sources=(read("gaussian(X, 0, 1)"),))).value(read("E[X]"), {})

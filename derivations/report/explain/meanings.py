@@ -51,6 +51,7 @@ def axiom(prose: Prose, node: Node) -> None:
 
 WORDINGS: dict[str, Wording] = {
     "unfold": _restated("By definition"),
+    "entries": _restated("Written out"),
     "multiply_out": _restated("Multiplying out"),
     "extensionality": _concluding("So"),
     "differentiate": _concluding("By the chain rule,"),

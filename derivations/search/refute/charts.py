@@ -80,12 +80,14 @@ class Axis:
 class Chart:
     """An axis for each unknown. Those that equations determine come last, the rest in the given order."""
 
-    def __init__(self, unfolding: Unfolding, order: Sequence[Term], *, tangencies: bool = False) -> None:
+    def __init__(
+        self, unfolding: Unfolding, order: Sequence[Term], *, tangencies: bool = False, solving: bool = True
+    ) -> None:
         self.unfolding = unfolding
         self._whole = {h.args[0] for h in unfolding.given if h.op == "integer"}
         self._given, self._claim = list(unfolding.given), unfolding.claim
         self._free = list(order)
-        solved = [axis for k in range(len(self._given)) if (axis := self._eliminate(k))]
+        solved = [axis for k in range(len(self._given)) if solving and (axis := self._eliminate(k))]
         self._edges = [e for formula in (*self._given, self._claim) for e in edges(formula)]
         if tangencies:
             self._edges += self._slopes()

@@ -4,17 +4,28 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from math import isfinite, sqrt
+from math import exp, isfinite, log, pi, sqrt
 
+from derivations import terms
 from derivations.kernel import Evaluator, Model, Question
 from derivations.search.refute.balls import Balls
 from derivations.search.refute.continuum import estimate, is_estimated, landmarks, layers
 from derivations.search.refute.unfolding import Unsupported, unfoldings
 from derivations.search.refute.unfolding.values import entrywise
-from derivations.terms import FALSE, TRUE, Problem, Term, lift, substitute
+from derivations.terms import FALSE, PI, TRUE, ZERO, Problem, Term, lift, substitute
 
 #: SymPy has no limit on its work, so it gets nothing larger.
 MAX_SYMBOLIC = 80
+#: Common constants, each made from a fraction, with the way back to it in floats.
+_SHAPES: tuple[tuple[Callable[[Term], Term], Callable[[float], float]], ...] = (
+    (lambda r: r, float),
+    (terms.exp, log),
+    (terms.log, exp),
+    (terms.sqrt, lambda x: x * x),
+    (lambda r: r * PI, lambda x: x / pi),
+    (lambda r: terms.sqrt(r * PI), lambda x: x * x / pi),
+    (lambda r: terms.sqrt(r / PI), lambda x: x * x * pi),
+)
 
 
 def guesses(question: Question) -> Iterator[Term]:
@@ -47,7 +58,7 @@ def _exact(method: Callable[[Term], Term], number: Term) -> Term:
 
 
 def _recognised(term: Term) -> Term:
-    """A simple fraction within the error of the estimate, or an extremum's value at a landmark."""
+    """The simplest constant within the error of the estimate, or an extremum's value at a landmark."""
     value, error = estimate(term, {})
     if not isfinite(value + error):
         raise Unsupported
@@ -56,10 +67,18 @@ def _recognised(term: Term) -> Term:
         for mark in landmarks(term)[0] if len(names) == 1 else ():
             if abs(estimate(there := substitute(body, {names[0]: mark}), {})[0] - value) <= error:
                 return there
-    near = Fraction(value).limit_denominator(max(1, min(10_000, int(sqrt(0.02 / (error + 1e-12))))))
-    if abs(near - value) > error + 1e-12:
+    found = []
+    for shape, undo in _SHAPES:
+        with suppress(ValueError, ArithmeticError):
+            middle = undo(abs(value))
+            spread = abs(undo(abs(value) + error) - middle) + 1e-12
+            near = Fraction(middle).limit_denominator(max(1, min(10_000, int(sqrt(0.02 / spread)))))
+            if abs(near - middle) <= spread:
+                found.append((near.denominator + abs(near.numerator), shape(lift(near))))
+    if not found:
         raise Unsupported
-    return lift(near)
+    size = min(found, key=lambda pair: pair[0])[1] if abs(value) > error else ZERO
+    return size if value > 0 else -size
 
 
 def _symbolic(term: Term) -> Term:

@@ -9,8 +9,9 @@ import numpy as np
 from derivations.kernel import Model, Refutation, Unanswered
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.refute import extremes, solver
-from derivations.search.refute.answers import Answers, Prove, truth_in
+from derivations.search.refute.answers import Answers, truth_in
 from derivations.search.refute.charts import Chart, Position, orders
+from derivations.search.refute.closed_claims import Prove
 from derivations.search.refute.clouds import Cloud
 from derivations.search.refute.contacts import contacts
 from derivations.search.refute.descent import Descent
@@ -185,8 +186,10 @@ def _deep(problem: Problem) -> Proposals:
     for unfolding in _doubtful(unfoldings(problem, 4, WRITING_WORK)):
         shapes.append(unfolding)
         if unfolding.writer.steps:
-            chart = Chart(unfolding, orders(unfolding)[0])
-            yield chart, _suspects(Cloud.random(chart, np.random.default_rng(2), 1000), 2)
+            # Equations that depend on each other, as those of P*P = P do, are better met by luck.
+            for solving in (False, True)[sum(h.op == "eq" for h in unfolding.given) < 3 :]:
+                chart = Chart(unfolding, orders(unfolding)[0], solving=solving)
+                yield chart, _suspects(Cloud.random(chart, np.random.default_rng(2), 1500), 2)
     shapes = shapes if len(shapes) <= DEEP_LAYOUTS else shapes[: DEEP_LAYOUTS // 2]
     searched: list[tuple[Cloud, list[Position]]] = []
     for unfolding in shapes:

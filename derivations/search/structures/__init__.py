@@ -2,5 +2,4 @@
 
 `solver` tries the strategies in `sums`, `estimates`, `signs`, `expansion`, `extrema`, `equations` and
 `jensen`, with the instances of universal hypotheses that `instances` finds and the lemmas of `library`.
-`finite` writes a problem out for short sums, small sets and few dimensions: for counterexamples and samples.
 """

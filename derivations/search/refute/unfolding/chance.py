@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from derivations.search.refute.unfolding.analysis import AnalysisWriter
+from derivations.search.refute.unfolding.dependence import Dependence, is_symbol, symbol_at
 from derivations.search.refute.unfolding.layouts import CONTINUOUS_LAWS, Layout, has_continuous_laws
 from derivations.search.refute.unfolding.sources import Sources
-from derivations.search.refute.unfolding.spaces import Dependence, Space, is_symbol, symbol_at
+from derivations.search.refute.unfolding.spaces import Space
 from derivations.search.refute.unfolding.unknowns import Form, Unknowns, bare, key_of
 from derivations.search.refute.unfolding.values import Unsupported, entrywise, folded, joined, same, weighted
-from derivations.search.refute.unfolding.writing import Point, Writer
+from derivations.search.refute.unfolding.writing import Point
 from derivations.terms import MOMENTS, ONE, TRUE, ZERO, Term, apply, integrand, lift, product
 from derivations.terms.binding import is_process
 from derivations.terms.build import OUTCOME
@@ -17,7 +19,7 @@ from derivations.terms.build import OUTCOME
 Column = list[Term]
 
 
-class ChanceWriter(Writer):
+class ChanceWriter(AnalysisWriter):
     """Each probability, and each value of a random variable, is an unknown number too."""
 
     def __init__(self, unknowns: Unknowns, layout: Layout) -> None:
@@ -33,7 +35,7 @@ class ChanceWriter(Writer):
             self.sources = Sources(self, self.dependence, apart=layout.chance.apart)
         # A variable that is only ever an argument of tables merely names its cell.
         formulas = {*layout.formulas, *unknowns.definitions}
-        naming = ("call", "label", "independent", "same_law", "lambda")
+        naming = ["call", "label", "independent", "same_law", "lambda"]
         naming += ("determined", "regression", "value") if layout.chance.apart else ()
         measuring = (p for p in unknowns.parts if p.op not in naming or key_of(p) in formulas)
         self._measured = {key_of(arg) for part in measuring for arg in part.args}
@@ -91,7 +93,8 @@ class ChanceWriter(Writer):
                 raise Unsupported
             return self.symbol_value(symbol_at(self, term, at), int(at[OUTCOME].value))
         if term.op == "value" and term.args[0].op == "regression" and self.sources is None:
-            return self._regression(*term.args[0].args, self.write(term.args[1], at), at)
+            g, given = term.args[0].args
+            return self._regression(g, given, self.write(term.args[1], at), at)
         if not term.operator.averages:
             return super()._rewrite(term, at)
         if OUTCOME in at:

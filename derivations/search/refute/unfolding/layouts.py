@@ -180,7 +180,7 @@ def layouts(unknowns: Unknowns, most: int) -> Iterator[Layout]:
         for name in unknowns.sets
         if name in unknowns.regions and not unknowns.sets[name].depth
     }
-    counts = [len(options) for options in (sizes, chances, *sets.values(), *functions.values())]
+    counts = [len(sizes), len(chances), *map(len, sets.values()), *map(len, functions.values())]
     steps = [3, 3, *[4] * len(sets), *[1] * len(functions)]
     for total in range(sum((count - 1) * step for count, step in zip(counts, steps, strict=True)) + 1):
         for size, chance, *rest in _ranks(total, counts, steps):

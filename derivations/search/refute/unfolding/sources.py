@@ -4,7 +4,7 @@ from itertools import count
 
 from derivations.kernel.constants import matrix, rows_of
 from derivations.search.refute.continuum import SOURCES
-from derivations.search.refute.unfolding.spaces import Dependence
+from derivations.search.refute.unfolding.dependence import Dependence
 from derivations.search.refute.unfolding.unknowns import Form, bare, key_of
 from derivations.search.refute.unfolding.values import Unsupported, folded, numbers_in, weighted
 from derivations.search.refute.unfolding.writing import Writer

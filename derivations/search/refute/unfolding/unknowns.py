@@ -81,7 +81,9 @@ def forms_in(term: Term) -> dict[Key, Form]:
             note(code, Form(0, (rows, columns)))
         case Term("member", (code, Term("set", (first, *_)))) if first.is_array:
             note(code, Form(0, first.shape))
-        case Term("member", (code, Term("setof", (bound, _, image)) as collection)) if image is bound:
+        case Term("member", (code, Term("setof", (bound, _, image)) as collection)) if bare(image) is bound:
+            note(code, bound_form(collection))
+        case Term("member", (code, Term("argmin" | "argmax") as collection)):
             note(code, bound_form(collection))
         case Term("equal", (a, b)):
             note(b if a.is_array else a, Form(0, (a if a.is_array else b).shape))
@@ -200,7 +202,7 @@ class Unknowns:
     def _definitions(self) -> Iterator[tuple[Key, Definition]]:
         defined: set[Key] = set()
         for hypothesis in self.given:
-            binders, equation = [], hypothesis
+            binders, equation = list[Term](), hypothesis
             while equation.op == "forall":
                 binders, equation = [*binders, equation], equation.args[2]
             if equation.op not in ("eq", "equal") or all(map(self.is_finite, binders)) or equation.is_random:

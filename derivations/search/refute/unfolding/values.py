@@ -31,7 +31,7 @@ def truth(holds: bool) -> Term:
 
 def joined(op: str, formulas: Iterable[Term]) -> Term:
     """An `and` or an `or`. No formula after one that decides it is looked at."""
-    decisive, kept = truth(op == "or"), {}
+    decisive, kept = truth(op == "or"), dict[Term, None]()
     for formula in formulas:
         if formula is decisive:
             return decisive
@@ -112,10 +112,18 @@ def weighted(terms: Iterable[tuple[Term, Term]]) -> Term:
     return folded("add", *(folded("mul", weight, x) for weight, x in terms))
 
 
-def spectral(op: str, a: Term) -> Term:
-    """One of the operators in SPECTRAL, of a small matrix."""
+def spectral(op: str, a: Term, given: list[Term]) -> Term:
+    """One of the operators in SPECTRAL. It may add to `given` that a larger matrix is diagonal."""
     rows = rows_of(a)
     places = range(len(rows))
+    if op in ("opnorm", "eigmax", "eigmin") and min(len(rows), len(rows[0])) > 2:
+        given += [same(x, ZERO) for i, row in enumerate(rows) for j, x in enumerate(row) if i != j]
+        diagonal = [row[k] for k, row in enumerate(rows[: len(rows[0])])]
+        return (
+            folded(op[3:], *diagonal)
+            if op != "opnorm"
+            else folded("max", *(apply("abs", x) for x in diagonal))
+        )
     if op == "opnorm":
         lines: Sequence[Sequence[Term]] = min(rows, list(zip(*rows, strict=True)), key=len)
         return sqrt(_eigenvalue([[weighted(zip(u, v, strict=True)) for v in lines] for u in lines], 1))
@@ -143,9 +151,7 @@ def spectral(op: str, a: Term) -> Term:
 
 
 def _eigenvalue(rows: Rows, side: int) -> Term:
-    """The largest or the least, of a symmetric matrix."""
-    if len(rows) > 2:
-        raise Unsupported
+    """The largest or the least, of a symmetric matrix with one or two rows."""
     if len(rows) == 1:
         return rows[0][0]
     (a, b), (below, c) = rows
