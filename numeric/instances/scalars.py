@@ -34,6 +34,8 @@ def _draw(rng: Generator, plan: Plan, name: str, *, widely: bool) -> Numbers:
     if name in sorts.whole or name in sorts.limits:
         if name in sorts.dimensions or (name in sorts.limits and plan.ops & {"E", "P", "Var", "Esign"}):
             usual = rng.choice([0, 1, 2, 2, 2, 3, 3, 3, 4][name in sorts.dimensions :], _ROWS)
+            roomy = not plan.random and plan.ops.isdisjoint(("Esign", "sup", "inf", "argmin", "argmax"))
+            usual = np.where(rng.random(_ROWS) < 0.1 * roomy, rng.integers(5, 8, _ROWS), usual)
         else:
             usual = rng.choice([-3, -1, 0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 9, 12], _ROWS)
         whole = np.where(wide, np.round(near) + rng.integers(-2, 7, _ROWS), usual).astype(float)

@@ -53,6 +53,10 @@ class Space:
         self._rng, self._plan, self._ev = rng, plan, ev
         self._factors: list[Factor] = []
         self._laws: list[str] = []
+        #: Where nothing is said to be independent, variables with one kind of law may move together.
+        self._coupled = (
+            plan.ops.isdisjoint(("independent", "independent_family", "sample")) and rng.random() < 0.4
+        )
         self._variables: dict[Key, Variable] = {}
         said = [(r.atom, s) for r in plan.rules if r.atom.op in STRUCTURAL for s in self._scopes(r)]
         order = ("label", "sample", "same_law", "independent", "independent_family", "determined")
@@ -132,9 +136,12 @@ class Space:
         variable = Variable(key, law=(law, scope))
         if law.op in ("bernoulli", "rademacher"):
             chance = (law.args[1], scope) if law.op == "bernoulli" else None
-            variable.factors = [self._new(Factor(2, True, chance))]
+            signs = [k for k, factor in enumerate(self._factors) if not (factor.chance or chance)]
+            variable.factors = signs[:1] if self._coupled and signs else [self._new(Factor(2, True, chance))]
         else:
             count = self._ev.size(law.args[0].args[1], scope) if law.op == "gaussian_vector" else 1
+            if self._coupled and self._laws == [law.op.removesuffix("_vector")] * count:
+                self._laws = []
             variable.sources = list(range(len(self._laws), len(self._laws) + count))
             self._laws += [law.op.removesuffix("_vector")] * count
         return variable
@@ -142,14 +149,12 @@ class Space:
     def _copy(self, targets: list[Key], originals: list[Key]) -> None:
         """Make the targets a copy of the originals, and an independent one unless nothing asks for that."""
         self._set_apart(originals)
-        identical = self._plan.ops.isdisjoint(("independent", "independent_family", "sample"))
-        identical &= self._rng.random() < 0.4
         clones: dict[int, int] = {}
         for target, key in zip(targets, originals, strict=False):
             if target in self._variables:
                 continue
             original = self._variables[key]
-            if identical:
+            if self._coupled:
                 self._variables[target] = replace(original)
             elif original.law:
                 self._variables[target] = self._with_law(target, *original.law)

@@ -122,7 +122,7 @@ COMPUTED = [
     *(op("member", u, op("space", 2, 1)), op("choice", op("set", a))),
     *(op("E", exp(X + Y)), op("P", X + Y > 0), op("Var", X + 2 * Z), op("Cov", X + Y, X), op("finite", X)),
     *(op("mean", array(W, 2)), op("Pgiven", X > 0, X + Y >= 0), op("Egiven", X, X + Y >= 0)),
-    *(op("surely", X**2 > k) for k in (0, 1)),
+    *(op("surely", k < X**2) for k in (0, 1)),
     *(op("P", op("event", X + Y)), op("E", conditional(X, X + Y) ** 2)),
     *(op("determined", Z, given) for given in (X, op("vector", X, Y))),
     *(op("independent", X, Y), op("independent", X, Y, Z), op("same_law", X, Z), op("same_law", X, X + Y)),
