@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numeric.claims.depth import unless_too_deep
 from numeric.claims.expressions import COMPARISONS, MOMENTS, Expr, is_random, read_problem, walk
 from numeric.claims.joint import Joint, copy_of
-from numeric.claims.ranges import Range, enclose
+from numeric.claims.ranges import SHAPED, Range, enclose
 from numeric.concentration import FALSE_ALARM
 from numeric.functions import Floats, Mask
 from numeric.means import PILOT, SAMPLES, Estimate, estimate, repeat, show
@@ -40,7 +40,7 @@ def check_claim_on(
     or a mapping from names such as "X" and "Y,Z" to those, which are then independent.
     """
     require_sampling(samples, seed)
-    hypotheses, variables = read_problem(claim, given)
+    hypotheses, variables = read_problem(claim, given, SHAPED)
     names = [name for tag, name in variables if tag == "rvar"]
     if not names:
         raise ValueError("the claim has no random variable, so there is nothing to draw")

@@ -8,7 +8,7 @@ Division by zero, the log of a non-positive number, 0⁰, a negative base with a
 only its chosen branch. A condition on a random variable outside `E`, `P` and `Var` must hold at every atom.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from fractions import Fraction
 from numbers import Rational
 from typing import Any, Literal, TypeAlias
@@ -42,12 +42,15 @@ _SIGNATURES: Mapping[str, tuple[Kind, Kind, int | None]] = {
 }
 
 
-def validate(expr: object, kind: Kind) -> None:
-    """Raise ValueError, naming the smallest bad part, unless `expr` is an expression of this kind."""
+def validate(expr: object, kind: Kind, more: Container[str] = ()) -> None:
+    """Raise ValueError, naming the smallest bad part, unless `expr` is an expression of this kind.
+
+    `more` names further functions of one number.
+    """
     if not (isinstance(expr, tuple) and expr and isinstance(expr[0], str)):
         raise ValueError(f"expected a tuple (op, *args), not {expr!r}")
     op, *args = expr
-    if op not in _LEAVES and op not in _SIGNATURES:
+    if op not in _LEAVES and op not in _SIGNATURES and op not in more:
         raise ValueError(f"unknown operation {op!r}")
     result, takes, count = _SIGNATURES.get(op, ("number", "number", 1))
     if result != kind:
@@ -59,7 +62,7 @@ def validate(expr: object, kind: Kind) -> None:
             raise ValueError(f"{expr!r} must hold {'a Fraction' if op == 'num' else 'a name'}")
         return
     for index, arg in enumerate(args):
-        validate(arg, "condition" if op == "piecewise" and index % 2 else takes)
+        validate(arg, "condition" if op == "piecewise" and index % 2 else takes, more)
 
 
 def is_scalar(*exprs: Expr) -> bool:
@@ -67,11 +70,13 @@ def is_scalar(*exprs: Expr) -> bool:
     return all(node[0] in _LEAVES or node[0] in _SIGNATURES for expr in exprs for node in walk(expr))
 
 
-def read_problem(claim: Expr, given: Iterable[Expr]) -> tuple[tuple[Expr, ...], list[Expr]]:
+def read_problem(
+    claim: Expr, given: Iterable[Expr], more: Container[str] = ()
+) -> tuple[tuple[Expr, ...], list[Expr]]:
     """Validate a claim and its hypotheses; return the hypotheses' conjuncts, and all variables by name."""
     given = tuple(given)
     for condition in (claim, *given):
-        validate(condition, "condition")
+        validate(condition, "condition", more)
     found = sorted(dependencies(("and", claim, *given)) - {WEIGHTS})
     for tag, name in found:
         if tag == "var" and ("rvar", name) in found:

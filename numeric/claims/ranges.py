@@ -12,8 +12,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from numeric.claims.expressions import Expr
+from numeric.real_functions import FUNCTIONS
 
 Range: TypeAlias = tuple[Any, Any]
+
+#: The functions of the table whose shape gives their range.
+SHAPED = {name: function for name, function in FUNCTIONS.items() if function.shape}
 
 _ROUNDING, _TINY, _HUGE = 2e-15, 1e-300, 1e300
 _INCREASING: Mapping[str, Callable[[Any], Any]] = {
@@ -75,6 +79,12 @@ def _apply(op: str, parts: list[Range]) -> Range:
             equal = _apply("min", [_apply("le", [a, b]), _apply("ge", [a, b])])
             return equal if op == "eq" else _apply("not", [equal])
     low, high = a
+    if op in SHAPED:
+        at = SHAPED[op].floats
+        if SHAPED[op].shape == "rising":
+            return at(low), at(high)
+        reach = high - low + _ROUNDING
+        return np.fmax(at(low) - reach, -1.0), np.fmin(at(low) + reach, 1.0)
     if op in ("log", "log2", "sqrt"):
         low, high = np.maximum(low, 0), np.where((high == 0) & (op != "sqrt"), np.nan, high)
     values = _INCREASING[op](low), _INCREASING[op](high)

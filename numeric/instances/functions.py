@@ -81,7 +81,8 @@ class Function:
         directions = rng.normal(size=(count, size))
         #: With a ridge along each axis, a change of one coordinate changes one ridge.
         self.additive = "oscillation" in asked and "lipschitz" not in asked and rng.random() < 0.6
-        directions = np.eye(size) if self.additive else directions
+        if self.additive:  # Steep ridges use all the room that each coordinate has.
+            directions, self.frequency = np.eye(size), 4 * self.frequency
         if "rising" in needed:
             directions = np.abs(directions) * self.sign * (1 if "rising" in asked else -1)
         self.directions = self.frequency * directions / np.linalg.norm(directions, axis=1, keepdims=True)

@@ -104,7 +104,7 @@ class _Search:
             if finding in _FAILURES:
                 suspicion = f"the claim seems to fail {self.place(instance)}, but that cannot be confirmed"
             settled = held >= _ENOUGH and not suspicion and 4 * found[Finding.UNCLEAR] <= held
-            hopeless = found[Finding.SUSPECT] > 2 * _ENOUGH or not self.plan.names
+            hopeless = found[Finding.SUSPECT] >= 2 * self._witnesses + 1 or not self.plan.names
             if hopeless or (settled and held >= wanted) or spent > effort * (1 if settled else _HARDER):
                 break
         if (failures := sum(found[kind] for kind in _FAILURES)) < self._witnesses and 20 * failures < held:
@@ -191,7 +191,11 @@ class _Search:
             for formula in (self.plan.claim, *self.loose):
                 ev.note_scales(formula)
             sure &= not ev.doubts
-        return Finding.FAILS if sure else Finding.SUSPECT
+        if sure:
+            return Finding.FAILS
+        worst_cases = (rule.at_its_worst() for rule in self.plan.rules if rule not in self.plan.built)
+        broken = any(grade_of(Evaluator(instance), formula) < 0 for formula in worst_cases if formula)
+        return Finding.UNUSABLE if broken else Finding.SUSPECT
 
     def place(self, instance: Instance) -> str:
         """The values of the variables and of the first members of families."""

@@ -97,6 +97,21 @@ def solve(
         slack /= 3 if len(history) < 3 else np.inf
         for block, start in zip(blocks, starts, strict=False):
             block.values = block.values - step[start : start + block.values.size].reshape(block.values.shape)
-    for block in blocks:
-        nearest = np.round(4 * block.values) / 4
-        block.values = np.where(np.abs(block.values - nearest) < 1e-11, nearest, block.values)
+    slow = len(history) > 8 and history[-1] < 1e-6
+    _tidy(instance, formulas, salt, blocks, slow=slow)
+
+
+def _tidy(
+    instance: Instance, formulas: Sequence[Node], salt: int, blocks: list[Block], *, slow: bool
+) -> None:
+    """Round what is all but round. Steps only creep up to a double root, which rounding may hit."""
+    solved = [block.values for block in blocks]
+    if slow:
+        for block in blocks:
+            block.values = np.round(block.values * 16) / 16
+        values, equations = _rows(Evaluator(instance, salt=salt), formulas)
+        if _misses(values[:, 0], equations).max(initial=0) < _SOLVED:
+            return
+    for block, values in zip(blocks, solved, strict=True):
+        nearest = np.round(4 * values) / 4
+        block.values = np.where(np.abs(values - nearest) < 1e-11, nearest, values)

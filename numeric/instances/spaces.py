@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import prod
 from typing import TypeAlias
 
@@ -206,6 +207,10 @@ class Space:
         self.mesh = self._sources.mesh
         *self._codes, self._node = np.indices((*sizes, len(self._sources.nodes))).reshape(len(sizes) + 1, -1)
 
+    def _log_weights(self, size: int) -> Numbers:
+        """Some laws have rare outcomes, which is where bounds on tails are tested."""
+        return self._rng.normal(size=size) * self._rng.choice([0.5, 1, 2.5])
+
     def weights(self, ev: Evaluator, parameters: Parameters) -> Numbers:
         found = self._sources.weights[self._node][:, None, :]
         for factor, codes in zip(self._factors, self._codes, strict=True):
@@ -217,7 +222,7 @@ class Space:
             elif factor.even:
                 chances = np.ones((1, 1, factor.size))
             else:
-                chances = np.exp(parameters.read(ev, factor, lambda n=factor.size: self._rng.normal(size=n)))  # type: ignore[misc]
+                chances = np.exp(parameters.read(ev, factor, partial(self._log_weights, factor.size)))
             found = found * np.moveaxis(chances / chances.sum(axis=-1, keepdims=True), -1, 0)[codes]
         return found
 

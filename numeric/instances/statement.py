@@ -24,6 +24,23 @@ class Rule:
     def bound(self) -> frozenset[str]:
         return frozenset(binder.args[0].name for binder in self.binders)
 
+    def at_its_worst(self) -> Node | None:
+        """An inequality for all values of a variable, as a bound on its least relative slack."""
+        if not self.binders or self.atom.op not in ("le", "lt", "ge", "gt") or self.atom.is_random:
+            return None
+        low, high = self.atom.args if self.atom.op[0] == "l" else self.atom.args[::-1]
+        gap, size = Node("add", high, Node("neg", low)), Node("add", Node("abs", low), Node("abs", high))
+        # Without the 1, the search does not stop at a point where both sides vanish.
+        slacks = (Node("div", gap, scale) for scale in (Node("add", size, constant(1)), size))
+        least = (Node("inf", *self.binders[-1].args[:2], slack) for slack in slacks)
+        return _under(self.binders[:-1], Node("and", *(Node("ge", x, constant(-1e-6)) for x in least)))
+
+
+def _under(binders: tuple[Node, ...], formula: Node) -> Node:
+    for binder in reversed(binders):
+        formula = Node("forall", *binder.args[:2], formula)
+    return surely(formula)
+
 
 class Statement(NamedTuple):
     claim: Node
@@ -99,7 +116,4 @@ def rules_of(formula: Node, binders: tuple[Node, ...] = ()) -> Iterator[Rule]:
         case Node("true"):
             pass
         case _:
-            whole = formula
-            for binder in reversed(binders):
-                whole = Node("forall", *binder.args[:2], whole)
-            yield Rule(binders, formula, surely(whole))
+            yield Rule(binders, formula, _under(binders, formula))

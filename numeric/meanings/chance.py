@@ -67,7 +67,9 @@ class Outcomes(NamedTuple):
         return self.mean(self.ev.decide(self.of(event)), Node("ind", event))
 
     def surely(self, grades: Numbers) -> Numbers:
-        worst = np.where(best(self.weights) > 0, grades, TRUE).min(axis=0)
+        # The outermost nodes of a continuous law are too near its ends to tell `<` from `<=`.
+        least = np.where(grades == -TIED, 1e-6, 0) if self.ev.world.mesh else 0
+        worst = np.where(best(self.weights) > least, grades, TRUE).min(axis=0)
         return np.minimum(worst, SPOTTED) if self.ev.world.mesh else worst
 
 

@@ -1,55 +1,14 @@
-"""Arithmetic, and functions from numbers to numbers. A new one is an entry in FUNCTIONS."""
+"""Arithmetic, and the functions of the table, with care where they jump or round."""
 
-import math
-from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
 from numeric.meanings.evaluator import OPERATORS, TIE, Evaluator, Scope, number, operator
 from numeric.meanings.nodes import Node
 from numeric.meanings.values import Numbers, best
+from numeric.real_functions import FUNCTIONS
 
-
-class Function(NamedTuple):
-    #: Its values, with NaN where it is undefined.
-    floats: Callable[..., Numbers]
-    smooth: bool = True
-    #: The nearest point at which it jumps, or off which it is undefined.
-    step: Callable[[Numbers], Numbers] | None = None
-
-
-def _on_integers(function: Callable[..., int]) -> Callable[..., Numbers]:
-    """A function of a natural number and further integers, as far as floats go."""
-
-    def one(*xs: float) -> float:
-        if not all(x.is_integer() for x in xs) or not 0 <= xs[0] <= 5_000:
-            return math.nan
-        value = function(*map(int, xs))
-        return float(value) if value.bit_length() < 1_000 else math.nan
-
-    return np.vectorize(lambda *xs: one(*map(float, xs)), otypes=[float])
-
-
-FUNCTIONS: Mapping[str, Function] = {
-    "exp": Function(np.exp),
-    "log": Function(lambda x: np.log(np.where(x == 0, np.nan, x))),
-    "log2": Function(lambda x: np.log2(np.where(x == 0, np.nan, x))),
-    "sqrt": Function(lambda x: np.sqrt(np.where((x < 0) & (x > -1e-14), 0.0, x)), smooth=False),
-    "abs": Function(np.abs, smooth=False),
-    "sign": Function(np.sign, smooth=False, step=np.zeros_like),
-    "cosh": Function(np.cosh),
-    "sinh": Function(np.sinh),
-    "tanh": Function(np.tanh),
-    "atan": Function(np.arctan),
-    "sin": Function(np.sin),
-    "cos": Function(np.cos),
-    "floor": Function(np.floor, smooth=False, step=np.round),
-    "ceil": Function(np.ceil, smooth=False, step=np.round),
-    "factorial": Function(_on_integers(lambda n: math.factorial(min(n, 200))), step=np.round),
-    "binomial": Function(_on_integers(lambda n, k: math.comb(n, k) if k >= 0 else 0), step=np.round),
-}
 #: What can give a term a kink or a jump.
 ROUGH = frozenset(name for name, f in FUNCTIONS.items() if not f.smooth) | frozenset(
     {"min", "max", "ind", "piecewise", "P", "sup", "inf", "norm", "pnorm", "maxnorm", "opnorm"}
