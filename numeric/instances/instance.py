@@ -48,7 +48,7 @@ class Instance:
         self.length = int(min(8, max(1, scalars.get("dim", max(sizes, default=2)))))
         #: Beyond this index a family stays as it is there, or dies away.
         self._last = int(min(60, max([5, *sizes]))) + 3
-        self._fading = rng.random() < (0.7 if "series" in plan.ops else 0.1)
+        self._fading = rng.random() < (0.7 if plan.ops & {"series", "limit_up", "tends_up"} else 0.1)
         self._round, self._centred = rng.random() < 0.3, rng.random() < 0.75
         counts = [c for c in self.sorts.constants if "card" in plan.ops and 0 < c <= 12]
         self._universe, self._density = (

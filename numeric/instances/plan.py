@@ -54,10 +54,12 @@ class Plan:
             self.built.update(
                 case.rule for case in cases[:1] if not case.chosen or self._is_convex(case.body)
             )
-        cases = (case.rule for found in self.definitions.cases.values() for case in found)
+        defining = (case.rule for found in self.definitions.cases.values() for case in found)
         structural = (rule for rule in rules if rule.atom.op in STRUCTURAL)
         shaping = (rule for name in self.functions for rule in self.traits[name].rules)
-        needed = sorts.whole.union(sorts.limits, *(r.formula.free for r in (*cases, *structural, *shaping)))
+        needed = sorts.whole.union(
+            sorts.limits, *(r.formula.free for r in (*defining, *structural, *shaping))
+        )
         #: The real numbers on which no other unknown depends.
         self.dials = [name for name in self.scalars if name not in needed and not sorts.named(name).is_label]
         self.rules = sorted(rules, key=lambda rule: (rule in self.built, rule.formula.nesting))

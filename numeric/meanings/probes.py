@@ -93,13 +93,7 @@ class Domain:
         ev, count = self.ev, len(places)
         table = scatter(count, self.size, ev.axes + 100 * (ev.salt + salt)).copy()
         if self.where.whole:
-            steps = np.where(places < 0.8 * count, np.minimum(places, 40), 3 * places % 61).astype(float)
-            either = (steps + 1) // 2 * (-1.0) ** steps
-            return np.where(
-                self.low > -np.inf,
-                self.low + steps,
-                np.minimum(either, self.high - steps * (self.high < np.inf)),
-            )[..., None]
+            return self._integers(places)[..., None]
         marks = ev.world.landmarks(self.size)[: count // 3]
         table[count - len(marks) :] = np.reshape(marks, (-1, self.size))
         points = table[places]
@@ -114,6 +108,18 @@ class Domain:
             moved = np.where(np.isfinite(high - low), low + (high - low) * share, moved)
             points = np.where((places >= count - len(marks)) & (low <= x) & (x <= high), x, moved)[..., None]
         return self.retract(points)
+
+    def _integers(self, places: Numbers) -> Numbers:
+        """The first few from an end or from 0, then some far off, unless those are much work to reach."""
+        costly = not self.binder.ops.isdisjoint(("sum", "sums", "prod", "factorial", "binomial"))
+        far = (
+            3 * places % 61 if costly or self.binder.free & self.ev.world.computed else 11 ** (places % 8 + 1)
+        )
+        steps = np.where(places < 0.8 * len(places), places % 41, far).astype(float)
+        either = (steps + 1) // 2 * (-1.0) ** steps
+        return np.where(
+            self.low > -np.inf, self.low + steps, np.where(self.high < np.inf, self.high - steps, either)
+        )
 
     def _beside_others(self, points: Numbers, places: Numbers) -> Numbers:
         """Some points differ in one coordinate alone from that of an enclosing quantifier."""
@@ -155,6 +161,7 @@ class Domain:
                 if not (rows := [r for c in self._conditions for r in residuals(ev, c, scope)]):
                     return points
             values, equations = matrix_of(rows)
+            ev.world.budget.spend(values.size / 200)
             values = np.nan_to_num(
                 np.broadcast_to(values, (len(values), len(places), *values.shape[2:])), posinf=0
             )

@@ -11,9 +11,8 @@ from derivations.api.claims import Claim
 from derivations.theory.claim_checks import sample
 from numeric.instances.counterexample import Counterexample, check_refutation
 
-CASES = [
-    json.loads(line) for line in Path(__file__).with_name("instances.jsonl").read_text("utf-8").splitlines()
-]
+WIDE = Path(__file__).parents[2] / "benchmarks" / "claims" / "wide.jsonl"
+CASES = [json.loads(line) for line in WIDE.read_text("utf-8").splitlines()]
 VECTORS = r"x, y \in \mathbb{R}^d"
 NORMAL = r"X \sim \mathcal{N}(0, 1)"
 
@@ -84,6 +83,7 @@ def test_rounding_and_approximation_never_make_it_disagree(claim, given):
             r"\lim_{n \to \infty} a_n = b/(1 - q)",
             ("0 < q < 1", r"$a_{k+1} = q a_k + b$ for all integers $k \ge 0$"),
         ),
+        (r"\lim_{n \to \infty} a_n = 0", (r"$0 \le a_n \le C/n$ for all integers $n \ge 1$",)),
         (r"\mathbb{E}[\log X] = -1", (r"X \sim \operatorname{Uniform}(0, 1)",)),
     ],
 )
