@@ -34,8 +34,8 @@ def _belongs(x: Term, collection: Term) -> Term | None:
         case Term("difference", (a, b)):
             return all_of((member(x, a), negate(member(x, b))))
         case Term("setof", (bound, stated, image)):
-            shape = bound_shape(bound, stated)
-            is_itself = image is bound or (shape is not None and image is array(bound, *shape))
+            sizes = bound_shape(bound, stated)
+            is_itself = image is bound or (sizes is not None and image is array(bound, *sizes))
             return range_at(collection, x) if is_itself else apply("exists", other, where, eq(x, body))
         case Term("unions" | "intersections" as op):
             return apply("exists" if op == "unions" else "forall", other, where, member(x, body))
