@@ -6,12 +6,21 @@ from functools import partial
 from derivations.kernel import Goal, Proof, gap
 from derivations.search.convexity.gradients import by_regularity
 from derivations.search.convexity.lipschitz import Pair
-from derivations.search.convexity.steps import at_point, fixed, invoke, point_like, unfolded
+from derivations.search.convexity.steps import (
+    at_point,
+    fixed,
+    identity,
+    invoke,
+    point_like,
+    rewritten,
+    unfolded,
+)
 from derivations.search.drafts import Draft, Stuck, Tactic, step
-from derivations.search.lemmas import Value
+from derivations.search.lemmas import Value, use
+from derivations.search.linear.preparation import sizes
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import by_algebra, evident, ground
-from derivations.terms import Term, apply
+from derivations.terms import Term, apply, eq, implies
 from derivations.terms.arrays import minus, norm
 
 
@@ -34,6 +43,9 @@ def closed_set(search: Search, goal: Goal) -> Proof:
         inside = Draft(left)
         for excess in (-gap(claim)[1], gap(claim)[1]) if claim.op == "eq" else (_excess(left, claim),):
             inside = _at_most_zero(search, inside, where, x, excess)
+        for part in (part for part in claim.args if claim.op == "or" and part.op == "equal"):
+            inside = inside.then("cases", part, by=evident)
+            inside = use(inside, "linear.distinct", x=part.args[0], y=part.args[1], **sizes(x))
         return inside.keep(ground(inside.goal)).by(search.solve)
 
     return draft.by(holds)
@@ -56,7 +68,13 @@ def _at_most_zero(search: Search, draft: Draft, where: Term, x: Term, excess: Te
     values: dict[str, Value] = {"x": x, "D": partial(at_point, where, x)}
 
     def on_the_set(goal: Goal) -> Proof:
-        return Draft(goal).keep(h for h in goal.hypotheses if x.args[0] not in h.free).by(search.solve)
+        draft = Draft(goal).keep(h for h in goal.hypotheses if x.args[0] not in h.free)
+        for a, b in (
+            part.args for h in draft.goal.hypotheses if h.op == "or" for part in h.args if part.op == "equal"
+        ):
+            by: list[Tactic] = [partial(_no_distance, a, b), evident]
+            draft = draft.have(implies(eq(a, b), eq(norm(minus(a, b)), 0)), partial(_by_cases, eq(a, b), by))
+        return draft.by(search.solve)
 
     with suppress(Stuck):
         by: list[Tactic] = [evident, partial(by_regularity, search), on_the_set]
@@ -72,3 +90,11 @@ def _at_most_zero(search: Search, draft: Draft, where: Term, x: Term, excess: Te
         return inside.keep([bound.statement, below]).by(by_algebra)
 
     return invoke(draft, "limit_point", x, [evident, near], a=excess, K=bound.constant, **values)
+
+
+def _by_cases(test: Term, by: list[Tactic], goal: Goal) -> Proof:
+    return step(goal, "cases", test, by=by)
+
+
+def _no_distance(a: Term, b: Term, goal: Goal) -> Proof:
+    return rewritten(Draft(goal).keep([eq(a, b)]), a, b).have(eq(norm(minus(b, b)) ** 2, 0), identity).by()

@@ -13,7 +13,7 @@ from derivations.search.convexity.bounds import with_properties, with_taylor
 from derivations.search.convexity.gradients import REGULAR, worked_out
 from derivations.search.convexity.inequalities import Inequalities, functions
 from derivations.search.convexity.minimisers import minimisers, opened, with_optimality, with_projections
-from derivations.search.convexity.points import at_indices, at_points
+from derivations.search.convexity.points import at_indices, at_points, calls_in
 from derivations.search.convexity.properties import SHAPES
 from derivations.search.convexity.steps import by_expansion, is_unknown, without_moduli
 from derivations.search.drafts import Draft, Stuck
@@ -21,7 +21,7 @@ from derivations.search.linear.bilinearity import flattened
 from derivations.search.linear.comparisons import compare
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import atoms, by_algebra, exposed, ground, operators
-from derivations.terms import COMPARISONS, MOMENTS, Term
+from derivations.terms import COMPARISONS, FALSE, MOMENTS, Term
 
 _CLAIMS = (*COMPARISONS, "equal", "psd", "pd", "false", "or", "not")
 _USED = (*SHAPES, *REGULAR, "subgradient", "convex_set", "closed_set", "subset")
@@ -29,6 +29,8 @@ _USED = (*SHAPES, *REGULAR, "subgradient", "convex_set", "closed_set", "subset")
 
 def by_inequalities(search: Search, goal: Goal) -> Proof:
     if goal.claim.op not in _CLAIMS or _is_curvature_of_formula(goal.claim):
+        raise Stuck(goal)
+    if goal.claim is FALSE and not calls_in(*ground(goal)):
         raise Stuck(goal)
     tried = {_left(Draft(goal)).goal}
     for draft in _drafts(search, goal):
