@@ -8,9 +8,10 @@ from itertools import combinations_with_replacement
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, arith
 from derivations.search.lemmas import conclusion, use
-from derivations.search.linear.comparisons import compare, with_spectral_bounds
+from derivations.search.linear.comparisons import compare
 from derivations.search.linear.preparation import in_view, prepared
 from derivations.search.linear.relations import relations_of
+from derivations.search.linear.spectra import with_spectral_bounds
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import atoms, evident, new, one_name_each
 from derivations.search.structures.linearity import averaged, peeled

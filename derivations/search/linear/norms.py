@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import accumulate, combinations, islice, pairwise, permutations, product
+from itertools import accumulate, combinations, islice, pairwise, permutations
 
 import numpy as np
 
@@ -11,12 +11,19 @@ from derivations.kernel import Goal, Proof
 from derivations.kernel.words import Combination
 from derivations.search.drafts import Draft, Stuck, arith
 from derivations.search.lemmas import conclusion, use
-from derivations.search.linear.gram import Metric, halves
 from derivations.search.linear.parameters import Field, Points, leaves
 from derivations.search.linear.preparation import sizes
-from derivations.search.linear.relations import Relations, gram_atoms, is_array_equation, relations_of
+from derivations.search.linear.relations import Relations, gram_atoms, relations_of
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import atoms, evident, exposed, ground, is_evident, one_name_each
+from derivations.search.structures.atoms import (
+    atoms,
+    evident,
+    exposed,
+    ground,
+    is_evident,
+    one_name_each,
+    ring_of,
+)
 from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, eq, lift
 from derivations.terms.arrays import inner, matmul, norm, plus, scale, transpose
 
@@ -46,11 +53,11 @@ def numerical(goal: Goal) -> list[Term]:
     reached = set(goal.claim.free)
     for _ in stated:
         reached = reached.union(*(h.free for h in stated if h.free & reached))
-    return [h for h in stated if h.free & reached or not h.free]
+    return [h for h in stated if h.free & reached or not (h.free and reached)]
 
 
 def by_arithmetic(search: Search, goal: Goal) -> Proof:
-    draft = Draft(goal).keep(numerical(goal))
+    draft = _with_rates(Draft(goal).keep(numerical(goal)))
     search.spend(goal, 2 + len(draft.goal.hypotheses) / 4)
     stated = (goal.claim, *draft.goal.hypotheses)
     unknowns = len({leaf for f in stated for leaf in leaves(f)})
@@ -64,6 +71,16 @@ def by_arithmetic(search: Search, goal: Goal) -> Proof:
     if not (search.thorough and curved and unknowns <= MAX_ATOMS):
         raise Stuck(goal)
     return draft.by(search.scalar)
+
+
+def _with_rates(draft: Draft) -> Draft:
+    """Write a power of a rate by the one before it, as a step of an induction needs."""
+    goal = draft.goal
+    powers = [p for p in atoms(["pow"], goal.claim, *goal.hypotheses) if p.args[1].op != "num"]
+    for a, b in permutations(powers[:MAX_TERMS], 2):
+        if a.args[0] is b.args[0] and ring_of(goal).equal(a, a.args[0] * b):
+            draft = draft.then("rewrite", a, a.args[0] * b, by=partial(arith, modes=(True,)))
+    return draft
 
 
 def _is_transcendental(term: Term) -> bool:
@@ -80,7 +97,7 @@ def with_inequalities(draft: Draft) -> Draft:
     stated = (goal.claim, *numerical(goal))
     pool = atoms(NORMS, *stated)
     for term in gram_atoms(*stated):
-        draft = _with_value(draft, relations, term)
+        draft = with_value(draft, relations, term)
     for u, v in _pairs(relations, stated, pool):
         draft = _with_duals(draft, relations, u, v, pool)
     stated = (goal.claim, *numerical(draft.goal))
@@ -115,7 +132,7 @@ def _pairs(relations: Relations, stated: tuple[Term, ...], pool: list[Term]) -> 
 
 
 def _with_duals(draft: Draft, relations: Relations, u: Term, v: Term, pool: list[Term]) -> Draft:
-    draft = _with_value(draft, relations, inner(u, v))
+    draft = with_value(draft, relations, inner(u, v))
     if u is v:
         return draft.have(eq(norm(u) ** 2, inner(u, u)), evident)
     vectors = [size for size in pool if size.args[0].shape == u.shape]
@@ -170,10 +187,12 @@ def _with_comparison(draft: Draft, first: Term, second: Term) -> Draft:
         return draft
     p, q = (size.args[1] if size.op == "pnorm" else lift(2) for size in (first, second))
     draft = use(draft, "linear.pnorm_falls", **values | {"p": p, "q": q})
+    with suppress(Stuck):
+        draft = use(draft, "linear.pnorm_mean", **values | {"p": p, "q": q})
     return use(draft, "linear.pnorm_two", x=values["x"], n=values["n"]) if "norm" in kinds else draft
 
 
-def _with_value(draft: Draft, relations: Relations, term: Term) -> Draft:
+def with_value(draft: Draft, relations: Relations, term: Term) -> Draft:
     value = relations.value(term)
     return draft if value is term else draft.have(eq(term, value), relations.identity)
 
@@ -293,44 +312,3 @@ def _with_triangle(draft: Draft, relations: Relations, size: Term, terms: list[t
     b, y = rest[0] if len(rest) == 1 else (ONE, plus(*(scale(*term) for term in rest)))
     draft = use(draft, f"{name}_triangle", by, z=size.args[0], a=a, x=x, b=b, y=y, **values)
     return draft if len(rest) == 1 else _with_triangle(draft, relations, like(size, y), rest)
-
-
-def with_gram_matrix(draft: Draft) -> Draft:
-    """Multiply everything out, and add the Gram matrix's minors of orders 1 and 2. For a few arrays only."""
-    goal = draft.goal
-    relations, stated = relations_of(goal), (goal.claim, *numerical(goal))
-    normed = [size.args[0] for size in atoms(["norm"], *stated)]
-    terms = [*gram_atoms(*stated), *(norm(a) ** 2 for a in normed)]
-    known = gram_atoms(*map(relations.value, terms))
-    if not known or len(known) > MAX_ATOMS:
-        raise Stuck(goal)
-    for term in terms:
-        draft = _with_value(draft, relations, term)
-    written = [a for term in terms if term.op == "inner" for a in term.args]
-    basis = [half for atom in known for half in halves(relations.word_of(atom), relations)]
-    metrics = [Metric(), *(Metric(h.args[0]) for h in goal.hypotheses if h.op == "psd")]
-
-    def is_known(term: Term) -> bool:
-        return set(known).issuperset(gram_atoms(relations.value(term)))
-
-    for h, u in product(filter(is_array_equation, goal.hypotheses), dict.fromkeys(basis)):
-        if (
-            h.args[0].shape == u.shape and u.shape[1] is ONE
-        ):  # the rules keep only one way to rewrite a product
-            sides = [inner(u, side) for side in h.args]
-            draft = draft.then("extensionality", *sides, by=evident).then("multiply_out", (eq(*sides),))
-    for metric in metrics:
-        fitting = (a for a in dict.fromkeys((*normed, *written, *basis)) if metric.fits(a))
-        is_null = metric.left is not None and any(h.op == "eq" for h in stated)  # then Ax = 0 may follow
-        arrays = [a for a in fitting if is_null or is_known(metric(a, a))][:MAX_ARRAYS]
-        for a in arrays:
-            draft = draft.have(metric(a, a) >= 0, partial(metric.by_definition, a=a))
-            draft = _with_value(draft, relations, metric(a, a))
-        pairs = (p for p in combinations(arrays, 2) if p[0].shape == p[1].shape and is_known(metric(*p)))
-        for u, v in islice((p for p in pairs if set(p) <= set(basis) or metric.left is not None), MAX_ATOMS):
-            if metric.left is None:
-                draft = use(draft, "linear.cauchy_schwarz_squared", x=u, y=v, **sizes(u))
-            else:
-                draft = use(draft, "linear.cauchy_schwarz_form", A=metric.left, x=u, y=v, **sizes(u))
-            draft = _with_value(draft, relations, metric(u, v))
-    return draft

@@ -9,8 +9,8 @@ from derivations.kernel.algebra import algebra
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import formula, use
 from derivations.search.linear.bilinearity import summing
-from derivations.search.linear.comparisons import with_squares
 from derivations.search.linear.preparation import in_view, sizes, tidy_indices
+from derivations.search.linear.squaring import with_squares
 from derivations.search.structures.atoms import atoms, evident, ground, is_evident, new, operators, ring_of
 from derivations.search.structures.linearity import averaged, span
 from derivations.terms import ONE, Term, over, substitute

@@ -6,14 +6,14 @@ from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.search.drafts import Draft, Stuck, Tactic, step
-from derivations.search.lemmas import use
+from derivations.search.lemmas import Value, use
 from derivations.search.linear.combining import generally
 from derivations.search.prover import Prover
 from derivations.search.structures.atoms import atoms, by_algebra, evident, ground, one_name_each
 from derivations.search.structures.linearity import averaged
 from derivations.terms import ONE, Term, all_of, apply, call, eq, index_range, lift, log, over, sqrt, var
 from derivations.terms.arrays import array, at, inner, norm, plus, scale
-from derivations.terms.binders import body_at
+from derivations.terms.binders import body_at, range_at
 from derivations.terms.build import holds
 from derivations.terms.definitions import unfold
 from derivations.theory.lemmas.linear import (
@@ -561,3 +561,41 @@ def _(goal: Goal) -> Proof:
         draft = draft.then("rewrite", root.args[0], _sum(call(name, i)), by=evident)
         draft = draft.then("rewrite", root.args[1], power, by=by_algebra)
     return draft.by(evident)
+
+
+@proves("linear.pnorm_mean", _COMPARISON, [*SOME, p > 0, p < q], lp(x) <= n ** (1 / p - 1 / q) * lp(x, q))
+def _(goal: Goal) -> Proof:
+    """Hölder's inequality, with 1 as one of the two factors."""
+    draft, (low, high) = as_sums(Draft(goal), lp(x), lp(x, q))
+    first, second = low.args[0], high.args[0]
+    plain = (n >= 1, p > 0, p < q)
+
+    def fact(inside: Draft, given: tuple[Term, ...], claim: Term, values: tuple[Term, Term]) -> Draft:
+        by: list[Tactic] = [partial(by_zeros, bases=[u, v][: 1 + (v in claim.free)]), *[evident] * len(given)]
+        return inside.then("lemma", given, claim, (u, v), values, by=by)
+
+    def termwise(one: Goal) -> Proof:
+        claim = all_of((u**q >= 0, ONE >= 0, u**p <= (u**q) ** (p / q) * ONE ** (1 - p / q)))
+        return fact(Draft(one).keep(plain), (u >= 0, *plain[1:]), claim, (size(at(x, j)), v)).by(evident)
+
+    bodies: dict[str, Value] = {
+        "f": partial(body_at, second),
+        "g": lambda _: ONE,
+        "h": partial(body_at, first),
+    }
+    draft = _signed(_signed(draft, first), second)
+    draft = use(
+        draft,
+        "linear.holder_powers",
+        fixing(termwise),
+        R=partial(range_at, first),
+        a=p / q,
+        b=1 - p / q,
+        **bodies,
+    )
+    draft = one_name_each(draft)
+    draft = draft.then("rewrite", draft.goal.hypotheses[-1].args[1].args[1].args[0], n, by=z3)
+    given = (u >= 0, v >= 0, *plain, u <= v ** (p / q) * n ** (1 - p / q))
+    return fact(draft, given, u ** (1 / p) <= n ** (1 / p - 1 / q) * v ** (1 / q), (first, second)).by(
+        by_equations
+    )
