@@ -7,7 +7,7 @@ _SIZES = ("inner", "trace", "norm", "pnorm", "maxnorm", *matrices.SPECTRAL)
 
 STRATEGIES: tuple[Strategy, ...] = (
     Strategy(comparisons.compare, _SIZES, repeats=True),
-    Strategy(families.orthogonal, ["forall"]),
+    Strategy(families.orthogonal, ["inner"]),
     Strategy(families.folded, ("sums", "inner", "norm", "trace", "equal"), repeats=True),
     Strategy(matrices.equation, ["equal"], repeats=True),
     Strategy(matrices.invertible, ["invertible"]),
