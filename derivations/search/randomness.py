@@ -11,6 +11,10 @@ from derivations.errors import InputError
 from derivations.kernel import Refutation
 from derivations.search.decide import decide
 from derivations.terms import MOMENTS, Problem, Term, var, variables
+from derivations.terms.build import OUTCOME
+
+#: These can be said of a constant as well.
+_SILENT = (*MOMENTS, "surely", "finite", "mean")
 
 
 def require_same_under_other_guesses(refutation: Refutation) -> None:
@@ -39,8 +43,10 @@ def _other_guesses(problem: Problem) -> Iterator[tuple[tuple[Term, ...], list[Te
     """The largest sets of variables that can be constant while each moment has a random one, and the rest."""
     parts = [part for formula in (problem.claim, *problem.given) for part in formula.walk()]
     everything = variables(*(part for part in parts if part.op == "rvar"))
-    groups = [{p for p in part.walk() if p.op == "rvar"} for part in parts if part.op in MOMENTS]
-    declared = {arg for part in parts if part.op in ("label", "sample") for arg in part.args}
+    groups = [{p for p in part.walk() if p.op == "rvar"} for part in parts if part.op in (*MOMENTS, "mean")]
+    # Whatever has a law, is independent, is an event or is conditioned on is random by no guess.
+    telling = (p for p in parts if p.op == "event" or (p.operator.averages and p.op not in _SILENT))
+    declared = {OUTCOME, *(v for part in telling for arg in part.args for v in arg.free)}
     unsure = [v for v in everything if v not in declared and {v} not in groups]
     found: list[set[Term]] = []
     for count in range(len(unsure), 0, -1):

@@ -4,12 +4,26 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeAlias
 
-from derivations.kernel import Goal, Model, Proof
+from derivations.kernel import Goal, Model, Proof, Question
 from derivations.kernel.entries import written_out
 from derivations.search.drafts import Draft, Stuck, arith, step
 from derivations.search.lemmas import use
+from derivations.search.refute.guesses import guesses
 from derivations.search.refute.unfolding.values import numbers_in
-from derivations.terms import TRUE, ZERO, Problem, Term, apply, conjuncts, eq, fresh, negate
+from derivations.terms import (
+    ONE,
+    TRUE,
+    ZERO,
+    Problem,
+    Term,
+    all_of,
+    apply,
+    conjuncts,
+    eq,
+    fresh,
+    negate,
+    substitute,
+)
 from derivations.terms.binders import body_at, range_at
 from derivations.terms.definitions import unfold
 from derivations.terms.operators.sets import inhabited
@@ -126,9 +140,14 @@ class ClosedClaims:
         while body.op == quantifier.op:
             names.append(fresh("v", quantifier, *names))
             wanted, body = [*wanted, range_at(body, names[-1])], body_at(body, names[-1])
-        if any(part.op == "rvar" for part in quantifier.walk()):
+        target = body if quantifier.op == "exists" else negate(body)
+        if any(part.op == "rvar" for part in quantifier.walk()):  # an example would have a law of its own
+            for value in (ONE, -ONE, ZERO) if len(names) == 1 else ():
+                there = substitute(all_of((*wanted, target)), {names[0]: value})
+                if next(guesses(Question(there, (), goal.hypotheses))) is TRUE:
+                    return [value]
             raise Stuck(goal)
-        found = self._example(Problem(TRUE, (*wanted, body if quantifier.op == "exists" else negate(body))))
+        found = self._example(Problem(TRUE, (*wanted, target)))
         if found is None:
             raise Stuck(goal)
         return [dict(found.values).get(name, ZERO) for name in names]

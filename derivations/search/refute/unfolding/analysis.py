@@ -19,6 +19,7 @@ from derivations.terms import (
     FALSE,
     ONE,
     TRUE,
+    ZERO,
     NotDifferentiable,
     Term,
     apply,
@@ -82,12 +83,21 @@ class AnalysisWriter(RangeWriter):
                 partials = [value for value, _ in found]
                 needed += [condition for _, conditions in found for condition in conditions]
         except NotDifferentiable:
-            raise Unsupported from None
+            if _ORDERS[term.op] > 1:
+                raise Unsupported from None
+            partials, needed = [self._quotient(body, name) for name in names], []
+            needed += [apply("abs", part) >= 0 for part in partials if term.is_formula]
         exists = joined("and", (self.write(condition, there) for condition in needed))
         if term.is_formula:
             return exists
         numbers = (by_cases([(self.write(part, there), exists)]) for part in partials)
         return self.filled(Form(0, term.sort.shape), partial(next, numbers), at)
+
+    def _quotient(self, body: Term, name: Term) -> Term:
+        """The derivative as a limit, where the chain rule does not give it."""
+        step = self.generic(Form(), {})
+        change = self.write(body, {name: name + step}) - body
+        return apply("limit", apply("lambda", step, TRUE, change / step), ZERO)
 
 
 def _layers(op: str, names: list[Term], where: Term, body: Term) -> Term:

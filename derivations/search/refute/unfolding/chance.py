@@ -11,7 +11,7 @@ from derivations.search.refute.unfolding.spaces import Space
 from derivations.search.refute.unfolding.unknowns import Form, Unknowns, bare, key_of
 from derivations.search.refute.unfolding.values import Unsupported, entrywise, folded, joined, same, weighted
 from derivations.search.refute.unfolding.writing import Point
-from derivations.terms import MOMENTS, ONE, TRUE, ZERO, Term, apply, integrand, lift, product
+from derivations.terms import MOMENTS, ONE, TRUE, ZERO, Term, all_of, apply, eq, integrand, lift, product
 from derivations.terms.binding import is_process
 from derivations.terms.build import OUTCOME
 
@@ -32,7 +32,7 @@ class ChanceWriter(AnalysisWriter):
         self.space = Space(self, self.dependence, layout.chance)
         if has_continuous_laws(unknowns):
             self.given.clear()
-            self.sources = Sources(self, self.dependence, apart=layout.chance.apart)
+            self.sources = Sources(self, self.dependence, layout.chance)
         # A variable that is only ever an argument of tables merely names its cell.
         formulas = {*layout.formulas, *unknowns.definitions}
         naming = ["call", "label", "independent", "same_law", "lambda"]
@@ -226,4 +226,8 @@ class ChanceWriter(AnalysisWriter):
                 if self._is_built_in(term, x, at):
                     self.write(x, at)
                     return TRUE
+                if op == "gaussian":  # a few moments cost less than its definition, and seldom miss
+                    _, centre, variance = term.args
+                    wanted = enumerate((ZERO, variance, ZERO, 3 * variance**2), 1)
+                    return self.write(all_of(eq(apply("E", (x - centre) ** k), m) for k, m in wanted), at)
         return None

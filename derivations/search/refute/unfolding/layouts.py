@@ -29,6 +29,8 @@ class Chance(NamedTuple):
     parities: bool = False
     #: Each label takes both its values at each outcome.
     noisy: bool = False
+    #: Gaussian variables that share a source take it with alternate signs.
+    opposed: bool = False
 
 
 class Layout(NamedTuple):
@@ -134,7 +136,7 @@ def _chances(unknowns: Unknowns, most: int) -> list[Chance]:
     if "rvar" not in unknowns.ops:
         return [Chance()]
     if has_continuous_laws(unknowns):
-        return [Chance(apart=True), Chance()]
+        return [Chance(apart=True), Chance(), Chance(opposed=True)]
     supposed = [part for h in unknowns.given for part in h.walk()]
     independent = [part for part in supposed if part.op in ("independent", "independent_family")]
     factored = independent or any(part.op in ("bernoulli", "rademacher") for part in supposed)

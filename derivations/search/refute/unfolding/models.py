@@ -4,24 +4,31 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from derivations.kernel import Evaluator, Model, Undecided
+from derivations.kernel.constants import sign
 from derivations.search.refute.continuum import SOURCES
 from derivations.search.refute.unfolding.chance import ChanceWriter
 from derivations.search.refute.unfolding.functions import parameters_of, tabulated
+from derivations.search.refute.unfolding.ranges import UNIVERSE
 from derivations.search.refute.unfolding.unknowns import Form, Key, key_of
 from derivations.search.refute.unfolding.values import entrywise, numbers_in
 from derivations.search.refute.unfolding.writing import Point
 from derivations.terms import (
     ZERO,
     Term,
+    all_of,
+    any_of,
     apply,
+    eq,
     fresh,
     lift,
     product,
     rvar,
     substitute,
+    var,
 )
 from derivations.terms.binding import is_process
 from derivations.terms.build import OUTCOME
+from derivations.terms.operators.sets import member
 
 Values = tuple[tuple[Term, Term], ...]
 
@@ -49,16 +56,23 @@ class Reading:
         # A definition may take a table at points that nothing else does.
         calls = sorted(unknowns.calls.items(), key=lambda item: item[0] not in unknowns.definitions)
         functions = tuple(self._function(key, call) for key, call in calls)
-        values = tuple(
-            (v, self._set(writer.set_named(v)) if v in unknowns.sets else self._value(writer.write(v, {})))
-            for v in unknowns.constants
-        )
+        values = tuple((v, self._constant(v)) for v in unknowns.constants)
         if writer.sources is not None:
             return Model(values, (), functions, *self._by_sources())
         atoms, families = self._by_atoms()
         return Model(values, atoms, functions + families)
 
-    def _set(self, collection: Term) -> Term:
+    def _family(self, key: Key, parameters: tuple[Term, ...]) -> Term:
+        table, x = self._writer.tables.get(key), var("a")
+        rows = table.rows if table else {}
+        held = (args for args in rows if sign(self._exact(self._writer.call(key, args))) > 0)
+        cases = (all_of(map(eq, (*parameters, x), map(self._exact, args))) for args in held)
+        return apply("setof", x, all_of((member(x, apply("set", *UNIVERSE)), any_of(cases))), x)
+
+    def _constant(self, name: Term) -> Term:
+        if name not in self._writer.unknowns.sets:
+            return self._value(self._writer.write(name, {}))
+        collection = self._writer.set_named(name)
         there = substitute(collection, {v: self._point.get(v, ZERO) for v in collection.free})
         return there if there.op == "setof" else self._exact(there)
 
@@ -67,6 +81,12 @@ class Reading:
 
     def _function(self, key: Key, call: Term) -> tuple[Term, Term]:
         writer, parameters = self._writer, parameters_of(len(call.args))
+        if key in writer.unknowns.set_families:
+            return call.rebuild(*parameters), self._family(key, parameters)
+        definition = writer.unknowns.definitions.get(key)
+        if definition and not any(p.op == "call" or p.operator.averages for p in definition.body.walk()):
+            given = {v: self._constant(v) for v in definition.body.free - {*definition.parameters}}
+            return call.rebuild(*definition.parameters), substitute(definition.body, given)
         if key in writer.layout.formulas or key in writer.unknowns.definitions:
             args = tuple(writer.generic(Form(0, arg.sort.shape), {}) for arg in call.args)
             names = {}
@@ -102,11 +122,11 @@ class Reading:
             if p.value:
                 atoms[row] = atoms.get(row, Fraction(0)) + p.value
         functions = []
-        for key, member in families.items():
+        for key, one in families.items():
             cells = ((k, *pair) for k, row in enumerate(atoms, 1) for pair in zip(symbols, row, strict=True))
             rows = {(*s.args[:-1], lift(k)): value for k, s, value in cells if key_of(s) == key}
-            parameters = parameters_of(len(member.args))
-            functions.append((member.rebuild(*parameters), tabulated(parameters, rows, self._zero(key))))
+            parameters = parameters_of(len(one.args))
+            functions.append((one.rebuild(*parameters), tabulated(parameters, rows, self._zero(key))))
         numbered = (
             (p, (*zip(names, row, strict=False), *([(OUTCOME, lift(k))] if families else ())))
             for k, (row, p) in enumerate(atoms.items(), 1)
@@ -123,12 +143,10 @@ class Reading:
             shown[source] = rvar(fresh(stem, *self._writer.unknowns.parts[:1], *shown.values()).name)
         bodies = {symbol: self._closed(formula, shown) for symbol, formula in formulas.items()}
         random = [(name, bodies[name]) for name in names]
-        for key, member in families.items():
-            parameters = parameters_of(len(member.args) - 1)
+        for key, one in families.items():
+            parameters = parameters_of(len(one.args) - 1)
             rows = {symbol.args[:-1]: body for symbol, body in bodies.items() if key_of(symbol) == key}
-            random.append(
-                (member.rebuild(*parameters, OUTCOME), tabulated(parameters, rows, self._zero(key)))
-            )
+            random.append((one.rebuild(*parameters, OUTCOME), tabulated(parameters, rows, self._zero(key))))
         laws = (
             apply(SOURCES[s], name, *(() if SOURCES[s] == "rademacher" else (0, 1)))
             for s, name in shown.items()

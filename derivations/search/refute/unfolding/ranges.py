@@ -12,6 +12,7 @@ from derivations.search.refute.unfolding.unknowns import (
     bare,
     bound_form,
     containers,
+    key_of,
     range_limits,
 )
 from derivations.search.refute.unfolding.values import (
@@ -45,6 +46,8 @@ from derivations.terms.sequences import sign_count
 #: Values that may be members, each with the formula which says that it is.
 Members = list[tuple[Term, Term]]
 MAX_SIGNS = 6
+#: The sets of a family are parts of this one.
+UNIVERSE = (lift(1), lift(2), lift(3))
 _CANDIDATE = var("#member")
 
 
@@ -142,6 +145,15 @@ class RangeWriter(Writer):
                 return self._listed(self.set_named(collection), {})
             case Term("set" | "empty", elements):
                 return [(self.write(x, at), TRUE) for x in elements]
+            case Term("call", args):  # a table, with the member as one more argument
+                index = [self.write(arg, at) for arg in args]
+                return [(x, self.call(key_of(collection), (*index, x)) > 0) for x in UNIVERSE]
+            case Term("unions", (bound, _, body)) if (members := self.members(collection, at)) is not None:
+                inner = [(self._listed(body, {**at, bound: x}), test) for x, test in members]
+                if all(found is not None for found, _ in inner):
+                    return [
+                        (y, joined("and", (test, own))) for found, test in inner for y, own in found or ()
+                    ]
             case Term("union", parts):
                 lists = [self._listed(part, at) for part in parts]
                 return None if None in lists else [pair for found in lists for pair in found or ()]
@@ -159,6 +171,9 @@ class RangeWriter(Writer):
             case Term("member", (x, Term("space", shape))):
                 value = self.write(x, at)
                 return truth(value.is_array and value.shape == tuple(self.write(size, at) for size in shape))
+            case Term("member", (x, Term("call") as collection)):
+                value, listed = self.write(x, at), self._listed(collection, at) or ()
+                return joined("or", (joined("and", (same(value, y), test)) for y, test in listed))
             case Term("member", (x, Term("var") as name)):
                 return self.write(member(_CANDIDATE, self.set_named(name)), {_CANDIDATE: self.write(x, at)})
             case Term("member", (x, Term("setof", (bound, where, image)))) if bare(image) is bound:

@@ -5,15 +5,16 @@ from itertools import count
 from derivations.kernel.constants import matrix, rows_of
 from derivations.search.refute.continuum import SOURCES
 from derivations.search.refute.unfolding.dependence import Dependence
+from derivations.search.refute.unfolding.layouts import Chance
 from derivations.search.refute.unfolding.unknowns import Form, bare, key_of
 from derivations.search.refute.unfolding.values import Unsupported, folded, numbers_in, weighted
 from derivations.search.refute.unfolding.writing import Writer
-from derivations.terms import ONE, ZERO, Term, apply, conjuncts, var
+from derivations.terms import ONE, ZERO, Term, apply, conjuncts, lift, var
 
 
 class Sources:
-    def __init__(self, writer: Writer, dependence: Dependence, *, apart: bool) -> None:
-        self._writer, self._dependence, self._apart = writer, dependence, apart
+    def __init__(self, writer: Writer, dependence: Dependence, chance: Chance) -> None:
+        self._writer, self._dependence, self._chance = writer, dependence, chance
         #: Each source, by its law, its owner, and the entry that it is for.
         self.sources: dict[tuple[str, Term | int, int], Term] = {}
         self.formulas: dict[Term, Term] = {}
@@ -26,7 +27,7 @@ class Sources:
         }
 
     def _source(self, law: str, symbol: Term, entry: int = 0) -> Term:
-        owner = symbol if self._apart else self._dependence.colours.get(symbol, 0)
+        owner = symbol if self._chance.apart else self._dependence.colours.get(symbol, 0)
         if (law, owner, entry) not in self.sources:
             unused = [s for s, own in SOURCES.items() if own == law and s not in self.sources.values()]
             if not unused:
@@ -58,7 +59,9 @@ class Sources:
         match law.op, [writer.write(arg, at) for arg in law.args[1:]]:
             case "gaussian", [mean, variance]:
                 writer.given.append(folded("ge", variance, ZERO))
-                return weighted(((ONE, mean), (folded("sqrt", variance), self._source("gaussian", symbol))))
+                side = lift(-1 if self._chance.opposed and len(self.formulas) % 2 == 0 else 1)
+                spread = folded("mul", side, folded("sqrt", variance))
+                return weighted(((ONE, mean), (spread, self._source("gaussian", symbol))))
             case "uniform", [low, high]:
                 writer.given.append(folded("lt", low, high))
                 return weighted(((ONE, low), (folded("add", high, -low), self._source("uniform", symbol))))

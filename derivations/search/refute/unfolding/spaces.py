@@ -71,11 +71,11 @@ class Space:
 
     def _by_parities(self) -> None:
         dependence = self._dependence
-        colours = max(dependence.colours.values(), default=0) + 1
+        colours = len(dependence.colours)
         if colours < 3 or not dependence.pairs_only:
             raise Unsupported
         self.factors = [[ONE / 2] * 2] * colours.bit_length()
-        for symbol, colour in dependence.colours.items():
+        for colour, symbol in enumerate(dependence.colours):
             self._depends[symbol] = [k for k in range(len(self.factors)) if (colour + 1) >> k & 1]
             self._shares[symbol] = dependence.original(symbol)
             if (law := dependence.law(symbol)) and law[0].op in ("bernoulli", "rademacher"):

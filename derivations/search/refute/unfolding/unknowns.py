@@ -137,6 +137,14 @@ class Unknowns:
                 arg for kind, arg in zip(kinds, term.args, strict=True) if kind == "s" and arg.op == "var"
             ]
 
+        #: The functions whose values are sets.
+        self.set_families = {
+            key_of(arg)
+            for part in self.parts
+            if "s" in part.operator.takes
+            for kind, arg in zip(letters(part.operator, len(part.args)), part.args, strict=True)
+            if kind == "s" and arg.op == "call"
+        }
         mentioned = {name for part in self.parts for name in named(part)} if self.ops & _ABOUT_SETS else set()
         #: Each unknown set, with the form of its members.
         self.sets = {v: Form() for v in self.constants if v in mentioned}
@@ -197,7 +205,9 @@ class Unknowns:
     def is_finite(self, binder: Term) -> bool:
         if range_limits(binder) is not None or sign_count(binder) is not None:
             return True
-        return any(s.op == "set" or (s.free and not s.free & self.regions) for s in containers(binder))
+        return any(
+            s.op in ("set", "call") or (s.free and not s.free & self.regions) for s in containers(binder)
+        )
 
     def _definitions(self) -> Iterator[tuple[Key, Definition]]:
         defined: set[Key] = set()
