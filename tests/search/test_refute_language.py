@@ -9,7 +9,9 @@ from derivations.errors import InputError
 from derivations.kernel.certificates import from_certificate, to_certificate
 from derivations.search.decide import counterexample
 from derivations.search.definedness import find_defect, require_consistent
+from derivations.search.randomness import require_same_under_other_guesses
 from derivations.search.refute import find_counterexample, find_example
+from derivations.search.repair import repair
 from derivations.syntax import read_problem
 
 LINES = (Path(__file__).parents[2] / "benchmarks/claims/counterexamples.jsonl").read_text().splitlines()
@@ -30,6 +32,7 @@ def refutation(name):
         ("contraction-for-all-steps", {"n": 1}),
         ("l1-below-twice-l2", {"d": 5}),
         ("product-of-psd-is-psd", {"d": 2}),
+        ("union-of-family-size", {"n": 2}),
         ("idempotent-contracts", {"d": 2}),
         ("frobenius-within-root-two", {"d": 3}),
         ("long-step-descends", {"d": 1}),
@@ -48,6 +51,8 @@ def test_the_sizes_are_the_least_at_which_the_claim_fails(name, sizes):
     [
         ("composition-of-convex", "convex"),
         ("projection-shrinks-norm", "projection"),
+        ("gaussian-scaling-variance", "gaussian"),
+        ("integral-as-function-slope", "derivative"),
         ("conjugate-of-square", "sup"),
         ("gaussian-mgf-no-half", "E"),
         ("gaussian-sum-variance", "independent_family"),
@@ -113,3 +118,17 @@ def test_what_diverges_leaves_no_claim(side):
 
 def test_what_converges_slowly_leaves_a_claim():
     assert find_defect(read_problem(r"\sum_{k=1}^\infty \frac{1}{k^2} \ge 0")) is None
+
+
+@pytest.mark.parametrize(
+    "name", ["minimum-of-convex", "projection-shrinks-norm", "geometric-series-from-one"]
+)
+def test_a_repair_stands_aside_where_no_small_edit_helps(name):
+    assert repair(refutation(name)) is None
+
+
+def test_what_has_a_law_is_random_by_no_guess():
+    problem = read_problem(r"\mathbb{E}[XY] = 0", [r"X \sim \mathcal{N}(0, 1)", r"Y \sim \mathcal{N}(0, 1)"])
+    found = counterexample(problem, thorough=False)
+    assert len(found.model.sources) == 1
+    require_same_under_other_guesses(found)

@@ -163,7 +163,11 @@ class Estimates(Floats):
         """Points for a binder's variables, whether each is in the range, and whether it is far out."""
         (names, where, _), shape, marks = layers(binder), self._shape(binder), landmarks(binder)
         count = int(np.clip(_FLOATS // np.prod(shape), 24, 800))
-        inner, far, tall = self._within({}), np.zeros(count, bool), (count, *(1,) * len(shape))
+        inner, far, tall = (
+            self._within(dict.fromkeys(names, np.nan)),
+            np.zeros(count, bool),
+            (count, *(1,) * len(shape)),
+        )
         for name, own, (chosen, steps) in zip(
             names, marks, _draws(tuple(map(len, marks)), count), strict=True
         ):

@@ -31,7 +31,9 @@ def _relation(problem: Problem, part: Term, op: str) -> Edit:
 
 
 def _swap(term: Term, old: Term, new: Term) -> Term:
-    """Unlike substitution, this reaches random subterms under E and P."""
+    """Unlike substitution, this reaches random subterms under E and P. It leaves ranges as they are."""
+    if term.operator.binds:
+        return term.rebuild(*term.args[:2], _swap(term.args[2], old, new))
     return new if term is old else term.rebuild(*(_swap(arg, old, new) for arg in term.args))
 
 
@@ -41,7 +43,7 @@ def strictness(problem: Problem, survey: Survey) -> Iterator[Edit]:
     for part in problem.claim.walk():
         if part.op in ("lt", "gt") or (part.op in ("le", "ge") and part not in stated):
             edit = _relation(problem, part, OTHER_STRICTNESS[part.op])
-            if survey.allows(edit.problem.claim):
+            if edit.problem != problem and survey.allows(edit.problem.claim):
                 yield edit
     for k, hypothesis in enumerate(problem.given):
         for part in conjuncts(hypothesis):

@@ -36,6 +36,7 @@ FORMULAS: tuple[Formula, ...] = (
     lambda xs, s, c: xs[0] ** 2 / 2,
     _each(lambda x: x**3),
     _each(lambda x: apply("max", x, 0)),
+    _each(lambda x: -apply("cos", x)),
     _each(lambda x: lift(2) ** -x),
     _each(exp),
     lambda xs, s, c: c(0),
