@@ -11,6 +11,7 @@ x, y = var("x"), var("y")
 VALID = """
 x > 1 |- x^2 > 1 => have x^2 > x
 |- abs(x) >= x => cases x > 0
+|- sum(i, 1, 2, i*x) = 3*x => entries sum(i, 1, 2, i*x) = 3*x
 x > 1 |- x > 0 and x^2 > 1 => split
 x < y; y <= z |- x < z => chain y | lt | le
 x^2 < 1 |- x < 1 => contradiction

@@ -120,9 +120,7 @@ def test_what_converges_slowly_leaves_a_claim():
     assert find_defect(read_problem(r"\sum_{k=1}^\infty \frac{1}{k^2} \ge 0")) is None
 
 
-@pytest.mark.parametrize(
-    "name", ["minimum-of-convex", "projection-shrinks-norm", "geometric-series-from-one"]
-)
+@pytest.mark.parametrize("name", ["minimum-of-convex", "projection-shrinks-norm"])
 def test_a_repair_stands_aside_where_no_small_edit_helps(name):
     assert repair(refutation(name)) is None
 
@@ -132,3 +130,7 @@ def test_what_has_a_law_is_random_by_no_guess():
     found = counterexample(problem, thorough=False)
     assert len(found.model.sources) == 1
     require_same_under_other_guesses(found)
+
+
+def test_a_repair_leaves_the_range_of_a_series_as_it_is():
+    assert repair(refutation("geometric-series-from-one")).description == "`<=` in place of `=`"
