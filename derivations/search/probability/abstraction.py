@@ -36,8 +36,9 @@ def by_few_variables(scope: Scope, claim: Term, facts: Sequence[Fact]) -> Fact:
         raise scope.stuck(claim)
     known = [*facts, *map(assumed, scope.numeric)]
     for moment in atoms(MOMENTS, claim, *(fact.claim for fact in facts)):
-        with suppress(*FAILURES):
-            known += [finite(scope, g) for g in (integrand(moment), *moment.args) if g.is_number]
+        for g in (g for g in (integrand(moment), *moment.args) if g.is_number):
+            with suppress(*FAILURES):
+                known.append(finite(scope, g))
     for moment in moments:
         known += map(almost_surely, known_of(scope, moment))
     for part in _opaque_parts(claim):

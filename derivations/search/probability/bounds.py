@@ -59,7 +59,8 @@ def _bound(fact: Fact) -> Term:
 
 
 def _from_parts(term: Term, bound: Term, *parts: Fact) -> Fact:
-    hidden = (side for fact in parts for side in (fact.claim.args[0].args[0], _bound(fact)))
+    hidden = [fact.claim.args[0].args[0] for fact in parts]
+    hidden += [_bound(fact) for fact in parts if fact.claim.is_random]
     return whatever(hidden, size(term) <= bound, *parts)
 
 

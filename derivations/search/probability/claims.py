@@ -11,7 +11,7 @@ from derivations.search.probability.closing import compared
 from derivations.search.probability.conditioning import conditional_form
 from derivations.search.probability.copies import known_of
 from derivations.search.probability.events import indicator_form
-from derivations.search.probability.extrema import finite_range, range_of
+from derivations.search.probability.extrema import finite_range, inhabited, range_of
 from derivations.search.probability.facts import (
     Fact,
     almost_surely,
@@ -43,7 +43,6 @@ from derivations.terms import (
     MOMENTS,
     ONE,
     RANDOM_BINDERS,
-    TRUE,
     ZERO,
     Term,
     apply,
@@ -116,14 +115,15 @@ def of_exponential(search: Search, goal: Goal) -> Proof:
 
 def _signs(scope: Scope) -> Iterator[Fact]:
     """What arithmetic needs to know of normal forms, to divide by them or to take roots and logarithms."""
-    for fact in scope.setting.facts:
-        claim = fact.claim
+    for binder in (part for part in scope.setting.goal.claim.walk() if part.op in ("sup", "inf", "exists")):
         with suppress(*FAILURES):
-            if claim.op == "exists" and claim.args[2] is TRUE and not is_indexed(claim):
-                count = cited("entropy_of_range", finite_range(scope, claim), fact, R=range_of(claim))
-                yield in_normal_form(scope, count.parts()[0])
-            elif claim.op in ("gt", "ge", "ne") and claim.args[1] is ZERO and atoms(_COMPOUND, claim):
-                yield in_normal_form(scope, fact)
+            if not is_indexed(binder):
+                known = (finite_range(scope, binder), inhabited(scope, binder))
+                yield in_normal_form(scope, cited("entropy_of_range", *known, R=range_of(binder)).parts()[0])
+    for h in scope.numeric:
+        with suppress(*FAILURES):
+            if h.op in ("gt", "ge", "ne") and h.args[1] is ZERO and atoms(_COMPOUND, h):
+                yield in_normal_form(scope, assumed(h))
 
 
 def established(scope: Scope, claim: Term) -> Fact:

@@ -7,7 +7,7 @@ from derivations.kernel import gap
 from derivations.search.probability.abstraction import by_few_variables
 from derivations.search.probability.bounds import is_conditional
 from derivations.search.probability.copies import known_of
-from derivations.search.probability.estimates import bearing_on
+from derivations.search.probability.estimates import bearing_on, for_claim
 from derivations.search.probability.facts import (
     Fact,
     almost_surely,
@@ -22,6 +22,7 @@ from derivations.search.probability.facts import (
     whatever,
 )
 from derivations.search.probability.integrability import finite
+from derivations.search.probability.jensen import by_convexity
 from derivations.search.probability.monomials import coefficients, combination, with_one_taken
 from derivations.search.probability.normal_form import normal, normal_sides
 from derivations.search.probability.rewriting import carried_back
@@ -44,7 +45,7 @@ def compared(scope: Scope, claim: Term, thorough: bool = True) -> Fact:
             return scope.arithmetic(claim)
     same = normal_sides(scope, claim)
     light = (_by_identity, _by_arithmetic, _term_by_term, _outcome_by_outcome, _given_alike)
-    heavy = (_by_search, _term_by_term_thoroughly, _by_few_variables) if thorough else ()
+    heavy = (_by_convexity, _by_search, _term_by_term_thoroughly, _by_few_variables) if thorough else ()
     return carried_back(first_of(scope, (*light, *heavy), same.new), same)
 
 
@@ -63,6 +64,16 @@ def _by_arithmetic(scope: Scope, claim: Term) -> Fact:
 
 def _by_search(scope: Scope, claim: Term) -> Fact:
     return derived(claim, *_premises(scope, claim), by=scope.setting.search.scalar)
+
+
+def _by_convexity(scope: Scope, claim: Term) -> Fact:
+    facts = []
+    for fact in by_convexity(scope, claim):
+        with suppress(*FAILURES):
+            facts.append(for_claim(scope, claim, fact))
+    if not facts:
+        raise scope.stuck(claim)
+    return derived(claim, *facts, *_premises(scope, claim), by=by_algebra)
 
 
 def _by_few_variables(scope: Scope, claim: Term) -> Fact:
@@ -127,6 +138,8 @@ def _outcome_by_outcome(scope: Scope, claim: Term) -> Fact:
     """A claim that is linear in its means holds if it holds of their integrands."""
     relation, f = _weak_gap(scope, claim)
     parts = coefficients(scope.ring, f, lambda atom: atom.op in ("E", "P"))
+    if any(part.op not in ("E", "P", "num") for part in parts):
+        parts = coefficients(scope.ring, f, lambda atom: atom.op == "E")
     constant = parts.pop(ONE, ZERO)
     if not parts or claim.is_random or any(part.op not in ("E", "P") for part in parts):
         raise scope.stuck(claim)
@@ -147,7 +160,7 @@ def _given_alike(scope: Scope, claim: Term) -> Fact:
         raise scope.stuck(claim)
     given = found[0].args[1]
     g = replaced(f, {part: part.args[0].args[0] for part in found if part.args[1] is given})
-    sure = almost_surely(_pointwise(scope, g >= ZERO))
+    sure = almost_surely(_pointwise(scope, apply("le", ZERO, g)))
     return _from_gap(
         scope, claim, at_outcome(cited("conditional_sign", sure, finite(scope, g), X=g, F=given))
     )

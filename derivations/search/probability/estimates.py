@@ -52,10 +52,15 @@ def _hypotheses(scope: Scope, claim: Term) -> Iterator[Fact]:
     stated = list(instances(scope, lambda body: body.op in COMPARISONS, claim))
     for fact in (*stated, *(assumed(h) for h in scope.numeric if h.op in COMPARISONS)):
         with suppress(*FAILURES):
-            if claim.is_random or not fact.claim.is_random:
-                yield in_normal_form(scope, fact)
-            elif "regression" in operators(fact.claim):
-                yield in_normal_form(scope, _in_the_mean(scope, fact))
+            if claim.is_random or not fact.claim.is_random or "regression" in operators(fact.claim):
+                yield for_claim(scope, claim, fact)
+
+
+def for_claim(scope: Scope, claim: Term, fact: Fact) -> Fact:
+    """A comparison in normal form: of the means of its sides, if it is random and the claim is not."""
+    return in_normal_form(
+        scope, _in_the_mean(scope, fact) if fact.claim.is_random and not claim.is_random else fact
+    )
 
 
 def _in_the_mean(scope: Scope, fact: Fact) -> Fact:
@@ -88,7 +93,7 @@ def _of_range(scope: Scope, atom: Term, side: int) -> Fact:
     g, given = atom.args[0].args
     known = end(scope, g, side)
     margin = gap(known.claim)[1]
-    sure = almost_surely(whatever([g], margin >= ZERO, known))
+    sure = almost_surely(whatever([g], apply("le", ZERO, margin), known))
     return in_normal_form(
         scope, at_outcome(cited("conditional_sign", sure, finite(scope, margin), X=margin, F=given))
     )
@@ -118,7 +123,7 @@ def _of_sum(scope: Scope, atom: Term) -> Iterator[Fact]:
         each = generalised(index, where, fact)
         return in_normal_form(scope, summed(lambda x: fact.claim.rebuild(ZERO, x), [whole], each))
 
-    yield from _each(lambda: added_up(within.arithmetic(body >= ZERO, *known)))
+    yield from _each(lambda: added_up(within.arithmetic(apply("le", ZERO, body), *known)))
     for fact in known:
         relation, f = gap(fact.claim)
         for part in coefficients(within.ring, f, lambda x: index in x.free):

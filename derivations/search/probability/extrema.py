@@ -1,6 +1,7 @@
 """Finite ranges, and what holds at each outcome of a maximum or a minimum over one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from derivations.search.counting import finiteness
@@ -20,8 +21,8 @@ from derivations.search.probability.facts import (
 )
 from derivations.search.probability.hypotheses import of_kind
 from derivations.search.probability.rewriting import Same, equivalence
-from derivations.search.probability.scope import Scope, remembered
-from derivations.terms import TRUE, Term, apply, implies, negate
+from derivations.search.probability.scope import FAILURES, Scope, remembered
+from derivations.terms import TRUE, Term, apply, implies, negate, variables
 from derivations.terms.binders import body_at, bound_shape, is_indexed, limits, range_at
 from derivations.terms.binding import alike
 from derivations.terms.operators.sets import finitely_many
@@ -56,8 +57,11 @@ def inhabited(scope: Scope, binder: Term) -> Fact:
     for fact in of_kind(scope, "exists"):
         if alike(fact.claim, claim):
             return fact
-    first = limits(binder)[0] if is_indexed(binder) else scope.fresh
-    return witnessed(claim, first, scope.arithmetic(range_at(binder, first)))
+    named = (v for h in scope.numeric if h.op == "member" for v in variables(h.args[0]))
+    for value in limits(binder)[:1] if is_indexed(binder) else named:
+        with suppress(*FAILURES):
+            return witnessed(claim, value, scope.arithmetic(range_at(binder, value)))
+    raise scope.stuck(claim)
 
 
 def _attained(scope: Scope, extremum: Term) -> list[Fact]:

@@ -57,11 +57,8 @@ def chance(event: Term) -> Term:
 @remembered
 def unlikely(scope: Scope, event: Term, limit: Term) -> Fact:
     """P[event] <= limit"""
-    tails = (
-        (_by_chernoff, _by_markov)
-        if {"exp", "log"} & (operators(limit) | operators(event))
-        else (_by_markov,)
-    )
+    is_exponential = not {"exp", "log"}.isdisjoint(operators(limit) | operators(event))
+    tails = (_by_chernoff, _by_markov) if is_exponential else (_by_markov, _by_chernoff)
     return first_of(scope, (_as_stated, _by_parts, *tails, _by_cantelli), event, limit)
 
 

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+from derivations.kernel import Goal, Proof
+from derivations.search.drafts import step
+from derivations.search.probability import jensen
+from derivations.search.probability.extrema import witnessed
 from derivations.search.probability.facts import (
     Fact,
     almost_surely,
@@ -10,14 +14,20 @@ from derivations.search.probability.facts import (
     averaged,
     cited,
     derived,
+    for_witness,
     generalised,
     instance,
+    recalled,
+    unfolded,
+    whatever,
 )
 from derivations.search.probability.integrability import dominated
 from derivations.search.probability.measurability import function_of
 from derivations.search.probability.rewriting import Same, under_condition
-from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, eq
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, call, eq, var
+from derivations.terms.binders import body_at, function
 from derivations.terms.operators.chance import conditional
+from derivations.terms.operators.sets import inhabited
 from derivations.theory.lemmas.probability_scripts import (
     A,
     F,
@@ -49,17 +59,7 @@ def conditioned(
     known: Sequence[Fact] = (),
     on: Term = F,
 ) -> Fact:
-    """A combination of finite quantities that is not negative is so with their conditional expectations.
-
-    The weights and the rest are functions of what is given, or of the `known` quantities.
-    """
-    quantities = [part.claim.args[0] for part in parts]
-    quantities, weights = (quantities * 3)[:3], [*weights, ZERO, ZERO][:3]
-    terms = [apply("mul", w, z) for w, z in zip(weights, quantities, strict=True)]
-    sign = almost_surely(algebraic(apply("add", *terms, rest) >= 0, *facts))
-    measurable = [function_of(w, on, list(known)) for w in (*weights, rest)]
-    values = dict(zip("XYZABCD", (*quantities, *weights, rest), strict=True))
-    return at_outcome(cited("conditional_average", *parts, *measurable, sign, F=on, **values))
+    return jensen.conditioned(weights, parts, rest, on, *facts, known=known)
 
 
 def _both_ways(
@@ -144,6 +144,56 @@ def _bounded_conditional(bound: Fact) -> Fact:
     here = at_outcome(bound)
     parts = [dominated(X, c, {}, [], here)]
     return sure(size(given(X)) <= c, *(conditioned([side], parts, c, here) for side in (ONE, -ONE)))
+
+
+_SCHWARZ = given(X * Y) ** 2 <= given(X**2) * given(Y**2)
+
+
+@lemma(
+    "conditional_cauchy_schwarz",
+    "the Cauchy-Schwarz inequality",
+    [finite(X**2), finite(Y**2)],
+    surely(_SCHWARZ),
+)
+def _conditional_cauchy_schwarz(first: Fact, second: Fact) -> Fact:
+    parts = [first, second, dominated(X * Y, ZERO, {first: ONE, second: ONE}, [])]
+    xx, yy, xy = (given(part.claim.args[0]) for part in parts)
+    squares = []
+    for s, t in ((xy, -xx), (yy, -xy), (ONE, ONE), (ONE, -ONE), (ONE, ZERO), (ZERO, ONE)):
+        root, weights = apply("add", s * X, t * Y), [s * s, t * t, 2 * s * t]
+        expanded = apply(
+            "add",
+            *(apply("mul", w, part.claim.args[0]) for w, part in zip(weights, parts, strict=True)),
+            ZERO,
+        )
+        sign = whatever([root, expanded], expanded >= 0, identity(expanded, root**2).fact)
+        squares.append(conditioned(weights, parts, ZERO, sign))
+    return almost_surely(whatever([xx, yy, xy], _SCHWARZ, *squares))
+
+
+_CONVEX = call("f", given(X)) <= given(call("f", X))
+
+
+@lemma(
+    "conditional_jensen",
+    "Jensen's inequality",
+    [apply("convex", function(x, call("f", x))), finite(call("f", X)), finite(X)],
+    surely(_CONVEX),
+)
+def _conditional_jensen(convex: Fact, *parts: Fact) -> Fact:
+    line, s = cited("means.supporting_line", unfolded(convex, "convex"), a=given(X)), var("s")
+    slopes = apply("setof", line.claim.args[0], line.claim.args[2], line.claim.args[0])
+    member = apply("member", s, slopes)
+    inside = derived(member, assumed(body_at(line.claim, s)), by=_unfolding)
+    some = for_witness(line, s, witnessed(inhabited(slopes), s, inside))
+    chosen = unfolded(cited("counting.choice", some, A=slopes), "member")
+    slope = apply("choice", slopes)
+    rest = slope * given(X) - call("f", given(X))
+    return sure(_CONVEX, conditioned([ONE, -slope], parts, rest, instance(chosen, X)))
+
+
+def _unfolding(goal: Goal) -> Proof:
+    return step(goal, "unfold", "member", (goal.claim,), by=recalled)
 
 
 _WHOLE, _HELD = call("g", X, Y), call("g", x, Y)
