@@ -38,12 +38,24 @@ def points_where(condition):
         *("1-ridge-hessian", "1-logistic-risk-gradient", "1-normal-equations", "2-chain-rule-affine"),
         *("1-svm-objective-strongly-convex", "1-smoothness-gap-convex", "2-monotone-composition-convex"),
         *("1-composition-smooth", "2-empirical-risk-lipschitz", "2-gradient-norm-decreases"),
+        *("2-gradient-step-minimises-model", "3-average-stays-in-set", "3-combination-stays-in-set"),
+        *("3-sublevel-set-convex", "3-logistic-gradient-lipschitz", "3-hessian-at-minimiser"),
     ],
 )
 def test_a_true_claim_is_proved_with_its_conditions(name):
     conditions, main = goals(name)
     for goal in (*conditions, main):
         check(goal, Prover().solve(goal))
+
+
+@pytest.mark.parametrize("name", ["3-jensen-random-vector", "3-stochastic-descent", "3-conjugate-of-square"])
+def test_a_claim_is_proved_where_its_means_and_suprema_are_finite(name):
+    check(goal := goals(name)[1], Prover().solve(goal))
+
+
+def test_a_finite_set_is_closed():
+    goal = goal_of((), apply("closed_set", apply("set", x, y), 2))
+    check(goal, Prover().solve(goal))
 
 
 @pytest.mark.parametrize(

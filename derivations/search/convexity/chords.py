@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel.words import words_of
+from derivations.search.convexity.formulas import compositions, degree, leading, polynomial, split, times
 from derivations.search.convexity.properties import in_range, recalled, stated_of
 from derivations.search.convexity.steps import (
     as_unknowns,
@@ -22,11 +22,9 @@ from derivations.search.convexity.steps import (
     last,
     mix,
     name_of,
-    point_like,
     rewritten,
     square,
     stated,
-    unfolded,
     without_moduli,
 )
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
@@ -47,9 +45,7 @@ from derivations.terms import (
     domain,
     eq,
     exp,
-    lift,
     log,
-    product,
     smooth,
     substitute,
     total,
@@ -57,10 +53,6 @@ from derivations.terms import (
 )
 from derivations.terms.arrays import minus
 from derivations.terms.binders import body_at, function, range_at
-
-_LINEAR = ("add", "plus", "neg", "transpose", "trace", "at", "diag")
-_PRODUCTS = ("mul", "scale", "matmul", "inner")
-_CURVED = 3
 
 
 class Chord(NamedTuple):
@@ -75,53 +67,6 @@ class Chord(NamedTuple):
 def below(t: Term, between: Term, first: Term, second: Term, bend: Term = ZERO) -> Term:
     chord = t * first + (1 - t) * second
     return between <= (chord if bend is ZERO else chord - t * (1 - t) * bend)
-
-
-def degree(term: Term, name: Term) -> int:
-    """As a polynomial in a variable's entries; above 2 if it is none."""
-    if name not in term.free:
-        return 0
-    match term:
-        case Term("var") | Term("array", (Term("var"), _, _)):
-            return 1
-        case Term(op, args) if op in _LINEAR:
-            return max(degree(arg, name) for arg in args)
-        case Term(op, args) if op in _PRODUCTS:
-            return sum(degree(arg, name) for arg in args)
-        case Term("div", (a, b)) if name not in b.free:
-            return degree(a, name)
-        case Term("pow", (a, power)) if power is lift(2):
-            return 2 * degree(a.args[0] if a.op in ("norm", "abs") else a, name)
-    return _CURVED
-
-
-def compositions(term: Term, x: Term, goal: Goal) -> Iterator[tuple[Term, Term]]:
-    """The ways to write a formula in x as a function of one of its parts, the smallest part first."""
-    name = name_of(x)
-    parts = [
-        p
-        for p in exposed(term)
-        if p.is_object and name in p.free and p is not term and (p is x or p is not name)
-    ]
-    for part in sorted(parts, key=lambda part: part.size):
-        z = point_like(part, "z", goal, term)
-        if name not in (outer := substitute(term, {part: z})).free:
-            yield part, function(z, outer)
-
-
-def polynomial(goal: Goal) -> Proof:
-    """A comparison that is an identity, once the arrays are multiplied out and their entries taken."""
-    draft = Draft(goal).keep(
-        h for h in goal.hypotheses if h.op in ("lt", "gt", "ne", "le", "ge") and h.size < 10
-    )
-    draft = (
-        draft.then("multiply_out", (goal.claim,))
-        if words_of(draft.goal).normal(goal.claim) is not goal.claim
-        else draft
-    )
-    if any(part.op == "at" for part in draft.goal.claim.walk()):
-        draft = unfolded(draft, draft.goal.claim, "at")[0]
-    return draft.by(lambda left: arith(left, 3, (True, False)))
 
 
 @dataclass(frozen=True)
@@ -195,18 +140,8 @@ class Segment:
     def _quadratic(self, term: Term) -> Chord:
         bend = ZERO
         if degree(term, name_of(self.x)) == 2:
-            bend = at_point(self._leading(term), self.x, minus(self.u, self.v))
+            bend = at_point(leading(term, self.x), self.x, minus(self.u, self.v))
         return self._shown(term, bend, lambda draft: draft.by(polynomial))
-
-    def _leading(self, term: Term) -> Term:
-        """A polynomial's part of the highest degree."""
-        name = name_of(self.x)
-        if not self._varies(term) or term is self.x:
-            return term
-        if term.op in ("add", "plus"):
-            parts = [self._leading(arg) for arg in term.args if degree(arg, name) == degree(term, name)]
-            return parts[0] if len(parts) == 1 else term.rebuild(*parts)
-        return term.rebuild(*map(self._leading, term.args))
 
     def _combined(self, term: Term, parts: Sequence[tuple[Term, Chord]]) -> Chord:
         """The term is a sum of multiples of formulas with chords. No multiplier is negative."""
@@ -221,23 +156,21 @@ class Segment:
         return self._shown(term, bend, lambda draft: draft.by(by))
 
     def _by_structure(self, term: Term) -> Chord:
-        factor, core = self._split(term)
+        factor, core = split(term, self.x)
         if core.op == "add":
-            return self._combined(term, [(ONE, self.chord(_times(factor, part))) for part in core.args])
+            return self._combined(term, [(ONE, self.chord(times(factor, part))) for part in core.args])
         if factor not in (ONE, -ONE):
             for sign in (ONE, -ONE):
                 with suppress(Stuck):
-                    self._without_share(self.context.showing(_times(sign, factor) >= 0))
-                    return self._combined(term, [(_times(sign, factor), self.chord(_times(sign, core)))])
+                    self._without_share(self.context.showing(times(sign, factor) >= 0))
+                    return self._combined(term, [(times(sign, factor), self.chord(times(sign, core)))])
             raise Stuck(self.context)
-        if term is not _times(factor, core):
-            return self._combined(term, [(ONE, self.chord(_times(factor, core)))])
+        if term is not times(factor, core):
+            return self._combined(term, [(ONE, self.chord(times(factor, core)))])
         if core.op == "sum" and not self._varies(core.args[1]):
             return self._of_sum(term, factor, core)
         if (core.op, factor) in (("max", ONE), ("min", -ONE), ("abs", ONE)):
-            parts = (
-                (*core.args, -core.args[0]) if core.op == "abs" else [_times(factor, a) for a in core.args]
-            )
+            parts = (*core.args, -core.args[0]) if core.op == "abs" else [times(factor, a) for a in core.args]
             return self._of_maximum(term, [self.flat(part) for part in parts])
         if (core.op, factor) in (("sup", ONE), ("inf", -ONE)) and not self._varies(core.args[1]):
             return self._of_supremum(term, factor, core)
@@ -255,33 +188,17 @@ class Segment:
             )
         raise Stuck(self.context)
 
-    def _split(self, term: Term) -> tuple[Term, Term]:
-        """The term as a constant times the rest."""
-        match term:
-            case Term("neg", (a,)):
-                factor, core = self._split(a)
-                return _times(-ONE, factor), core
-            case Term("div", (a, b)) if not self._varies(b):
-                factor, core = self._split(a)
-                return factor / b, core
-            case Term("div", (a, b)) if not self._varies(a) and a is not ONE:
-                return a, 1 / b
-            case Term("mul", parts) if sum(map(self._varies, parts)) == 1:
-                factor, core = self._split(next(filter(self._varies, parts)))
-                return _times(factor, product(p for p in parts if not self._varies(p))), core
-        return ONE, term
-
     def _at_index(self, binder: Term) -> tuple[Segment, Term]:
         index = new(binder.args[0].name, self.context, binder, self.x, self.u, self.v, self.t)
         return replace(self, context=self.context.assuming(range_at(binder, index))), index
 
     def _of_sum(self, term: Term, sign: Term, binder: Term) -> Chord:
         inside, index = self._at_index(binder)
-        each = inside.chord(_times(sign, body_at(binder, index)))
+        each = inside.chord(times(sign, body_at(binder, index)))
         bends = [] if each.bend is ZERO else [apply("sum", index, range_at(binder, index), each.bend)]
 
         def relation(between: Term, first: Term, second: Term, *bend: Term) -> Term:
-            return below(self.t, *(_times(sign, part) for part in (between, first, second)), *bend)
+            return below(self.t, *(times(sign, part) for part in (between, first, second)), *bend)
 
         def by(draft: Draft) -> Proof:
             slots = tuple(var(f"?slot{k}") for k in range(3 + len(bends)))
@@ -315,7 +232,7 @@ class Segment:
 
         def bounds_all(goal: Goal) -> Proof:
             draft = Draft(goal).then("fix", index)
-            ends = _times(sign, first), _times(sign, second)
+            ends = times(sign, first), times(sign, second)
             draft = self._raised(inside.given(draft, each), each, *ends, self._without_share)
             return draft.keep([last(draft)]).by(_general)
 
@@ -325,7 +242,7 @@ class Segment:
             bound = self.t * first + (1 - self.t) * second
             return draft.then("extremum", between, bound, member, by=[evident, bounds_all]).by(evident)
 
-        each = inside.flat(_times(sign, body_at(binder, index)))
+        each = inside.flat(times(sign, body_at(binder, index)))
         return self._shown(term, ZERO, by)
 
     def _by_hypothesis(self, term: Term) -> Chord:
@@ -371,8 +288,8 @@ class Segment:
         b = new("b", draft.goal, outer, a)
         for sign in (ONE, -ONE):
             with suppress(Stuck):
-                each = self.flat(_times(sign, argument))
-                order = apply("and", range_at(outer, b), _times(sign, a) <= _times(sign, b))
+                each = self.flat(times(sign, argument))
+                order = apply("and", range_at(outer, b), times(sign, a) <= times(sign, b))
                 rises = apply(
                     "forall",
                     a,
@@ -465,12 +382,6 @@ class Segment:
             return use(draft, "convexity.log_chord", t=t, A=whole, B=first, C=second).by(evident)
 
         return self._shown(term, ZERO, by)
-
-
-def _times(factor: Term, term: Term) -> Term:
-    if factor is -ONE:
-        return term.args[0] if term.op == "neg" else -term
-    return term if factor is ONE else factor if term is ONE else factor * term
 
 
 def _renamed(binder: Term, goal: Goal) -> Term:

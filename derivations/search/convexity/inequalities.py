@@ -7,9 +7,8 @@ from functools import partial
 from itertools import combinations, permutations, product
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel.words import words_of
 from derivations.search.convexity.gradients import REGULAR, by_regularity
-from derivations.search.convexity.points import MAX_POINTS, calls_in, distinct, points_of
+from derivations.search.convexity.points import MAX_POINTS, calls_in, distinct, points_of, share_of
 from derivations.search.convexity.properties import SHAPES, in_range
 from derivations.search.convexity.shapes import along_segment
 from derivations.search.convexity.steps import (
@@ -33,7 +32,7 @@ from derivations.search.convexity.subgradients import with_subgradient
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import Value, use
 from derivations.search.strategy import Search
-from derivations.search.structures.atoms import by_algebra, ground, ring_of
+from derivations.search.structures.atoms import by_algebra, ground
 from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply
 from derivations.terms.arrays import minus, scale
 from derivations.terms.binders import like_bound
@@ -165,18 +164,10 @@ class Inequalities:
 
     def _between(self) -> Iterator[tuple[Term, Term, Term, Term]]:
         """A point that is written as a mixture of two others, those, and the share of the first."""
-        words, ring = words_of(self.draft.goal), ring_of(self.draft.goal)
-        values = {a: b for h in self.draft.goal.hypotheses if h.op in ("eq", "equal") for a, b in [h.args]}
+        goal = self.draft.goal
         for p, (u, v) in product(self.points, combinations(self.points, 2)):
-            if p in (u, v) or p in values:
-                continue
-            if p.is_array:
-                part, span = words.combination(minus(p, v)), words.combination(minus(u, v))
-                shares = {ring.simplify(part.get(word, ZERO) / c) for word, c in span.items()}
-                if len(shares) == 1 and set(part) <= set(span):
-                    yield p, u, v, shares.pop()
-            elif p.size > 1 or ring.holds((p - u) * (v - p) > 0):
-                yield p, u, v, ring.simplify((p - v) / (u - v))
+            if p not in (u, v) and (t := share_of(goal, p, u, v)) is not None:
+                yield p, u, v, t
 
     def _of_curvature(self) -> None:
         shape, smooth = self._function.shape, self._known.get("smooth")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.search.convexity.inequalities import functions
-from derivations.search.convexity.points import arguments
+from derivations.search.convexity.points import arguments, value_of
 from derivations.search.convexity.shapes import convex_range
 from derivations.search.convexity.steps import as_unknowns, invoke, is_whole, last, stated
 from derivations.search.drafts import Draft, Stuck
@@ -38,16 +38,9 @@ class Mean(NamedTuple):
     point: Term
 
 
-def _defined(goal: Goal, point: Term) -> Term:
-    values = (
-        b for h in ground(goal) if h.op in ("eq", "equal") for a, b in (h.args, h.args[::-1]) if a is point
-    )
-    return next(values, point)
-
-
-def _means(goal: Goal, f: Term, y: Term) -> Iterator[Mean]:
+def means(goal: Goal, f: Term, y: Term) -> Iterator[Mean]:
     """The sums in a point. Of a product of numbers, the point is the factor that f is applied to."""
-    for whole in (s for s in atoms(_SUMS, _defined(goal, y)) if s.sort == y.sort):
+    for whole in (s for s in atoms(_SUMS, value_of(goal, y)) if s.sort == y.sort):
         index = new("i", goal)
         body = body_at(whole, index)
         if body.op == "scale":
@@ -72,7 +65,7 @@ def _mass(goal: Goal, mean: Mean) -> Term:
     return next((other for other in atoms(["sum"], goal.claim) if alike(other, total)), total)
 
 
-def _with_jensen(search: Search, draft: Draft, shape: Term, y: Term, mean: Mean) -> Draft:
+def with_jensen(search: Search, draft: Draft, shape: Term, y: Term, mean: Mean) -> Draft:
     f = shape.args[0]
     values: dict[str, Value] = {
         "p": formula(mean.weight, mean.variable),
@@ -105,12 +98,12 @@ def by_jensen(search: Search, goal: Goal) -> Proof:
         if shape is None:
             continue
         for y in arguments(f.args[2], f.args[0], atoms(["call"], goal.claim)):
-            for mean in _means(goal, f, y):
+            for mean in means(goal, f, y):
                 with suppress(Stuck):
                     draft, convex = _convex(Draft(goal), shape, y)
                     return _replacing(
                         search,
-                        _with_jensen(search, draft, convex, y, mean),
+                        with_jensen(search, draft, convex, y, mean),
                         goal,
                         atoms(["call"], body_at(f, y))[0],
                     )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from derivations.kernel import Goal, Proof
-from derivations.search.convexity.chords import compositions, degree
+from derivations.search.convexity.formulas import compositions, degree
 from derivations.search.convexity.gradients import by_regularity, worked_out
 from derivations.search.convexity.points import at_points
 from derivations.search.convexity.properties import in_range, recalled, stated_of
@@ -21,6 +21,7 @@ from derivations.search.convexity.steps import (
     SLOPES,
     as_unknowns,
     at_point,
+    by_expansion,
     defined_at,
     fixed,
     invoke,
@@ -37,10 +38,12 @@ from derivations.search.linear.comparisons import compare
 from derivations.search.refute.floats import Floats
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import (
+    atoms,
     by_algebra,
     evident,
     exposed,
     ground,
+    linear_in,
     new,
     one_name_each,
     operators,
@@ -273,7 +276,7 @@ def _by_parts(search: Search, goal: Goal, u: Term, v: Term) -> Proof:
         else found.constant <= product(goal.claim.args[1].args[:-1])
     )
     draft = pair.given(Draft(goal).have(enough, search.solve), found)
-    return one_spelling(draft.keep([enough, found.statement])).by(by_algebra)
+    return draft.keep([enough, found.statement]).by(by_expansion)
 
 
 def _apart(search: Search, goal: Goal) -> Proof:
@@ -284,6 +287,19 @@ def _apart(search: Search, goal: Goal) -> Proof:
     for way in ways[::-1] if plain and "opnorm" not in operators(draft.goal.claim) else ways:
         with suppress(Stuck):
             return draft.by(way)
+    raise Stuck(goal)
+
+
+def between_two_points(search: Search, goal: Goal) -> Proof:
+    """The claim says of two points that the gradient of a formula is Lipschitz."""
+    match goal.claim:
+        case Term("le", (Term("norm", (change,)), bound)) if len(ends := atoms(["gradient"], change)) == 2:
+            (f, u), (_, v) = (end.args for end in ends)
+            found = linear_in(goal, bound, [norm(minus(u, v))])
+            if found is not None and found[0] is ZERO and not is_unknown(f):
+                shape = apply("smooth", f, found[1][0])
+                draft = Draft(goal).have(shape, partial(smooth_function, search))
+                return defined_at(draft, shape, u, v).by(by_expansion)
     raise Stuck(goal)
 
 

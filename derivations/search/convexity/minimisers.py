@@ -14,6 +14,8 @@ from derivations.search.convexity.properties import in_range
 from derivations.search.convexity.shapes import BY_ENTRIES, stays_within
 from derivations.search.convexity.steps import (
     at_point,
+    derivatives_in,
+    differentiated_twice,
     fixed,
     instance,
     invoke,
@@ -29,7 +31,7 @@ from derivations.search.lemmas import Value, use
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import atoms, by_algebra, evident, ground, new
 from derivations.search.structures.instances import universals
-from derivations.terms import TRUE, ZERO, Term, all_of, apply, conjuncts, eq, substitute, total
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, substitute, total
 from derivations.terms.binders import body_at, function, range_at
 from derivations.terms.definitions import unfold
 
@@ -104,6 +106,15 @@ def with_optimality(search: Search, draft: Draft, best: Minimiser, others: list[
     values: dict[str, Value] = {"x": best.point, "f": partial(at_point, regular, x)}
     if rest is ZERO and best.where is TRUE:
         by: list[Tactic] = [partial(_is_least, best=best), partial(by_regularity, search), evident, evident]
+        spoken = derivatives_in(draft.goal.claim, *ground(draft.goal))
+        if any(differentiated_twice(term) is not None and term.args[1] is best.point for term in spoken):
+            key, each = (
+                ("least_hessian", [by[0], by[1], *by[1:]])
+                if x.is_array
+                else ("least_curvature", [by[0], by[1], by[1]])
+            )
+            with suppress(Stuck):
+                draft = invoke(draft, key, x, each, w=ONE, **values)
         return invoke(draft, "fermat", x, by if x.is_array else by[:2], **values)
     goal, whole = draft.goal, function(x, objective)
     listed = [

@@ -19,7 +19,8 @@ from derivations.search.convexity.steps import (
 from derivations.search.drafts import Draft, Stuck, arith
 from derivations.search.structures.atoms import exposed, ground, ring_of
 from derivations.search.structures.instances import Universal, instance_of, universals
-from derivations.terms import Term, TermError
+from derivations.terms import ZERO, Term, TermError
+from derivations.terms.arrays import minus
 from derivations.terms.binders import body_at
 
 MAX_POINTS, MAX_INSTANCES = 5, 12
@@ -84,6 +85,24 @@ def variables_like(goal: Goal, f: Term) -> list[Term]:
     """The claim's variables that a function could be applied to."""
     named = (part for part in exposed(goal.claim) if part.op == ("array" if f.sort.shape else "var"))
     return [part for part in named if part.sort.shape == f.sort.shape][:MAX_POINTS]
+
+
+def value_of(goal: Goal, point: Term) -> Term:
+    """What an equation says that a point is, or else the point."""
+    equations = (
+        sides for h in goal.hypotheses if h.op in ("eq", "equal") for sides in (h.args, h.args[::-1])
+    )
+    return next((b for a, b in equations if a is point), point)
+
+
+def share_of(goal: Goal, p: Term, u: Term, v: Term) -> Term | None:
+    """The t for which p is written as tu + (1 - t)v, if there is one."""
+    words, ring = words_of(goal), ring_of(goal)
+    if not p.is_array:
+        return ring.simplify((p - v) / (u - v)) if p.size > 1 or ring.holds((p - u) * (v - p) > 0) else None
+    part, span = words.combination(minus(p, v)), words.combination(minus(u, v))
+    shares = {ring.simplify(part.get(word, ZERO) / c) for word, c in span.items()}
+    return shares.pop() if len(shares) == 1 and set(part) <= set(span) else None
 
 
 def members_of(goal: Goal, collection: Term) -> list[Term]:

@@ -88,6 +88,22 @@ def convex_range(search: Search, goal: Goal, f: Term) -> Proof:
     return draft.by(partial(along_segment, search, f=f, u=u, v=v))
 
 
+def of_named_set(search: Search, goal: Goal) -> Proof:
+    """A set is convex or closed if one with the same members is."""
+    claim = goal.claim
+    equations = (sides for h in goal.hypotheses if h.op == "same_set" for sides in (h.args, h.args[::-1]))
+    for name, value in equations if claim.op in ("convex_set", "closed_set") else ():
+        if name is claim.args[0] and name.is_number and not value.is_number:
+            other = claim.rebuild(value, claim.args[1])
+            return (
+                Draft(goal)
+                .have(other, search.solve)
+                .then("extensionality", claim, other, by=search.solve)
+                .by(evident)
+            )
+    raise Stuck(goal)
+
+
 def convex_set(search: Search, goal: Goal) -> Proof:
     """A set that is built from convex conditions and convex sets."""
     if goal.claim.op != "convex_set" or goal.claim.args[0].is_number:

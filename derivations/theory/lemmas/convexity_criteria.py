@@ -359,6 +359,43 @@ def _second_order(space: Space) -> None:
 
         return step(goal, "split", by=side)
 
+    least = bind("forall", u, TRUE, f(x) <= f(u))
+
+    @space.proves(
+        "least_curvature",
+        "the second-order condition for a minimum",
+        [least, *regular, *space.whole_sizes],
+        curvature(whole, x, w) >= 0,
+    )
+    def least_curvature_at_minimum(goal: Goal) -> Proof:
+        """Otherwise the slope along w is negative for a while, and the function falls."""
+        point, bend, small = mix(t, plus(x, w), x), var("bend"), var("small")
+        rate, start = function(t, inner(slope(whole, point), w)), mix(0, plus(x, w), x)
+        draft = invoke(differentiable_at(Draft(goal), regular[0], x), "fermat", x)
+        flat = last(draft := one_spelling(draft))
+        draft = draft.then("let", bend, curvature(whole, x, w)).then("contradiction").have(bend < 0)
+        draft = draft.then(
+            "differentiate", rate, ZERO, ONE, by=lambda g: rewritten(Draft(g), start, x, identity).by(evident)
+        )
+        draft = draft.have(
+            eq(slope(rate, ZERO), bend), lambda g: rewritten(Draft(g), start, x, identity).by(by_numbers)
+        )
+        draft = use(draft, "convexity.linear_approximation", g=partial(body_at, rate), a=0, epsilon=-bend / 2)
+        draft = draft.then("obtain", last(draft), var("r"))
+        close = last(draft)
+        draft = draft.then("let", small, var("r") / 2).have(small > 0)
+        known = apply("forall", t, all_of((ZERO <= t, t <= small)), has_slope(whole, point))
+
+        def everywhere(left: Goal) -> Proof:
+            inside, (share,) = fixed(Draft(left), 1)
+            return differentiable_at(inside, regular[0], mix(share, plus(x, w), x)).by(evident)
+
+        draft = mean_value(draft.have(known, everywhere), f(point), small, known)
+        draft = instance(instance(draft, close, var("inside"), by=arith), least, mix(small, plus(x, w), x))
+        draft = one_spelling(rewritten(one_spelling(draft), slope(rate, ZERO), bend))
+        draft = rewritten(draft, start, x, identity)
+        return rewritten(draft, flat.args[0], flat.args[1]).by(by_numbers)
+
     stretches = bind("forall", w, TRUE, square(bent(whole, x, w)) <= L**2 * square(w))
     gentle = bind("forall", x, D(x), all_of((twice, stretches)))
 
@@ -450,6 +487,12 @@ def _hessians() -> None:
     for prefix, name, given, matrices in (
         ("", title, [apply("convex", whole), *regular], [hessian]),
         ("strong_", title, [apply("strongly_convex", whole, mu), *regular], [minus(hessian, scale(mu, one))]),
+        (
+            "least_",
+            "the second-order condition for a minimum",
+            [bind("forall", w, TRUE, f(x) <= f(w)), *regular, *VECTORS.whole_sizes],
+            [hessian],
+        ),
         (
             "bounded_",
             "the bound on the Hessian of a smooth function",
