@@ -133,6 +133,8 @@ class _Search:
             if grade > 0:
                 tested = all(ev.inhabited.get(binder, True) for binder in self.ranges)
                 return Finding.HOLDS if tested else Finding.UNUSABLE
+            if grade == -SPOTTED and self.plan.claim.op == "exists":
+                return Finding.UNCLEAR
             return self._look_again(instance, grade) if grade < 0 else Finding.UNUSABLE
         except (OutOfReach, np.linalg.LinAlgError) as reason:
             self.obstacle = f" ({reason})"
