@@ -99,7 +99,9 @@ def source(text: str, known: Environment, *, hypothesis: bool = False) -> Source
     if not isinstance(text, str):
         raise InputError(f"a formula must be text, not {type(text).__name__}")
     names, latex = known.random | known.names.keys(), is_latex(text)
-    node = read_phrase(text, names) if is_phrase(text) else read_claim(text, latex, names)
+    if is_phrase(text):
+        return Source(read_phrase(text, names), text, latex, hypothesis)
+    node = read_claim(text, latex, names, phrases=lambda *within: read_phrase(text, names, within))
     return Source(node, text, latex, hypothesis)
 
 

@@ -75,6 +75,8 @@ def _refuse_open_factors(r: Reading, factors: Sequence[Factor]) -> None:
     for at, (node, term, *_) in enumerate(factors):
         if not term.is_number or term.op not in ("var", "rvar", "call") or not shapes.is_open(r, term):
             continue
+        if any(later.term.op == "identity" for later in factors[at + 1 : at + 2]):
+            continue
         left = factors[at - 1].term if at else ONE
         last = not any(later.term.is_array for later in factors[at:])
         if left.is_array and left.shape[1] is not ONE and last:

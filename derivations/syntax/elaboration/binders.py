@@ -16,7 +16,7 @@ from derivations.terms.binders import bind, index_limits
 _RISING, _FALLING = ("lt", "le"), ("gt", "ge")
 _ORDER = (*_RISING, *_FALLING, "ne")
 #: Binders whose variable is an integer unless it ranges over a set.
-_COUNTING = ("sum", "prod", "unions", "intersections")
+_COUNTING = ("sum", "prod", "unions", "intersections", "stack", "sequence")
 
 
 @dataclass
@@ -348,3 +348,16 @@ def consecutive(
         body = link(found.at(index), found.at(t.Add(("+", "+"), (index, t.Number(ONE.value)))))
     shorter = found._replace(last=None if found.last is None else found.last - 1)
     return r.build(node, "forall", bound.variable, shorter.range(bound.variable), body)
+
+
+def is_indexed_tuple(node: t.Node) -> bool:
+    """Whether it is `(a_i)_{i=1}^n`."""
+    match node:
+        case t.Script(t.Bracket("()", (_,), ()), (t.Chain(), *_)):
+            return True
+    return False
+
+
+def indexed_tuple(r: Reading, node: t.Node, op: str, read: Callable[[t.Node], Term]) -> Term:
+    assert isinstance(node, t.Script)
+    return binder(r, node, op, node.sub, node.base, read, node.sup)

@@ -1,5 +1,6 @@
 """Derivatives, gradients, integrals and limits."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derivations.syntax.elaboration import binders, functions, names, sets, shapes
@@ -7,7 +8,7 @@ from derivations.syntax.elaboration.reading import Reading
 from derivations.syntax.elaboration.spelling import unbracketed
 from derivations.syntax.errors import Ambiguous, Mismatch, Unsupported
 from derivations.syntax.formulas import tree as t
-from derivations.terms import TRUE, Term, all_of, apply
+from derivations.terms import Term, all_of, apply, conjuncts
 from derivations.terms.binders import function
 
 
@@ -150,8 +151,9 @@ def _one_sided(node: t.Node) -> tuple[t.Node, str]:
     return node, ""
 
 
-def approach(r: Reading, node: t.Node, under: t.Node, body: t.Node) -> tuple[Term, Term | None]:
+def approach(r: Reading, node: t.Node, ranges: Sequence[t.Node], body: t.Node) -> tuple[Term, Term | None]:
     r"""For `x \to a`: the body as a function of x, and a unless that is infinite."""
+    under = ranges[0] if ranges else node
     sides = {"to": "", "downto": "gt", "upto": "lt"}
     if not (isinstance(under, t.Chain) and len(under.relations) == 1 and under.relations[0].kind in sides):
         r.fail(Ambiguous, under, "%s does not say what tends to what", r"write `\lim_{x \to a}`")
@@ -164,23 +166,36 @@ def approach(r: Reading, node: t.Node, under: t.Node, body: t.Node) -> tuple[Ter
     binders.avoid(r, bound, *([] if point is None else [point]))
     with r.within(bound):
         term = r.number(body)
+        where = [part for condition in ranges[1:] for part in conjuncts(r.formula(condition))]
     x = bound.variable
     counted = (part.args for part in term.walk() if part.op in ("sum", "prod", "factorial", "binomial"))
     whole = (
         bound.uses or name in r.env.integers or any(x in part.free for args in counted for part in args[:2])
     )
     if far < 0:
-        if whole:
+        if whole or where:
             r.fail(Unsupported, under, "a limit as %s is not supported for an index")
         return function(x, r.build(node, "value", function(x, term), -x)), None
     if point is None:
-        return function(x, term, apply("integer", x) if whole else TRUE), None
+        return function(x, term, all_of(dict.fromkeys([apply("integer", x)] * bool(whole) + where))), None
     side = side or sides[under.relations[0].kind]
-    return function(x, term, apply(side, x, point) if side else TRUE), point
+    return function(x, term, all_of([apply(side, x, point), *where] if side else where)), point
 
 
 def limit(r: Reading, node: t.Big) -> Term:
-    if len(node.under) != 1 or node.upper is not None:
+    if node.upper is not None:
         r.fail(Ambiguous, node, "%s does not say what tends to what", r"write `\lim_{x \to a}`")
-    whole, point = approach(r, node, node.under[0], unbracketed(node.body))
+    whole, point = approach(r, node, node.under, unbracketed(node.body))
     return r.build(node, "limit_up", whole) if point is None else r.build(node, "limit", whole, point)
+
+
+def convergence(r: Reading, node: t.Logic) -> Term:
+    r"""`a_n \to L \text{ as } n \to \infty`."""
+    match node.parts[0]:
+        case t.Chain((body, value), (t.Relation("to"),)):
+            whole, point = approach(r, node, node.parts[1:], body)
+            if whole.is_random:
+                r.fail(Ambiguous, node, "%s does not say in which sense")
+            ends = (r.number(value),) if point is None else (point, r.number(value))
+            return r.build(node, "tends_up" if point is None else "tends", whole, *ends)
+    r.fail(Unsupported, node, "%s is not supported", r"write `a_n \to L \text{ as } n \to \infty`")

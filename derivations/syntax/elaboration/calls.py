@@ -14,7 +14,7 @@ from derivations.syntax.elaboration import (
     sets,
     shapes,
 )
-from derivations.syntax.elaboration.reading import Reading
+from derivations.syntax.elaboration.reading import Reading, Slot
 from derivations.syntax.elaboration.spelling import span_of, unbracketed
 from derivations.syntax.errors import Mismatch, ParseError, Unsupported
 from derivations.syntax.formulas import tree as t
@@ -189,7 +189,11 @@ def _property(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Ter
         return None
     if name is None or not (name.indices and names.family_of(r, name)):
         whole = functions.as_function(r, items[0])
-        if whole.sort.shape is not None or whole.args[1] is not TRUE:
+        if (
+            whole.sort.shape is not None
+            or whole.args[1] is not TRUE
+            or (name and r.declared(Slot(name.head)).stated)
+        ):
             return None if op in OPERATORS else r.formula(t.Description((items[0],), (t.Property(op),)), True)
         value = whole.args[2]
     else:

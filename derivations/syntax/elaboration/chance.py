@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derivations.syntax.elaboration import ellipses, names, sets, shapes
+from derivations.syntax.elaboration import binders, ellipses, names, sets, shapes
 from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.reading import Evidence, Reading, Slot
 from derivations.syntax.elaboration.spelling import listed, unbracketed
@@ -39,6 +39,8 @@ def outcome(r: Reading, node: t.Node | ellipses.Progression, place: t.Node) -> T
     """A random variable, vector, tuple, event or σ-algebra, as one number or array."""
     if isinstance(node, ellipses.Progression):
         return ellipses.over(r, place, "sequence", node, lambda member: outcome(r, member, place))
+    if binders.is_indexed_tuple(node):
+        return binders.indexed_tuple(r, node, "sequence", lambda member: outcome(r, member, place))
     match unbracketed(node):
         case t.Run((t.Symbol("sigma"), t.Bracket("()", items))) if not r.declared(Slot("sigma")).function:
             return together(r, items, place)

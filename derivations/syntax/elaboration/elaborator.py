@@ -43,6 +43,8 @@ class Elaborator(Reading):
                     return base
                 assert isinstance(node, t.Script)
                 return arithmetic.power(self, node, base, name.power)
+            case t.Script() if binders.is_indexed_tuple(node):
+                return binders.indexed_tuple(self, node, "stack", self.term)
             case t.Script(base):
                 return arithmetic.scripted(self, node, self.term(base))
             case t.Add(signs, terms):
@@ -119,6 +121,9 @@ class Elaborator(Reading):
     def _bracket(self, node: t.Bracket) -> Term:
         if node.shape == "||":
             return norms.bars(self, node)
+        match node:
+            case t.Bracket("[]", (t.Bracket("[]", (_, _, *_) as row, ()),), ()):
+                return arithmetic.matrix(self, node, [row])
         if len(node.items) == 1 and not node.given and node.shape != "<>":
             return self.term(node.items[0])
         if node.shape == "{}":
@@ -127,6 +132,13 @@ class Elaborator(Reading):
             self.fail(ParseError, node, "cannot read %s as a value")
         if not (self.env.arrays or ellipses.DOTS in node.items or self.takes(Evidence.GUESSED)):
             self.fail(ParseError, node, "%s is a list", "write numbers without commas")
+        rows = [
+            item.items
+            for item in node.items
+            if isinstance(item, t.Bracket) and item.shape == node.shape == "[]"
+        ]
+        if len(rows) == len(node.items) and len(set(map(len, rows))) == 1:
+            return arithmetic.matrix(self, node, rows)
         column = arithmetic.matrix(self, node, [[item] for item in node.items])
         transposed = (
             self.text[node.end :].lstrip().replace("{", "").startswith((r"^\top", "^T", r"^\intercal"))
@@ -156,6 +168,8 @@ class Elaborator(Reading):
         match node:
             case t.Chain():
                 return relations.chain(self, node, asserted)
+            case t.Logic("as"):
+                return calculus.convergence(self, node)
             case t.Logic(operator, parts):
                 if asserted and operator in ("and", "comma"):
                     return self._logic(
@@ -211,7 +225,7 @@ class Elaborator(Reading):
         if term.is_formula:
             return term
         slot = names.slot_of(self, node)
-        capital = slot is not None and slot.name[0].isupper() and slot.name not in self.found.listed
+        capital = slot is not None and slot.name[0].isupper()
         if slot and capital and self.averaging and shapes.is_open(self, term):
             self.declare(slot, Evidence.INFERRED, role=Role.EVENT, random=True)
         message = f"expected a condition, but %s is {shapes.described(self, term)}"

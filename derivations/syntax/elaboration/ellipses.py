@@ -174,6 +174,13 @@ def members(r: Reading, node: t.Node) -> tuple[t.Node, ...] | None:
                 and (first.shape, len(first.items)) == ("[]", 1)
             ):
                 last, first = first.items[0], t.Number(Fraction(1))
+            elif (
+                sign.kind == "in"
+                and isinstance(first, t.Bracket)
+                and first.items[1:2] == (DOTS,)
+                and first.items[2:]
+            ):
+                last, first = first.items[2], first.items[0]
             elif sign.kind != ("ge" if last is None else "eq"):
                 return None
             ends = (first, _later(first, 1) if last in (None, t.Mark("infinity")) else last)

@@ -22,8 +22,8 @@ def function_slot(r: Reading, name: Spelling) -> tuple[Slot, int] | None:
         return None
     for primes in range(name.primes, -1, -1):
         spelt = name._replace(primes=primes)
-        indexed = [Slot(spelt.head, family=True)] if name.indices or name.raised else []
-        for slot in (*indexed, Slot(spelt.whole or ""), Slot(spelt.head)):
+        own, family = (Slot(spelt.whole or ""), Slot(spelt.head)), Slot(spelt.head, family=True)
+        for slot in (family, *own) if name.indices or name.raised else (*own, family):
             if r.declared(slot).function:
                 return slot, name.primes - primes
     return None
@@ -64,6 +64,10 @@ def value(r: Reading, head: t.Node, items: Sequence[t.Node]) -> Term:
     declared = r.declared(slot)
     indexed = slot.family or (name.indices and slot.name == name.head)
     leading = names.indices_of(r, name, declared._replace(shape=None))[0] if indexed else []
+    if slot.family and not leading:  # `f(t, x)` for `f_t(x)`
+        if len(items) < 2:
+            r.fail(Mismatch, head, "%s is a family of functions, and needs an index")
+        leading, items = [names.index(r, items[0], declared.limits)], items[1:]
     points = _arguments(r, place, slot, declared, items)
     if slot.family:
         return names.member(r, place, slot.name, [*leading, *points])
@@ -142,7 +146,7 @@ def as_function(
     Its range is the set that it is `on`, or else the function's domain unless it is wanted `everywhere`.
     """
     node = unbracketed(node)
-    if isinstance(node, t.Chain) and [relation.kind for relation in node.relations] == ["mapsto"]:
+    if _is_mapping(node) and isinstance(node, t.Chain):
         variable, node = node.members
     match node:
         case t.Run((t.Symbol("lambda"), t.Bracket("()", (_, _, *_)))) if variable is None:
@@ -169,14 +173,18 @@ def as_function(
         return function(bound.term, r.term(body), where)
 
 
+def _is_mapping(node: t.Node) -> bool:
+    return isinstance(node, t.Chain) and [relation.kind for relation in node.relations] == ["mapsto"]
+
+
 def _domain_at(r: Reading, node: t.Node, point: t.Node) -> Domain | None:
     """The domain of the argument that the point is given as."""
     for run in (part for part in t.walk(node) if isinstance(part, t.Run)):
         for head, bracket in zip(run.factors, run.factors[1:], strict=False):
             domains = _domains(r, head)
             items = bracket.items if isinstance(bracket, t.Bracket) else ()
-            if domains and len(domains) == len(items) and point in items:
-                return domains[items.index(point)]
+            if domains and point in (own := items[-len(domains) :]) and len(own) == len(domains):
+                return domains[own.index(point)]
     return None
 
 
@@ -227,14 +235,22 @@ def _at(r: Reading, node: t.Node, point: t.Node) -> t.Node:
 
 
 def applied_at(r: Reading, node: t.Node, items: Sequence[t.Node]) -> Term | None:
-    r"""`(f + g)(x)` or `(f \circ g)(x)`, if the bracket holds functions."""
-    inside = unbracketed(node)
+    r"""`(f + g)(x)`, `(f \circ g)(x)` or `(u \mapsto u^2)'(x)`, if the bracket holds a function."""
+    derived = isinstance(node, t.Script) and node.primes > 0 and not (node.sub or node.sup)
+    base, order = (node.base, node.primes) if derived and isinstance(node, t.Script) else (node, 0)
+    inside = unbracketed(base)
+    if inside is base or len(items) != 1:
+        return None
+    if order or _is_mapping(inside):
+        whole = as_function(r, inside, everywhere=True)
+        for _ in range(order - 1):
+            whole = slope_function(r, node, whole)
+        point = argument(r, items[0], whole.sort.shape)
+        return r.build(
+            node, "value" if not order else "gradient" if point.is_array else "derivative", whole, point
+        )
     bare = [part for part in t.walk(inside) if (name := names.spelt(r, part)) and function_slot(r, name)]
-    if (
-        not bare
-        or len(items) != 1
-        or any(isinstance(part, t.Bracket) and part.shape == "()" for part in t.walk(inside))
-    ):
+    if not bare or any(isinstance(part, t.Bracket) and part.shape == "()" for part in t.walk(inside)):
         return None
     return r.term(_at(r, inside, items[0]))
 

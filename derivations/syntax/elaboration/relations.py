@@ -248,6 +248,13 @@ def declare_sort(r: Reading, node: t.Node, shape: Shape | None) -> None:
 
 def membership(r: Reading, left: t.Node, right: t.Node, asserted: bool) -> Term:
     node = spanning(left, right)
+    match left:
+        case t.Run((t.Symbol() as head, t.Bracket("()", items, ()))) if asserted and sets.is_explicit(
+            r, right
+        ):
+            bound = all(r.binding(names.plain_name(r, item) or "") for item in items)
+            if bound and (shape := sets.class_of(r, right).shape) and (slot := names.slot_of(r, head)):
+                r.declare(slot if r.declared(slot).function else slot._replace(family=True), shape=shape)
     if isinstance(right, t.Gradient) and right.partial and right.variable is None:
         whole, point = calculus.function_and_point(r, right)
         if asserted:

@@ -126,7 +126,7 @@ def _applied(r: Reading, head: t.Node, rest: Sequence[t.Node]) -> Term | None:
     if bracket is None or bracket.shape not in _BRACKETS or not bracket.items:
         return _bare_moment(r, head, name, rest) if name else None
     if name is None:
-        value = functions.applied_at(r, head, bracket.items) if isinstance(head, t.Bracket) else None
+        value = functions.applied_at(r, head, bracket.items)
     else:
         value = _call(r, head, name, bracket, scripted=rest[0] is not bracket)
         if value is not None and name.power is not None:
@@ -190,19 +190,10 @@ def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scrip
     whole = name.whole or ""
     if items[-1] == t.Symbol(OUTCOME.name, "word") and not name.indices:
         return _process(r, place, name.head, items[:-1])
-    family = names.family_of(r, name)
-    if (
-        (
-            not name.indices
-            and name.head in r.env.families
-            and name.head not in r.env.names
-            and not r.binding(name.head)
-        )
-        and not names.is_sequence(r, name.head)
-        and (r.declared(Slot(name.head, family=True)).limits is None or not adds)
-    ):
+    if _is_family(r, name):
         limits = r.env.families[name.head].limits if len(items) == 1 else None
         return names.member(r, place, name.head, [_index_or_point(r, item, limits) for item in items])
+    family = names.family_of(r, name)
     if (
         family
         and r.declared(family)._replace(limits=None) == NUMBER
@@ -221,6 +212,19 @@ def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scrip
         return r.build(place, "call", r.term(head), *map(r.term, items), name=EVAL)
     _require_factor(r, head, name, bracket, adds)
     return None
+
+
+def _is_family(r: Reading, name: Spelling) -> bool:
+    """Whether `a(i)` is a member of a family. A random name that never stands alone is one."""
+    stem, env = name.head, r.env
+    if name.indices or name.raised or r.binding(stem):
+        return False
+    if stem in env.random and stem not in env.plain and stem not in env.members | env.sequences:
+        r.declare(Slot(stem, family=True), random=True)
+    if stem not in env.families or names.is_sequence(r, stem):
+        return False
+    own = env.families[stem]
+    return stem not in env.names or own.is_array or own.random
 
 
 def _index_or_point(r: Reading, item: t.Node, limits: tuple[Term, Term | None] | None) -> Term:

@@ -4,11 +4,11 @@ claim = quantifier ranges ":" claim | claim quantifier ranges | claim ("iff" | "
       | "not" claim | member {relation member}
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 from derivations.syntax.errors import LimitError, ParseError, quoted
 from derivations.syntax.formulas import adjacency
@@ -40,14 +40,22 @@ _WORDY = frozenset(("words", "colon", "keyword", "otherwise"))
 _OPERAND = "expected a number, a name or a bracket"
 
 
+#: Reads the phrase between two offsets.
+Phrases: TypeAlias = Callable[[int, int], t.Node]
+
+
 def read_claim(
-    text: str, latex: bool, declared: Collection[str] = (), within: tuple[int, int] | None = None
+    text: str,
+    latex: bool,
+    declared: Collection[str] = (),
+    within: tuple[int, int] | None = None,
+    phrases: Phrases | None = None,
 ) -> t.Node:
     """The tree of a text, or of a stretch `within` it. The `declared` names are read as they are spelt."""
     if len(text) > MAX_LENGTH:
         raise LimitError(f"the formula is longer than {MAX_LENGTH:,} characters", text, MAX_LENGTH, len(text))
     start, stop = within or _unwrapped(text)
-    reader = ClaimReader(text, latex)
+    reader = ClaimReader(text, latex, phrases)
     try:
         tokens = TypedScanner(text, latex, declared).scan(start, stop)
         tokens = strip(tokens, *LAYOUT)
@@ -75,6 +83,10 @@ def _is_quantifier(token: Token) -> bool:
     return token.kind == "keyword" and token.value in ("forall", "exists")
 
 
+def _has_verb(token: Token) -> bool:
+    return token.kind == "words" and token.value.split()[0] in ("is", "are", "has", "have")
+
+
 def _restricts(token: Token) -> bool:
     return token.kind == "keyword" and token.value in ("where", "such that")
 
@@ -85,9 +97,9 @@ class ClaimReader(Reader):
     strict = True
     limit, most_factors = 2 * MAX_DEPTH + 2, MAX_LENGTH
 
-    def __init__(self, text: str, latex: bool) -> None:
+    def __init__(self, text: str, latex: bool, phrases: Phrases | None) -> None:
         super().__init__(text)
-        self.latex, self.twins = latex, set()
+        self.latex, self.phrases, self.twins = latex, phrases, set()
         #: What has been read already, where a token of the kind "read" stands.
         self.read: dict[int, t.Node] = {}
 
@@ -134,7 +146,8 @@ class ClaimReader(Reader):
             raise Refusal("something is missing between the brackets or the commas")
         if not kinds.isdisjoint(_WORDY) and (node := self.worded(tokens := with_names(tokens))):
             return node
-        if "comma" in kinds and "relation" in kinds and (node := self.listed(tokens)):
+        described = "words" in kinds and any(map(_has_verb, tokens))
+        if "comma" in kinds and "relation" in kinds and not described and (node := self.listed(tokens)):
             return node
         for link, sign in _LINKS if "link" in kinds or "infix" in kinds else ():
             parts, joints = cut(tokens, lambda x: x.kind in ("link", "infix") and x.value in (link, sign))  # noqa: B023
@@ -142,6 +155,8 @@ class ClaimReader(Reader):
                 parts = [strip(part, "comma", *LAYOUT) for part in parts]
                 self.require_operands(parts, joints)
                 return t.Logic(link, tuple(map(self.claim, parts)), **span(tokens))
+        if described and self.phrases and tokens[0].kind != "not":
+            return self.phrases(tokens[0].start, tokens[-1].end)
         if tokens[0].kind == "not":
             self.require_operands([tokens[:1], tokens[1:]], tokens[:1])  # type: ignore[list-item]
             return t.Logic("not", (self.claim(tokens[1:]),), **span(tokens))
@@ -169,8 +184,18 @@ class ClaimReader(Reader):
             if all(token.value != "implies" for token in tokens):
                 return t.Logic("surely", (self.claim(strip(tokens[:-1], "comma")),), **span(tokens))
             return None
+        if self.phrases and any(map(_has_verb, tokens)):
+            return None
+        sides, joints = cut(tokens, lambda token: token.kind == "keyword" and token.value == "as")
+        if len(joints) == 1 and not has(sides[0], "link"):
+            self.require_operands(sides, joints)
+            return t.Logic(
+                "as",
+                (self.claim(strip(sides[0], "comma")), *self.bounds(joints[0], sides[1])),
+                **span(tokens),
+            )
         for token in tokens:
-            if token.kind in ("keyword", "otherwise"):
+            if token.kind in ("keyword", "otherwise") and token.value != "as":
                 advice = "state a hypothesis with `--given`, and cases with `piecewise`"
                 self.fail([token], "expected an operator, but found %s", advice)
             if token.kind == "words" and token.value.strip(" .,()") not in _SURELY:
@@ -242,7 +267,7 @@ class ClaimReader(Reader):
 
     def items(self, tokens: Tokens) -> tuple[t.Node, ...]:
         parts, commas = cut(tokens, lambda token: token.kind == "comma")
-        if not commas or any(map(_is_quantifier, tokens)):
+        if not commas or any(_is_quantifier(token) or _has_verb(token) for token in tokens):
             return (self.claim(tokens),) if tokens else ()
         self.require_operands(parts, commas)
         return tuple(map(self.claim, parts))

@@ -306,7 +306,8 @@ class Listing(Node):
 class Logic(Node):
     """Inside a bracket, a subscript or a condition: "and", "or", "not", "implies", "iff".
 
-    A claim may also have "surely", and "comma" for statements with only commas between.
+    A claim may also have "surely"; "comma" for statements with only commas between; and "as" for a
+    convergence with its ranges.
     """
 
     operator: str

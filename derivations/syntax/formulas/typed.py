@@ -15,6 +15,7 @@ from derivations.terms.names import LETTERS
 _NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?P<power>[eE][-+−]?[0-9]+)?")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*")
 _HIDDEN_NAME = re.compile(r"_[A-Za-z0-9]+|omega_(?!\w)")
+_CALLED = re.compile(r"[a-z]+(?:_[a-z]+)+(?=\()")
 _LETTERS = re.compile(r"log(?:2|10)(?=\()|[A-Za-z]+")
 _WORD = re.compile(r"(?=.*[aeiou])[A-Za-z][a-z]{3,}")
 _SUBSCRIPTS = re.compile(r"(?:_[A-Za-z0-9α-ωΑ-Ω]+)+")
@@ -185,6 +186,10 @@ class TypedScanner(Scanner):
         return [Token("_", "", start, self.at, (script[1:-1] if bracketed else script,))]
 
     def word(self, start: int) -> list[Token]:
+        called = _CALLED.match(self.text, start, self.stop)
+        if called and called[0] in words.OPERATOR_NAMES:
+            self.at = called.end()
+            return [Token("letter", called[0], start, self.at, style="word")]
         found = self.take(_HIDDEN_NAME) or self.take(_NAME)
         assert found
         return [

@@ -89,8 +89,8 @@ class _Said(NamedTuple):
         return any(own == role for own, _ in self.complements)
 
 
-def read_phrase(text: str, declared: Collection[str] = ()) -> t.Node:
-    return _Grammar(text, declared).whole()
+def read_phrase(text: str, declared: Collection[str] = (), within: tuple[int, int] | None = None) -> t.Node:
+    return _Grammar(text, pieces(text, declared, within)).whole()
 
 
 def _is_statement(node: t.Node) -> bool:
@@ -118,9 +118,9 @@ def _subject(node: t.Node) -> tuple[tuple[t.Node, ...], list[t.Node]]:
 
 
 class _Grammar:
-    def __init__(self, text: str, declared: Collection[str]) -> None:
+    def __init__(self, text: str, pieces: list[Piece]) -> None:
         self.text, self.furthest, self.steps = text, 0, 0
-        self.pieces = pieces(text, declared)
+        self.pieces = pieces
 
     def whole(self) -> t.Node:
         try:

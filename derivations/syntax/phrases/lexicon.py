@@ -175,8 +175,9 @@ _enter("diameter", "diameter at most", after="of")
 _enter("function", "function,map,mapping,loss,loss function", **{"from": "from", "to": "to", "on": "from"})
 for _name in ("convex", "concave", "strictly convex", "strictly concave", "continuous", "linear", "affine"):
     _enter(_name, **_ON)
-for _name in ("differentiable", "continuously differentiable", "twice differentiable"):
-    _enter(_name, **_ON)
+_enter("differentiable", **_ON, at="at")
+_enter("twice differentiable", **_ON, at="at")
+_enter("continuously differentiable", **_ON)
 _enter("twice continuously differentiable", **_ON)
 _enter("strongly convex", before="constant", **_ON, **_CONSTANT)
 _enter("strongly concave", before="constant", **_ON, **_CONSTANT)

@@ -17,7 +17,7 @@ from derivations.syntax.vocabulary import is_letter
 
 _DOLLARS = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\((.+?)\\\)", re.DOTALL)
 _TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*\{([^{}$]*)\}")
-_VERB = re.compile(r"(?<![\\\w])(?:is|are|be|has|have)\s+[\w\\\[(}]|\bminimi[sz]es\b")
+_VERB = re.compile(r"(?<![\\\w])(?:is|are|be|has|have)\s+[\w\\\[(]|\bminimi[sz]es\b")
 _PROSE = re.compile(r"(-?\b[0-9]+(?:\.[0-9]+)?\b)|([^\W\d_]+(?:\.[^\W\d_]\b)*)|([,;:])|\S")
 #: In unmarked text: words with the hyphen or the comma beside them, and the article.
 _WORDS = re.compile(
@@ -36,12 +36,14 @@ def is_phrase(text: str) -> bool:
     """Whether it has words beside formulas in dollar signs, or a verb."""
     if found := _DOLLARS.findall(text) if "$" in text or "\\(" in text else ():
         return len(found) > 1 or any(map(str.isalpha, _DOLLARS.sub("", text)))
-    return bool(_VERB.search(text))
+    return bool(_VERB.search(text)) and not _TEXT.search(text)
 
 
-def pieces(text: str, declared: Collection[str]) -> list[Piece]:
+def pieces(text: str, declared: Collection[str], within: tuple[int, int] | None) -> list[Piece]:
     found: list[Piece] = []
-    for is_formula, start, end in _stretches(text, declared):
+    first, last = within or (0, len(text))
+    for is_formula, *ends in _stretches(text[first:last], declared):
+        start, end = (first + offset for offset in ends)
         if is_formula:
             found.append(Piece("", read_claim(text, is_latex(text), declared, (start, end)), start, end))
             continue
@@ -60,7 +62,7 @@ def _stretches(text: str, declared: Collection[str]) -> Iterator[tuple[bool, int
     marked = [(found.span(), found.span(found.lastindex or 0)) for found in _DOLLARS.finditer(text)]
     formulas = bool(marked)
     if not marked:
-        marked = [(found.span(), found.span(1)) for found in _TEXT.finditer(text) if " " in found[1]]
+        marked = [(found.span(), found.span(1)) for found in _TEXT.finditer(text) if not found[1].isalpha()]
         marked = marked or [(span, span) for span in _unmarked_words(text, declared)]
     at = 0
     for (start, end), inside in [*marked, ((len(text),) * 2, None)]:

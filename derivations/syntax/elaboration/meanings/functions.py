@@ -163,6 +163,9 @@ def _continuous(s: Said) -> Term:
 )
 def _differentiable(s: Said) -> Term:
     f, name = _function(s), s.property.name
+    if at := s.given("at"):
+        point = functions.argument(s.r, at, f.sort.shape)
+        return s.build("twice_differentiable_at" if "twice" in name else "differentiable_at", whole(f), point)
     x = like_bound(f, "u")
     parts, highest = [s.build("differentiable", f)], slope(whole(f), x)
     if "twice" in name and x.is_array:
