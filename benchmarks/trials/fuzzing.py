@@ -77,14 +77,29 @@ def _claims() -> list[str]:
     return [write(term) for term in terms for write in (to_text, to_latex)]
 
 
+@cache
+def _sorted_problems() -> list[list[str]]:
+    """Claims about arrays, sets, calculus and chance, each with its hypotheses."""
+    files = (
+        BENCHMARKS / "claims" / f"{name}.jsonl" for name in ("linear", "counting", "calculus", "probability")
+    )
+    rows = (json.loads(line) for file in files for line in file.read_text("utf-8").splitlines())
+    return [[row["claim"], *row.get("given", ())] for row in rows]
+
+
 def _claim(rng: Random) -> tuple[str, ...]:
-    return (damaged(_claims(), rng),)
+    if rng.random() < 0.4:
+        return (damaged(_claims(), rng),)
+    texts = list(rng.choice(_sorted_problems()))
+    at = rng.randrange(len(texts))
+    texts[at] = damaged([texts[at], texts[at], rng.choice(rng.choice(_sorted_problems()))], rng)
+    return tuple(texts)
 
 
-def read_claim(report: Any, text: str) -> None:
-    declared = [name for name in "fg" if re.search(rf"\b{name}\b", text)]
-    claim = read_problem(text, (), (), (), functions=declared).claim
-    report((to_text(claim), to_latex(claim)))
+def read_claim(report: Any, text: str, *given: str) -> None:
+    declared = [name for name in "fg" if re.search(rf"\b{name}\b", text) and not given]
+    problem = read_problem(text, given, functions=declared)
+    report([(to_text(term), to_latex(term)) for term in (problem.claim, *problem.given)])
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 from derivations.errors import InputError
@@ -11,8 +12,8 @@ from derivations.syntax.elaboration.reading import Usage
 from derivations.syntax.elaboration.spelling import spelling
 from derivations.syntax.errors import Mismatch, ParseError, Undeclared, quoted, suggest
 from derivations.syntax.formulas.claims import read_claim
-from derivations.syntax.formulas.typed import is_latex
-from derivations.syntax.phrases import is_phrase, read_phrase
+from derivations.syntax.formulas.tree import Node, Symbol, walk
+from derivations.syntax.formulas.typed import is_latex, is_phrase
 from derivations.syntax.vectors import has_vectors, in_coordinates
 from derivations.terms import TRUE, Problem, Term, apply, is_chain, rvar, var
 from derivations.terms.names import LETTERS
@@ -50,7 +51,7 @@ def read_problem(
     texts, integers = _items(given, "given"), read_names(integer, "integer")
     known = declared(integers, random, functions, vectors)
     sources = [source(claim, known), *(source(text, known, hypothesis=True) for text in texts)]
-    read = read_together(sources, known)
+    read = read_together(_with_products(sources, known), known)
     for (_, text, _, hypothesis), term in zip(sources, read.terms, strict=True):
         if not term.is_formula:
             role = "a hypothesis" if hypothesis else "the claim"
@@ -65,6 +66,26 @@ def read_problem(
     whole = [formula for name in integers for formula in _integer(read, name)]
     implied = [formula for formula in read.implied if formula not in whole and formula not in stated]
     return Problem(read.terms[0], (*whole, *implied, *stated))
+
+
+def _with_products(sources: list[Source], known: Environment) -> list[Source]:
+    """Beside LaTeX that has the names A and x, `Ax = b` is LaTeX too, though nothing in it says so."""
+    if len({one.latex for one in sources}) == 1:
+        return sources
+    names = {n.name for one in sources if one.latex for n in walk(one.node) if isinstance(n, Symbol)}
+
+    def reread(one: Source) -> Source:
+        runs = {n.name for n in walk(one.node) if isinstance(n, Symbol) and n.font == "word"}
+        runs -= {*names, *known.random, *known.names, *known.integers, *words.OPERATOR_NAMES}
+        if one.latex or not any(names.issuperset(run) for run in runs):
+            return one
+        with suppress(ParseError):
+            return one._replace(
+                node=read_claim(one.text, True, known.random | known.names.keys()), latex=True
+            )
+        return one
+
+    return list(map(reread, sources))
 
 
 def _parts(hypothesis: Source, term: Term) -> list[Term]:
@@ -99,9 +120,13 @@ def source(text: str, known: Environment, *, hypothesis: bool = False) -> Source
     if not isinstance(text, str):
         raise InputError(f"a formula must be text, not {type(text).__name__}")
     names, latex = known.random | known.names.keys(), is_latex(text)
-    if is_phrase(text):
-        return Source(read_phrase(text, names), text, latex, hypothesis)
-    node = read_claim(text, latex, names, phrases=lambda *within: read_phrase(text, names, within))
+
+    def phrase(start: int, stop: int) -> Node:
+        from derivations.syntax.phrases import read_phrase  # most claims have no words
+
+        return read_phrase(text, names, (start, stop))
+
+    node = phrase(0, len(text)) if is_phrase(text) else read_claim(text, latex, names, phrases=phrase)
     return Source(node, text, latex, hypothesis)
 
 

@@ -25,6 +25,7 @@ OPERATOR_NAMES = (
     | {name: name for name in (*ELEMENTARY, EVAL, *PROPERTIES)}
     | spellings({"log": "ln", "atan": "arctan", "sign": "sgn", "abs": "Abs", "min": "Min", "max": "Max"})
     | spellings({"piecewise": "Piecewise", "trace": "tr", "eigmax": "lambda_max", "eigmin": "lambda_min"})
+    | spellings({"opnorm": "sigma_max"})
 )
 #: The functions that need no brackets, as in `log x`.
 PREFIXED = {word: name for word, name in OPERATOR_NAMES.items() if name in ELEMENTARY}

@@ -184,6 +184,13 @@ def power(r: Reading, node: t.Script, base: Term, sup: t.Node) -> Term:
             return base
         capital = any(_is_capital(v.name) and shapes.is_open(r, v) for v in base.free)
         return r.build(node, "transpose", shapes.as_array(r, node.base, base, matrix=capital))
+    if (
+        isinstance(sup, t.Add)
+        and sup.signs == ("-",)
+        and base.is_array
+        and sup.terms[0] in (t.Mark("transpose"), t.Symbol("T"))
+    ):
+        return r.build(node, "transpose", r.build(node, "inverse", base))
     if isinstance(sup, t.Mark) and sup.kind != "infinity":
         if sup.kind == "plus" and isinstance(node.base, t.Bracket) and base.is_number:
             return _part(r, node, base, sup)

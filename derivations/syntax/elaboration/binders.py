@@ -10,7 +10,7 @@ from derivations.syntax.elaboration.reading import Binding, Reading
 from derivations.syntax.elaboration.spelling import listed, span_of
 from derivations.syntax.errors import Ambiguous, Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
-from derivations.terms import ONE, TRUE, Term, all_of, apply, conjuncts, index_range, lift, var
+from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, index_range, lift, var
 from derivations.terms.binders import bind, index_limits
 
 _RISING, _FALLING = ("lt", "le"), ("gt", "ge")
@@ -150,6 +150,9 @@ def _bind_pair(
 def _open(r: Reading, op: str, variable: _Variable, upper: t.Node | None) -> None:
     """Find the variable's sort, and its range as far as that stands outside its scope."""
     node, name, values = variable.node, variable.name, variable.values
+    if variable.collection == t.Symbol("N", "bb"):  # its first member may be that of a family
+        variable.bound = r.bind(node, name, stated=True)
+        return
     if variable.collection is not None:
         found = sets.class_of(r, variable.collection)
         variable.bound = r.bind(node, name, found.shape, stated=found.sorted)
@@ -216,6 +219,16 @@ def _completed(r: Reading, op: str, variable: _Variable, attained: bool) -> list
     """The range, with what the variable's use as an index adds to it."""
     bound, where = variable.bound, variable.where
     x, whole = bound.variable, apply("integer", bound.variable)
+    if variable.collection == t.Symbol("N", "bb"):
+        starts = {
+            use.limits[0] for use in bound.uses if use.limits and use.term is x and use.limits[1] is None
+        }
+        natural = (
+            [whole, starts.pop() <= x]
+            if starts in ({ZERO}, {ONE})
+            else conjuncts(sets.class_of(r, variable.collection).contains(x))
+        )
+        return [*natural, *where]
     if bound.shape or any(part.op in ("member", "or") for part in where[:1]):
         return where
     if not (whole in where or bound.uses or op in _COUNTING or bound.name in r.env.integers):

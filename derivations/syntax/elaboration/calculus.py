@@ -35,6 +35,24 @@ def _by(r: Reading, node: t.Node, body: t.Node, variable: t.Node, op: str) -> Te
     if bound.variable not in inside.free and inside.free:
         advice = "write out how it depends on the variable"
         r.fail(Ambiguous, node, f"%s is a derivative by `{bound.name}` of what does not mention it", advice)
+    mentioned = {part.data for part in inside.walk()} - {bound.name}
+
+    def depends(terms: Sequence[Term]) -> bool:
+        """Whether a hypothesis gives another name in the body in terms of the variable."""
+        equations = (
+            part
+            for term in terms[1:]
+            for part in term.walk()
+            if part.op in ("eq", "equal") and point.free <= term.free
+        )
+        named = ((a.args[0] if a.op == "array" else a, b) for a, b in (part.args for part in equations))
+        return any(
+            isinstance(a.data, str) and a.data in mentioned and point.free <= b.free - a.free
+            for a, b in named
+        )
+
+    advice = "write the definition out under the derivative, or define a function"
+    r.doubt(depends, Ambiguous, node, f"in %s, another name may or may not vary with `{bound.name}`", advice)
     return _slope(r, node, function(bound.term, inside), point, op)
 
 
@@ -58,6 +76,18 @@ def derivative(r: Reading, node: t.Derivative) -> Term:
         ]
         body = functions.called(body, *dict.fromkeys(inner)) if len(set(inner)) == 1 else body
     return _by(r, node, replace(node, body=body, variables=tuple(rest)) if rest else body, first, "slope")
+
+
+def derivative_at(r: Reading, node: t.Derivative, bracket: t.Bracket) -> Term | None:
+    r"""`\frac{\partial f}{\partial x_i}(a)`, if f stands alone."""
+    if not _is_function(r, node.body) or bracket.shape != "()":
+        return None
+    if len(node.variables) != 1 or len(bracket.items) != 1:
+        r.fail(Unsupported, node, "%s at a point is not supported", r"write `f''(a)` or `\nabla^2 f(a)`")
+    whole, (variable,) = functions.as_function(r, node.body, everywhere=True), node.variables
+    slope = _slope(r, node, whole, functions.argument(r, bracket.items[0], whole.sort.shape), "slope")
+    subscript = variable.sub if isinstance(variable, t.Script) and slope.is_array else ()
+    return names.entry(r, node, slope, subscript) if subscript else slope
 
 
 def function_and_point(r: Reading, node: t.Gradient) -> tuple[Term, Term]:

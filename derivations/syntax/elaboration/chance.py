@@ -35,6 +35,21 @@ def make_random(r: Reading, node: t.Node, evidence: Evidence = Evidence.STATED) 
         r.declare(slot, evidence, random=True)
 
 
+def follow(r: Reading, name: Term, *sources: Term) -> None:
+    """A name that a hypothesis defines by something random is random too, unless `--random` lists all."""
+    slot = shapes.slot_of(r, name)
+    if name.is_random or not any(source.is_random for source in sources) or not isinstance(slot, Slot):
+        return
+    found, described = r.declared(slot), any(other.random for other in r.env.declarations())
+    new = (
+        found.shape
+        or (found.function and slot.name not in r.found.listed)
+        or slot.name.endswith(("_hat", "_bar"))
+    )
+    if (described or new) and slot.name not in r.found.constants:
+        r.declare(slot, random=True)
+
+
 def outcome(r: Reading, node: t.Node | ellipses.Progression, place: t.Node) -> Term:
     """A random variable, vector, tuple, event or σ-algebra, as one number or array."""
     if isinstance(node, ellipses.Progression):
@@ -209,6 +224,8 @@ def _whole(r: Reading, node: t.Node, other: Term) -> Term:
     """A random variable, or all of its family."""
     if other.op == "rvar":
         return names.variable(r, node, other.name)
+    if r.declared(Slot(other.name)).function:
+        r.fail(Unsupported, node, f"%s has the random function `{other.name}` in it, which is not supported")
     limits = r.declared(Slot(other.name, family=True)).limits
     if limits is None:
         r.fail(Undeclared, node, f"in %s, nothing says which members the family `{other.name}` has")

@@ -11,7 +11,6 @@ from derivations.syntax.elaboration import (
     calls,
     chance,
     ellipses,
-    meanings,
     names,
     norms,
     relations,
@@ -37,6 +36,8 @@ class Elaborator(Reading):
         match node:
             case t.Number(value):
                 return self.checked(node, lift(value))
+            case t.Symbol(letter, "", ()):
+                return names.variable(self, node, letter)
             case t.Symbol() | t.Script() if name := names.spelt(self, node):
                 base = names.named(self, node if name.power is None else names.without_power(node), name)
                 if name.power is None:
@@ -192,7 +193,9 @@ class Elaborator(Reading):
                     self, node, kind, ranges, body, lambda b: self.formula(b, state), attained=asserted
                 )
             case t.Description():
-                return meanings.described(self, node, asserted)
+                from derivations.syntax.elaboration.meanings import described  # most claims have no words
+
+                return described(self, node, asserted)
             case t.Bracket("()" | "[]" | "{}", items, ()) if len(items) == 1 or all(
                 isinstance(i, t.Chain) for i in items
             ):

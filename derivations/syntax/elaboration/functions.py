@@ -11,6 +11,7 @@ from derivations.syntax.errors import Ambiguous, Mismatch, Unsupported, quoted
 from derivations.syntax.formulas import tree as t
 from derivations.terms import FUNCTIONS, ONE, TRUE, Term
 from derivations.terms.binders import function
+from derivations.terms.build import OUTCOME
 from derivations.terms.sorts import Shape
 
 SLOT = t.Mark("slot")
@@ -71,7 +72,10 @@ def value(r: Reading, head: t.Node, items: Sequence[t.Node]) -> Term:
     points = _arguments(r, place, slot, declared, items)
     if slot.family:
         return names.member(r, place, slot.name, [*leading, *points])
-    return names.sorted_as(r, place, r.build(place, "call", *leading, *points, name=slot.name), declared)
+    outcome = [OUTCOME] if declared.random else []
+    return names.sorted_as(
+        r, place, r.build(place, "call", *leading, *points, *outcome, name=slot.name), declared
+    )
 
 
 def _bare(head: t.Node, order: int, name: Spelling) -> t.Node:

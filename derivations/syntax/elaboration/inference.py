@@ -61,6 +61,8 @@ def elaborate(sources: Sequence[Source], known: Environment) -> Elaborated:
             for stands, doubt in usage.doubts:
                 if stands(terms):
                     raise doubt()
+            if found.worded or found.env.arrays:
+                _refuse_implicit_quantifier(sources, terms, found.env, usage)
             return Elaborated(terms, _implied(sources, terms, found.env, usage), found.env, usage)
         elif found.level is Evidence.GUESSED or isinstance(error, LimitError):
             raise error
@@ -111,6 +113,9 @@ def _survey(sources: Sequence[Source], found: Findings) -> None:
                 if id(node) not in hidden or (name.power is not None and isinstance(node, t.Script)):
                     found.env.plain.add(name.whole or "")
                     found.scalars.update([name.head] if name.indices else ())
+    found.worded = any(isinstance(node, t.Description) for node in nodes) or any(
+        "$" in s.text.strip("$ .") for s in sources
+    )
     found.free = set().union(*found.mentions.values())
 
 
@@ -159,6 +164,26 @@ def _guess_random(found: Findings, usage: Usage) -> None:
         found.changes += 1
 
 
+def _refuse_implicit_quantifier(
+    sources: Sequence[Source], terms: Sequence[Term], env: Environment, usage: Usage
+) -> None:
+    """In the hypothesis `f(u) >= 0`, a u of which nothing else speaks is likely meant to stand for all."""
+    for at, term in enumerate(terms):
+        elsewhere = frozenset[Term]().union(*(other.free for other in (*terms[:at], *terms[at + 1 :])))
+        calls = (
+            part for part in term.walk() if part.op == "call" and env.names.get(part.name, NUMBER).function
+        )
+        points = {arg.args[0] if arg.op == "array" else arg for part in calls for arg in part.args}
+        for point in sorted(points & term.free - elsewhere, key=str) if sources[at].hypothesis else ():
+            if (
+                point.op == "var"
+                and point.name in usage.seen
+                and not env.names.get(point.name, NUMBER).stated
+            ):
+                advice = "add `for all`, or declare it if one point is meant"
+                raise usage.seen[point.name].error(Undeclared, "nothing says for which %s this holds", advice)
+
+
 def _implied(sources: Sequence[Source], terms: Sequence[Term], env: Environment, usage: Usage) -> list[Term]:
     spaces = (part for term in terms for part in term.walk() if part.op in ("space", "array"))
     sizes = [*env.sizes(), *(size for part in spaces for size in part.args[-2:])] if env.arrays else []
@@ -169,19 +194,30 @@ def _implied(sources: Sequence[Source], terms: Sequence[Term], env: Environment,
     for size in (size for size in dict.fromkeys(sizes) if size.free and size.free <= free):
         implied += [*(apply("integer", v) for v in sorted(size.free, key=str)), size >= 1]
     implied += usage.implied
-    in_claim = {
-        v for source, term in zip(sources, terms, strict=True) if not source.hypothesis for v in term.free
-    }
-    for (index, limits), place, hypothesis in usage.indices:
-        if limits is None or index.is_random:
-            continue
-        loose = [
-            v for v in index.free - in_claim if v.name not in env.compared | env.integers | env.parameters()
-        ]
-        if hypothesis and loose:
-            advice = rf"add `for all ${loose[0]} \in \{{1, \dots, n\}}$`, or give it a range"
-            raise place.error(Undeclared, "nothing says for which %s this holds", advice)
-        implied += [apply("integer", v) for v in sorted(index.free, key=str)]
-        if index.op == "var" and index.name not in env.parameters():
+    return list(dict.fromkeys((*implied, *_of_indices(sources, terms, env, usage))))
+
+
+def _of_indices(
+    sources: Sequence[Source], terms: Sequence[Term], env: Environment, usage: Usage
+) -> list[Term]:
+    """A free index is an integer within its limits. One that may be meant to stand for all is refused."""
+    hypotheses = [term for source, term in zip(sources, terms, strict=True) if source.hypothesis]
+    claimed = {v for term in terms if term not in hypotheses for v in term.free}
+    supposed = {v for term in hypotheses for v in term.free}
+    limited = {use.term for use, *_ in usage.indices if use.limits}
+    quantifies = any(part.op == "forall" for term in hypotheses for part in term.walk())
+    parameters, implied = env.parameters(), []
+    for (index, limits), place, hypothesis in (
+        found for found in usage.indices if not found[0].term.is_random
+    ):
+        variables = sorted(index.free, key=str)
+        for name in (v for v in variables if v.name not in env.compared | env.integers | parameters):
+            if hypothesis and name not in claimed:
+                advice = rf"add `for all ${name} \in \{{1, \dots, n\}}$`, or give it a range"
+                raise place.error(Undeclared, "nothing says for which %s this holds", advice)
+            if limits is None and quantifies and name not in supposed | limited:
+                raise place.error(Undeclared, "nothing says what %s ranges over", rf"add `{name} \ge 1`")
+        implied += [apply("integer", v) for v in variables]
+        if limits and any(v.name not in parameters for v in variables):
             implied += [limits[0] <= index, *([] if limits[1] is None else [index <= limits[1]])]
-    return list(dict.fromkeys(implied))
+    return implied

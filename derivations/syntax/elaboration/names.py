@@ -214,7 +214,7 @@ def index(r: Reading, node: t.Node, limits: tuple[Term, Term | None] | None) -> 
     bindings = [bound for bound in r.bound if bound.variable in term.free]
     for bound in bindings:
         bound.uses.append(use)
-    if limits and term.free and not bindings:
+    if (limits or r.found.worded or r.env.arrays) and term.free and not bindings:
         r.usage.indices.append((use, r.place(node), r.hypothesis))
     return term
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple, NoReturn
 
-from derivations.syntax.elaboration.environment import NUMBER, Declaration, Environment
+from derivations.syntax.elaboration.environment import NUMBER, Declaration, Environment, Role
 from derivations.syntax.elaboration.spelling import Spelling
 from derivations.syntax.errors import LimitError, Mismatch, ParseError, quoted
 from derivations.syntax.formulas.tree import Either, Node, Symbol
@@ -83,6 +83,8 @@ class Findings:
     samples: dict[str, Declaration] = field(default_factory=dict)
     #: The n of the sums from 1 to n in which each family without limits stands.
     extents: dict[str, Term] = field(default_factory=dict)
+    #: Whether a hypothesis is in words.
+    worded: bool = False
     #: The names in each text, and in all of them.
     mentions: dict[str, set[str]] = field(default_factory=dict)
     free: set[str] = field(default_factory=set)
@@ -119,7 +121,7 @@ class Usage:
     labelled: set[str] = field(default_factory=set)
     #: The names that stand for sets.
     sets: set[str] = field(default_factory=set)
-    #: The free indices of declared families and of arrays, with their places and whether in a hypothesis.
+    #: The free indices of families and of arrays, with their places and whether in a hypothesis.
     indices: list[tuple[Use, Place, bool]] = field(default_factory=list)
     #: The names of the bound variables.
     bound: set[str] = field(default_factory=set)
@@ -176,6 +178,10 @@ class Reading(ABC):
             self.fail(Mismatch, node, "expected a number, but %s is a condition", advice)
         if not term.is_number:
             self.fail(Mismatch, node, f"%s is {term.sort}, but a number is needed")
+        if isinstance(term.data, str) and not (term.op == "var" and self.binding(term.data)):
+            role = self.declared(Slot(term.data, family=term.op == "call")).role
+            if role in (Role.SET, Role.FIELD):
+                self.fail(Mismatch, node, f"%s is {role.value}, but a number is needed")
         return term
 
     def place(self, node: Node) -> Place:

@@ -259,7 +259,10 @@ def membership(r: Reading, left: t.Node, right: t.Node, asserted: bool) -> Term:
         whole, point = calculus.function_and_point(r, right)
         if asserted:
             declare_sort(r, left, shapes.shape_of(point))
-        return r.build(node, "subgradient", whole, point, functions.argument(r, left, shapes.shape_of(point)))
+        slope = functions.argument(r, left, shapes.shape_of(point))
+        if asserted:
+            chance.follow(r, slope, whole, point)
+        return r.build(node, "subgradient", whole, point, slope)
     if (
         isinstance(left, t.Bracket)
         and len(left.items) > 1
@@ -279,6 +282,8 @@ def membership(r: Reading, left: t.Node, right: t.Node, asserted: bool) -> Term:
             sets.give_members(r, r.collection(right), x.shape, Evidence.STATED)
         return found.contains(x)
     formula = found.contains(shapes.fit(r, left, x, found.shape))
+    if asserted and formula.op == "member" and formula.args[1].op in ("argmin", "argmax"):
+        chance.follow(r, x, formula.args[1])
     if asserted and x.op == "var" and not r.bound:
         if apply("integer", x) in conjuncts(formula):
             r.note(r.env.integers, x.name)
@@ -352,8 +357,8 @@ def equation(r: Reading, left: t.Node, right: t.Node, asserted: bool, *, definin
     )
     if a.is_formula or b.is_formula or SET in (a.sort, b.sort):
         r.as_number(left, a), r.as_number(right, b)
-    if asserted and b.is_random and not a.is_random and _follows_its_value(r, left, a):
-        chance.make_random(r, left)
+    if asserted:
+        chance.follow(r, a, b)
     return r.build(node, "eq", *shapes.alike(r, (left, right), (a, b)))
 
 
@@ -363,14 +368,6 @@ def _is_generated(r: Reading, node: t.Node) -> bool:
         case t.Run((t.Symbol("sigma"), t.Bracket("()", items))) if not r.declared(Slot("sigma")).function:
             return len(items) > 1
     return False
-
-
-def _follows_its_value(r: Reading, node: t.Node, term: Term) -> bool:
-    """Whether a name that is set equal to something random is random too. `--random` alone lists them all."""
-    slot = shapes.slot_of(r, term)
-    if not isinstance(slot, Slot) or names.spelt(r, node) is None or slot.name in r.env.compared:
-        return False
-    return any(found.random for found in r.env.declarations()) or slot.name.endswith(("_hat", "_bar"))
 
 
 def _definition(r: Reading, left: t.Node, right: t.Node, defining: bool) -> Term | None:
@@ -423,7 +420,9 @@ def _definition(r: Reading, left: t.Node, right: t.Node, defining: bool) -> Term
         for at, (item, parameter) in enumerate(zip(items, parameters, strict=True))
     ]
     with r.within(*bindings):
-        formula = r.build(left, "eq", *shapes.alike(r, (left, right), (r.term(left), r.term(right))))
+        sides = r.term(left), r.term(right)
+        chance.follow(r, *sides)
+        formula = r.build(left, "eq", *shapes.alike(r, (left, right), sides))
     for position, bound in reversed(list(enumerate(bindings))):
         where = domains[position].contains(bound.term) if len(domains) == len(items) else TRUE
         formula = bind("forall", bound.term, where, formula)

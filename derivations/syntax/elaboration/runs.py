@@ -5,7 +5,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from derivations.syntax import vocabulary as words
-from derivations.syntax.elaboration import arithmetic, calls, chance, ellipses, functions, names, sets, shapes
+from derivations.syntax.elaboration import (
+    arithmetic,
+    calculus,
+    calls,
+    chance,
+    ellipses,
+    functions,
+    names,
+    sets,
+    shapes,
+)
 from derivations.syntax.elaboration.arithmetic import Factor
 from derivations.syntax.elaboration.environment import NUMBER, Role
 from derivations.syntax.elaboration.norms import is_set
@@ -123,6 +133,12 @@ def _with_scripts(r: Reading, head: t.Node, node: t.Node, value: Term) -> Term:
 def _applied(r: Reading, head: t.Node, rest: Sequence[t.Node]) -> Term | None:
     """The value of the head at the next factor; None if it is a factor."""
     name, bracket = names.spelt(r, head), bracket_of(rest[0])
+    if (
+        isinstance(head, t.Derivative)
+        and bracket
+        and (value := calculus.derivative_at(r, head, bracket)) is not None
+    ):
+        return _with_scripts(r, head, rest[0], value)
     if bracket is None or bracket.shape not in _BRACKETS or not bracket.items:
         return _bare_moment(r, head, name, rest) if name else None
     if name is None:

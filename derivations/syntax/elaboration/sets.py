@@ -169,7 +169,7 @@ def _natural(r: Reading, node: t.Node, x: Term) -> Term:
     """Authors differ on whether 0 is a natural number, so something else must settle it."""
 
     def unsettled(terms: Sequence[Term]) -> bool:
-        bounds = (part for term in terms for part in term.walk() if part.op in ("ge", "gt", "le", "lt"))
+        bounds = (part for term in terms[1:] for part in term.walk() if part.op in ("ge", "gt", "le", "lt"))
         below = (part.args[::-1] if part.op[0] == "l" else part.args for part in bounds)
         settled = sum(high is x and not low.free for high, low in below) > 1 or x in r.env.sizes()
         return bool(x.free) and not settled
@@ -233,11 +233,17 @@ def elements(r: Reading, items: Sequence[t.Node]) -> list[Term]:
     return shapes.alike(r, nodes, terms)
 
 
+def _like(value: Term, x: Term) -> Term:
+    return apply("zeros", *x.shape) if value is ZERO and x.is_array else value
+
+
 def _enumerated(r: Reading, node: t.Node, items: Sequence[t.Node]) -> Class:
     found = ellipses.progression(r, items, counting=True)
     if found is None:
         values = elements(r, items)
-        return Class(shapes.shape_of(values[0]), lambda x: any_of(r.build(node, "eq", x, v) for v in values))
+        return Class(
+            shapes.shape_of(values[0]), lambda x: any_of(r.build(node, "eq", x, _like(v, x)) for v in values)
+        )
     if isinstance(found.pattern, t.Symbol):
         return Class(None, found.range)
     collection = ellipses.over(r, node, "setof", found, r.term)

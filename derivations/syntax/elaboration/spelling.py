@@ -25,6 +25,8 @@ class Spelling(NamedTuple):
     @property
     def whole(self) -> str | None:
         """With the subscripts as part of the name, if they are letters and digits."""
+        if not self.indices:
+            return self.head
         parts = [_label(index) for index in self.indices]
         return None if None in parts else "_".join((self.stem, *map(str, parts))) + "'" * self.primes
 

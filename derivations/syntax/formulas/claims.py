@@ -283,6 +283,8 @@ class ClaimReader(Reader):
         return _as_call(node) if tokens and tokens[0].calls else node
 
     def subscript(self, tokens: Tokens) -> tuple[t.Node, ...]:
+        if [token.kind for token in tokens] == ["letter", "number"]:
+            return (t.Run(tuple(map(self.atom, tokens)), **span(tokens)),)
         return (self.script(tokens),) if has(tokens[:1], "relation") else super().subscript(tokens)
 
     # Values

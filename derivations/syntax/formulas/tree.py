@@ -408,16 +408,24 @@ class Formula(Node):
 
 
 def children(node: Node) -> Iterator[Node]:
+    return iter(_children(node))
+
+
+def _children(node: Node) -> list[Node]:
+    found: list[Node] = []
     for name in _slots(cast(type, type(node))):
         if isinstance(value := getattr(node, name), Node):
-            yield value
-        elif isinstance(value, tuple):
-            yield from _nodes(value)
+            found.append(value)
+        elif value and isinstance(value, tuple):
+            found += value if isinstance(value[0], Node) and name != "conditions" else _nodes(value)
+    return found
 
 
 @cache
 def _slots(kind: type) -> tuple[str, ...]:
-    return tuple(slot.name for slot in fields(kind) if slot.compare)
+    return tuple(
+        slot.name for slot in fields(kind) if slot.compare and slot.type not in (str, int, bool, Fraction)
+    )
 
 
 def _nodes(value: object) -> Iterator[Node]:
@@ -433,4 +441,4 @@ def walk(node: Node) -> Iterator[Node]:
     pending = [node]
     while pending:
         yield (node := pending.pop())
-        pending += reversed(list(children(node)))
+        pending += reversed(_children(node))

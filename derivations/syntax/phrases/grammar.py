@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from derivations.syntax.errors import LimitError, ParseError, quoted
 from derivations.syntax.formulas import tree as t
-from derivations.syntax.formulas.binding import bound_by, free
+from derivations.syntax.formulas.binding import bound_by, free, is_name
 from derivations.syntax.formulas.claims import is_index_range
 from derivations.syntax.phrases import lexicon
 from derivations.syntax.phrases.lexicon import ENTRIES, Entry
@@ -67,6 +67,7 @@ _JOINTS = (
 )
 _ALL = ("for all", "for every", "for each", "for any", "for", "whenever")
 _SOME = ("there exists", "there exist", "there is", "there are")
+_ORDERS = ("lt", "le", "gt", "ge", "ne", "subset", "subseteq", "supseteq", "preceq", "succeq", "prec", "succ")
 _DETERMINERS = ("the", "each", "every", "all", "all the", "both")
 
 _T = TypeVar("_T")
@@ -107,12 +108,22 @@ def _items(node: t.Node) -> tuple[t.Node, ...]:
     return node.items if isinstance(node, t.Listing) else (node,)
 
 
-def _subject(node: t.Node) -> tuple[tuple[t.Node, ...], list[t.Node]]:
+def _is_variable(node: t.Node) -> bool:
+    base = node.base if isinstance(node, t.Script) else node
+    return is_name(node) and isinstance(base, t.Symbol) and base.font != "bb"
+
+
+def _subject(node: t.Node, *, plural: bool = False) -> tuple[tuple[t.Node, ...], list[t.Node]]:
     r"""What a formula speaks of, and what it says itself: `$x \in C$ is a unit vector`."""
     if not isinstance(node, t.Chain) or not _is_statement(node):
         return _items(node), []
     if t.Mark("dots") in node.members:
         return node.members, [node]
+    if plural and all(relation.kind in _ORDERS for relation in node.relations):  # `$a < b$ are integers`
+        members = (item for member in node.members for item in _items(member))
+        return tuple(
+            item for item in members if item == t.Mark("dots") or _is_variable(item)
+        ) or node.members[:1], [node]
     between = len(node.members) == 3 and node.relations[0].kind in ("lt", "le")
     return _items(node.members[between]), [node]
 
@@ -278,7 +289,7 @@ class _Grammar:
             heads += [(nouns, "", end) for nouns, end in self.attributes(start)]
             for nouns, part, end in heads:
                 for nodes, stop in self.formulas(end):
-                    split = [_subject(node) for node in nodes]
+                    split = [_subject(node, plural=self.is_plural(stop)) for node in nodes]
                     joint = len(nodes) == 1 or not any(said for _, said in split) or self.is_plural(stop)
                     if joint and not any(isinstance(node, t.Logic | t.Quantified) for node in nodes):
                         yield (
@@ -292,10 +303,13 @@ class _Grammar:
                         )
 
     def is_plural(self, at: int) -> bool:
-        return any(self.words(at, "are", "be", "have"))
+        return any(self.words(at, "are", "be", "have")) and not any(self.words(at, "be a", "be an", "be the"))
 
     def attributes(self, at: int) -> Ways[list[_Said]]:
         """The adjectives and nouns in front of a name: `the unit vector $u$`."""
+        for (said, _), end in self.prefixed(at):
+            yield from (([said, *rest], stop) for rest, stop in self.attributes(end))
+            yield [said], end
         for run, end in self.runs(at):
             if (entry := ENTRIES.get(run)) and not entry.after:
                 said = _Said(entry, (), self.pieces[at].start, self.pieces[end - 1].end)
@@ -309,6 +323,15 @@ class _Grammar:
     ) -> Ways[tuple[list[_Said], list[t.Node]]]:
         """`having` is how many properties there were at the last `with`, after which `entries` may follow."""
         for run, end in self.runs(at):
+            if (
+                run in lexicon.PARTS
+                and having is not None
+                and len(said) == having
+                and run in ("rows", "columns")
+            ):
+                for node, stop in self.formula(end):
+                    listed = _Said(Entry(f"listed {run}"), (("of", node),), self.pieces[at].start, node.end)
+                    yield from self.predicates(stop, [*said, listed], stated, None)
             if run in lexicon.PARTS and having is not None:
                 yield from self.of_parts(
                     self.reached(end), lexicon.PARTS[run], said[:having], said[having:], stated
@@ -353,13 +376,35 @@ class _Grammar:
                 for node, stop in self.formula(end):
                     yield ([node], self.described(_subject(node)[0], nouns)), stop
 
-    def property(self, at: int) -> Ways[tuple[_Said, list[t.Node]]]:
+    def prefixed(self, at: int) -> Ways[tuple[_Said, list[t.Node]]]:
+        """`$L$-smooth`."""
         for node, end in self.formula(at):
             for run, stop in self.runs(end):
                 if (entry := ENTRIES.get(run)) and entry.before and not _is_statement(node):
                     yield (
                         (_Said(entry, ((entry.before, node),), node.start, self.pieces[stop - 1].end), []),
                         self.reached(stop),
+                    )
+
+    def property(self, at: int) -> Ways[tuple[_Said, list[t.Node]]]:
+        yield from self.prefixed(at)
+        for word, start in self.words(at, "not necessarily", "possibly", "not"):
+            for (said, stated), end in self.property(start):
+                denied = (
+                    _of_parts("not", [said]) if word == "not" else said._replace(entry=ENTRIES["arbitrary"])
+                )
+                yield (denied, stated), end
+        for node, end in self.formula(at):
+            if (
+                isinstance(node, t.Script)
+                and node.base in (t.Symbol("C"), t.Symbol("C", "cal"))
+                and not node.sub
+            ):
+                order = {1: "", 2: "twice"}.get(getattr(node.sup, "value", 0))
+                if order is not None:
+                    yield (
+                        (_Said(ENTRIES[order + "continuouslydifferentiable"], (), node.start, node.end), []),
+                        end,
                     )
             if isinstance(node, t.Run) and isinstance(node.factors[-1], t.Bracket):  # a law
                 yield (_Said(ENTRIES["drawn"], (("law", node),), node.start, node.end), []), end

@@ -11,13 +11,10 @@ from typing import NamedTuple
 from derivations.syntax.errors import ParseError, quoted
 from derivations.syntax.formulas.claims import read_claim
 from derivations.syntax.formulas.tree import Node
-from derivations.syntax.formulas.typed import is_latex
+from derivations.syntax.formulas.typed import DOLLARS, TEXT, is_latex
 from derivations.syntax.phrases.lexicon import normal
 from derivations.syntax.vocabulary import is_letter
 
-_DOLLARS = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\((.+?)\\\)", re.DOTALL)
-_TEXT = re.compile(r"\\(?:text|textrm|mbox)\s*\{([^{}$]*)\}")
-_VERB = re.compile(r"(?<![\\\w])(?:is|are|be|has|have)\s+[\w\\\[(]|\bminimi[sz]es\b")
 _PROSE = re.compile(r"(-?\b[0-9]+(?:\.[0-9]+)?\b)|([^\W\d_]+(?:\.[^\W\d_]\b)*)|([,;:])|\S")
 #: In unmarked text: words with the hyphen or the comma beside them, and the article.
 _WORDS = re.compile(
@@ -30,13 +27,6 @@ class Piece(NamedTuple):
     formula: Node | None
     start: int
     end: int
-
-
-def is_phrase(text: str) -> bool:
-    """Whether it has words beside formulas in dollar signs, or a verb."""
-    if found := _DOLLARS.findall(text) if "$" in text or "\\(" in text else ():
-        return len(found) > 1 or any(map(str.isalpha, _DOLLARS.sub("", text)))
-    return bool(_VERB.search(text)) and not _TEXT.search(text)
 
 
 def pieces(text: str, declared: Collection[str], within: tuple[int, int] | None) -> list[Piece]:
@@ -59,10 +49,10 @@ def pieces(text: str, declared: Collection[str], within: tuple[int, int] | None)
 
 def _stretches(text: str, declared: Collection[str]) -> Iterator[tuple[bool, int, int]]:
     """Whether each stretch is a formula, with where it starts and ends."""
-    marked = [(found.span(), found.span(found.lastindex or 0)) for found in _DOLLARS.finditer(text)]
+    marked = [(found.span(), found.span(found.lastindex or 0)) for found in DOLLARS.finditer(text)]
     formulas = bool(marked)
     if not marked:
-        marked = [(found.span(), found.span(1)) for found in _TEXT.finditer(text) if not found[1].isalpha()]
+        marked = [(found.span(), found.span(1)) for found in TEXT.finditer(text) if not found[1].isalpha()]
         marked = marked or [(span, span) for span in _unmarked_words(text, declared)]
     at = 0
     for (start, end), inside in [*marked, ((len(text),) * 2, None)]:

@@ -15,8 +15,14 @@ __all__ = ["chance", "described", "functions", "linear", "sets", "values"]
 
 def described(r: Reading, node: t.Description, asserted: bool) -> Term:
     node = _with_members(r, node)
+    if (partial_ := functions.in_one_argument(r, node, asserted)) is not None:
+        return partial_
     subjects = t.Listing(node.subjects, start=node.subjects[0].start, end=node.subjects[-1].end)
-    for group in ellipses.groups(r, node.subjects) if asserted else ():
+    for group in (
+        ellipses.groups(r, node.subjects)
+        if asserted and node.properties[-1].name != "basis" != node.properties[0].name
+        else ()
+    ):
         if isinstance(group, ellipses.Progression):
             ellipses.declare_limits(r, node, group)
 

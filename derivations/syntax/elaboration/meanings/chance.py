@@ -104,6 +104,10 @@ def _independent(s: Said) -> Term:
             r, s.whole, subjects, lambda a, b: s.build("independent", _random(s, a), _random(s, b))
         )
     copy = s.beside("copy")
+    if copy and isinstance(originals := copy.given("of"), t.Listing):
+        return s.build(
+            "independent", *(chance.together(r, own, s.whole) for own in (originals.items, subjects))
+        )
     if copy and (original := copy.given("of")) and len(subjects) == 1:
         return s.build("independent", _random(s, original), _random(s))
     _reject_bound(s)
@@ -115,6 +119,9 @@ def _same_law(s: Said) -> Term:
     r, subjects = s.r, s.whole.subjects
     _all_random(s, subjects)
     original = s.needs("of", "a copy of $X$") if s.property.name == "copy" else s.given("of")
+    if isinstance(original, t.Listing):
+        _all_random(s, original.items)
+        return s.build("same_law", *(chance.together(r, own, s.whole) for own in (subjects, original.items)))
     independent = TRUE
     if s.property.name == "iid":
         _reject_bound(s)
@@ -142,6 +149,21 @@ def _same_law(s: Said) -> Term:
             _each(s, (lambda node: chance.has_law(r, node, _random(s, node), law)) if law else like),
         )
     )
+
+
+@of_all("conditionally independent")
+def _conditionally_independent(s: Said) -> Term:
+    nodes = (*s.whole.subjects, s.needs("given", "conditionally independent given $C$"))
+    if len(nodes) != 3 or not all(relations.is_event(s.r, node) for node in nodes):
+        s.fail(Unsupported, "%s is supported only of two events, given a third")
+    a, b, given = map(s.r.formula, nodes)
+    return eq(apply("Pgiven", all_of((a, b)), given), apply("Pgiven", a, given) * apply("Pgiven", b, given))
+
+
+@of_each("median")
+def _median(s: Said) -> Term:
+    x, middle = _random(s, s.needs("of", "a median of $X$")), s.r.number(s.subject)
+    return all_of(apply("P", s.build(op, x, middle)) >= ONE / 2 for op in ("le", "ge"))
 
 
 @of_each("drawn")

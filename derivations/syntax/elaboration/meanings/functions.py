@@ -3,16 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derivations.syntax.elaboration import binders, ellipses, functions, names, relations, shapes
+from derivations.syntax.elaboration import binders, chance, ellipses, functions, names, relations, shapes
+from derivations.syntax.elaboration.environment import Domain
 from derivations.syntax.elaboration.meanings import sets
 from derivations.syntax.elaboration.meanings.said import OF_EACH, Said, of_all, of_each
 from derivations.syntax.elaboration.norms import is_set
-from derivations.syntax.elaboration.reading import Evidence
+from derivations.syntax.elaboration.reading import Evidence, Reading
 from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.errors import Ambiguous, Undeclared, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, fresh, ne
-from derivations.terms.arrays import inner, plus, scale
+from derivations.terms.arrays import inner, minus, norm, plus, scale
 from derivations.terms.binders import bind, body_at, function, like_bound, restriction_at
 from derivations.terms.operators.analysis import slope, whole
 
@@ -265,6 +266,7 @@ def _optimal(s: Said) -> Term:
         s = s._replace(property=replace(s.property, roles=("of", "variable"), complements=(of, on)))
     f = _function(s, of)
     x = _point(s, s.subject, f)
+    chance.follow(s.r, x, f)
     best = s.build("argmin" if s.property.name == "minimiser" else "argmax", *f.args)
     if not s.beside("unique"):
         return s.build("member", x, best)
@@ -295,4 +297,42 @@ def _subgradient(s: Said) -> Term:
     example = f"a {s.property.name} of $f$ at $x$"
     f = _function(s, s.needs("of", example))
     x, g = _point(s, s.needs("at", example), f), _point(s, s.subject, f)
+    chance.follow(s.r, g, f, x)
     return s.build("subgradient", f, x, g) if s.property.name == "subgradient" else eq(g, slope(whole(f), x))
+
+
+@of_each("local minimiser")
+def _locally_optimal(s: Said) -> Term:
+    f = _function(s, s.needs("of", "a local minimiser of $f$"))
+    x = _point(s, s.subject, f)
+    other, radius = like_bound(f, "v", x), fresh("r", f, x)
+    near = all_of((*conjuncts(restriction_at(f, other)), norm(minus(other, x)) < radius))
+    least = apply(
+        "exists", radius, radius > 0, bind("forall", other, near, body_at(f, x) <= body_at(f, other))
+    )
+    return all_of((restriction_at(f, x), least))
+
+
+@of_each("contraction")
+def _contraction(s: Said) -> Term:
+    factor = s.r.number(s.needs("constant", r"a $\gamma$-contraction"))
+    return all_of((_with_constant(s, "lipschitz", _function(s)), factor < 1))
+
+
+def in_one_argument(r: Reading, node: t.Description, asserted: bool) -> Term | None:
+    """What is said of a function of two "in its first argument" holds for each value of the second."""
+    words = [said.name for said in node.properties]
+    marks = [name for name in words if name in ("first argument", "second argument")]
+    if not marks:
+        return None
+    head, fixed = node.subjects[0], int(marks[0] == "first argument")
+    domains = r.declared(functions.declare_function(r, head)).arguments or (Domain(), Domain())
+    if len(node.subjects) > 1 or len(domains) != 2 or words[-1] != marks[0] or len(marks) > 1:
+        r.fail(Unsupported, node, "%s is not supported", r"write `$f(\cdot, y)$ is convex for all $y$`")
+    with r.within(other := r.fresh(node, "zyv", domains[fixed].shape)):
+        items = (functions.SLOT, t.Symbol(other.name))[:: 1 if fixed else -1]
+        said = tuple(p for p in node.properties[:-1] if p.name != "function")
+        formula = r.formula(
+            replace(node, subjects=(functions.called(head, *items),), properties=said), asserted
+        )
+    return bind("forall", other.term, domains[fixed].contains(other.term), formula)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from derivations.syntax.elaboration import ellipses, functions, names, relations, sets, shapes
+from derivations.syntax.elaboration import chance, ellipses, functions, names, relations, sets, shapes
 from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.meanings.said import OF_ALL, Said, of_all, of_each
 from derivations.syntax.elaboration.meanings.values import total
 from derivations.syntax.elaboration.reading import Slot
-from derivations.syntax.elaboration.spelling import span_of
+from derivations.syntax.elaboration.spelling import listed, span_of
 from derivations.syntax.errors import Ambiguous, Mismatch, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, ZERO, Term, all_of, apply, conjuncts, eq, index_range, ne, over
@@ -244,7 +244,9 @@ def _projection(s: Said) -> Term:
 def _is(s: Said, value: Term) -> Term:
     if s.asserted:
         relations.declare_sort(s.r, s.subject, shapes.shape_of(value))
-    return eq(functions.argument(s.r, s.subject, shapes.shape_of(value)), value)
+    name = functions.argument(s.r, s.subject, shapes.shape_of(value))
+    chance.follow(s.r, name, value)
+    return eq(name, value)
 
 
 @of_each("inverse", "transpose", "largest eigenvalue", "smallest eigenvalue")
@@ -320,7 +322,7 @@ def _entries(s: Said) -> Term:
             ]
             return r.formula(replace(inner, subjects=(ends[0], ellipses.DOTS, ends[1])), s.asserted)
     if any(p.name in OF_ALL for p in inner.properties):
-        s.fail(Unsupported, "%s is not supported of the entries of a matrix")
+        return _independent_entries(s, inner)
     with r.within(i := r.fresh(s.whole, "ijk")), r.within(j := r.fresh(s.whole, "jkl")):
         diagonal = s.property.name == "diagonal entries"
         indices = (t.Symbol(i.name), t.Symbol(i.name if diagonal else j.name))
@@ -335,6 +337,61 @@ def _entries(s: Said) -> Term:
         a.shape[0],
         formula if diagonal else over("forall", j.variable, 1, a.shape[1], formula),
     )
+
+
+def _independent_entries(s: Said, inner: t.Description) -> Term:
+    """The rows of a matrix are independent, and so are the entries of each. A law must be named."""
+    r, joint = s.r, [p.name for p in inner.properties if p.name in OF_ALL]
+    rest = tuple(p for p in inner.properties if p.name not in OF_ALL)
+    named = any(
+        p.name in ("gaussian", "standard gaussian", "rademacher", "uniform") or "law" in p.roles for p in rest
+    )
+    if s.property.name != "entries" or not (joint == ["independent"] or (joint == ["iid"] and named)):
+        s.fail(Unsupported, "%s is not supported of the entries of a matrix")
+    if s.asserted:
+        chance.make_random(r, s.subject)
+    a, own = s.array(), replace(s.property, complements=(replace(inner, properties=rest),))
+    with r.within(row := r.fresh(s.whole, "ijk")):
+        i, j = row.variable, r.fresh(s.whole, "jkl").variable
+    rows = over("lambda", i, 1, a.shape[0], over("stack", j, 1, a.shape[1], at(a, i, j)))
+    within = over(
+        "forall", i, 1, a.shape[0], apply("independent_family", over("lambda", j, 1, a.shape[1], at(a, i, j)))
+    )
+    return all_of(
+        (apply("independent_family", rows), within, _entries(s._replace(property=own)) if rest else TRUE)
+    )
+
+
+@of_each("listed rows", "listed columns")
+def _listed(s: Said) -> Term:
+    """The matrix whose rows, or whose columns, are the vectors of a list."""
+    r, a, of = s.r, shapes.as_array(s.r, s.subject, s.value(), matrix=True), s.needs("of", "")
+    members = ellipses.progression(r, listed(of))
+    if members is None:
+        s.fail(Unsupported, "%s needs a list with dots")
+    by_rows = a if s.property.name == "listed rows" else transpose(a)
+    ellipses.declare_limits(r, of, members)
+
+    def row(node: t.Node) -> Term:
+        relations.declare_sort(r, node, (by_rows.shape[1], ONE))
+        return functions.argument(r, node, (by_rows.shape[1], ONE))
+
+    stacked = ellipses.over(r, of, "stack", members, row)
+    return s.build("eq", a, stacked if by_rows is a else transpose(stacked))
+
+
+@of_each("basis", "first basis")
+def _basis(s: Said) -> Term:
+    """That is what e_i is taken for, among arrays."""
+    name, at_ = names.spelt(s.r, s.subject), s.given("at") or t.Number(ONE.value)
+    if name is None or name.head != "e" or len(name.indices) != 1:
+        s.fail(Unsupported, "%s is supported only under the name `e_i`")
+    if (s.given("at") or s.property.name == "first basis") and name.indices[0] != at_:
+        s.fail(Mismatch, "%s has another index than its name")
+    if not s.r.env.arrays:
+        s.r.env.arrays = True
+        s.r.changed()
+    return TRUE
 
 
 @of_each("columns", "rows")

@@ -1,9 +1,10 @@
 """Sorts, signs, ranges and bounds: what can be said of a number, and so of each value of a function."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from derivations.syntax.elaboration import chance, ellipses, functions, names, relations, sets
-from derivations.syntax.elaboration.meanings.said import Said, of_all, of_each
+from derivations.syntax.elaboration.meanings.said import OF_ALL, Said, of_all, of_each
 from derivations.syntax.elaboration.norms import is_set
 from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.errors import Ambiguous, Mismatch, Unsupported
@@ -42,7 +43,7 @@ def by_entries(x: Term, state: Callable[[Term], Term]) -> Term:
     return over_entries("forall", x, lambda i, j: state(at(x, i, j)), state(ZERO)) if x.is_array else state(x)
 
 
-@of_each("any", "sequence", "surely")
+@of_each("any", "sequence", "surely", "first argument", "second argument")
 def _nothing(s: Said) -> Term:
     return TRUE
 
@@ -197,9 +198,23 @@ def total(s: Said, items: tuple[t.Node, ...]) -> tuple[Term, Term]:
     return s.build("plus" if parts[0].is_array else "add", *parts), lift(len(parts))
 
 
-@of_each("average")
+@of_all("not")
+def _denied(s: Said) -> Term:
+    said = s.needs("are", "not convex")
+    assert isinstance(said, t.Description)
+    if len(s.whole.subjects) > 1 and said.properties[0].name not in OF_ALL:
+        s.fail(Ambiguous, "%s may be denied of each or of some")
+    return apply("not", s.r.formula(replace(said, subjects=s.whole.subjects)))
+
+
+@of_each("average", "mean of")
 def _average(s: Said) -> Term:
     of = s.needs("of", r"the average of $x_1, \dots, x_n$")
+    if s.property.name == "mean of" and not isinstance(of, t.Listing):
+        if not s.r.term(of).is_random and not s.r.term(of).is_array:
+            s.fail(Ambiguous, "%s may be said of a random variable, or give a mean", "write `has mean $m$`")
+        if s.r.term(of).is_random:
+            return relations.equation(s.r, s.subject, t.Statistic("E", (of,), **span_of(of)), s.asserted)
     whole, count = total(s, of.items if isinstance(of, t.Listing) else (of,))
     value = s.build("scale" if whole.is_array else "mul", 1 / count, whole)
     if value.is_random:
