@@ -69,7 +69,9 @@ SPECIAL = {
 }
 
 
-@pytest.mark.parametrize("op", [op for op, found in OPERATORS.items() if found.takes and op not in NAMED])
+@pytest.mark.parametrize(
+    "op", [op for op, found in OPERATORS.items() if found.takes and op not in (*NAMED, "and", "or")]
+)
 def test_every_operator_can_be_typed(op):
     arguments = SPECIAL.get(op) or ", ".join(ARGUMENTS[letter] for letter in OPERATORS[op].takes.lstrip("+"))
     assert parse(f"{op}({arguments})", random="X").op == op

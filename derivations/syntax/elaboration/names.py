@@ -70,7 +70,9 @@ def family_of(r: Reading, name: Spelling) -> Slot | None:
         if steps and known is None and env.arrays:
             r.declare(slot, raised=True)
         return slot if r.declared(slot).raised else None
-    if (known and known.raised) or stem in env.sequences:
+    if known and known.raised:  # an iterate is printed with its index below
+        return slot if known.is_array and stem not in env.names else None
+    if stem in env.sequences:
         return None
     varies = (
         name.whole is None or "#" in name.whole or any(_mentions_bound(r, index) for index in name.indices)

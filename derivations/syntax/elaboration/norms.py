@@ -23,6 +23,8 @@ def is_set(r: Reading, node: t.Node) -> bool:
             return operator in ("cup", "cap", "setminus", "union", "intersection")
         case t.Mark("emptyset") | t.Symbol("R" | "Z" | "N", "bb"):
             return True
+        case t.Run((t.Symbol(name), t.Bracket("()"))) if name in r.env.families:
+            return r.env.families[name].role is Role.SET
         case t.Run((t.Symbol(name), t.Bracket("()"))) if name not in r.env.names:
             return name in ("set", "setof", "union", "unions", "intersection", "intersections", "difference")
     slot = names.slot_of(r, node) if isinstance(node, t.Symbol | t.Script) else None

@@ -206,7 +206,7 @@ def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scrip
     whole = name.whole or ""
     if items[-1] == t.Symbol(OUTCOME.name, "word") and not name.indices:
         return _process(r, place, name.head, items[:-1])
-    if _is_family(r, name):
+    if _is_family(r, name, may_be_factor=adds or r"\," in r.text[head.end : bracket.start]):
         limits = r.env.families[name.head].limits if len(items) == 1 else None
         return names.member(r, place, name.head, [_index_or_point(r, item, limits) for item in items])
     family = names.family_of(r, name)
@@ -230,12 +230,12 @@ def _call(r: Reading, head: t.Node, name: Spelling, bracket: t.Bracket, *, scrip
     return None
 
 
-def _is_family(r: Reading, name: Spelling) -> bool:
+def _is_family(r: Reading, name: Spelling, *, may_be_factor: bool) -> bool:
     """Whether `a(i)` is a member of a family. A random name that never stands alone is one."""
     stem, env = name.head, r.env
     if name.indices or name.raised or r.binding(stem):
         return False
-    if stem in env.random and stem not in env.plain and stem not in env.members | env.sequences:
+    if stem in env.random and not (may_be_factor or stem in env.plain | env.members | env.sequences):
         r.declare(Slot(stem, family=True), random=True)
     if stem not in env.families or names.is_sequence(r, stem):
         return False

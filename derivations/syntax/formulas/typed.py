@@ -35,15 +35,6 @@ _SIGNS |= {"!=": ("relation", "ne"), "->": ("relation", "to"), "|->": ("relation
 _PLAIN_SIGNS = {"{": ("open", "{"), "}": ("close", "}"), "^": ("caret", ""), "~": ("relation", "sim")}
 
 
-_SIMPLE_SIGNS = {sign: known.SIGNS[sign] for sign in (*"()[]+-*/,<>=", "<=", ">=")} | {"^": ("caret", "")}
-#: Blanks, and then a token that depends on nothing around it or else the empty text.
-_SIMPLE = re.compile(
-    r"( *)(?:([][()+,^]|[<>]?=(?![=<>:])|[<>](?![=<>])|-(?!>)|\*(?!\*)|/(?!/)"
-    r"|(?!for\b|such\b)[A-Za-z][A-Za-z0-9]*+|[0-9]++(?:\.[0-9]++)?+(?![eE]))|.)",
-    re.DOTALL,
-)
-
-
 def is_latex(text: str) -> bool:
     return "\\" in text or "$" in text or "^{" in text or "_{" in text
 
@@ -90,27 +81,10 @@ class TypedScanner(Scanner):
             self.fail(start, str(refusal), refusal.help)
 
     def scan(self, start: int, stop: int) -> list[Token]:
-        """Small spaces do not add up to a wide one. The commonest tokens of plain text take a short way."""
-        if not self.latex and (found := _SIMPLE.findall(self.text, start, stop)) and all(t for _, t in found):
-            return self.simple(start, found)
+        """Small spaces do not add up to a wide one."""
         return [
             token for token in super().scan(start, stop) if token.kind != "gap" or token.end > token.start
         ]
-
-    def simple(self, at: int, found: list[tuple[str, str]]) -> list[Token]:
-        tokens = []
-        for blank, typed in found:
-            start = at + len(blank)
-            at = self.at = start + len(typed)
-            if typed in _SIMPLE_SIGNS:
-                tokens.append(Token(*_SIMPLE_SIGNS[typed], start, at, (), "star" if typed == "*" else ""))
-            elif typed[0].isdigit():
-                tokens.append(Token("number", typed, start, at))
-            else:
-                tokens.append(
-                    self.keyword(typed, start) or Token("letter", typed, start, at, (), _style(typed))
-                )
-        return tokens
 
     def too_deep(self, start: int, stop: int) -> list[Token]:
         self.fail(start, f"the formula is nested more than {MAX_DEPTH} levels deep", kind=LimitError)
