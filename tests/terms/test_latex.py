@@ -65,7 +65,8 @@ def fingerprint(term):
             return pow(values[0], 12, PRIME)
         case "pow" if term.args[0] is EULER:
             return fingerprint(exp(term.args[1]))
-    return hash((term.op, term.data, *values)) % PRIME
+    name = term.data and term.name.replace("_", "")  # x1 is typeset as x_1
+    return hash((term.op, name, *values)) % PRIME
 
 
 @pytest.mark.parametrize(("text", "latex"), SAMPLES)
