@@ -270,8 +270,8 @@ def named(r: Reading, node: t.Node, name: Spelling) -> Term:
     if bound or stem in r.env.sequences:
         return _term_of_sequence(r, node, name)
     if found.function:
-        at = (index(r, part, None) for part in _separate(name.indices, pair=False))
-        return sorted_as(r, node, r.build(node, "call", *at, name=stem), found)
+        at = [index(r, part, None) for part in _separate(name.indices, pair=False)]
+        return sorted_as(r, node, r.build(node, "call", *at, *[OUTCOME] * found.random, name=stem), found)
     if whole is None:
         r.fail(Unsupported, node, "cannot read the subscript of %s")
     return variable(r, node, whole)
