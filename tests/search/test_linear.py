@@ -27,7 +27,7 @@ def goals(name):
         *("1-relaxed-triangle", "1-hinge-lipschitz", "1-polyak-step", "1-l1-class", "1-minkowski"),
         *("1-ogd-regret", "1-pairwise-distances", "1-weighted-jensen", "1-bessel", "1-holder-sequences"),
         *("1-ridge-optimal", "1-effective-dimension", "1-dual-norm", "1-leverage-formula", "1-gradient-map"),
-        *("1-weyl", "1-determinant-lemma", "1-diagonal-entry", "1-concrete-eigenvalue"),
+        *("1-weyl", "1-determinant-lemma", "1-diagonal-entry", "1-concrete-eigenvalue", "2-momentum-bounded"),
     ],
 )
 def test_a_true_claim_is_proved_with_its_conditions(name):

@@ -1,12 +1,21 @@
 """Vectors and matrices."""
 
-from derivations.search.linear import comparisons, determinants, entries, families, holder, matrices
+from derivations.search.linear import (
+    comparisons,
+    determinants,
+    entries,
+    families,
+    holder,
+    matrices,
+    recurrences,
+)
 from derivations.search.strategy import Strategy
 
 _SIZES = ("inner", "trace", "norm", "pnorm", "maxnorm", *matrices.SPECTRAL)
 
 STRATEGIES: tuple[Strategy, ...] = (
     Strategy(comparisons.compare, _SIZES, repeats=True),
+    Strategy(recurrences.by_induction, ("inner", "norm"), outermost=True),
     Strategy(families.orthogonal, ["inner"]),
     Strategy(families.folded, ("sums", "inner", "norm", "trace", "equal"), repeats=True),
     Strategy(matrices.equation, ["equal"], repeats=True),

@@ -163,7 +163,8 @@ def bounded(search: Search, goal: Goal) -> Proof:
     """Put for the norm of a sum a bound from its terms: by the triangle inequality, or by convexity."""
     if goal.claim.op not in ORDERINGS:
         raise Stuck(goal)
-    draft = Draft(goal) if atoms(["sums"], goal.claim) else with_telescopes(Draft(goal), squares=False)
+    is_path = [s.op for s in atoms(("sum", "sums"), goal.claim)] == ["sum"]
+    draft = with_telescopes(Draft(goal), squares=False) if is_path else Draft(goal)
     if not in_view(["sums"], draft.goal):
         raise Stuck(goal)
     return draft.by(lambda left: defined(left).by(partial(_bounded, search)))

@@ -9,15 +9,19 @@ from derivations.kernel.algebra import algebra
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import formula, use
 from derivations.search.linear.bilinearity import summing
+from derivations.search.linear.comparisons import compare
 from derivations.search.linear.preparation import in_view, sizes, tidy_indices
 from derivations.search.linear.squaring import with_squares
+from derivations.search.strategy import Search
 from derivations.search.structures.atoms import atoms, evident, ground, is_evident, new, operators, ring_of
 from derivations.search.structures.linearity import averaged, span
+from derivations.search.structures.sums import induct
 from derivations.terms import ONE, Term, over, substitute
 from derivations.terms.arrays import norm
 from derivations.terms.binders import body_at, is_indexed, limits, range_at
 
 MAX_SUMMED = 8
+_SIZES = ("inner", "norm", "trace")
 
 
 def _shifted(index: Term, term: Term) -> list[Term]:
@@ -34,6 +38,14 @@ def _plain(member: Term) -> Term:
 
 def is_recurrence(h: Term) -> bool:
     return h.op == "forall" and bool(_shifted(h.args[0], h.args[2]))
+
+
+def by_induction(search: Search, goal: Goal) -> Proof:
+    """A claim about one member of a recurrence, whose step needs no search."""
+    has_sums = atoms(("sum", "sums"), goal.claim)
+    if has_sums or not atoms(_SIZES, goal.claim) or not any(map(is_recurrence, goal.hypotheses)):
+        raise Stuck(goal)
+    return induct(goal, partial(compare, search))
 
 
 def _ranges(goal: Goal) -> Iterator[tuple[Term, Term]]:
@@ -90,7 +102,7 @@ def with_summed_hypotheses(draft: Draft) -> Draft:
     for like in list({span(s): s for s in in_view(("sum", "sums"), goal)}.values())[:2]:
         for h in [h for h in goal.hypotheses if _covers(goal, h, like, index)][:MAX_SUMMED]:
             body = body_at(h, index)
-            if operators(body).isdisjoint(("inner", "norm", "trace")) or body.op not in (
+            if operators(body).isdisjoint(_SIZES) or body.op not in (
                 "le",
                 "ge",
                 "eq",
@@ -99,9 +111,7 @@ def with_summed_hypotheses(draft: Draft) -> Draft:
                 continue
             facts = _at_index(Draft(goal.assuming(range_at(like, index))), h, index).goal.hypotheses
             for fact in (
-                f
-                for f in facts
-                if f.op in ("le", "ge", "eq") and index in f.free and atoms(("inner", "norm", "trace"), f)
+                f for f in facts if f.op in ("le", "ge", "eq") and index in f.free and atoms(_SIZES, f)
             ):
                 sums = [summing(like, index, side) for side in fact.args]
                 name = new("t", draft.goal, *sums)
