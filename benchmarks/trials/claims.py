@@ -1,21 +1,24 @@
 """Runs `prove` on generated claims, and reports each wrong verdict, crash and overrun of the time limit.
 
-    python -m benchmarks.trials.claims [--claims N] [--seed N] [--jobs N] [--timeout S] [--details FILE]
+    python -m benchmarks.trials.claims [--subjects] [--claims N] [--seed N] [--jobs N] [--timeout S]
+                                       [--details FILE]
 
-Each proved claim is also sampled by the oracle. The exit status is 1 if anything is reported.
+Each proved claim is also sampled by the oracle; with --subjects, by the cross-check alone.
+ The exit status is 1 if anything is reported.
 """
 
 import argparse
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from itertools import count, islice
 from pathlib import Path
 from random import Random
 
-from benchmarks.trials.families import Family, family
+from benchmarks.trials import families, subjects
+from benchmarks.trials.families import Family
 from benchmarks.trials.oracle import outcomes
 from derivations import ProveResult, prove
 
@@ -33,19 +36,27 @@ def faults(members: Family, results: list[ProveResult]) -> Iterator[str]:
     for claim, result in zip(members.claims, results, strict=True):
         if result.verdict == {True: "refuted", False: "proved", None: ""}[members.truth]:
             yield f"wrong: {result.verdict}: {claim}"
-        elif result.verdict == "proved" and not all(outcomes(claim, Random(members.seed), 60)):
+        elif (
+            result.verdict == "proved"
+            and members.kind not in subjects.LAWS
+            and not all(outcomes(claim, Random(members.seed), 60))
+        ):
             yield f"wrong: proved, and false at a sample: {claim}"
         elif result.verdict == "error" or (result.reason and not any(r in result.reason for r in HONEST)):
             yield f"crash: {result.reason}: {claim}"
 
 
 def trials(
-    seed: int, jobs: int, timeout: float, batch: int = BATCH
+    seed: int,
+    jobs: int,
+    timeout: float,
+    batch: int = BATCH,
+    family: Callable[[int], Family] = families.family,
 ) -> Iterator[tuple[Family, list[ProveResult]]]:
     """Families with their results, without end."""
-    families = map(family, count(seed))
+    each = map(family, count(seed))
     while True:
-        some = list(islice(families, batch))
+        some = list(islice(each, batch))
         records = [asdict(claim) for members in some for claim in members.claims]
         results = iter(prove(records, jobs=jobs, timeout=timeout))
         yield from ((members, list(islice(results, len(members.claims)))) for members in some)
@@ -70,6 +81,7 @@ def table(counts: Counter[tuple[str, bool | None, str]]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--subjects", action="store_true", help="arrays, chance, sets and calculus")
     parser.add_argument("--claims", type=int, default=50_000)
     parser.add_argument("--seed", type=int, default=0, help="of the first family; the next has the next")
     parser.add_argument("--jobs", type=int, default=2)
@@ -78,7 +90,8 @@ def main() -> int:
     options = parser.parse_args()
     counts: Counter[tuple[str, bool | None, str]] = Counter()
     reported, longest, late = 0, 0.0, 0
-    for members, results in trials(options.seed, options.jobs, options.timeout):
+    family = subjects.family if options.subjects else families.family
+    for members, results in trials(options.seed, options.jobs, options.timeout, family=family):
         slowest = max(result.seconds for result in results)
         overrun = [f"overrun: {slowest:.2f} s: {members.claims}"] * (slowest > options.timeout + GRACE)
         for fault in (*faults(members, results), *overrun):

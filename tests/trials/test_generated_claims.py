@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from benchmarks.trials import subjects
 from benchmarks.trials.claims import faults, trials
 from benchmarks.trials.families import Family, family
 from benchmarks.trials.oracle import Claim, outcomes
@@ -52,3 +53,9 @@ def test_each_kind_of_fault_is_reported(claim, truth, verdicts, reason, word):
 def test_the_oracle_tells_twins_apart(true, false, declared):
     assert set(outcomes(Claim(true, **declared), Random(0))) == {True}
     assert False in outcomes(Claim(false, **declared), Random(0))
+
+
+def test_no_verdict_on_a_subject_is_wrong():
+    done = list(islice(trials(seed=0, jobs=2, timeout=10, batch=12, family=subjects.family), 12))
+    assert [fault for members, results in done for fault in faults(members, results)] == []
+    assert {result.verdict for _, results in done for result in results} >= {"proved", "refuted"}
