@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 
 from derivations.kernel import Goal, Proof, gap
-from derivations.search.drafts import Draft, Stuck, step
+from derivations.search.drafts import Draft, Stuck, Tactic, step
 from derivations.search.probability.abstraction import by_few_variables
 from derivations.search.probability.closing import compared
 from derivations.search.probability.conditioning import conditional_form
@@ -20,7 +21,9 @@ from derivations.search.probability.facts import (
     cited,
     derived,
     generalised,
+    instance,
     recalled,
+    resting_on,
     whatever,
 )
 from derivations.search.probability.independence import independent, independent_family
@@ -45,12 +48,15 @@ from derivations.terms import (
     RANDOM_BINDERS,
     ZERO,
     Term,
+    all_of,
     apply,
     eq,
     exp,
     negate,
+    over,
+    substitute,
 )
-from derivations.terms.binders import is_indexed
+from derivations.terms.binders import body_at, is_indexed, range_at
 from derivations.terms.binding import is_process
 from derivations.terms.definitions import unfold
 
@@ -147,12 +153,35 @@ def established(scope: Scope, claim: Term) -> Fact:
             fact = established(scope, meaning)
             return derived(claim, fact, by=lambda goal: step(goal, "unfold", op, (claim,), by=recalled))
         case Term(op) if op in COMPARISONS:
-            return first_of(scope, (_plainly, _by_one_moment, compared, _as_written), claim)
+            return first_of(scope, (_plainly, _by_one_moment, _by_induction, compared, _as_written), claim)
     return scope.arithmetic(claim, *known_of(scope, claim))
 
 
 def _plainly(scope: Scope, claim: Term) -> Fact:
     return compared(scope, claim, False)
+
+
+def _by_induction(scope: Scope, claim: Term) -> Fact:
+    """On the time at which a process is taken, from the least time that the claim speaks of."""
+    times = [part.args[0] for part in claim.walk() if is_process(part) and len(part.args) == 2]
+    start = min((t for t in times if t.op == "num"), key=attrgetter("value"), default=ZERO)
+    for n in (t for t in dict.fromkeys(times) if t in claim.free and apply("integer", t) in scope.numeric):
+        with suppress(*FAILURES):
+            every = over("forall", scope.fresh, start, n, substitute(claim, {n: scope.fresh}))
+            reached, k = scope.arithmetic(range_at(every, n)), scope.fresh
+            before = all_of((range_at(every, k), start <= k - 1, body_at(every, k - 1)))
+            base, later = (
+                compared(scope, body_at(every, start)),
+                compared(scope.with_fresh(before), body_at(every, k)),
+            )
+            by = [recalled, base.proves, later.proves]
+            outer = [assumed(h) for fact in (base, later) for h in fact.goal.hypotheses if k not in h.free]
+            return instance(resting_on(outer, every, partial(_inducting, k, by)), n, reached)
+    raise scope.stuck(claim)
+
+
+def _inducting(index: Term, by: list[Tactic], goal: Goal) -> Proof:
+    return step(goal, "induction", index, by=by)
 
 
 def _as_written(scope: Scope, claim: Term) -> Fact:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import product as choices
 
 from derivations.kernel import gap
+from derivations.search.lemmas import formula
 from derivations.search.probability.bounds import end, is_conditional
 from derivations.search.probability.facts import (
     Fact,
@@ -12,6 +13,7 @@ from derivations.search.probability.facts import (
     assumed,
     at_outcome,
     averaged,
+    by_rule,
     cited,
     generalised,
     summed,
@@ -22,9 +24,11 @@ from derivations.search.probability.integrability import finite
 from derivations.search.probability.monomials import as_power, coefficients, factors, monomial, power
 from derivations.search.probability.normal_form import in_normal_form, normal
 from derivations.search.probability.scope import FAILURES, Scope, remembered
+from derivations.search.probability.sums import whole_limits
 from derivations.search.structures.atoms import atoms, exposed, operators
-from derivations.terms import COMPARISONS, ONE, ZERO, Term, all_of, apply, conjuncts, eq, negate
+from derivations.terms import COMPARISONS, ONE, ZERO, Term, all_of, apply, conjuncts, eq, exp, negate
 from derivations.terms.arrays import inner
+from derivations.terms.binders import limits
 
 #: The most events whose every combination is looked at.
 _EVENTS = 4
@@ -40,7 +44,7 @@ def _each(*attempts: Callable[[], Fact]) -> Iterator[Fact]:
 def bearing_on(scope: Scope, claim: Term) -> list[Fact]:
     found = list(_hypotheses(scope, claim))
     for atom in dict.fromkeys(part for f in (claim, *(fact.claim for fact in found)) for part in exposed(f)):
-        if atom.op in ("E", "sum", "norm", "value"):
+        if atom.op in ("E", "sum", "prod", "norm", "value"):
             with suppress(*FAILURES):
                 found += _of_atom(scope, atom)
     found += _of_events(scope, claim, *(fact.claim for fact in found))
@@ -73,6 +77,8 @@ def _in_the_mean(scope: Scope, fact: Fact) -> Fact:
 def _of_atom(scope: Scope, atom: Term) -> list[Fact]:
     if atom.op == "sum":
         return list(_of_sum(scope, atom))
+    if atom.op == "prod":
+        return _of_product(scope, atom)
     if atom.op == "norm":
         square = normal(scope, inner(atom.args[0], atom.args[0]))
         return [whatever([square.new], eq(atom**2, square.new), square.fact)]
@@ -134,6 +140,21 @@ def _of_sum(scope: Scope, atom: Term) -> Iterator[Fact]:
                     sign = [] if relation == "eq" else [within.arithmetic(rest >= 0)]
                     yield added_up(whatever([*fact.claim.args, rest], claim, fact, *sign))
                 break
+
+
+def _of_product(scope: Scope, atom: Term) -> list[Fact]:
+    """Factors x that are not negative are at most exp(x - 1)."""
+    within, index, where, body = scope.opened(atom)
+    body, (a, b), whole = normal(within, body), limits(atom), whole_limits(scope, atom)
+    x, larger = body.old, exp(apply("add", body.old, -ONE))
+    sign = whatever(
+        body[:2], x >= 0, within.arithmetic(body.new >= 0, *bearing_on(within, body.new >= 0)), body.fact
+    )
+    tangent = by_rule("fact", "exp_tangent", (larger.args[0], ZERO))
+    each = whatever([x], all_of((x >= 0, x <= larger)), sign, tangent, scope.identity(exp(0), ONE).fact)
+    values = {"f": formula(x, index), "g": formula(larger, index)}
+    order = cited("product_below", whole, generalised(index, where, each), a=a, b=b, **values)
+    return [in_normal_form(scope, part) for part in order.parts()]
 
 
 def _of_events(scope: Scope, *formulas: Term) -> Iterator[Fact]:

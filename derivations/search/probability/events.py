@@ -2,14 +2,23 @@
 
 from derivations.search.lemmas import formula
 from derivations.search.probability.copies import known_of
-from derivations.search.probability.extrema import all_below
-from derivations.search.probability.facts import cited, generalised, whatever
+from derivations.search.probability.extrema import all_below, somewhere
+from derivations.search.probability.facts import (
+    assumed,
+    cited,
+    derived,
+    for_witness,
+    generalised,
+    implication,
+    instance,
+    whatever,
+)
 from derivations.search.probability.normal_form import normal_sides, normalised, tidied
 from derivations.search.probability.rewriting import Same, equation, equivalence, inside
 from derivations.search.probability.scope import Scope
 from derivations.search.probability.sums import whole_limits
 from derivations.search.structures.atoms import exposed
-from derivations.terms import COMPARISONS, ZERO, Term, any_of, apply, eq, negate, product
+from derivations.terms import COMPARISONS, ZERO, Term, all_of, any_of, apply, eq, implies, negate, product
 from derivations.terms.binders import limits
 
 
@@ -28,6 +37,10 @@ def _by_connectives(event: Term) -> Term | None:
             return 1 - _flag(negate(event))
         case Term("ge", (a, b)):
             return _flag(b <= a)
+        case Term("le", (Term("max" | "min" as op, parts), b)):
+            return _flag((all_of if op == "max" else any_of)(part <= b for part in parts))
+        case Term("le", (a, Term("max" | "min" as op, parts))):
+            return _flag((any_of if op == "max" else all_of)(a <= part for part in parts))
     return None
 
 
@@ -37,6 +50,7 @@ def indicator_form(scope: Scope, term: Term) -> Same:
         return chosen
     if (meaning := _by_connectives(event)) is not None:
         sides = [side for part in exposed(event) if part.op in COMPARISONS for side in part.args]
+        sides = [x for side in sides for x in (side.args if side.op in ("max", "min") else (side,))]
         return normalised(scope, equation(whatever(sides, eq(term, meaning))))
     same = inside(term, normal_sides(scope, event) if event.op in COMPARISONS else tidied(scope, event))
     event = same.new.args[0]
@@ -47,6 +61,27 @@ def indicator_form(scope: Scope, term: Term) -> Same:
         same = same.then(equation(whatever(event.args, eq(same.new, _flag(eq(*event.args[::-1]))))))
     same = same.then(scope.simplified(same.new))
     return same.then(scope.named(same.new))
+
+
+def by_complement(scope: Scope, term: Term) -> Same:
+    """The indicator that some member of a family does something, by the product for none doing it."""
+    event = term.args[0]
+    if event.op == "le" and (event.args[0].op == "inf" or event.args[1].op == "sup"):
+        opposite = event.args[1] < event.args[0]
+        none = as_conjunction(scope, _flag(opposite))
+        return equation(whatever(event.args, eq(term, 1 - none.new), none.fact))
+    if event.op != "exists":
+        raise scope.stuck(term)
+    every = apply("forall", *event.args[:2], negate(event.args[2]))
+    _, index, where, body = scope.opened(event)
+    broken = derived(
+        negate(every), implication(every, instance(assumed(every), index, assumed(where))), assumed(body)
+    )
+    excluded = implication(event, for_witness(assumed(event), index, broken))
+    covered = somewhere(scope, negate(every))
+    covered = covered.stated(implies(negate(every), event))
+    none = as_conjunction(scope, _flag(every))
+    return equation(whatever([], eq(term, 1 - none.new), none.fact, excluded, covered))
 
 
 def as_conjunction(scope: Scope, term: Term) -> Same:

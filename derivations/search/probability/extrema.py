@@ -111,11 +111,11 @@ def somewhere(scope: Scope, event: Term) -> Fact:
 
 def all_below(scope: Scope, event: Term) -> Same:
     """A bound on a maximum from above, or on a minimum from below, is one on every member."""
-    if event.op != "le" or not (event.args[0].op == "sup" or event.args[1].op == "inf"):
+    if event.op not in ("le", "lt") or not (event.args[0].op == "sup" or event.args[1].op == "inf"):
         raise scope.stuck(event)
     extremum, level = event.args if event.args[0].op == "sup" else event.args[::-1]
     _, index, where, body = scope.opened(extremum)
-    each = body <= level if extremum.op == "sup" else level <= body
+    each = event.rebuild(body, level) if extremum.op == "sup" else event.rebuild(level, body)
     bound = instance(_attained(scope, extremum)[0], index, assumed(where))
     down = generalised(index, where, whatever([body, level], each, bound, assumed(event)))
 

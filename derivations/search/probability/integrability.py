@@ -37,7 +37,7 @@ from derivations.search.probability.rewriting import Same, equation, inside
 from derivations.search.probability.scope import FAILURES, Scope, first_of, remembered
 from derivations.search.probability.sums import as_one_sum, spread, whole_limits
 from derivations.search.structures.atoms import operators
-from derivations.terms import BINDERS, ONE, ZERO, Term, apply, exp, lift, product, total
+from derivations.terms import BINDERS, ONE, ZERO, Term, apply, eq, exp, lift, product, total
 from derivations.terms.arrays import at, inner, norm
 from derivations.terms.binders import limits
 from derivations.terms.binding import alike
@@ -301,7 +301,16 @@ def _by_powers(scope: Scope, term: Term) -> Fact:
         raise scope.stuck(term)
     with suppress(*FAILURES):
         weights = {finite(scope, base**degree): ONE for base, _ in parts}
-        return dominated(term, ZERO, weights, [base for base, _ in parts])
+        sizes = [size(base) for base, _ in parts]
+        low = product(power(x, exponent) for x, (_, exponent) in zip(sizes, parts, strict=True))
+        high, bases = total(x**degree for x in sizes), [base for base, _ in parts]
+        facts = [whatever(sizes, low <= high, *(whatever(bases, x >= 0) for x in sizes))]
+        facts += [
+            whatever(bases, eq(size(term), low)),
+            *(whatever(bases, eq(size(x**degree), size(x) ** degree)) for x in bases),
+        ]
+        hidden = [term, low, *(power(x, degree) for x in (*bases, *sizes))]
+        return dominated(term, ZERO, weights, hidden, *facts)
     u, v = factors(term)[0], product(factors(term)[1:])
     weights = {finite(scope, part**2): ONE for part in (u, v)}
     same = scope.identity(term, apply("mul", u, v))

@@ -5,20 +5,21 @@ from contextlib import suppress
 from derivations.search.lemmas import formula
 from derivations.search.probability.closing import compared
 from derivations.search.probability.extrema import finite_range, inhabited, range_of
-from derivations.search.probability.facts import Fact, cited, generalised, supposing, whatever
+from derivations.search.probability.facts import Fact, averaged, cited, generalised, supposing, whatever
 from derivations.search.probability.generating import INEQUALITIES, cumulant, cumulant_of, hoeffding, restated
 from derivations.search.probability.integrability import finite
 from derivations.search.probability.monomials import coefficients, is_random
 from derivations.search.probability.normal_form import in_normal_form, normal
-from derivations.search.probability.rewriting import Same
+from derivations.search.probability.rewriting import Same, by_definition, inside
 from derivations.search.probability.scope import FAILURES, Scope, first_of
+from derivations.search.probability.suprema import below_dual_norm
 from derivations.search.probability.tails import quadratic
 from derivations.terms import ONE, ZERO, Term, all_of, apply, log
 
 
 def small_mean(scope: Scope, g: Term, limit: Term) -> Fact:
     """E[g] <= limit"""
-    return first_of(scope, (_of_exponential, _of_maximum, _by_second_moment), g, limit)
+    return first_of(scope, (_of_exponential, _over_ball, _of_maximum, _by_second_moment), g, limit)
 
 
 def _of_exponential(scope: Scope, g: Term, limit: Term) -> Fact:
@@ -39,12 +40,29 @@ def _by_second_moment(scope: Scope, g: Term, limit: Term) -> Fact:
     return whatever([limit], apply("E", g) <= limit, square, enough)
 
 
+def _over_ball(scope: Scope, g: Term, limit: Term) -> Fact:
+    ((top, weight), *others) = coefficients(scope.ring, g, is_random).items()
+    if others or top.op != "sup":
+        raise scope.stuck(g)
+    below = below_dual_norm(scope, top)
+    larger, same = apply("mul", weight, below.claim.args[1]), scope.identity(g, apply("mul", weight, top))
+    pointwise = whatever(
+        [g, weight, below.claim.args[1]], g <= larger, below, same.fact, scope.arithmetic(weight >= 0)
+    )
+    means = [apply("E", g), apply("E", larger)]
+    bound = averaged(lambda x, y: x <= y, means, pointwise, finite(scope, g), finite(scope, larger))
+    return whatever([limit], means[0] <= limit, bound, small_mean(scope, larger, limit))
+
+
 def _quadratic(c: Term, m: Term, v: Term, rate: Term) -> Term:
     return apply("add", c, apply("mul", m, rate), apply("mul", v, rate**2) / 2)
 
 
 def _of_maximum(scope: Scope, g: Term, limit: Term) -> Fact:
     """The exponential of a maximum is at most the sum of those of its members."""
+    if (meaning := by_definition(g, "maxnorm")).evidence is not None:
+        bound = _of_maximum(scope, meaning.new, limit)
+        return whatever([limit], apply("E", g) <= limit, bound, inside(apply("E", g), meaning).fact)
     ((top, weight), *others) = coefficients(scope.ring, g, is_random).items()
     if others or top.op != "sup":
         raise scope.stuck(g)

@@ -9,7 +9,7 @@ from derivations.search.probability import laws
 from derivations.search.probability.bounds import is_conditional
 from derivations.search.probability.conditioning import frozen, projections
 from derivations.search.probability.copies import copies
-from derivations.search.probability.events import as_conjunction
+from derivations.search.probability.events import as_conjunction, by_complement
 from derivations.search.probability.facts import (
     assumed,
     averaged,
@@ -28,7 +28,7 @@ from derivations.search.probability.normal_form import normal, normalised
 from derivations.search.probability.rewriting import Same, equation, inside
 from derivations.search.probability.scope import FAILURES, Scope, first_of, remembered
 from derivations.search.probability.stated import stated_value
-from derivations.search.structures.atoms import exposed
+from derivations.search.structures.atoms import atoms, exposed
 from derivations.terms import ONE, ZERO, Term, all_of, apply, eq, integrand, ne, substitute, total
 from derivations.terms.binding import is_process
 
@@ -84,9 +84,20 @@ def _over_sum(scope: Scope, g: Term) -> Same:
 
 
 def _over_product(scope: Scope, g: Term) -> Same:
-    same = as_conjunction(scope, g) if g.op == "ind" else as_product(scope, g)
+    same = normalised(scope, as_conjunction(scope, g)) if g.op == "ind" else as_product(scope, g)
+    if same.new.op != "prod":
+        return inside(mean(g), same)
     law = term_by_term(scope, "family_product", same.new, independent_family(scope, same.new))
     return inside(mean(g), same).then(equation(law))
+
+
+def _by_complement(scope: Scope, g: Term) -> Same:
+    if g.op != "ind":
+        raise scope.stuck(g)
+    same = normalised(scope, by_complement(scope, g))
+    for whole in atoms(["prod"], same.new):
+        independent_family(scope, whole)  # or else the product is no simpler
+    return inside(mean(g), same)
 
 
 def _by_independence(scope: Scope, g: Term) -> Same:
@@ -146,6 +157,7 @@ _METHODS = (
     _over_sum,
     _by_independence,
     _over_product,
+    _by_complement,
     _of_two_values,
     laws.gaussian_mean,
     laws.gaussian_about_centre,

@@ -23,7 +23,7 @@ from derivations.search.structures.atoms import exposed, operators
 from derivations.terms import COMPARISONS, ONE, RANDOM_BINDERS, Term, apply, eq, lift, negate, product, total
 from derivations.terms.arrays import at, inner, transpose
 
-_DEFINED = ("Cov", "Pgiven", "Egiven", "trace", "inner", "at", "entry")
+_DEFINED = ("Cov", "Pgiven", "Egiven", "trace", "inner", "at", "entry", "maxnorm")
 
 
 @remembered

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derivations.search.lemmas import formula
+from derivations.search.probability.extrema import all_below
 from derivations.search.probability.facts import (
     Fact,
     assumed,
@@ -15,6 +16,7 @@ from derivations.search.probability.facts import (
     unfolded,
 )
 from derivations.search.probability.normal_form import normal
+from derivations.search.probability.rewriting import carried
 from derivations.search.probability.scope import FAILURES, Scope
 from derivations.search.structures.atoms import operators
 from derivations.terms import ZERO, Term, apply, eq, implies, index_range, ne
@@ -35,6 +37,7 @@ _TELLING = frozenset(
         "psd",
         "pd",
         "subset",
+        "maxnorm",
     )
 )
 
@@ -60,6 +63,9 @@ def _consequences(scope: Scope, fact: Fact) -> Iterator[Fact]:
             yield unfolded(fact, op)
         case Term("equal" | "surely") if "equal" in operators(fact.claim):
             yield unfolded(fact, "equal at")
+        case Term("le", (Term("maxnorm"), _)):
+            whole = unfolded(fact, "maxnorm")
+            yield carried(whole, all_below(scope, whole.claim))
         case Term("psd" | "pd" as op):
             yield unfolded(fact, op).parts()[0]
         case Term("uniform", (x, a, b)):

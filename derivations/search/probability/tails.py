@@ -13,6 +13,7 @@ from derivations.search.probability.facts import (
     assumed,
     averaged,
     by_cases,
+    by_rule,
     cited,
     derived,
     generalised,
@@ -28,6 +29,7 @@ from derivations.search.probability.monomials import coefficients, combination, 
 from derivations.search.probability.normal_form import normal
 from derivations.search.probability.rewriting import Same, equation, under_binder
 from derivations.search.probability.scope import FAILURES, Scope, first_of, remembered
+from derivations.search.probability.stated import has_averages
 from derivations.search.structures.atoms import atoms, exposed, operators
 from derivations.terms import (
     ONE,
@@ -39,6 +41,7 @@ from derivations.terms import (
     apply,
     derivative,
     eq,
+    exp,
     implies,
     lift,
     log,
@@ -59,7 +62,7 @@ def unlikely(scope: Scope, event: Term, limit: Term) -> Fact:
     """P[event] <= limit"""
     is_exponential = not {"exp", "log"}.isdisjoint(operators(limit) | operators(event))
     tails = (_by_chernoff, _by_markov) if is_exponential else (_by_markov, _by_chernoff)
-    return first_of(scope, (_as_stated, _by_parts, *tails, _by_cantelli), event, limit)
+    return first_of(scope, (_as_stated, _by_parts, _at_stated_rate, *tails, _by_cantelli), event, limit)
 
 
 def _as_stated(scope: Scope, event: Term, limit: Term) -> Fact:
@@ -205,6 +208,30 @@ def _not_negative(scope: Scope, u: Term) -> Fact:
     return compared(scope, u >= 0, False)
 
 
+def _at_stated_rate(scope: Scope, event: Term, limit: Term) -> Fact:
+    """Markov's inequality for an exponential, where the limit has the mean of one."""
+    _, u, t, follows = _excess(scope, event)
+    means = [part.args[0].args[0] for part in limit.walk() if part.op == "E" and part.args[0].op == "exp"]
+    x, flag = apply("add", u, -t), apply("ind", event)
+    for rate in (
+        v for exponent in means for v in variables(exponent) if v.op == "var" and scope.holds(v >= 0)
+    ):
+        with suppress(*FAILURES):
+            g = exp(apply("mul", rate, x))
+            small, tangent = (
+                compared(scope, apply("E", g) <= limit),
+                by_rule("fact", "exp_tangent", (g.args[0], ZERO)),
+            )
+            facts = (follows, tangent, scope.identity(exp(0), ONE).fact, scope.arithmetic(rate >= 0))
+            pointwise = whatever([*event.args, u, t], flag <= g, *facts)
+            moments = [chance(event), apply("E", g)]
+            bound = averaged(
+                lambda p, q: p <= q, moments, pointwise, finite_indicator(flag), finite(scope, g)
+            )
+            return whatever([limit], chance(event) <= limit, bound, small)
+    raise scope.stuck(event)
+
+
 def _by_cantelli(scope: Scope, event: Term, limit: Term) -> Fact:
     _, u, t, follows = _excess(scope, event)
     if "div" not in operators(limit) or operators(u) & {"abs", "norm"}:
@@ -257,6 +284,8 @@ def _sub_gaussian(scope: Scope, x: Term, k: Term) -> Fact:
 def _rates(scope: Scope, x: Term, k: Term) -> Iterator[Term]:
     """The best rate is the slope of k in the distance from the mean, which is 2*k/t if k is quadratic."""
     distance = normal(scope, -apply("E", x)).new
+    if has_averages(distance) and not has_averages(k):  # a mean that is not known has no part in the rate
+        distance = coefficients(scope.ring, normal(scope, -x).new, is_random).get(ONE, distance)
     ring = scope.assuming(distance > 0).ring
     slopes = []
     for s in variables(distance) if "log" in operators(k) else ():
