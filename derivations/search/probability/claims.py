@@ -174,7 +174,7 @@ def _by_induction(scope: Scope, claim: Term) -> Fact:
                 compared(scope, body_at(every, start)),
                 compared(scope.with_fresh(before), body_at(every, k)),
             )
-            by = [recalled, base.proves, later.proves]
+            by: list[Tactic] = [recalled, base.proves, later.proves]
             outer = [assumed(h) for fact in (base, later) for h in fact.goal.hypotheses if k not in h.free]
             return instance(resting_on(outer, every, partial(_inducting, k, by)), n, reached)
     raise scope.stuck(claim)

@@ -145,10 +145,10 @@ def _of_sum(scope: Scope, atom: Term) -> Iterator[Fact]:
 def _of_product(scope: Scope, atom: Term) -> list[Fact]:
     """Factors x that are not negative are at most exp(x - 1)."""
     within, index, where, body = scope.opened(atom)
-    body, (a, b), whole = normal(within, body), limits(atom), whole_limits(scope, atom)
-    x, larger = body.old, exp(apply("add", body.old, -ONE))
+    same, (a, b), whole = normal(within, body), limits(atom), whole_limits(scope, atom)
+    x, larger = same.old, exp(apply("add", same.old, -ONE))
     sign = whatever(
-        body[:2], x >= 0, within.arithmetic(body.new >= 0, *bearing_on(within, body.new >= 0)), body.fact
+        same[:2], x >= 0, within.arithmetic(same.new >= 0, *bearing_on(within, same.new >= 0)), same.fact
     )
     tangent = by_rule("fact", "exp_tangent", (larger.args[0], ZERO))
     each = whatever([x], all_of((x >= 0, x <= larger)), sign, tangent, scope.identity(exp(0), ONE).fact)

@@ -37,7 +37,7 @@ from derivations.search.probability.rewriting import Same, equation, inside
 from derivations.search.probability.scope import FAILURES, Scope, first_of, remembered
 from derivations.search.probability.sums import as_one_sum, spread, whole_limits
 from derivations.search.structures.atoms import operators
-from derivations.terms import BINDERS, ONE, ZERO, Term, apply, eq, exp, lift, product, total
+from derivations.terms import BINDERS, ONE, ZERO, Term, all_of, apply, eq, exp, lift, product, total
 from derivations.terms.arrays import at, inner, norm
 from derivations.terms.binders import limits
 from derivations.terms.binding import alike
@@ -304,12 +304,17 @@ def _by_powers(scope: Scope, term: Term) -> Fact:
         sizes = [size(base) for base, _ in parts]
         low = product(power(x, exponent) for x, (_, exponent) in zip(sizes, parts, strict=True))
         high, bases = total(x**degree for x in sizes), [base for base, _ in parts]
-        facts = [whatever(sizes, low <= high, *(whatever(bases, x >= 0) for x in sizes))]
+        top = apply("max", *sizes)
+        signs = [whatever(bases, all_of((x >= 0, x <= top))) for x in sizes]
+        facts = [
+            whatever([*sizes, top], low <= top**degree, *signs),
+            whatever(sizes, top**degree <= high, *signs),
+        ]
         facts += [
             whatever(bases, eq(size(term), low)),
             *(whatever(bases, eq(size(x**degree), size(x) ** degree)) for x in bases),
         ]
-        hidden = [term, low, *(power(x, degree) for x in (*bases, *sizes))]
+        hidden = [term, low, top**degree, *(power(x, degree) for x in (*bases, *sizes))]
         return dominated(term, ZERO, weights, hidden, *facts)
     u, v = factors(term)[0], product(factors(term)[1:])
     weights = {finite(scope, part**2): ONE for part in (u, v)}

@@ -284,8 +284,6 @@ def _sub_gaussian(scope: Scope, x: Term, k: Term) -> Fact:
 def _rates(scope: Scope, x: Term, k: Term) -> Iterator[Term]:
     """The best rate is the slope of k in the distance from the mean, which is 2*k/t if k is quadratic."""
     distance = normal(scope, -apply("E", x)).new
-    if has_averages(distance) and not has_averages(k):  # a mean that is not known has no part in the rate
-        distance = coefficients(scope.ring, normal(scope, -x).new, is_random).get(ONE, distance)
     ring = scope.assuming(distance > 0).ring
     slopes = []
     for s in variables(distance) if "log" in operators(k) else ():
@@ -293,6 +291,8 @@ def _rates(scope: Scope, x: Term, k: Term) -> Iterator[Term]:
             slopes.append(ring.simplify(derivative(k, s) / derivative(distance, s)))
     yield from sorted(set(slopes), key=lambda slope: slope.order)[:2]
     yield ring.simplify(2 * k / distance)
+    if has_averages(distance):  # a mean that is not known may be 0
+        yield ring.simplify(2 * k / coefficients(ring, normal(scope, -x).new, is_random).get(ONE, distance))
 
 
 def _at_guessed_rate(scope: Scope, x: Term, k: Term) -> Fact:
