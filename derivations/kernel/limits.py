@@ -88,8 +88,8 @@ class _Expansion:
             or (u := self.leading(powers[0].args[0])).scale != _LOGARITHMIC
         ):
             return False
-        others = sum(self.leading(factor).scale[0] for factor in factors if factor is not powers[0])
-        return others != 0 and self._positive(-u.c - others)
+        others = reduce(_times, (self.leading(factor) for factor in factors if factor is not powers[0])).scale
+        return others > _FLAT and self._positive(-u.c - others[0])
 
     def leading(self, term: Term) -> Leading:
         if self._t not in term.free:

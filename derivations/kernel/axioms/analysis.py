@@ -220,6 +220,11 @@ _SERIES = {
     "exponential_series": given(
         "the exponential series", [], converges(series(k, ZERO, c**k / apply("factorial", k)), exp(c))
     ),
+    "logarithmic_series": given(
+        "the series of the logarithm",
+        [c >= -1, c < 1],
+        converges(series(k, 1, c**k / k), -apply("log", 1 - c)),
+    ),
     "basel": given("Euler's sum of inverse squares", [], converges(series(k, 1, 1 / k**2), PI**2 / 6)),
 }
 

@@ -136,7 +136,7 @@ def _by_sympy(goal: Goal, body: Term, x: Term) -> Iterator[Term]:
     from derivations.search.sympy_bridge import from_sympy, to_sympy
 
     symbols = {v.name: sympy.Symbol(v.name, real=True, positive=v is not x or None) for v in (body + x).free}
-    with suppress(InputError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
+    with suppress(InputError, LookupError, NotImplementedError, ValueError, TypeError, sympy.PolynomialError):
         found = sympy.integrate(
             to_sympy(body, symbols), symbols[x.name], conds="none", meijerg=False, heurisch=False
         )

@@ -33,6 +33,7 @@ from derivations.terms import (
     Term,
     apply,
     eq,
+    ne,
     negate,
     substitute,
     total,
@@ -241,26 +242,50 @@ def _pointwise(work: Work, draft: Draft) -> Iterator[Draft]:
         whole for k, whole in enumerate(own) if not any(_same_range(whole, other) for other in own[:k])
     ):
         parts = [(weights[whole], whole) for whole in own if _same_range(whole, first)]
-        others = [whole for whole in _totals(goal) if whole not in own and _same_range(whole, first)][:2]
         x, where, _ = opened(goal, first, difference)
-        for extra in product((ZERO, ONE, -ONE), repeat=len(others)):
-            used = [*parts, *((c, whole) for c, whole in zip(extra, others, strict=True) if c is not ZERO)]
+        rest = tidy(goal, difference - total(c * whole for c, whole in parts))
+        for extra in _multiples(work, goal, first, own, rest):
+            used = [*parts, *extra]
             body = tidy(goal.assuming(where), total(c * body_at(whole, x) for c, whole in used))
             whole = with_body(first, x, body)
-            more = combined(work, draft, whole, used)
-            with suppress(Stuck):
-                draft = work.value_of(more, whole)[0]
-                break
-            if (sign := signed(work, more, whole)) is not more:
-                draft = sign
-                break
-            if not any(c is not ZERO for c in extra):
+            if not extra:
+                more = combined(work, draft, whole, used)
+                with suppress(Stuck):
+                    draft = work.value_of(more, whole)[0]
+                    break
                 draft = more
                 joined.append(whole)
+            if work.holds(goal.assuming(where), body >= 0) or (
+                not extra and work.holds(goal.assuming(where), body <= 0)
+            ):
+                for _, part in extra:
+                    with suppress(Stuck):
+                        draft = work.value_of(draft, part)[0]
+                draft = signed(work, combined(work, draft, whole, used), whole)
+                break
     yield draft
     for whole in joined:
         for draft in bounded(work, draft, whole):  # noqa: B020
             yield draft
+
+
+def _multiples(
+    work: Work, goal: Goal, first: Term, own: list[Term], rest: Term
+) -> Iterator[list[tuple[Term, Term]]]:
+    """Multiples of totals with known values, which may stand for the rest of the claim."""
+    yield []
+    known = [(a, b) for h in plain(goal) if h.op == "eq" for a, b in (h.args, h.args[::-1]) if a.op in TOTALS]
+    with suppress(Stuck):
+        low, high = ranges.ends(goal, first) if first.op == "integral" else (None, None)
+        known += [] if low is None or high is None else [(first.rebuild(*first.args[:2], ONE), high - low)]
+    known = [(whole, value) for whole, value in known if whole not in own and _same_range(whole, first)]
+    for whole, value in known if rest is not ZERO else ():
+        if work.holds(goal, ne(value, 0)):
+            yield [(tidy(goal, rest / value), whole)]
+    others = [whole for whole in _totals(goal) if whole not in own and _same_range(whole, first)][:2]
+    for signs in product((ZERO, ONE, -ONE), repeat=len(others)):
+        if found := [(c, whole) for c, whole in zip(signs, others, strict=True) if c is not ZERO]:
+            yield found
 
 
 def _by_endpoint(work: Work, draft: Draft) -> Iterator[Draft]:
@@ -336,12 +361,6 @@ def _expanded(work: Work, draft: Draft) -> Iterator[Draft]:
             yield draft
 
 
-def closed(work: Work, draft: Draft) -> Proof:
-    """Arithmetic, with what has been shown of the totals."""
-    draft = one_name_each(draft)
-    return draft.keep(plain(draft.goal)).by(work.numbers)
-
-
 def _open_test(work: Work, goal: Goal) -> Term | None:
     """What has to be told apart first: the direction of an integral, or the branch of a kink around one."""
     for _, a, b in (whole.args for whole in _totals(goal, ("oriented",))):
@@ -367,11 +386,19 @@ def compare(work: Work, goal: Goal, *more: Facts) -> Proof:
     draft = _aligned(work, work.rewritten(Draft(goal), kinks, KINKS))
     if _open_test(work, draft.goal) is not None and draft.goal != goal:
         return draft.by(lambda left: compare(work, left, *more))
-    for facts in (lambda *_: iter([draft]), *more, _pointwise, _cauchy_schwarz, _by_endpoint, _expanded):
+    for facts in (
+        lambda *_: iter([draft]),
+        *more,
+        _pointwise,
+        _cauchy_schwarz,
+        _by_endpoint,
+        series.with_telescopes,
+        _expanded,
+    ):
         with suppress(Stuck, TooLarge, NotDifferentiable):
             for informed in facts(work, draft):
                 with suppress(Stuck):
-                    return closed(work, informed)
+                    return work.closed(informed)
     if draft.steps and not _totals(draft.goal):
         return draft.by(work.search.solve)
     raise Stuck(goal)

@@ -7,7 +7,7 @@ from functools import partial
 
 from derivations.kernel import Goal, Proof
 from derivations.search.calculus.nearby import arbitrary
-from derivations.search.calculus.work import Work, law
+from derivations.search.calculus.work import Work, law, ring
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.structures.atoms import evident, operators
 from derivations.search.structures.instances import opened
@@ -41,7 +41,8 @@ def as_composition(goal: Goal, x: Term, body: Term) -> Iterator[tuple[Term, Term
     """The body as an outer function in x, with a range on which that may be continuous, and an inner one."""
     varying = [k for k, arg in enumerate(body.args) if x in arg.free]
     if body.op == "pow" and 1 in varying:
-        yield exp(x), TRUE, body.args[1] * log(body.args[0])
+        if x in body.args[0].free or ring(goal).is_positive(body.args[0], strict=True):
+            yield exp(x), TRUE, body.args[1] * log(body.args[0])
     elif len(varying) == 1 and body.is_number and not body.operator.binds and body.args[varying[0]].is_number:
         (k,) = varying
         outer = body.rebuild(*body.args[:k], x, *body.args[k + 1 :])

@@ -163,7 +163,7 @@ def _pieces(work: Work, goal: Goal, x: Term, g: Term, point: Term) -> tuple[Term
 def _by_cases(work: Work, draft: Draft, x: Term, body: Term, point: Term) -> Found:
     """The point may lie on either side of a joint, or on it."""
     f, g = function(x, body), work.evaluated(Draft(draft.goal), body, x)[1]
-    for joint in (substitute(each, {x: point}) for each in joints(x, g)):
+    for joint in (substitute(each, {x: point}) for each in sorted(joints(x, g), key=lambda each: each.size)):
         for test, other in ((joint > 0, joint <= 0), (joint < 0, joint >= 0)):
             if not (work.holds(draft.goal, test) or work.holds(draft.goal, other)):
                 again = partial(slope, work, f=f, point=point)

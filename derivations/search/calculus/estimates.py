@@ -9,7 +9,7 @@ from derivations.search.calculus.work import Work, plain, tidy
 from derivations.search.drafts import Draft
 from derivations.search.structures.atoms import atoms, exposed, linear_in, replaced
 from derivations.search.structures.instances import instantiated
-from derivations.terms import ONE, ZERO, Term, apply, exp, lift
+from derivations.terms import ONE, ZERO, Term, apply, exp, lift, log
 
 MAX_GUESSES = 8
 _UNKNOWN = ("call", "derivative", "P", "E", "sum")
@@ -35,6 +35,12 @@ def _bounds(goal: Goal, x: Term, part: Term) -> list[Term]:
         return [*stated, *(apply("min", 1, bound) for bound in stated), ONE] if part.op == "P" else stated
     if part.op in ("floor", "ceil"):
         return [part.args[0], part.args[0] + (1 if part.op == "ceil" else -1)]
+    if part.op == "sqrt" and atoms(["log"], part):
+        return [(1 + part.args[0]) / 2]
+    if part.op == "log" and part.args[0].op == "add":
+        rates = [tidy(goal.assuming(x > 0), log(term) / x) for term in part.args[0].args]
+        top = x * apply("max", *rates)
+        return [] if any(x in each.free for each in rates) else [top, top + log(len(rates))]
     if part.op == "ind":
         return [ZERO, ONE]
     if real is not None and None not in real.image():

@@ -9,6 +9,7 @@ from derivations.kernel.polynomials import TooLarge
 from derivations.search.calculus import ranges
 from derivations.search.calculus.antiderivatives import antiderivatives, monomials, quotient, rate
 from derivations.search.calculus.derivatives import prove_slopes
+from derivations.search.calculus.layers import by_layers
 from derivations.search.calculus.limits import limit
 from derivations.search.calculus.totals import (
     by_formula,
@@ -20,7 +21,7 @@ from derivations.search.calculus.totals import (
     with_body,
 )
 from derivations.search.calculus.work import Found, Work, law, learnt, simplified, tidy
-from derivations.search.drafts import Draft, Stuck, step
+from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import use
 from derivations.search.structures.atoms import atoms, evident
 from derivations.terms import (
@@ -155,56 +156,18 @@ def _degree(goal: Goal, x: Term, power: Term) -> int:
     raise Stuck(goal)
 
 
-def exceeding(goal: Goal, event: Term, x: Term) -> tuple[str, Term]:
-    """An event that is linear in x as `quantity > x` or `quantity >= x`: the relation and the quantity."""
-    if event.op not in ("gt", "ge", "lt", "le"):
-        raise Stuck(goal)
-    high, low = event.args if event.op in ("gt", "ge") else event.args[::-1]
-    relation = "gt" if event.op in ("gt", "lt") else "ge"
-    if low is x and x not in high.free:
-        return relation, high
-    try:
-        speed = rate(goal, low - high, x)
-    except NotDifferentiable:
-        raise Stuck(goal) from None
-    if x in speed.free or speed.is_random:
-        raise Stuck(goal)
-    return relation, tidy(goal, substitute(high - low, {x: ZERO}) / speed)
-
-
-def by_layers(work: Work, draft: Draft, whole: Term) -> Found:
-    """The integral of a weight times a tail probability is a mean."""
-    x, where, body = opened(draft.goal, whole)
-    chances = [chance for chance in atoms(["P"], body) if x in chance.free]
-    if len(chances) != 1 or ranges.ends(draft.goal, whole) != (ZERO, None):
+def _odd(work: Work, draft: Draft, whole: Term) -> Found:
+    """The body changes its sign under the reflection that keeps the range."""
+    (low, high), (x, where, body) = ranges.ends(draft.goal, whole), opened(draft.goal, whole)
+    if (low is None) != (high is None):
         raise Stuck(draft.goal)
-    inside, (relation, quantity) = draft.goal.assuming(where), exceeding(draft.goal, chances[0].args[0], x)
-    if not work.holds(draft.goal, apply("surely", quantity >= 0)):
-        quantity = apply("max", quantity, 0)
-    weight, chance = quotient(inside, body, chances[0]), apply("P", apply(relation, quantity, x))
-    layers = with_body(whole, x, apply("mul", weight, chance))
-
-    def alike_events(goal: Goal) -> Proof:
-        if goal.claim.op != "forall":
-            return work.show(goal)
-        y = opened(goal, whole)[0]
-        events = (substitute(each, {x: y}) for each in (chances[0], chance))
-        return Draft(goal).then("fix", y).then("extensionality", *events, by=surely).by(work.show)
-
-    def surely(goal: Goal) -> Proof:
-        return step(goal, "outcome", by=work.show)
-
-    for primitive in antiderivatives(inside, weight, x):
-        primitive = tidy(inside, primitive - tidy(draft.goal, substitute(primitive, {x: ZERO})))
-        mean = apply("E", substitute(primitive, {x: quantity}))
-        try:
-            draft = combined(work, draft.have(exists(whole), work.show), layers, [(ONE, whole)], alike_events)
-        except Stuck:
-            draft = draft.have(apply("finite", mean.args[0]), work.show)
-        values = {"X": quantity, "F": primitive, "f": weight}
-        draft = law(draft, f"analysis.layers_{relation}", partial(prove_slopes, work), x, **values)
-        return combined(work, draft, whole, [(ONE, layers)], alike_events), mean
-    raise Stuck(draft.goal)
+    middle = ZERO if low is None or high is None else tidy(draft.goal, low + high)
+    mirrored = substitute(body, {x: middle - x})
+    if not work.holds(draft.goal.assuming(where), eq(body + mirrored, 0)):
+        raise Stuck(draft.goal)
+    other = with_body(whole, x, mirrored)
+    draft = ranges.substituted(work, draft.have(exists(whole), work.show), whole, other, -ONE, middle)[0]
+    return combined(work, draft, other, [(-ONE, whole)]), ZERO
 
 
 def _standard(work: Work, draft: Draft, whole: Term) -> Found:
@@ -215,7 +178,7 @@ def _standard(work: Work, draft: Draft, whole: Term) -> Found:
 
 def integral_value(work: Work, draft: Draft, whole: Term) -> Found:
     """Show that an integral exists, and what it is."""
-    methods = [_null, by_formula, _in_pieces, by_layers, _gaussian, _fundamental, by_linearity]
+    methods = [_null, by_formula, _in_pieces, by_layers, _gaussian, _fundamental, _odd, by_linearity]
     with work.once(draft.goal, whole):
         for method in methods if ranges.over_open_interval(draft.goal, whole) is whole else [_standard]:
             with suppress(Stuck, TooLarge, NotDifferentiable):

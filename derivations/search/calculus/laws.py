@@ -11,7 +11,7 @@ from derivations.search.calculus.estimates import power_bound
 from derivations.search.calculus.work import Work, ring
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import use
-from derivations.search.structures.atoms import atoms, by_algebra, evident, exposed
+from derivations.search.structures.atoms import atoms, by_algebra, evident, exposed, is_evident
 from derivations.terms import ONE, PI, ZERO, Term, apply, eq, lift, sqrt, total
 
 _MOST_STEPS = 8
@@ -64,6 +64,10 @@ class _Angles:
 
     def basic(self, angle: Term) -> None:
         self._values[angle] = apply("sin", angle), apply("cos", angle)
+
+    def half_turns(self, angle: Term, count: Term) -> None:
+        self.draft = use(self.draft, "calculus.half_turns", by_algebra, n=count)
+        self._values[angle] = ZERO, apply("cos", angle)
 
     def special(self) -> None:
         self.draft, half = use(self.draft, "calculus.special_angles"), lift(Fraction(1, 2))
@@ -128,7 +132,12 @@ def with_angles_expanded(draft: Draft, *, wholly: bool) -> Draft:
         units[m] = Fraction(gcd(*(c.numerator for c in sizes)), lcm(*(c.denominator for c in sizes)))
         if max(map(abs, sizes)) > _MOST_STEPS * units[m]:
             return draft
-        angles.basic(algebra.simplify(units[m] * m))
+        count = algebra.simplify(m / PI)
+        if units[m].denominator == 1 and is_evident(draft.goal, apply("integer", count)):
+            units[m] = Fraction(1)
+            angles.half_turns(m, count)
+        else:
+            angles.basic(algebra.simplify(units[m] * m))
     if shares:
         angles.special()
     values = {}

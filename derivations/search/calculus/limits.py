@@ -4,8 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from math import lcm
 
 from derivations.kernel import Goal, Proof, gap
+from derivations.kernel.bounds import ORDERINGS
+from derivations.kernel.context import radicals
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.calculus.continuity import as_composition, as_join, continuous
 from derivations.search.calculus.derivatives import slope
@@ -55,7 +58,7 @@ def _defined(work: Work, inside: Draft, x: Term, *bodies: Term) -> Draft:
     """Where the bodies are defined, as far as that is a matter of signs."""
     conditions = (c for body in bodies for c in domain(body) if x in c.free)
     signs = (c.args[0] if c.op == "or" and c.args[0].op == "gt" else c for c in conditions)
-    return work.have_all(inside, (c for c in signs if c.op in ("gt", "ge", "ne")))
+    return work.have_all(inside, (c for c in signs if c.op in ("gt", "ge", "ne") and x in c.free))
 
 
 def squeezed(work: Work, draft: Draft, way: Approach, body: Term, source: Approach, *known: Term) -> Found:
@@ -129,15 +132,23 @@ def _standard(work: Work, goal: Goal, way: Approach) -> Approach:
     return way._replace(where=next(sides, TRUE))
 
 
+def _by_rule(goal: Goal, way: Approach, body: Term) -> Draft:
+    """From the right, unless the range lies on the left."""
+    end, side = () if way.point is None else (way.point,), -1 if way.where.args[:1] == (way.x,) else 1
+    return Draft(goal).then("leading", way.x, body, end, side)
+
+
+def _leading_value(goal: Goal, way: Approach, body: Term) -> Term:
+    others = goal.keeping(lambda h: h.op not in ("tends", "tends_up"))
+    return _by_rule(others, way, body).goal.hypotheses[-1].args[-1]
+
+
 def _leading(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
     source = _standard(work, draft.goal, way)
     if source.where is TRUE or not _is_concrete(way.x, body):
         raise Stuck(draft.goal)
-    end, side = ((), 1) if way.point is None else ((way.point,), 1 if source.where.args[1] is way.x else -1)
-    inner = Draft(draft.goal).then("leading", way.x, body, end, side)
-    fact = Draft(draft.goal.keeping(lambda h: h.op not in ("tends", "tends_up")))
-    value = fact.then("leading", way.x, body, end, side).goal.hypotheses[-1].args[-1]
-    draft = learnt(draft, inner, source.tends(body, value))
+    value = _leading_value(draft.goal, source, body)
+    draft = learnt(draft, _by_rule(draft.goal, source, body), source.tends(body, value))
     return _moved(work, (draft, value), source, body, way, body)
 
 
@@ -180,14 +191,29 @@ def _by_parts(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
 
 def _by_reciprocal(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
     x = way.x
-    if way.point is not None or not _is_concrete(x, body) or body.op == "pow":
+    growing = any(part.op == "pow" and x in part.args[1].free for part in body.walk())
+    if way.point is not None or not _is_concrete(x, body) or growing:
         raise Stuck(draft.goal)
-    inverted = simplified(draft.goal.assuming(x > 0), substitute(body, {x: 1 / x}))
-    draft, value = limit(work, draft, Approach(x, ZERO < x, ZERO), inverted)  # noqa: SIM300
-    draft = law(draft, "calculus.reciprocal", evident, x, f=inverted, L=value)
-    return _moved(
-        work, (draft, value), way._replace(where=x > 0), substitute(inverted, {x: 1 / x}), way, body
+    far = way._replace(where=x > 0)
+    order = lcm(
+        *(
+            2 if root.op == "sqrt" else root.args[1].value.denominator
+            for root in radicals(body)
+            if x in root.free
+        )
     )
+    small = x ** Fraction(-1, order)
+    inverted = simplified(draft.goal.assuming(x > 0), _at_reciprocal(body, x, order))
+    draft, value = limit(work, draft, Approach(x, ZERO < x, ZERO), inverted)  # noqa: SIM300
+    draft = law(draft, "calculus.vanishing", work.show, x, f=inverted, g=small, L=value)
+    return _moved(work, (draft, value), far, substitute(inverted, {x: small}), way, body)
+
+
+def _at_reciprocal(term: Term, x: Term, order: int) -> Term:
+    """The term at 1/x^order, with no fraction in a denominator, where the normal form could not clear it."""
+    if term.op == "div" and term.args[1] is x:
+        return _at_reciprocal(term.args[0], x, order) * x**order
+    return x**-order if term is x else term.rebuild(*(_at_reciprocal(arg, x, order) for arg in term.args))
 
 
 def _over_power(work: Work, draft: Draft, way: Approach, f: Term, order: int) -> Found:
@@ -305,6 +331,14 @@ def _of_partial_sums(work: Work, draft: Draft, way: Approach, body: Term) -> Fou
     return _moved(work, found, way._replace(where=apply("integer", way.x)), body, way, body)
 
 
+def _is_unbounded(work: Work, goal: Goal, way: Approach, body: Term) -> bool:
+    """Whether leading terms show that the reciprocal tends to 0, so that no other method need be tried."""
+    source = _standard(work, goal, way)
+    with suppress(Stuck, TooLarge):
+        return _is_concrete(way.x, body) and simplified(goal, _leading_value(goal, source, 1 / body)) is ZERO
+    return False
+
+
 METHODS: tuple[Method, ...] = (
     partial(_supposed, named=True),
     _smooth,
@@ -325,6 +359,8 @@ def limit(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
     goal, key = draft.goal, way.limit(body)
     with work.once(goal, key):
         for method in METHODS:
+            if method is _by_formula and _is_unbounded(work, goal, way, body):
+                break
             with suppress(Stuck, TooLarge):
                 inner, found = method(work, Draft(goal), way, body)
                 value = tidy(goal, found)
@@ -370,8 +406,20 @@ def by_order(work: Work, goal: Goal) -> Proof:
     }
     bodies = {term: body_at(term.args[0], way.x) for term in found}
     f = replaced(replaced(gap(goal.claim)[1], names), bodies)
-    for side in (f, -f) if goal.claim.op == "eq" else (f,):
-        draft, value = limit(work, draft, way, side)
-        draft = eventually(work, draft, way, side >= 0)
-        draft = by_law(draft, "calculus.order", evident, way, f=side, L=value)
-    return draft.by(work.show)
+    for relation, difference in ((goal.claim.op, f), *map(gap, _termwise(goal, way.x))):
+        with suppress(Stuck):
+            for side in (difference, -difference) if relation == "eq" else (difference,):
+                signed = near(work, draft, way, partial(_shown, work, side >= 0))[0]
+                signed, value = limit(work, signed, way, side)
+                draft = by_law(signed, "calculus.order", evident, way, f=side, L=value)
+            return work.closed(draft)
+    raise Stuck(goal)
+
+
+def _shown(work: Work, statement: Term, inside: Draft) -> tuple[Draft, Term, None]:
+    return inside.have(statement, work.show), statement, None
+
+
+def _termwise(goal: Goal, x: Term) -> list[Term]:
+    """The comparisons that hold at each point."""
+    return [body_at(h, x) for h in goal.hypotheses if h.op == "forall" and h.args[2].op in (*ORDERINGS, "eq")]

@@ -11,7 +11,7 @@ from derivations.search.calculus.work import Work, law, plain, proof_of, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
 from derivations.search.structures.atoms import atoms, replaced
-from derivations.terms import COMPARISONS, ZERO, Term, all_of, apply, substitute
+from derivations.terms import COMPARISONS, ONE, ZERO, Term, all_of, apply, substitute
 from derivations.terms.approach import has_slope
 from derivations.terms.binders import function
 
@@ -86,7 +86,13 @@ def by_slopes(work: Work, goal: Goal, order: int = MAX_ORDER, move: tuple[Term, 
         return draft.by(work.show)
     for x, anchor in [move] if move else dict.fromkeys(_moves(goal, f)):
         there = work.evaluated(Draft(goal), substitute(f, {x: anchor}))[1]
-        with suppress(Stuck):
-            if work.holds(goal, there >= 0):
-                return _from_anchor(work, goal, x, anchor, order)
+        for factor in (ONE, *(e for e in atoms(["exp"], f) if x in e.free and not move)):
+            with suppress(Stuck):
+                if work.holds(goal, there >= 0):
+                    draft = (
+                        Draft(goal)
+                        if factor is ONE
+                        else Draft(goal).then("factor", apply(relation, 0, f / factor), factor)
+                    )
+                    return draft.by(partial(_from_anchor, work, x=x, anchor=anchor, order=order))
     raise Stuck(goal)

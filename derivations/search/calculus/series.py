@@ -1,15 +1,16 @@
 """The sums of series, and their convergence."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from derivations.errors import InputError
 from derivations.kernel import Goal, Proof
 from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Ratio
 from derivations.kernel.polynomials import TooLarge
-from derivations.search.calculus.antiderivatives import quotient, rate
+from derivations.search.calculus.antiderivatives import antiderivatives, quotient, rate
 from derivations.search.calculus.estimates import guesses
 from derivations.search.calculus.limits import limit, prove_tends
 from derivations.search.calculus.totals import (
@@ -19,6 +20,7 @@ from derivations.search.calculus.totals import (
     exists_by_parts,
     has_value,
     opened,
+    ordered,
     with_body,
 )
 from derivations.search.calculus.work import Found, Work, law, learnt, ring, simplified, tidy
@@ -32,9 +34,12 @@ from derivations.terms import (
     ZERO,
     NotDifferentiable,
     Term,
+    all_of,
     apply,
+    domain,
     exp,
     lift,
+    log,
     over,
     product,
     substitute,
@@ -122,13 +127,57 @@ def _by_sympy(k: Term, body: Term) -> Iterator[Term]:
             yield from_sympy((-factor * term).factor())
 
 
+def _by_tail(work: Work, draft: Draft, whole: Term, k: Term, tail: Term) -> Found:
+    draft, value = limit(work, draft, Approach(k, apply("integer", k), None), tail)
+    values = {"f": body_at(whole, k), "F": tail, "a": start(whole), "L": value}
+    return law(draft, "calculus.telescoping", work.show, k, **values), substitute(
+        tail, {k: start(whole)}
+    ) - value
+
+
 def _telescoping(work: Work, draft: Draft, whole: Term) -> Found:
     k, where, body = opened(draft.goal, whole)
     for tail in _tails(draft.goal.assuming(where), k, body):
         with suppress(Stuck):
-            found, value = limit(work, draft, Approach(k, apply("integer", k), None), tail)
-            found = law(found, "calculus.telescoping", work.show, k, f=body, F=tail, a=start(whole), L=value)
-            return found, substitute(tail, {k: start(whole)}) - value
+            return _by_tail(work, draft, whole, k, tail)
+    raise Stuck(draft.goal)
+
+
+def _telescopes(work: Work, draft: Draft, whole: Term) -> Iterator[tuple[Draft, Term, bool]]:
+    """As in the integral test: series with known sums whose terms bound this one's, from above or not."""
+    k, where, body = opened(draft.goal, whole)
+    inside = draft.goal.assuming(where)
+    if "call" in operators(body):
+        return
+    for primitive in islice(antiderivatives(inside.assuming(k > 0), body, k), 1):
+        for back, above in ((ONE / 2, True), (ONE, True), (ZERO, False)):
+            tail = -substitute(primitive, {k: k - back})
+            other = with_body(whole, k, tail - _next(k, tail))
+            low, high = (body, other.args[2]) if above else (other.args[2], body)
+            if work.holds(inside, all_of((*domain(other.args[2]), low <= high))):
+                with suppress(Stuck):
+                    yield _by_tail(work, draft, other, k, tail)[0], other, above
+
+
+def with_telescopes(work: Work, draft: Draft) -> Iterator[Draft]:
+    """Bounds on the claim's series, which are closer when the first terms are taken as they are."""
+    for whole, count in itertools.product(atoms(["series"], draft.goal.claim), (0, 1, 4)):
+        first = tidy(draft.goal, start(whole) + count)
+        later = series(whole.args[0], first, whole.args[2])
+        found = split(work, draft, whole, first)[0] if count else draft
+        for more, other, above in _telescopes(work, found, later):
+            yield ordered(work, more, *((later, other) if above else (other, later)))
+
+
+def _by_integral_test(work: Work, draft: Draft, whole: Term) -> Draft:
+    k, _, body = opened(draft.goal, whole)
+    later = series(k, tidy(draft.goal, start(whole) + 1), body)
+    for found, other, above in _telescopes(work, draft, later):
+        if above:
+            values = {"f": body, "g": body_at(other, k), "a": start(later)}
+            return split(
+                work, law(found, "analysis.series_dominated", work.show, k, **values), whole, start(later)
+            )[0]
     raise Stuck(draft.goal)
 
 
@@ -205,24 +254,37 @@ def _exponential(work: Work, draft: Draft, whole: Term) -> Found:
     return _from_known(work, draft, whole, known, value, offset)
 
 
-def _inverse_squares(work: Work, draft: Draft, whole: Term) -> Found:
+def _over_power_of_index(work: Work, draft: Draft, whole: Term) -> Found:
+    """The series of 1/k^2, and that of the logarithm."""
     k, where, body = opened(draft.goal, whole)
     inside = draft.goal.assuming(where)
-    moving = [(f, e) for f, e in ring(inside).factors(ring(inside).normal(body))[1].items() if k in f.free]
-    if len(moving) != 1 or moving[0][1] != -2 or k in (offset := tidy(inside, moving[0][0] - k)).free:
+    (weight, term, ratio), *others = _geometric_parts(inside, k, body) or [(ZERO, ONE, ONE)]
+    moving = [(f, e) for f, e in ring(inside).factors(ring(inside).normal(weight))[1].items() if k in f.free]
+    if others or len(moving) != 1 or k in (offset := tidy(inside, moving[0][0] - k)).free:
         raise Stuck(draft.goal)
-    c, basic = simplified(inside, body * moving[0][0] ** 2), series(k, 1, 1 / k**2)
-    draft = law(
-        use(draft, "analysis.basel"), "calculus.series_value", evident, k, f=1 / k**2, a=ONE, L=PI**2 / 6
+    if (moving[0][1], term) == (-2, ONE):
+        draft, basic, value = use(draft, "analysis.basel"), 1 / k**2, PI**2 / 6
+    elif moving[0][1] == -1:
+        draft, basic, value = (
+            use(draft, "analysis.logarithmic_series", work.show, c=ratio),
+            ratio**k / k,
+            -log(1 - ratio),
+        )
+    else:
+        raise Stuck(draft.goal)
+    c = simplified(inside, weight * moving[0][0] ** -moving[0][1] * substitute(term, {k: -offset}))
+    draft, known = (
+        law(draft, "calculus.series_value", evident, k, f=basic, a=ONE, L=value),
+        series(k, 1, c * basic),
     )
-    known = with_body(basic, k, c / k**2)
-    return _from_known(work, combined(work, draft, known, [(c, basic)]), whole, known, c * PI**2 / 6, offset)
+    draft = combined(work, draft, known, [(c, series(k, 1, basic))])
+    return _from_known(work, draft, whole, known, c * value, offset)
 
 
 def series_value(work: Work, draft: Draft, whole: Term) -> Found:
     """Show that a series converges, and what its sum is."""
     work.search.spend(draft.goal, 1)
-    for method in (by_formula, _exponential, _inverse_squares, _telescoping, by_linearity):
+    for method in (by_formula, _exponential, _over_power_of_index, _telescoping, by_linearity):
         with suppress(Stuck, TooLarge, NotDifferentiable):
             inner, value = method(work, Draft(draft.goal), whole)
             value = tidy(draft.goal, value)
@@ -266,7 +328,7 @@ def prove_convergent(work: Work, goal: Goal) -> Proof:
         return prove_tends(work, goal)
     valued = lambda work, draft, whole: series_value(work, draft, whole)[0]  # noqa: E731
     with work.once(goal, goal.claim):
-        for method in (_by_another_start, valued, exists_by_parts, _by_comparison):
+        for method in (_by_another_start, valued, exists_by_parts, _by_comparison, _by_integral_test):
             with suppress(Stuck, TooLarge):
                 return method(work, Draft(goal), whole).by(evident)
         raise Stuck(goal)

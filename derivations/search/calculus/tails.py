@@ -6,7 +6,7 @@ from contextlib import suppress
 from derivations.kernel import Goal, Proof
 from derivations.search.calculus.antiderivatives import rate
 from derivations.search.calculus.comparison import bounded
-from derivations.search.calculus.integrals import by_layers, exceeding
+from derivations.search.calculus.layers import by_layers, exceeding
 from derivations.search.calculus.nearby import arbitrary
 from derivations.search.calculus.ranges import between
 from derivations.search.calculus.totals import exists

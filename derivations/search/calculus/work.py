@@ -17,7 +17,7 @@ from derivations.kernel.polynomials import TooLarge
 from derivations.library import lemma
 from derivations.search.drafts import Draft, Stuck, Tactic, arith, step
 from derivations.search.lemmas import formula, use
-from derivations.search.scalar.forms import KINKS
+from derivations.search.scalar.forms import KINKS, transcendental
 from derivations.search.scalar.sampling import samples_of
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import (
@@ -34,13 +34,16 @@ from derivations.search.structures.atoms import (
 from derivations.search.structures.instances import instantiated
 from derivations.terms import COMPARISONS, TRUE, Term, apply, eq, negate
 from derivations.terms.approach import Approach
+from derivations.terms.binders import range_at
 from derivations.terms.binding import alike, skeleton
 
 #: A draft that has shown something about a term, such as its value, with the term that it found.
 Found: TypeAlias = tuple[Draft, Term]
 #: The operators of numbers that hold a bound variable.
-WITH_BINDERS = ("derivative", "oriented", "integral", "limit", "limit_up", "series", "sum", "sums")
+WITH_BINDERS = ("derivative", "oriented", "integral", "limit", "limit_up", "series", "sum")
 _ARITHMETIC = (*COMPARISONS, "or", "not", "integer", "false")
+_OPAQUE = ("call", "value", "P", "E", *WITH_BINDERS)
+_OF_CALCULUS = ("integral", "integrable", "oriented", "tends", "tends_up", "differentiable_at", "continuous")
 _MOST_VALUES = 40
 
 
@@ -108,6 +111,30 @@ def tidy(goal: Goal, term: Term) -> Term:
     return term
 
 
+def _is_tail_bound(hypothesis: Term) -> bool:
+    return hypothesis.op == "forall" and "P" in operators(hypothesis)
+
+
+def _fixed(goal: Goal) -> Draft:
+    """A claim about each point at an arbitrary one, with the equations that hold on the same range."""
+    x = new(goal.claim.args[0].name, goal)
+    draft, where = Draft(goal).then("fix", x), range_at(goal.claim, x)
+    for h in goal.hypotheses:
+        if h.op == "forall" and h.args[2].op == "eq" and range_at(h, x) is where:
+            draft = draft.then("instance", h, x, by=evident)
+    return draft
+
+
+def _with_variables(goal: Goal) -> Draft:
+    """Put variables for the terms that arithmetic cannot look into, so that points can be sampled."""
+    draft = Draft(goal)
+    while opaque := atoms(_OPAQUE, draft.goal.claim, *draft.goal.hypotheses):
+        term, name = max(opaque, key=lambda each: each.order), new("v", draft.goal)
+        draft = draft.then("let", name, term).then("rewrite", term, name, by=evident)
+        draft = draft.keep(h for h in draft.goal.hypotheses if h is not eq(name, name))
+    return draft
+
+
 @dataclass
 class Work:
     search: Search
@@ -126,15 +153,15 @@ class Work:
         if claim.op == "and":
             return step(goal, "split", by=self.show)
         if claim.op == "forall":
-            return step(goal, "fix", new(claim.args[0].name, goal), by=self.show)
+            return _fixed(goal).by(self.show)
         if claim.op in self.methods.claims:
             return self.methods.claims[claim.op](self, goal)
         if claim.op in ("surely", "finite"):
-            return self.search.solve(goal)
+            return self.by_chance(goal)
         if claim.op == "or" and any(
             p.is_formula and p.op not in (*_ARITHMETIC, "and") for p in exposed(claim)
         ):
-            for part in claim.args:
+            for part in sorted(claim.args, key=lambda part: not is_known(goal, part)):
                 with suppress(Stuck):
                     return Draft(goal).have(part, self.show).by(evident)
         if goal in self._failed:
@@ -145,29 +172,43 @@ class Work:
             self._failed.add(goal)
             raise Stuck(goal) from None
 
+    def by_chance(self, goal: Goal) -> Proof:
+        """A claim about random variables, for the engine. What would lead it back here is left out."""
+        kept = (h for h in goal.hypotheses if operators(h).isdisjoint(_OF_CALCULUS) and not _is_tail_bound(h))
+        return Draft(goal).keep(kept).by(self.search.solve)
+
     def _arithmetic(self, goal: Goal) -> Proof:
         self.search.spend(goal, 1 / 2)
         draft = Draft(goal)
-        if atoms(("call", "value", "P", "E", *WITH_BINDERS), goal.claim):
+        if atoms(_OPAQUE, goal.claim):
             with suppress(Stuck):
                 return one_name_each(draft).by(lambda left: arith(left, 1, (True,)))
             draft = self.rewritten(draft, [goal.claim], ("call", "derivative", "value"))
             draft = one_name_each(instantiated(draft, guessing=False))
         draft = self.methods.laws(self, draft)
-        closed = bool(atoms(("call", "E", "P", *WITH_BINDERS), draft.goal.claim))
+        closed = bool(atoms(_OPAQUE, draft.goal.claim))
         kept = (h for h in plain(draft.goal) if closed or operators(h).isdisjoint(WITH_BINDERS))
-        return draft.keep(kept).by(self.numbers)
+        return draft.keep(kept).by(self._numbers)
 
-    def numbers(self, goal: Goal) -> Proof:
+    def closed(self, draft: Draft) -> Proof:
+        """Arithmetic, with what has been shown of the limits, the integrals and the series."""
+        draft = one_name_each(draft)
+        return draft.keep(plain(draft.goal)).by(self._numbers)
+
+    def _numbers(self, goal: Goal) -> Proof:
         for normalise in (True, False) if goal.claim.op == "eq" else (False, True):
             with suppress(Stuck):
                 return arith(goal, 1, (normalise,))
-        if not samples_of(goal).allows(goal.claim):
+        return _with_variables(goal).by(self._sampled)
+
+    def _sampled(self, goal: Goal) -> Proof:
+        samples = samples_of(goal)
+        if not samples.allows(goal.claim):
             raise Stuck(goal)
         self.search.spend(goal, 2)
-        if atoms(("call", "P", "E", *WITH_BINDERS), goal.claim) and not self.search.thorough:
-            return by_algebra(goal)
-        return self.search.scalar(goal)
+        if samples.size or (self.search.thorough and transcendental(goal.claim)):
+            return self.search.scalar(goal)
+        return by_algebra(goal)
 
     def holds(self, goal: Goal, statement: Term) -> bool:
         with suppress(Stuck):

@@ -130,22 +130,22 @@ def _both_sides(goal: Goal) -> Proof:
     return _tends(goal, _reached_by(lambda r: a + r / 2), lambda draft: _eventually(draft, _SIDES, last=last))
 
 
-_INVERTED = Approach(x, ZERO < x, ZERO).tends(f, L)
+_OUT = Approach(x, x > 0, None)
+_INVERTED = [Approach(x, ZERO < x, ZERO).tends(f, L), _OUT.tends(g, ZERO), apply("forall", x, x > 0, g > 0)]
 
 
-@proves(
-    "calculus.reciprocal",
-    "putting 1/x for x",
-    [_INVERTED],
-    Approach(x, x > 0, None).tends(call("f", 1 / x), L),
-)
-def _reciprocal(goal: Goal) -> Proof:
-    def last(draft: Draft, radii: list[Radius]) -> Proof:
-        return _used(draft, radii, 1 / y).by(hard)
+@proves("calculus.vanishing", "a change of variable", _INVERTED, _OUT.tends(call("f", g), L))
+def _vanishing(goal: Goal) -> Proof:
+    def close(draft: Draft) -> Proof:
+        draft, outer = radius(draft, _INVERTED[0])
 
-    return _tends(
-        goal, _reached_by(lambda r: 2 / r), lambda draft: _eventually(draft, [_INVERTED], last=last)
-    )
+        def last(left: Draft, radii: list[Radius]) -> Proof:
+            left = _used(left, radii).then("instance", _INVERTED[2], y, by=hard)
+            return _used(left, [outer], call("g", y)).by(hard)
+
+        return _eventually(draft, [_INVERTED[1]], outer[0], last)
+
+    return _tends(goal, _reached_by(lambda r: 2 / r), close)
 
 
 _FAR = Approach(x, D, None)

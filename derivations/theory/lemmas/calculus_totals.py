@@ -215,6 +215,29 @@ def _special_angles(goal: Goal) -> Proof:
     return draft.by(evident)
 
 
+@proves("calculus.half_turns", "the zeros of the sine", _whole(n), eq(apply("sin", n * PI), 0))
+def _half_turns(goal: Goal) -> Proof:
+    def turned(case: Goal) -> Proof:
+        return use(Draft(case), "analysis.angle_sum", a=apply("mul", j - 1, PI), b=PI).by(hard)
+
+    def upwards(case: Goal, count: Term) -> Draft:
+        each = lambda left: _by_induction(left, m, ZERO, hard, turned)  # noqa: E731
+        return (
+            Draft(case)
+            .then("let", m, count)
+            .have(apply("integer", m), counted(count))
+            .have(eq(apply("sin", m * PI), 0), each)
+        )
+
+    def counted(count: Term) -> Tactic:
+        return lambda left: Draft(left).then("rewrite", m, count).by(hard)
+
+    def downwards(case: Goal) -> Proof:
+        return use(upwards(case, -n), "analysis.angle_sum", a=m * PI, b=n * PI).by(hard)
+
+    return step(goal, "cases", n >= 0, by=[lambda case: upwards(case, n).by(hard), downwards])
+
+
 # Slopes and continuity
 
 _CLOSED, _OPEN = all_of((a <= x, x <= b)), interval(x, a, b)
