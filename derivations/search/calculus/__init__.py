@@ -90,6 +90,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     _strategy(lambda work, goal: comparison.compare(work, goal, staircase.with_staircases), _TOTALS),
     _strategy(limits.by_order, ("limit", "limit_up")),
     _strategy(mean_value.by_slopes, ("derivative", "oriented")),
+    _strategy(mean_value.by_identities, ("derivative",)),
     _strategy(tails.from_tails, ("forall",)),
     _strategy(_by_angles, laws.TRIGONOMETRIC),
 )

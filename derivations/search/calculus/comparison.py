@@ -39,7 +39,7 @@ from derivations.terms import (
     total,
 )
 from derivations.terms.approach import series as series_of
-from derivations.terms.binders import body_at, range_at
+from derivations.terms.binders import body_at, limits, over, range_at
 from derivations.terms.binding import alike
 
 _ALL = (*TOTALS, "oriented")
@@ -125,6 +125,13 @@ def _by_substitution(work: Work, draft: Draft, whole: Term, x: Term, inner: Term
 def _at_common_points(work: Work, draft: Draft, whole: Term) -> Found:
     """Cut the range where that of another total ends."""
     goal = draft.goal
+    for part in indexed(["sum"], goal.claim) if whole.op == "series" else ():
+        first, last = limits(part)
+        if first is series.start(whole) and work.holds(goal, first <= last + 1):
+            x, _, body = opened(goal, whole, part)
+            values = {"f": body, "a": first, "b": last + 1, "c": last}
+            draft = law(draft.have(exists(whole), work.show), "calculus.first_terms", work.show, x, **values)
+            return draft, over("sum", x, first, last, body) + series_of(x, last + 1, body)
     for other in _totals(goal):
         if other.op == whole.op == "series":
             first, later = series.start(whole), series.start(other)
@@ -135,6 +142,20 @@ def _at_common_points(work: Work, draft: Draft, whole: Term) -> Found:
             for point in (end for end in ranges.ends(goal, other) if end is not None):
                 if all(ranges.is_inside(work, goal, whole, point)):
                     return ranges.cut(work, draft, whole, point), total(ranges.pieces(goal, whole, point))
+    raise Stuck(goal)
+
+
+def _reflected(work: Work, draft: Draft, whole: Term) -> Found:
+    """An integral of an even or an odd function over negative numbers is one over positive numbers."""
+    goal = draft.goal
+    low, high = ranges.ends(goal, whole) if whole.op == "integral" else (None, None)
+    x, where, body = opened(goal, whole)
+    for sign in (ONE, -ONE) if high is not None and work.holds(goal, high <= 0) else ():
+        if high is not None and work.holds(goal.assuming(where), eq(body, sign * substitute(body, {x: -x}))):
+            image = ranges.between(
+                x, tidy(goal, -high), None if low is None else tidy(goal, -low), sign * body
+            )
+            return ranges.substituted(work, draft, image, whole, -ONE, ZERO)[0], image
     raise Stuck(goal)
 
 
@@ -164,6 +185,7 @@ def _aligned(work: Work, draft: Draft) -> Draft:
         Work.value_of,
         _with_plain_argument,
         _with_same_ends,
+        _reflected,
         _at_common_points,
     )
     for _ in range(_MOST_REWRITES):
@@ -383,7 +405,10 @@ def compare(work: Work, goal: Goal, *more: Facts) -> Proof:
     if (test := _open_test(work, goal)) is not None:
         return step(goal, "cases", test, by=lambda case: compare(work, case, *more))
     kinks = [kink for kink in atoms(KINKS, goal.claim) if atoms(_ALL, kink)]
-    draft = _aligned(work, work.rewritten(Draft(goal), kinks, KINKS))
+    draft = work.rewritten(Draft(goal), kinks, KINKS)
+    if bounded_slopes := tuple(h for h in draft.goal.hypotheses if h.op == "lipschitz"):
+        draft = draft.then("unfold", "lipschitz", bounded_slopes)
+    draft = _aligned(work, draft)
     if _open_test(work, draft.goal) is not None and draft.goal != goal:
         return draft.by(lambda left: compare(work, left, *more))
     for facts in (

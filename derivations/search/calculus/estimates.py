@@ -31,7 +31,10 @@ def _stated(goal: Goal, part: Term) -> Iterator[Term]:
 def _bounds(goal: Goal, x: Term, part: Term) -> list[Term]:
     real = part.operator.real
     if part.op in _UNKNOWN:
-        stated = list(dict.fromkeys(_stated(goal, part)))
+        named = (part.op, part.data)
+        stated = [
+            b for b in dict.fromkeys(_stated(goal, part)) if all((p.op, p.data) != named for p in b.walk())
+        ]
         return [*stated, *(apply("min", 1, bound) for bound in stated), ONE] if part.op == "P" else stated
     if part.op in ("floor", "ceil"):
         return [part.args[0], part.args[0] + (1 if part.op == "ceil" else -1)]
@@ -63,10 +66,13 @@ def guesses(work: Work, goal: Goal, x: Term, body: Term) -> list[Term]:
     }
     options = {part: values for part, values in options.items() if values}
     others = {part: values for part, values in options.items() if part.op != "pow"}
+    singles = (
+        [{part: values} for part, values in others.items() if part.op == "call"] if len(others) > 1 else []
+    )
     work.search.spend(goal, len(options))
     found = [
         replaced(body, dict(zip(chosen, choice, strict=True)))
-        for chosen in (others, options)
+        for chosen in (others, *singles, options)
         if chosen
         for choice in islice(product(*chosen.values()), MAX_GUESSES)
     ]

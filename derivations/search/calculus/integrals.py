@@ -23,7 +23,7 @@ from derivations.search.calculus.totals import (
 from derivations.search.calculus.work import Found, Work, law, learnt, simplified, tidy
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import use
-from derivations.search.structures.atoms import atoms, evident
+from derivations.search.structures.atoms import atoms, evident, operators
 from derivations.terms import (
     ONE,
     PI,
@@ -69,8 +69,14 @@ def _in_pieces(work: Work, draft: Draft, whole: Term) -> Found:
     raise Stuck(goal)
 
 
+def _has_unknowns(x: Term, body: Term) -> bool:
+    return any(x in part.free for part in atoms(("call", "P", "E"), body))
+
+
 def _fundamental(work: Work, draft: Draft, whole: Term) -> Found:
     x, where, body = opened(draft.goal, whole)
+    if _has_unknowns(x, body) and "derivative" not in operators(body):
+        raise Stuck(draft.goal)
     work.search.spend(draft.goal, 2 + body.size / 4)
     for primitive in antiderivatives(draft.goal.assuming(where), body, x):
         with suppress(Stuck):
@@ -159,7 +165,8 @@ def _degree(goal: Goal, x: Term, power: Term) -> int:
 def _odd(work: Work, draft: Draft, whole: Term) -> Found:
     """The body changes its sign under the reflection that keeps the range."""
     (low, high), (x, where, body) = ranges.ends(draft.goal, whole), opened(draft.goal, whole)
-    if (low is None) != (high is None):
+    symmetries = (h for h in draft.goal.hypotheses if h.op == "forall" and h.args[2].op == "eq")
+    if (low is None) != (high is None) or (_has_unknowns(x, body) and next(symmetries, None) is None):
         raise Stuck(draft.goal)
     middle = ZERO if low is None or high is None else tidy(draft.goal, low + high)
     mirrored = substitute(body, {x: middle - x})

@@ -152,7 +152,8 @@ def with_angles_expanded(draft: Draft, *, wholly: bool) -> Draft:
     changed = {term: value for term, value in values.items() if value is not term}
     if not changed:
         return draft
-    found_all = found_all.keep((*draft.goal.hypotheses, *(eq(*pair) for pair in changed.items())))
+    zeros = (h for h in found_all.goal.hypotheses if h.op == "eq" and h.args[1] is ZERO and h.free)
+    found_all = found_all.keep((*draft.goal.hypotheses, *zeros, *(eq(*pair) for pair in changed.items())))
     for term, value in changed.items():
         found_all = found_all.then("rewrite", term, value, by=evident)
     return found_all

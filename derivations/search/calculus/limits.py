@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import permutations
 from math import lcm
 
 from derivations.kernel import Goal, Proof, gap
@@ -45,6 +46,7 @@ from derivations.terms import (
 from derivations.terms.approach import Approach, converges, has_slope, series
 from derivations.terms.binders import body_at, function, is_indexed, limits, range_at
 from derivations.terms.binding import alike
+from derivations.terms.operators.analysis import first_index
 
 Method = Callable[[Work, Draft, Approach, Term], Found]
 _UNKNOWN = ("call", "value", "derivative", "oriented", "integral", "sum", "prod", "series", "P", "E")
@@ -311,6 +313,10 @@ def _by_bounds(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
                 draft, value = limit(work, draft, way, guess)
                 values.setdefault(value, []).append(guess)
     for value, found in values.items():
+        for low, high in permutations(found, 2) if len(found) == 2 else ():
+            if work.holds(draft.goal.assuming(way.where, start), low <= high):
+                with suppress(Stuck):
+                    return squeezed(work, draft, way, body, way, low, high, value)
         if len(found) > 1:
             with suppress(Stuck):
                 low, high = (apply(op, *found) for op in ("min", "max"))
@@ -331,6 +337,20 @@ def _of_partial_sums(work: Work, draft: Draft, way: Approach, body: Term) -> Fou
     return _moved(work, found, way._replace(where=apply("integer", way.x)), body, way, body)
 
 
+def _of_terms(work: Work, draft: Draft, way: Approach, body: Term) -> Found:
+    """The terms of a convergent series tend to 0."""
+    x, sums = (
+        way.x,
+        [h.args[-1] for h in draft.goal.hypotheses if h.op == "tends_up" and h.args[-1].op == "series"],
+    )
+    wholes = [whole for whole in sums if alike(body_at(whole, x), body)]
+    wholes += [series(x, 0, body)] if atoms(["factorial"], body) else []
+    if way.point is not None or not wholes:
+        raise Stuck(draft.goal)
+    draft = law(draft, "calculus.vanishing_terms", work.show, x, f=body, a=first_index(*wholes[0].args[:2]))
+    return _moved(work, (draft, ZERO), way._replace(where=apply("integer", x)), body, way, body)
+
+
 def _is_unbounded(work: Work, goal: Goal, way: Approach, body: Term) -> bool:
     """Whether leading terms show that the reciprocal tends to 0, so that no other method need be tried."""
     source = _standard(work, goal, way)
@@ -348,6 +368,7 @@ METHODS: tuple[Method, ...] = (
     _by_parts,
     _by_reciprocal,
     _of_partial_sums,
+    _of_terms,
     _by_bounds,
     _by_sides,
     partial(_supposed, named=False),

@@ -6,14 +6,14 @@ from functools import partial
 
 from derivations.kernel import Goal, Proof, gap
 from derivations.search.calculus.derivatives import slope
-from derivations.search.calculus.nearby import arbitrary
-from derivations.search.calculus.work import Work, law, plain, proof_of, tidy
+from derivations.search.calculus.nearby import arbitrary, near
+from derivations.search.calculus.work import Work, law, learnt, plain, proof_of, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
-from derivations.search.structures.atoms import atoms, replaced
-from derivations.terms import COMPARISONS, ONE, ZERO, Term, all_of, apply, substitute
-from derivations.terms.approach import has_slope
-from derivations.terms.binders import function
+from derivations.search.structures.atoms import atoms, operators, replaced
+from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, all_of, apply, eq, substitute
+from derivations.terms.approach import Approach, has_slope
+from derivations.terms.binders import body_at, function
 
 MAX_ORDER = 4
 _UNKNOWN = ("call", "derivative", "oriented")
@@ -96,3 +96,34 @@ def by_slopes(work: Work, goal: Goal, order: int = MAX_ORDER, move: tuple[Term, 
                     )
                     return draft.by(partial(_from_anchor, work, x=x, anchor=anchor, order=order))
     raise Stuck(goal)
+
+
+def by_identities(work: Work, goal: Goal) -> Proof:
+    """Differentiate both sides of an equation that holds at each point."""
+    draft, x = Draft(goal), arbitrary(goal)
+    points = [point for point in _arguments(goal.claim) if point.op == "var"][:2]
+    for h in goal.hypotheses if atoms(["derivative"], goal.claim) else ():
+        if h.op == "forall" and h.args[2].op == "eq" and "integer" not in operators(h.args[1]):
+            left, right = body_at(h, x).args
+            for point in points if left.op != "call" or x not in left.args else ():
+                with suppress(Stuck):
+                    draft = _differentiated(work, draft, h, x, left - right, point)
+    if not draft.steps:
+        raise Stuck(goal)
+    return draft.by(work.show)
+
+
+def _differentiated(
+    work: Work, draft: Draft, identity: Term, x: Term, difference: Term, point: Term
+) -> Draft:
+    def argue(inside: Draft) -> tuple[Draft, Term, None]:
+        vanishes = eq(difference, 0)
+        return inside.then("instance", identity, x, by=work.needed), apply("or", vanishes, vanishes), None
+
+    found, value = slope(work, Draft(draft.goal), function(x, difference), point)
+    found = near(
+        work, found.then("instance", identity, point, by=work.show), Approach(x, TRUE, point), argue
+    )[0]
+    values = {"f": difference, "g": ZERO, "h": ZERO, "a": point, "L": ZERO}
+    found = law(found, "analysis.local_derivative", work.show, x, **values)
+    return learnt(draft, found, eq(value, 0), lambda left: work.closed(Draft(left)))

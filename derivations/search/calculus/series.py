@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, pairwise
 
 from derivations.errors import InputError
@@ -11,8 +12,10 @@ from derivations.kernel import polynomials as poly
 from derivations.kernel.algebra import Ratio
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.calculus.antiderivatives import antiderivatives, quotient, rate
+from derivations.search.calculus.derivatives import prove_slopes
 from derivations.search.calculus.estimates import guesses
 from derivations.search.calculus.limits import limit, prove_tends
+from derivations.search.calculus.nearby import arbitrary
 from derivations.search.calculus.totals import (
     by_formula,
     by_linearity,
@@ -23,20 +26,36 @@ from derivations.search.calculus.totals import (
     ordered,
     with_body,
 )
-from derivations.search.calculus.work import Found, Work, law, learnt, ring, simplified, tidy
+from derivations.search.calculus.work import (
+    Found,
+    Work,
+    for_all,
+    law,
+    learnt,
+    proof_of,
+    ring,
+    simplified,
+    tidy,
+)
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.lemmas import use
 from derivations.search.scalar.forms import groups, summands
-from derivations.search.structures.atoms import atoms, evident, is_evident, new, operators, replaced
+from derivations.search.structures.atoms import (
+    atoms,
+    by_algebra,
+    evident,
+    is_evident,
+    new,
+    operators,
+    replaced,
+)
 from derivations.terms import (
     ONE,
     PI,
     ZERO,
     NotDifferentiable,
     Term,
-    all_of,
     apply,
-    domain,
     exp,
     lift,
     log,
@@ -150,19 +169,35 @@ def _telescopes(work: Work, draft: Draft, whole: Term) -> Iterator[tuple[Draft, 
     if "call" in operators(body):
         return
     for primitive in islice(antiderivatives(inside.assuming(k > 0), body, k), 1):
-        for back, above in ((ONE / 2, True), (ONE, True), (ZERO, False)):
-            tail = -substitute(primitive, {k: k - back})
+        for first, above in ((k - 1, True), (k, False)):
+            tail = -substitute(primitive, {k: first})
             other = with_body(whole, k, tail - _next(k, tail))
             low, high = (body, other.args[2]) if above else (other.args[2], body)
-            if work.holds(inside, all_of((*domain(other.args[2]), low <= high))):
-                with suppress(Stuck):
-                    yield _by_tail(work, draft, other, k, tail)[0], other, above
+            with suppress(Stuck):
+                # The mean value theorem, for the antiderivative less a line with the term for its slope.
+                t, side = arbitrary(inside, whole), 1 if above else -1
+                f, g = (
+                    side * (substitute(primitive, {k: t}) - t * body),
+                    side * (substitute(body, {k: t}) - body),
+                )
+                each = law(
+                    Draft(inside),
+                    "calculus.rising",
+                    partial(prove_slopes, work),
+                    t,
+                    f=f,
+                    g=g,
+                    a=first,
+                    b=first + 1,
+                )
+                found = for_all(draft, k, where, low <= high, proof_of(each, low <= high, by_algebra))
+                yield _by_tail(work, found, other, k, tail)[0], other, above
 
 
 def with_telescopes(work: Work, draft: Draft) -> Iterator[Draft]:
     """Bounds on the claim's series, which are closer when the first terms are taken as they are."""
-    for whole, count in itertools.product(atoms(["series"], draft.goal.claim), (0, 1, 4)):
-        first = tidy(draft.goal, start(whole) + count)
+    for whole, count in itertools.product(atoms(["series"], draft.goal.claim), (0, 1, 4, 10)):
+        first = tidy(draft.goal, start(whole) + count) if count else start(whole)
         later = series(whole.args[0], first, whole.args[2])
         found = split(work, draft, whole, first)[0] if count else draft
         for more, other, above in _telescopes(work, found, later):
@@ -262,6 +297,8 @@ def _over_power_of_index(work: Work, draft: Draft, whole: Term) -> Found:
     moving = [(f, e) for f, e in ring(inside).factors(ring(inside).normal(weight))[1].items() if k in f.free]
     if others or len(moving) != 1 or k in (offset := tidy(inside, moving[0][0] - k)).free:
         raise Stuck(draft.goal)
+    if tidy(draft.goal, start(whole) + offset).op != "num":
+        raise Stuck(draft.goal)  # the sum would be no simpler than the series
     if (moving[0][1], term) == (-2, ONE):
         draft, basic, value = use(draft, "analysis.basel"), 1 / k**2, PI**2 / 6
     elif moving[0][1] == -1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 
 from derivations.kernel import Goal, Proof
 from derivations.search.calculus.antiderivatives import rate
@@ -9,7 +10,7 @@ from derivations.search.calculus.comparison import bounded
 from derivations.search.calculus.layers import by_layers, exceeding
 from derivations.search.calculus.nearby import arbitrary
 from derivations.search.calculus.ranges import between
-from derivations.search.calculus.totals import exists
+from derivations.search.calculus.totals import exists, ordered
 from derivations.search.calculus.work import Work, learnt, tidy
 from derivations.search.drafts import Draft, Stuck
 from derivations.search.structures.atoms import atoms, one_name_each, operators, replaced
@@ -50,6 +51,10 @@ def from_tails(work: Work, goal: Goal) -> Proof:
             for weight in dict.fromkeys(_weights(goal, x, exceeding(goal, chance.args[0], x)[1])):
                 with suppress(Stuck):
                     return _integrated(work, goal, between(x, ZERO, None, product((weight, chance))))
+        chances = [substitute(p, {universal.holes[0]: x}) for p in atoms(["P"], universal.body)]
+        if len(chances) > 1 and goal.claim.op != "finite":
+            with suppress(Stuck):
+                return _compared(work, goal, [between(x, ZERO, None, chance) for chance in chances])
     raise Stuck(goal)
 
 
@@ -64,4 +69,16 @@ def _integrated(work: Work, goal: Goal, whole: Term) -> Proof:
         )
         with suppress(Stuck):
             return named.keep(kept).by(work.search.solve)
+    raise Stuck(goal)
+
+
+def _compared(work: Work, goal: Goal, wholes: list[Term]) -> Proof:
+    """A hypothesis that compares two tails compares the means."""
+    draft = Draft(goal)
+    for whole in wholes:
+        inner, mean = by_layers(work, Draft(draft.goal), whole)
+        draft = learnt(draft, inner, all_of((exists(whole), eq(whole, mean))), work.show)
+    for low, high in permutations(wholes, 2):
+        with suppress(Stuck):
+            return work.closed(ordered(work, draft, low, high))
     raise Stuck(goal)

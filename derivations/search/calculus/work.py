@@ -34,7 +34,7 @@ from derivations.search.structures.atoms import (
 from derivations.search.structures.instances import instantiated
 from derivations.terms import COMPARISONS, TRUE, Term, apply, eq, negate
 from derivations.terms.approach import Approach
-from derivations.terms.binders import range_at
+from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike, skeleton
 
 #: A draft that has shown something about a term, such as its value, with the term that it found.
@@ -120,8 +120,20 @@ def _fixed(goal: Goal) -> Draft:
     x = new(goal.claim.args[0].name, goal)
     draft, where = Draft(goal).then("fix", x), range_at(goal.claim, x)
     for h in goal.hypotheses:
-        if h.op == "forall" and h.args[2].op == "eq" and range_at(h, x) is where:
+        if (
+            h.op == "forall"
+            and range_at(h, x) is where
+            and (h.args[2].op == "eq" or body_at(h, x) is draft.goal.claim)
+        ):
             draft = draft.then("instance", h, x, by=evident)
+    return draft
+
+
+def _with_known_values(draft: Draft) -> Draft:
+    for term in atoms(WITH_BINDERS, draft.goal.claim) if draft.goal.claim.op == "eq" else ():
+        values = (h.args[1] for h in draft.goal.hypotheses if h.op == "eq" and h.args[0] is term)
+        if (value := next((v for v in values if v is not term), None)) is not None:
+            draft = draft.then("rewrite", term, value, by=evident)
     return draft
 
 
@@ -132,7 +144,10 @@ def _with_variables(goal: Goal) -> Draft:
         term, name = max(opaque, key=lambda each: each.order), new("v", draft.goal)
         draft = draft.then("let", name, term).then("rewrite", term, name, by=evident)
         draft = draft.keep(h for h in draft.goal.hypotheses if h is not eq(name, name))
-    return draft
+    reached, before = draft.goal.claim.free, None
+    while reached != before:
+        before, reached = reached, reached.union(*(h.free for h in draft.goal.hypotheses if h.free & reached))
+    return draft.keep(h for h in draft.goal.hypotheses if h.free <= reached)
 
 
 @dataclass
@@ -159,7 +174,7 @@ class Work:
         if claim.op in ("surely", "finite"):
             return self.by_chance(goal)
         if claim.op == "or" and any(
-            p.is_formula and p.op not in (*_ARITHMETIC, "and") for p in exposed(claim)
+            p.is_formula and p.op not in (*_ARITHMETIC, "and", "true") for p in exposed(claim)
         ):
             for part in sorted(claim.args, key=lambda part: not is_known(goal, part)):
                 with suppress(Stuck):
@@ -182,7 +197,7 @@ class Work:
         draft = Draft(goal)
         if atoms(_OPAQUE, goal.claim):
             with suppress(Stuck):
-                return one_name_each(draft).by(lambda left: arith(left, 1, (True,)))
+                return _with_known_values(one_name_each(draft)).by(lambda left: arith(left, 1, (True,)))
             draft = self.rewritten(draft, [goal.claim], ("call", "derivative", "value"))
             draft = one_name_each(instantiated(draft, guessing=False))
         draft = self.methods.laws(self, draft)
@@ -206,7 +221,7 @@ class Work:
         if not samples.allows(goal.claim):
             raise Stuck(goal)
         self.search.spend(goal, 2)
-        if samples.size or (self.search.thorough and transcendental(goal.claim)):
+        if samples.size or transcendental(goal.claim):
             return self.search.scalar(goal)
         return by_algebra(goal)
 

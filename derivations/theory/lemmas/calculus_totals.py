@@ -7,7 +7,7 @@ from functools import partial
 from derivations.kernel import Goal, Proof
 from derivations.search.calculus import METHODS, ranges
 from derivations.search.calculus.limits import limit
-from derivations.search.calculus.nearby import eventually, reaching
+from derivations.search.calculus.nearby import eventually, near, reaching
 from derivations.search.calculus.totals import exists, has_value
 from derivations.search.calculus.work import Work, law
 from derivations.search.drafts import Draft, Tactic, step
@@ -621,3 +621,23 @@ def _first_terms(goal: Goal) -> Proof:
 def _first_term(goal: Goal) -> Proof:
     draft = use(Draft(goal), "calculus.first_terms", by_algebra, c=a)
     return _with_last_terms(draft, _sum(a, a), _sum(a, a - 1)).by(show)
+
+
+@proves(
+    "calculus.vanishing_terms",
+    "the terms of a convergent series",
+    [*_whole(a), converges(_series("f"))],
+    _COUNTING.tends(f, ZERO),
+)
+def _vanishing_terms(goal: Goal) -> Proof:
+    work, step_up = _work(), _sum(a, x) - _sum(a, x - 1)
+    draft, value = limit(work, Draft(goal), _COUNTING, step_up)
+
+    def argue(inside: Draft) -> tuple[Draft, Term, None]:
+        inside = _with_last_terms(work.have_all(inside, [a <= x]), _sum(a, x))
+        between = apply("and", _COUNTING.where, step_up <= f, f <= step_up)
+        return inside.have(between, hard), between, None
+
+    draft = reaching(work, near(work, draft, _COUNTING, argue)[0], _COUNTING)
+    values = {"D": _COUNTING.where, "R": _COUNTING.where, "f": step_up, "g": step_up, "h": f, "L": value}
+    return law(draft, "calculus.squeeze_up", evident, x, **values).by(evident)
