@@ -8,16 +8,16 @@ from derivations.kernel import Goal, Proof, gap
 from derivations.kernel.algebra import branches
 from derivations.kernel.polynomials import TooLarge
 from derivations.search.calculus import ranges, series
+from derivations.search.calculus.alignment import ALL_TOTALS, aligned, put_value, share_a_range, totals_in
 from derivations.search.calculus.antiderivatives import monomials, quotient, rate
 from derivations.search.calculus.estimates import guesses
 from derivations.search.calculus.integrals import by_antiderivative
-from derivations.search.calculus.totals import TOTALS, combined, exists, opened, ordered, with_body
+from derivations.search.calculus.totals import TOTALS, combined, opened, ordered, with_body
 from derivations.search.calculus.work import Found, Work, law, learnt, plain, simplified, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
 from derivations.search.structures.atoms import (
     atoms,
-    evident,
     exposed,
     linear_in,
     new,
@@ -27,7 +27,6 @@ from derivations.search.structures.atoms import (
 from derivations.terms import (
     COMPARISONS,
     ONE,
-    TRUE,
     ZERO,
     NotDifferentiable,
     Term,
@@ -38,170 +37,7 @@ from derivations.terms import (
     substitute,
     total,
 )
-from derivations.terms.approach import series as series_of
-from derivations.terms.binders import body_at, limits, over, range_at
-from derivations.terms.binding import alike
-
-_ALL = (*TOTALS, "oriented")
-_MOST_REWRITES = 24
-
-
-def _totals(goal: Goal, ops: tuple[str, ...] = TOTALS) -> list[Term]:
-    return atoms(ops, goal.claim, *plain(goal))
-
-
-def _same_range(a: Term, b: Term) -> bool:
-    return a.op == b.op and alike(*(whole.rebuild(*whole.args[:2], ZERO) for whole in (a, b)))
-
-
-# Writing the totals over common ranges
-
-
-def _in_plain_form(work: Work, draft: Draft, whole: Term) -> Found:
-    """Over an open interval, and with formulas for the functions that have them."""
-    if whole.op == "oriented":
-        return ranges.directed(work, draft, whole)
-    with suppress(Stuck):
-        if whole.op == "integral" and (standard := ranges.over_open_interval(draft.goal, whole)) is not whole:
-            return ranges.same_range(work, draft, standard, whole, *ranges.ends(draft.goal, whole)), standard
-    x, where, body = opened(draft.goal, whole)
-    draft, formula = work.throughout(draft, x, where, body, kinks=True)
-    if formula is body:
-        raise Stuck(draft.goal)
-    other = with_body(whole, x, formula)
-    return combined(work, draft.have(exists(whole), work.show), other, [(ONE, whole)]), other
-
-
-def _with_plain_argument(work: Work, draft: Draft, whole: Term) -> Found:
-    """Take for the variable the argument that all unknown functions have."""
-    goal = draft.goal
-    x, where, body = opened(goal, whole)
-    arguments = {arg for part in atoms(("call", "derivative"), body) for arg in part.args if x in arg.free}
-    inner = max(arguments, key=lambda arg: arg.order, default=x)
-    if inner is x or whole.op == "oriented" or not inner.is_number:
-        raise Stuck(goal)
-    inside = goal.assuming(where)
-    speed = rate(inside, inner, x)
-    if x in speed.free:
-        return _by_substitution(work, draft, whole, x, inner, speed)
-    if len(arguments) > 1:
-        raise Stuck(goal)
-    offset, y = tidy(goal, substitute(inner, {x: ZERO})), new("y", goal, whole, x)
-    back = substitute(substitute(substitute(body, {inner: y}), {x: tidy(goal, (y - offset) / speed)}), {y: x})
-    if whole.op == "series":
-        known = series_of(x, tidy(goal, series.start(whole) + offset), back)
-        if speed is not ONE:
-            raise Stuck(goal)
-        return series.shifted(work, draft, whole, known), known
-    images = [
-        None if end is None else tidy(goal, substitute(inner, {x: end})) for end in ranges.ends(goal, whole)
-    ]
-    low, high = images if work.holds(goal, speed > 0) else images[::-1]
-    known = ranges.between(x, low, high, back)
-    with suppress(Stuck):
-        draft = ranges.substituted(
-            work, draft, whole, known, tidy(goal, 1 / speed), tidy(goal, -offset / speed)
-        )[0]
-    draft, value = ranges.substituted(work, draft, known, whole, speed, offset)
-    return draft, tidy(goal, value)
-
-
-def _by_substitution(work: Work, draft: Draft, whole: Term, x: Term, inner: Term, speed: Term) -> Found:
-    """The integral of g(inner) * inner' is one of g."""
-    goal = draft.goal
-    if whole.op != "integral":
-        raise Stuck(goal)
-    (low, high), y = ranges.ends(goal, whole), new("y", goal, whole, x)
-    inside = goal.assuming(range_at(whole, x))
-    outer = replaced(quotient(inside, body_at(whole, x), speed), {simplified(inside, inner): y, inner: y})
-    if x in outer.free or low is None or high is None:
-        raise Stuck(goal)
-    first = tidy(goal, substitute(inner, {x: low}))
-    primitive = apply("oriented", apply("lambda", y, TRUE, outer), first, inner)
-    draft, value = by_antiderivative(work, draft, whole, x, primitive)
-    return work.evaluated(draft, value)[0], value
-
-
-def _at_common_points(work: Work, draft: Draft, whole: Term) -> Found:
-    """Cut the range where that of another total ends."""
-    goal = draft.goal
-    for part in indexed(["sum"], goal.claim) if whole.op == "series" else ():
-        first, last = limits(part)
-        if first is series.start(whole) and work.holds(goal, first <= last + 1):
-            x, _, body = opened(goal, whole, part)
-            values = {"f": body, "a": first, "b": last + 1, "c": last}
-            draft = law(draft.have(exists(whole), work.show), "calculus.first_terms", work.show, x, **values)
-            return draft, over("sum", x, first, last, body) + series_of(x, last + 1, body)
-    for other in _totals(goal):
-        if other.op == whole.op == "series":
-            first, later = series.start(whole), series.start(other)
-            if not work.holds(goal, later <= first) and work.holds(goal, first <= later):
-                draft, head = series.split(work, draft.have(exists(whole), work.show), whole, later)
-                return draft, head + series_of(whole.args[0], later, whole.args[2])
-        elif other.op == whole.op == "integral":
-            for point in (end for end in ranges.ends(goal, other) if end is not None):
-                if all(ranges.is_inside(work, goal, whole, point)):
-                    return ranges.cut(work, draft, whole, point), total(ranges.pieces(goal, whole, point))
-    raise Stuck(goal)
-
-
-def _reflected(work: Work, draft: Draft, whole: Term) -> Found:
-    """An integral of an even or an odd function over negative numbers is one over positive numbers."""
-    goal = draft.goal
-    low, high = ranges.ends(goal, whole) if whole.op == "integral" else (None, None)
-    x, where, body = opened(goal, whole)
-    for sign in (ONE, -ONE) if high is not None and work.holds(goal, high <= 0) else ():
-        if high is not None and work.holds(goal.assuming(where), eq(body, sign * substitute(body, {x: -x}))):
-            image = ranges.between(
-                x, tidy(goal, -high), None if low is None else tidy(goal, -low), sign * body
-            )
-            return ranges.substituted(work, draft, image, whole, -ONE, ZERO)[0], image
-    raise Stuck(goal)
-
-
-def _with_same_ends(work: Work, draft: Draft, whole: Term) -> Found:
-    for other in _totals(draft.goal, ("integral",)) if whole.op == "integral" else ():
-        x, where, body = opened(draft.goal, whole, other)
-        if (on := range_at(other, x)).order < where.order:
-            pairs = list(zip(*(ranges.ends(draft.goal, each) for each in (whole, other)), strict=True))
-            if all(
-                a is b or (a is not None and b is not None and work.holds(draft.goal, eq(a, b)))
-                for a, b in pairs
-            ):
-                moved = whole.rebuild(x, on, body)
-                return ranges.same_range(work, draft, whole, moved, None, None), moved
-    raise Stuck(draft.goal)
-
-
-def _put(work: Work, draft: Draft, old: Term, found: Found) -> Draft:
-    inner, value = found
-    return learnt(draft, inner, eq(old, value), work.show).then("rewrite", old, value, by=evident)
-
-
-def _aligned(work: Work, draft: Draft) -> Draft:
-    tried = set[tuple[object, Term]]()
-    methods: tuple[Callable[[Work, Draft, Term], Found], ...] = (
-        _in_plain_form,
-        Work.value_of,
-        _with_plain_argument,
-        _with_same_ends,
-        _reflected,
-        _at_common_points,
-    )
-    for _ in range(_MOST_REWRITES):
-        draft = one_name_each(draft)
-        for method, whole in product(methods, _totals(draft.goal, _ALL)):
-            if (method, whole) not in tried:
-                tried.add((method, whole))
-                with suppress(Stuck, TooLarge, NotDifferentiable):
-                    draft = _put(work, draft, whole, method(work, Draft(draft.goal), whole))
-                    break
-        else:
-            break
-    return draft
-
-
-# Facts about the totals
+from derivations.terms.binders import body_at
 
 
 def signed(work: Work, draft: Draft, whole: Term) -> Draft:
@@ -217,11 +53,16 @@ def signed(work: Work, draft: Draft, whole: Term) -> Draft:
     return draft
 
 
+def _unknowns(term: Term) -> int:
+    return len(atoms(["call"], term))
+
+
 def bounded(work: Work, draft: Draft, whole: Term) -> Iterator[Draft]:
     """Ever more bounds on a total, from bounds on its body."""
     x, where, body = opened(draft.goal, whole)
     inside = draft.goal.assuming(where)
-    for guess in guesses(work, inside, x, body):
+    found = [min(g, simplified(inside, g), key=_unknowns) for g in guesses(work, inside, x, body)]
+    for guess in sorted(dict.fromkeys(found), key=_unknowns):
         other = with_body(whole, x, guess)
         for low, high in ((whole, other), (other, whole)):
             if work.holds(inside, body_at(low, x) <= body_at(high, x)):
@@ -261,9 +102,9 @@ def _pointwise(work: Work, draft: Draft) -> Iterator[Draft]:
     weights = dict(zip(own, found[1], strict=True)) if found else _tangent_weights(goal, difference, own)
     joined = []
     for first in (
-        whole for k, whole in enumerate(own) if not any(_same_range(whole, other) for other in own[:k])
+        whole for k, whole in enumerate(own) if not any(share_a_range(whole, other) for other in own[:k])
     ):
-        parts = [(weights[whole], whole) for whole in own if _same_range(whole, first)]
+        parts = [(weights[whole], whole) for whole in own if share_a_range(whole, first)]
         x, where, _ = opened(goal, first, difference)
         rest = tidy(goal, difference - total(c * whole for c, whole in parts))
         for extra in _multiples(work, goal, first, own, rest):
@@ -284,7 +125,7 @@ def _pointwise(work: Work, draft: Draft) -> Iterator[Draft]:
                     with suppress(Stuck):
                         draft = work.value_of(draft, part)[0]
                 draft = signed(work, combined(work, draft, whole, used), whole)
-                break
+                yield draft
     yield draft
     for whole in joined:
         for draft in bounded(work, draft, whole):  # noqa: B020
@@ -300,11 +141,11 @@ def _multiples(
     with suppress(Stuck):
         low, high = ranges.ends(goal, first) if first.op == "integral" else (None, None)
         known += [] if low is None or high is None else [(first.rebuild(*first.args[:2], ONE), high - low)]
-    known = [(whole, value) for whole, value in known if whole not in own and _same_range(whole, first)]
+    known = [(whole, value) for whole, value in known if whole not in own and share_a_range(whole, first)]
     for whole, value in known if rest is not ZERO else ():
         if work.holds(goal, ne(value, 0)):
             yield [(tidy(goal, rest / value), whole)]
-    others = [whole for whole in _totals(goal) if whole not in own and _same_range(whole, first)][:2]
+    others = [whole for whole in totals_in(goal) if whole not in own and share_a_range(whole, first)][:2]
     for signs in product((ZERO, ONE, -ONE), repeat=len(others)):
         if found := [(c, whole) for c, whole in zip(signs, others, strict=True) if c is not ZERO]:
             yield found
@@ -340,11 +181,11 @@ def _tangent_weights(goal: Goal, difference: Term, own: list[Term]) -> dict[Term
 
 def _cauchy_schwarz(work: Work, draft: Draft) -> Iterator[Draft]:
     goal = draft.goal
-    found = _totals(goal, ("integral",))
+    found = totals_in(goal, ("integral",))
     for mixed, square in permutations(found, 2):
         x, where, body = opened(goal, mixed, square)
         f = body_at(square, x)
-        if not _same_range(mixed, square) or f.op != "pow" or f.args[1].data != 2:
+        if not share_a_range(mixed, square) or f.op != "pow" or f.args[1].data != 2:
             continue
         f, inside = f.args[0], goal.assuming(where)
         g = body if f.op == "abs" and f.args[0] is body else quotient(inside, body, f)
@@ -357,7 +198,7 @@ def _cauchy_schwarz(work: Work, draft: Draft) -> Iterator[Draft]:
         with suppress(Stuck):
             ff, gg, fg = (with_body(mixed, x, each) for each in (f**2, g**2, apply("mul", f, g)))
             more = combined(work, combined(work, draft, ff, [(ONE, square)]), fg, [(ONE, mixed)])
-            twins = (t for t in found if _same_range(t, gg) and work.holds(inside, eq(body_at(t, x), g**2)))
+            twins = (t for t in found if share_a_range(t, gg) and work.holds(inside, eq(body_at(t, x), g**2)))
             twin = next(twins, None)
             more = work.value_of(more, gg)[0] if twin is None else combined(work, more, gg, [(ONE, twin)])
             more = law(more, "means.cauchy_schwarz_integral", work.show, x, R=where, f=f, g=g)
@@ -366,14 +207,14 @@ def _cauchy_schwarz(work: Work, draft: Draft) -> Iterator[Draft]:
 
 def _expanded(work: Work, draft: Draft) -> Iterator[Draft]:
     """Multiply each body out, and then add the signs and the bounds of what is left."""
-    for whole in _totals(draft.goal):
+    for whole in totals_in(draft.goal):
         if (
-            whole in _totals(draft.goal)
+            whole in totals_in(draft.goal)
             and (found := _reduced(work, Draft(draft.goal), whole))[1] is not whole
         ):
-            draft = _put(work, draft, whole, found)
+            draft = put_value(work, draft, whole, found)
     draft = one_name_each(draft)
-    for whole in _totals(draft.goal):
+    for whole in totals_in(draft.goal):
         with suppress(Stuck):
             draft = signed(work, draft, whole)
     yield draft
@@ -385,10 +226,10 @@ def _expanded(work: Work, draft: Draft) -> Iterator[Draft]:
 
 def _open_test(work: Work, goal: Goal) -> Term | None:
     """What has to be told apart first: the direction of an integral, or the branch of a kink around one."""
-    for _, a, b in (whole.args for whole in _totals(goal, ("oriented",))):
+    for _, a, b in (whole.args for whole in totals_in(goal, ("oriented",))):
         if not (work.holds(goal, a <= b) or work.holds(goal, b <= a)):
             return a <= b
-    for kink in (kink for kink in atoms(KINKS, goal.claim) if atoms(_ALL, kink)):
+    for kink in (kink for kink in atoms(KINKS, goal.claim) if atoms(ALL_TOTALS, kink)):
         test = branches(kink)[0][0]
         if not (work.holds(goal, test) or work.holds(goal, negate(test))):
             return test
@@ -400,15 +241,15 @@ Facts = Callable[[Work, Draft], Iterator[Draft]]
 
 
 def compare(work: Work, goal: Goal, *more: Facts) -> Proof:
-    if goal.claim.op not in COMPARISONS or not atoms(_ALL, goal.claim, *plain(goal)):
+    if goal.claim.op not in COMPARISONS or not atoms(ALL_TOTALS, goal.claim, *plain(goal)):
         raise Stuck(goal)
     if (test := _open_test(work, goal)) is not None:
         return step(goal, "cases", test, by=lambda case: compare(work, case, *more))
-    kinks = [kink for kink in atoms(KINKS, goal.claim) if atoms(_ALL, kink)]
+    kinks = [kink for kink in atoms(KINKS, goal.claim) if atoms(ALL_TOTALS, kink)]
     draft = work.rewritten(Draft(goal), kinks, KINKS)
     if bounded_slopes := tuple(h for h in draft.goal.hypotheses if h.op == "lipschitz"):
         draft = draft.then("unfold", "lipschitz", bounded_slopes)
-    draft = _aligned(work, draft)
+    draft = aligned(work, draft)
     if _open_test(work, draft.goal) is not None and draft.goal != goal:
         return draft.by(lambda left: compare(work, left, *more))
     for facts in (
@@ -424,6 +265,6 @@ def compare(work: Work, goal: Goal, *more: Facts) -> Proof:
             for informed in facts(work, draft):
                 with suppress(Stuck):
                     return work.closed(informed)
-    if draft.steps and not _totals(draft.goal):
+    if draft.steps and not totals_in(draft.goal):
         return draft.by(work.search.solve)
     raise Stuck(goal)

@@ -103,6 +103,8 @@ def _by_chain_rule(work: Work, draft: Draft, f: Term, point: Term) -> Found:
         if condition.op == "differentiable_at" and condition.args[1].is_number:
             draft, inner[apply("derivative", *condition.args)] = slope(work, draft, *condition.args)
     draft = draft.then("differentiate", f, point, ONE, by=work.needed)
+    stated, whole = last.hypotheses[-1], apply("derivative", f, point)
+    draft = draft.have(eq(whole, value), lambda goal: step(goal, "factor", stated, ONE, by=evident))
     defined = [each.claim for each in conditions if each.claim.op != "differentiable_at"]
     return work.have_all(draft, defined), tidy(draft.goal, replaced(value, inner))
 

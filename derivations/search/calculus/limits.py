@@ -98,7 +98,7 @@ def _supposed(work: Work, draft: Draft, way: Approach, body: Term, *, named: boo
             with suppress(Stuck):
                 if alike(known, body):
                     return _moved(work, (draft, value), source, body, way, body)
-                if way.point is None and not _is_concrete(x, body):
+                if way.point is None and x in known.free:
                     return _subsequence(work, draft, way, body, source, known, value)
     raise Stuck(draft.goal)
 
@@ -108,7 +108,7 @@ def _subsequence(
 ) -> Found:
     (f, value), x = known, way.x
     for index in (part for part in body.walk() if part.is_number and x in part.free and part is not x):
-        if index.op in ("add", "mul", "pow") and alike(substitute(f, {x: index}), body):
+        if index.op in ("add", "mul", "pow") and f is not x and alike(substitute(f, {x: index}), body):
             grows = apply("and", substitute(source.where, {x: index}), apply("mul", 2, index) >= x)
             draft = reaching(work, eventually(work, draft, way, grows), way)
             values = {"D": way.where, "R": source.where, "f": f, "g": index, "c": lift(2), "L": value}

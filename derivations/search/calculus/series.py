@@ -20,6 +20,7 @@ from derivations.search.calculus.totals import (
     by_formula,
     by_linearity,
     combined,
+    existing,
     exists_by_parts,
     has_value,
     opened,
@@ -191,6 +192,7 @@ def _telescopes(work: Work, draft: Draft, whole: Term) -> Iterator[tuple[Draft, 
                     b=first + 1,
                 )
                 found = for_all(draft, k, where, low <= high, proof_of(each, low <= high, by_algebra))
+                found = limit(work, found, Approach(k, apply("integer", k), None), -primitive)[0]
                 yield _by_tail(work, found, other, k, tail)[0], other, above
 
 
@@ -332,10 +334,10 @@ def series_value(work: Work, draft: Draft, whole: Term) -> Found:
 def _by_comparison(work: Work, draft: Draft, whole: Term) -> Draft:
     k, where, body = opened(draft.goal, whole)
     inside = draft.goal.assuming(where)
-    known = [h.args[-1] for h in draft.goal.hypotheses if h.op == "tends_up" and h.args[-1].op == "series"]
+    known = existing(draft.goal, "series")
     bodies = [body_at(other, k) for other in known if start(other) is start(whole)]
     found = [*bodies, *([total(bodies)] if bodies[1:] else []), *guesses(work, inside, k, body)]
-    found += [] if "call" in operators(body) else [c / k**2 for c in (ONE, lift(100))]
+    found += [lift(100) / k**2] if "call" not in operators(body) and start(whole).op == "num" else []
     for bound in found:
         if work.holds(inside, apply("abs", body) <= bound):
             with suppress(Stuck):

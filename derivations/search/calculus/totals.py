@@ -5,12 +5,13 @@ from contextlib import suppress
 
 from derivations.kernel import Goal
 from derivations.search.calculus.nearby import arbitrary
-from derivations.search.calculus.work import Found, Work, law
+from derivations.search.calculus.work import Found, Work, law, ring
 from derivations.search.drafts import Draft, Stuck, Tactic
 from derivations.search.scalar.forms import summands
 from derivations.terms import ONE, ZERO, Term, all_of, apply, eq, product
 from derivations.terms.approach import converges
 from derivations.terms.binders import body_at, range_at
+from derivations.terms.binding import alike
 from derivations.terms.operators.analysis import first_index
 
 TOTALS = ("integral", "series")
@@ -18,6 +19,14 @@ TOTALS = ("integral", "series")
 
 def exists(whole: Term) -> Term:
     return converges(whole) if whole.op == "series" else apply("integrable", *whole.args)
+
+
+def existing(goal: Goal, op: str) -> list[Term]:
+    """The integrals, or the series, that the hypotheses say exist."""
+    if op == "integral":
+        return [apply(op, *h.args) for h in goal.hypotheses if h.op == "integrable"]
+    limits = (h for h in goal.hypotheses if h.op == "tends_up" and h.args[1].op == op)
+    return [h.args[1] for h in limits if alike(h, converges(h.args[1]))]
 
 
 def has_value(whole: Term, value: Term) -> Term:
@@ -111,6 +120,10 @@ def by_formula(work: Work, draft: Draft, whole: Term) -> Found:
 
 def exists_by_parts(work: Work, draft: Draft, whole: Term) -> Draft:
     x, where, body = opened(draft.goal, whole)
+    algebra = ring(draft.goal.assuming(where))
+    for known in existing(draft.goal, whole.op):
+        if range_at(known, x) is where and algebra.equal(body_at(known, x), body):
+            return combined(work, draft, whole, [(ONE, known)])
     with suppress(Stuck):
         if parts := written_parts(whole, x):
             return combined(work, draft, whole, parts)

@@ -32,7 +32,7 @@ from derivations.search.structures.atoms import (
     replaced,
 )
 from derivations.search.structures.instances import instantiated
-from derivations.terms import COMPARISONS, TRUE, Term, apply, eq, negate
+from derivations.terms import COMPARISONS, TRUE, Term, all_of, apply, eq, negate
 from derivations.terms.approach import Approach
 from derivations.terms.binders import body_at, range_at
 from derivations.terms.binding import alike, skeleton
@@ -140,6 +140,8 @@ def _with_known_values(draft: Draft) -> Draft:
 def _with_variables(goal: Goal) -> Draft:
     """Put variables for the terms that arithmetic cannot look into, so that points can be sampled."""
     draft = Draft(goal)
+    for chance in atoms(["P"], goal.claim):
+        draft = draft.have(all_of((chance >= 0, chance <= 1)), lambda left: Draft(left).keep(()).by(evident))
     while opaque := atoms(_OPAQUE, draft.goal.claim, *draft.goal.hypotheses):
         term, name = max(opaque, key=lambda each: each.order), new("v", draft.goal)
         draft = draft.then("let", name, term).then("rewrite", term, name, by=evident)
