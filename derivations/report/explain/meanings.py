@@ -55,6 +55,7 @@ WORDINGS: dict[str, Wording] = {
     "multiply_out": _restated("Multiplying out"),
     "extensionality": _concluding("So"),
     "differentiate": _concluding("By the chain rule,"),
+    "leading": _concluding("By the leading terms,"),
     "coefficients": coefficients,
     "axiom": axiom,
 }
