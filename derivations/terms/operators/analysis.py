@@ -67,7 +67,8 @@ def _for_points(f: Term, stems: str, body: Callable[..., Term], *others: Term) -
 def whole(f: Term) -> Term:
     """The function with the same formula, on all numbers or on all arrays of its shape."""
     x = like_bound(f, "x")
-    return f if restriction_at(f, x) is TRUE else bind("lambda", x, TRUE, body_at(f, x))
+    is_whole = f.args[1].op != "and" and restriction_at(f, x) is TRUE
+    return f if is_whole else bind("lambda", x, TRUE, body_at(f, x))
 
 
 def _convex(f: Term, modulus: Term = ZERO) -> Term:
