@@ -40,6 +40,7 @@ def points_where(condition):
         *("1-composition-smooth", "2-empirical-risk-lipschitz", "2-gradient-norm-decreases"),
         *("2-gradient-step-minimises-model", "3-average-stays-in-set", "3-combination-stays-in-set"),
         *("3-sublevel-set-convex", "3-logistic-gradient-lipschitz", "3-hessian-at-minimiser"),
+        *("4-regularised-norm-bound", "4-strongly-convex-regret", "4-monotone-gradient-gives-convex"),
     ],
 )
 def test_a_true_claim_is_proved_with_its_conditions(name):
@@ -51,6 +52,12 @@ def test_a_true_claim_is_proved_with_its_conditions(name):
 @pytest.mark.parametrize("name", ["3-jensen-random-vector", "3-stochastic-descent", "3-conjugate-of-square"])
 def test_a_claim_is_proved_where_its_means_and_suprema_are_finite(name):
     check(goal := goals(name)[1], Prover().solve(goal))
+
+
+def test_a_formula_with_a_kink_is_not_smooth():
+    u = var("u")
+    goal = goal_of((), apply("not", apply("smooth", function(u, apply("max", 1 - u, 0)), 5)))
+    check(goal, Prover().solve(goal))
 
 
 def test_a_finite_set_is_closed():

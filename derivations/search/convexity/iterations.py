@@ -19,6 +19,7 @@ from derivations.search.convexity.steps import fixed, last, square
 from derivations.search.drafts import Draft, Stuck, Tactic
 from derivations.search.lemmas import formula, use
 from derivations.search.linear.comparisons import compare
+from derivations.search.linear.parameters import Field
 from derivations.search.strategy import Search
 from derivations.search.structures.atoms import (
     atoms,
@@ -78,18 +79,15 @@ class Iteration:
         return {place: self.ring.term(Ratio(part, bottom)) for place, part in parts.items()}
 
     def distances(self, body: Term, index: Term) -> Iterator[tuple[Term, Term]]:
-        """The squared distance from the iterate to each point that it is compared with; and the step size."""
-        for _, before, value in self.steps.values():
+        """The squared distance from the iterate to each point in a term; and the size of the step before."""
+        for hole, before, value in self.steps.values():
             value, point = value.args[0] if value.op == "projection" else value, self.moved(before, index)
             if not (point.is_array and value.is_array):
                 continue
             sizes = [c for word, c in words_of(self.goal).combination(minus(before, value)).items()]
             others = (a for a in atoms(["array"], body) if a.shape == point.shape and index not in a.free)
-            for other in others if len(sizes) == 1 and sizes[0].free <= self._constants() else ():
-                yield square(minus(point, other)), sizes[0]
-
-    def _constants(self) -> frozenset[Term]:
-        return frozenset().union(*(h.free for h in self.goal.hypotheses))
+            for other in others if len(sizes) == 1 else ():
+                yield square(minus(point, other)), substitute(sizes[0], {hole: index - 1})
 
 
 def _one_step(search: Search, goal: Goal) -> Proof:
@@ -163,10 +161,11 @@ def _telescoping(search: Search, iteration: Iteration, sums: list[Term]) -> Iter
         return
     radii = [h.args[1] for h in _bounds(goal) if h.args[0].op == "norm"]
     scales = [-w for w in weights if ring.holds(w < 0)][:1]
-    for (distance, size), weight, radius in pairs(
-        iteration.distances(term + rest, t), scales, dict.fromkeys(radii)
-    ):
-        yield partial(attempt, weight / (2 * size) * distance, weight / (2 * size) * radius**2)
+    for (distance, size), weight in pairs(iteration.distances(term + rest, t), scales):
+        factor = Field(ground(goal)).simplify(weight / (2 * size))
+        start = ring.simplify(substitute(factor, {t: first}))
+        for most in dict.fromkeys([ZERO] if start is ZERO else (start * radius**2 for radius in radii)):
+            yield partial(attempt, factor * distance, most)
 
 
 def _bounds(goal: Goal) -> Iterator[Term]:

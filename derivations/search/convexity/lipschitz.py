@@ -52,6 +52,7 @@ from derivations.search.structures.atoms import (
 from derivations.terms import (
     FALSE,
     ONE,
+    TRUE,
     ZERO,
     NotDifferentiable,
     Term,
@@ -133,6 +134,8 @@ class Pair:
             return self._from(term, ring_of(self.context).simplify(joined), parts)
         if term.op in ("sum", "sums") and varying == [term.args[2]]:
             return self._of_sum(term)
+        if term.op in ("sup", "inf") and varying == [term.args[2]]:
+            return self._of_extremum(term)
         if len(varying) != 1:
             raise Stuck(self.context)
         if term.op in ("neg", "abs", "norm", "transpose", "at", "maxnorm"):
@@ -185,6 +188,26 @@ class Pair:
             lambda goal: one_name_each(Draft(goal)).by(evident)
         )
         return Bound(draft.goal.claim, constant, proof)
+
+    def _of_extremum(self, term: Term) -> Bound:
+        """The members of the family have one constant."""
+        index = new(term.args[0].name, self.context, term, self.x, self.u, self.v)
+        inside = replace(self, context=self.context.assuming(range_at(term, index)))
+        each, some = inside.bound(body_at(term, index)), apply("exists", *term.args[:2], TRUE)
+        sign, ends = ONE if term.op == "sup" else -ONE, [at_point(term, self.x, p) for p in (self.u, self.v)]
+
+        def bounds_all(other: Term, goal: Goal) -> Proof:
+            within = apply("le" if term.op == "sup" else "ge", body_at(other, index), other)
+            one = inside.given(Draft(goal).then("fix", index), each).have(within, self.search.solve)
+            return one.keep([each.statement, within]).by()
+
+        draft = self._draft(term, each.constant).have(some, self.search.solve)
+        draft, facts = draft.then("obtain", some, member := new("some", draft.goal, index)), []
+        for end, other in (ends, ends[::-1]):
+            most = other + sign * each.statement.args[1]
+            draft = draft.then("extremum", end, most, member, by=[evident, partial(bounds_all, other)])
+            facts.append(apply("ge" if term.op == "sup" else "le", most, end))
+        return Bound(draft.goal.claim, each.constant, draft.keep(facts).by())
 
     def _by_hypothesis(self, term: Term) -> Bound:
         """A Lipschitz function, or a smooth one's gradient, at a Lipschitz argument."""

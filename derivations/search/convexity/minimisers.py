@@ -21,6 +21,7 @@ from derivations.search.convexity.steps import (
     invoke,
     is_share,
     mix,
+    origin,
     plainly,
     point_like,
     rewritten,
@@ -88,6 +89,10 @@ def _summands(term: Term) -> list[Term]:
 
 def with_optimality(search: Search, draft: Draft, best: Minimiser, others: list[Term]) -> Draft:
     """The objective is a differentiable part plus a convex one. `others` are more points to compare with."""
+    steps = [1 / h.args[1] for h in draft.goal.hypotheses if h.op == "smooth"]
+    for y in (y for y in (*others, *steps) if y.sort == best.x.sort and y is not best.point):
+        with suppress(Stuck):
+            draft = instance(draft, best.formula, y)
     x, objective = best.x, best.objective**2 if best.objective.op == "norm" else best.objective
 
     def is_regular(part: Term) -> bool:
@@ -122,7 +127,9 @@ def with_optimality(search: Search, draft: Draft, best: Minimiser, others: list[
     ]
     found = [*_claimed(goal, best.point), *listed, *points_of(goal, whole), *others]
     found += variables_like(goal, whole) if best.where is not TRUE and not listed else []
-    for y in distinct(goal, [best.point, *(p for p in found if p.sort == x.sort)])[1:MAX_POINTS]:
+    for y in distinct(goal, [best.point, *(p for p in found if p.sort == x.sort)])[1:MAX_POINTS] or [
+        origin(x)
+    ]:
         with suppress(Stuck):
             search.spend(goal, 2)
             inside = draft.have(
