@@ -58,12 +58,9 @@ def test_an_odd_root_is_real(claim, options, verdict):
 @pytest.mark.parametrize(
     ("claim", "given", "words"),
     [
-        (r"\lVert x \rVert^2 \ge x_1^2", (), "entry of `x`"),
         ("norm(x) >= 1", "x2 = 1", "entry of `x`"),
-        ("inner(w, x) >= w_k*x_k", (), "entry of `w`"),
-        ("abs(f(x) - f(y)) <= norm(x - y)", "lipschitz(f, 1)", "function of numbers"),
-        ("f(a) <= f(b) + norm(a - b)", "convex(f)", "function of numbers"),
-        ("f(a) <= f(0) + norm(a)", "nondecreasing(f)", "function of numbers"),
+        ("f(x) <= f(t) + norm(x)", ["convex(f)", r"t \in \mathbb{R}"], "`t` is a number"),
+        ("f(a) <= f(0) + norm(a)", "nondecreasing(f)", "function of a number"),
     ],
 )
 def test_a_vector_is_not_mixed_up_with_a_number(claim, given, words):

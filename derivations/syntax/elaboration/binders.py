@@ -311,7 +311,8 @@ def binder(
             r.bound.append(variable.bound)
         for variable in variables:
             variable.where += _chained(r, op, variable, variables) if variable.chain else []
-        for part in (part for condition in conditions for part in conjuncts(r.formula(condition))):
+        stated = list(map(r.formula, conditions))
+        for part in (part for condition in stated for part in conjuncts(condition)):
             owners = [v for v in variables if v.bound.variable in part.free]
             (owners or variables)[-1].where.append(part)
         term = read(body)
@@ -321,7 +322,9 @@ def binder(
         r.fail(Unsupported, node, "%s has several variables, which is not supported")
     for position, variable in reversed(list(enumerate(variables))):
         own = "unions" if op == "setof" and position + 1 < len(variables) else op
-        term = closed(r, node, own, variable.bound, all_of(_completed(r, op, variable, attained)), term)
+        parts = _completed(r, op, variable, attained)
+        as_written = len(stated) == 1 and conjuncts(stated[0]) == parts
+        term = closed(r, node, own, variable.bound, stated[0] if as_written else all_of(parts), term)
     return term
 
 

@@ -194,7 +194,13 @@ def _property(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Ter
             or whole.args[1] is not TRUE
             or (name and r.declared(Slot(name.head)).stated)
         ):
-            return None if op in OPERATORS else r.formula(t.Description((items[0],), (t.Property(op),)), True)
+            return (
+                None
+                if op in OPERATORS
+                else r.formula(
+                    t.Description((items[0],), (t.Property(op, **span_of(node)),), **span_of(node))
+                )
+            )
         value = whole.args[2]
     else:
         value = functions.as_function(r, items[0]).args[2]

@@ -147,6 +147,18 @@ def variable(r: Reading, node: t.Node, name: str) -> Term:
                 "%s may be a name, a positive part or a pseudo-inverse",
                 r"write `(x)_+`, or `x'`",
             )
+    if (
+        r.env.arrays
+        and (stem := name.rstrip("0123456789")) != name
+        and r.declared(Slot(stem)).is_array
+        and found == NUMBER
+    ):
+        r.fail(
+            Ambiguous,
+            node,
+            f"%s looks like an entry of `{stem}`",
+            f"write `{stem}_{name[len(stem) :]}`, or choose another name",
+        )
     if not _NAME.fullmatch(name):
         r.fail(ParseError, node, "cannot read the words in %s", r"write a name as `\mathrm{name}`")
     for part in name.rstrip("'").split("_")[1:] if r.bound else ():

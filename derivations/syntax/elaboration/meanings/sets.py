@@ -1,5 +1,7 @@
 """Properties of sets."""
 
+from dataclasses import replace
+
 from derivations.syntax.elaboration import chance, ellipses, relations, sets, shapes
 from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.meanings.linear import compared
@@ -68,7 +70,7 @@ def convex(s: Said) -> Term:
 @of_each("closed", "compact")
 def _closed(s: Said) -> Term:
     closed = s.build("closed_set", _set(s), length(s))
-    bounded = s._replace(property=t.Property("bounded"))
+    bounded = s._replace(property=replace(s.property, name="bounded"))
     return closed if s.property.name == "closed" else all_of((closed, OF_EACH["bounded"](bounded)))
 
 
