@@ -134,3 +134,9 @@ def test_what_has_a_law_is_random_by_no_guess():
 
 def test_a_repair_leaves_the_range_of_a_series_as_it_is():
     assert repair(refutation("geometric-series-from-one")).description == "`<=` in place of `=`"
+
+
+def test_a_value_that_underflows_is_no_evidence_against_a_series():
+    asked, problem = [], read_problem(r"\sum_{k=1}^\infty k q^k = \frac{q}{(1 - q)^2}", ["0 <= q < 1"])
+    assert find_counterexample(problem, thorough=True, prove=asked.append) is None
+    assert asked == []

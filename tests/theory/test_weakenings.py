@@ -49,10 +49,11 @@ def rewriting(monkeypatch, case):
     ENTRIES[name]()  # so that the lemmas that it uses stay as they are
     read = Context.read
 
-    def weakened(context, *formulas):
-        return read(
-            context, *(re.sub(pattern, replacement, f) if isinstance(f, str) else f for f in formulas)
-        )
+    def weakened(context, *formulas, hypotheses=()):
+        def rewritten(texts):
+            return [re.sub(pattern, replacement, f) if isinstance(f, str) else f for f in texts]
+
+        return read(context, *rewritten(formulas), hypotheses=rewritten(hypotheses))
 
     monkeypatch.setattr(Context, "read", weakened)
     return ENTRIES[name].derive.__wrapped__

@@ -21,6 +21,7 @@ from derivations.terms.tree import RealFunction
 Number: TypeAlias = Any
 MAX_BITS = 40_000
 _0, _1, _HALF = fmpq(0), fmpq(1), fmpq(1, 2)
+_MODERATE = 10**6
 _HUGE = arb(2) ** 3_900
 
 
@@ -115,7 +116,10 @@ class Balls:
         return rational(nearby(value)) if value.is_exact() else value
 
     def _estimate(self, term: Term) -> Any:
-        value, error = estimate(term, {v: float(self(v)) for v in term.free})
+        point = {v: nearby(self(v)) for v in term.free}
+        if not all(x == 0 or 1 / _MODERATE < abs(x) < _MODERATE for x in point.values()):
+            raise OverflowError("estimates are made at moderate values only")
+        value, error = estimate(term, {v: float(x) for v, x in point.items()})
         if not isfinite(value + error):
             raise ArithmeticError("the estimate does not settle")
         return bool(value) if term.is_formula else arb(value, error) if error else rational(Fraction(value))

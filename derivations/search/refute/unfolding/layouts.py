@@ -156,8 +156,11 @@ def _function_options(unknowns: Unknowns) -> dict[Key, Sequence[Formula | None]]
     everywhere = dict(unknowns.everywhere)
     if has_continuous_laws(unknowns):
         everywhere |= {key_of(p): False for p in unknowns.parts if p.op == "call" and p.is_random}
+    square, line, *others = FORMULAS
+    curved = unknowns.ops & {"convex", "strongly_convex", "smooth", "derivative", "gradient", "hessian"}
+    formulas = FORMULAS if curved else (line, square, *others)
     return {
-        key: (None, *FORMULAS) if everywhere[key] else FORMULAS
+        key: (None, *formulas) if everywhere[key] else formulas
         for key in unknowns.calls
         if key in everywhere and key not in unknowns.definitions
     }
@@ -183,7 +186,7 @@ def layouts(unknowns: Unknowns, most: int) -> Iterator[Layout]:
         if name in unknowns.regions and not unknowns.sets[name].depth
     }
     counts = [len(sizes), len(chances), *map(len, sets.values()), *map(len, functions.values())]
-    steps = [3, 3, *[4] * len(sets), *[1] * len(functions)]
+    steps = [2, 2, *[4] * len(sets), *[1] * len(functions)]
     for total in range(sum((count - 1) * step for count, step in zip(counts, steps, strict=True)) + 1):
         for size, chance, *rest in _ranks(total, counts, steps):
             ranks = iter(rest)
