@@ -172,8 +172,8 @@ class RangeWriter(Writer):
                 value = self.write(x, at)
                 return truth(value.is_array and value.shape == tuple(self.write(size, at) for size in shape))
             case Term("member", (x, Term("call") as collection)):
-                value, listed = self.write(x, at), self._listed(collection, at) or ()
-                return joined("or", (joined("and", (same(value, y), test)) for y, test in listed))
+                value, listed = self.write(x, at), self._listed(collection, at)
+                return joined("or", (joined("and", (same(value, y), test)) for y, test in listed or ()))
             case Term("member", (x, Term("var") as name)):
                 return self.write(member(_CANDIDATE, self.set_named(name)), {_CANDIDATE: self.write(x, at)})
             case Term("member", (x, Term("setof", (bound, where, image)))) if bare(image) is bound:
