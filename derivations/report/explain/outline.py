@@ -17,6 +17,9 @@ KINKS = ("abs", "sign", "min", "max", "ind", "piecewise")
 _ELEMENTARY = ("exp", "log", "cosh", "sinh", "tanh", "atan")
 _UNKNOWN = {"E", "P", "Var", "call", "sup", "inf", "rvar"}
 _ROUTINE_SIZE = 12
+_OF_LAWS = ("determined", "independent", "independent_family", "same_law")
+#: What a calculation uses without a word.
+_UNSAID = ("measurability", "the triangle inequality", "domination", "the finiteness of the set")
 _FACTS = {
     "exp_order": "exp is increasing",
     "log_order": "log is increasing",
@@ -92,7 +95,21 @@ class Node:
     @property
     def is_short(self) -> bool:
         """Whether `grounds` says all that there is to say."""
-        return self.is_plain or self.essence().rule == "boxes" or bool(self._instance_at)
+        return self.is_plain or self.essence().rule == "boxes" or bool(self._instance_at or self._laws)
+
+    @cached_property
+    def _laws(self) -> list[str]:
+        """The laws that it uses, if the argument only works out a moment or checks what is independent."""
+        claim = self.claim.args[0] if self.claim.op == "surely" else self.claim
+        if claim.op not in _OF_LAWS and (claim.op != "eq" or self.essence().rule != "chain"):
+            return []
+        steps = list(self.walk())
+        used = [found for node in steps if node.rule == "lemma" and (found := titled(node.children[0].goal))]
+        is_worked_out = {"average", "extensionality"} <= {node.rule for node in steps}
+        if not is_worked_out and not any(found.name.startswith("probability.") for found in used):
+            return []
+        said = dict.fromkeys(found.title for found in used if found.title not in _UNSAID)
+        return list(said) or ["the linearity of expectation" if is_worked_out else "measurability"]
 
     @cached_property
     def _instance_at(self) -> list[Term]:
@@ -127,6 +144,8 @@ class Node:
             return ("by hypothesis",)
         if self._instance_at:
             return ("by what holds in general, at ", *listing(self._instance_at))
+        if self._laws:
+            return ("by direct calculation, using ", *listing(self._laws))
         while last.children:
             facts += [fact_in_words(*last.args)] if last.rule == "fact" else []
             last = last.children[-1].essence()
@@ -165,6 +184,8 @@ def _is_mechanical(node: Node) -> bool:
     if node.rule == "rewrite":
         old, new = node.args
         return node.children[0].is_plain and (old.op in KINKS or not old.args or new.op == "var")
+    if node.rule == "lemma" and node.children[0].rule == "arith":  # arithmetic, with letters for long terms
+        return all(child.is_plain for child in node.children[1:-1])
     if node.rule == "split":
         return all(child.is_plain for child in node.children)
     return node.rule in ("fact", "let", "outcome")

@@ -24,8 +24,7 @@ from derivations.search.probability.facts import (
 from derivations.search.probability.integrability import finite
 from derivations.search.probability.jensen import by_convexity
 from derivations.search.probability.monomials import coefficients, combination, with_one_taken
-from derivations.search.probability.normal_form import normal, normal_sides
-from derivations.search.probability.rewriting import carried_back
+from derivations.search.probability.normal_form import normal, with_sides
 from derivations.search.probability.scope import FAILURES, Scope, first_of, remembered
 from derivations.search.probability.stated import has_averages
 from derivations.search.structures.atoms import atoms, by_algebra
@@ -43,10 +42,15 @@ def compared(scope: Scope, claim: Term, thorough: bool = True) -> Fact:
     with suppress(*FAILURES):
         if not has_averages(claim):
             return scope.arithmetic(claim)
-    same = normal_sides(scope, claim)
+    sides = [normal(scope, side) for side in claim.args]
+    if claim.op in ("eq", "le", "ge") and sides[0].new is sides[1].new:
+        return whatever(
+            [sides[0].new, *claim.args], claim, *(side.fact for side in sides if side.old is not side.new)
+        )
     light = (_by_identity, _by_arithmetic, _term_by_term, _outcome_by_outcome, _given_alike)
     heavy = (_by_convexity, _by_search, _term_by_term_thoroughly, _by_few_variables) if thorough else ()
-    return carried_back(first_of(scope, (*light, *heavy), same.new), same)
+    fact = first_of(scope, (*light, *heavy), claim.rebuild(*(side.new for side in sides)))
+    return with_sides(claim, fact, sides)
 
 
 def _by_identity(scope: Scope, claim: Term) -> Fact:

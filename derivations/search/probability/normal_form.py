@@ -12,7 +12,6 @@ from derivations.search.probability.monomials import as_power, power
 from derivations.search.probability.rewriting import (
     Same,
     by_definition,
-    carried,
     congruent,
     equation,
     inside,
@@ -47,7 +46,18 @@ def normal_sides(scope: Scope, comparison: Term) -> Same:
 
 def in_normal_form(scope: Scope, fact: Fact) -> Fact:
     """A fact that is a comparison, with its sides in normal form."""
-    return carried(fact, normal_sides(scope, fact.claim)) if fact.claim.op in COMPARISONS else fact
+    if fact.claim.op not in COMPARISONS:
+        return fact
+    sides = [normal(scope, side) for side in fact.claim.args]
+    return with_sides(fact.claim.rebuild(*(side.new for side in sides)), fact, sides)
+
+
+def with_sides(claim: Term, fact: Fact, sides: list[Same]) -> Fact:
+    """A comparison, from one whose sides are equal to its own."""
+    equations = [side.fact for side in sides if side.evidence is not None]
+    if not equations:
+        return fact.stated(claim)
+    return whatever([term for side in sides for term in side[:2]], claim, *equations, fact)
 
 
 def tidied(scope: Scope, term: Term) -> Same:

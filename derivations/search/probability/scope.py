@@ -103,7 +103,7 @@ class Scope:
 
     @property
     def fresh(self) -> Term:
-        return var(f"{self.setting.stem}{self.depth:02}")
+        return var(f"{self.setting.stem}{self.depth + 1}")
 
     def with_fresh(self, where: Term) -> Scope:
         """The scope in which `fresh` is an arbitrary member of a range."""
