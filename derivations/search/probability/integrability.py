@@ -37,7 +37,21 @@ from derivations.search.probability.rewriting import Same, equation, inside
 from derivations.search.probability.scope import FAILURES, Scope, first_of, remembered
 from derivations.search.probability.sums import as_one_sum, spread, whole_limits
 from derivations.search.structures.atoms import operators
-from derivations.terms import BINDERS, ONE, ZERO, Term, all_of, apply, eq, exp, lift, product, total
+from derivations.terms import (
+    BINDERS,
+    ONE,
+    ZERO,
+    Term,
+    all_of,
+    any_of,
+    apply,
+    eq,
+    exp,
+    implies,
+    lift,
+    product,
+    total,
+)
 from derivations.terms.arrays import at, inner, norm
 from derivations.terms.binders import limits
 from derivations.terms.binding import alike
@@ -306,9 +320,14 @@ def _by_powers(scope: Scope, term: Term) -> Fact:
         high, bases = total(x**degree for x in sizes), [base for base, _ in parts]
         top = apply("max", *sizes)
         signs = [whatever(bases, all_of((x >= 0, x <= top))) for x in sizes]
+        highest = whatever(sizes, any_of(eq(top, x) for x in sizes))
+        powers = [whatever([top, x], implies(eq(top, x), eq(top**degree, x**degree))) for x in sizes]
+        powers += [whatever([x], x**degree >= 0, whatever(bases, x >= 0)) for x in sizes]
         facts = [
             whatever([*sizes, top], low <= top**degree, *signs),
-            whatever(sizes, top**degree <= high, *signs),
+            whatever(
+                [top, *sizes, *(x**degree for x in (top, *sizes))], top**degree <= high, highest, *powers
+            ),
         ]
         facts += [
             whatever(bases, eq(size(term), low)),

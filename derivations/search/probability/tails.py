@@ -22,7 +22,15 @@ from derivations.search.probability.facts import (
     summed,
     whatever,
 )
-from derivations.search.probability.generating import INEQUALITIES, cumulant, cumulant_of, hoeffding, restated
+from derivations.search.probability.generating import (
+    INEQUALITIES,
+    Inequality,
+    bernoulli,
+    cumulant,
+    cumulant_of,
+    hoeffding,
+    restated,
+)
 from derivations.search.probability.integrability import finite, term_by_term
 from derivations.search.probability.laws import as_mean, finite_indicator
 from derivations.search.probability.monomials import coefficients, combination, is_random, power
@@ -295,11 +303,17 @@ def _rates(scope: Scope, x: Term, k: Term) -> Iterator[Term]:
         yield ring.simplify(2 * k / coefficients(ring, normal(scope, -x).new, is_random).get(ONE, distance))
 
 
+def _likely_first(k: Term) -> list[Inequality]:
+    """A relative entropy, which has logarithms of several numbers, comes from the exact Bernoulli bound."""
+    is_entropy = len(atoms(["log"], k)) > 2
+    return sorted(INEQUALITIES, key=lambda inequality: not (is_entropy and inequality is bernoulli))
+
+
 def _at_guessed_rate(scope: Scope, x: Term, k: Term) -> Fact:
     for best in _rates(scope, x, k):
         rate = scope.fresh
         where = all_of((rate > 0, eq(rate, best)))
-        for inequality in INEQUALITIES:
+        for inequality in _likely_first(k):
             with suppress(*FAILURES):
                 positive = compared(scope, best > 0)
                 each = generalised(
