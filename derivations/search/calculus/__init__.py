@@ -91,6 +91,7 @@ STRATEGIES: tuple[Strategy, ...] = (
     _strategy(limits.by_order, ("limit", "limit_up")),
     _strategy(mean_value.by_slopes, ("derivative", "oriented")),
     _strategy(mean_value.by_identities, ("derivative",)),
+    _strategy(mean_value.by_rolle, ("derivative", "oriented")),
     _strategy(tails.from_tails, ("forall",)),
     _strategy(_by_angles, laws.TRIGONOMETRIC),
 )

@@ -109,14 +109,10 @@ def _in_pieces(work: Work, draft: Draft, whole: Term) -> Draft:
     for h in (h for h in goal.hypotheses if h.op == "integrable" and _unknowns(h) & _unknowns(whole)):
         with suppress(Stuck):
             points += [end for end in ranges.ends(goal, h) if end is not None]
-    low, high = ranges.ends(goal, whole)
-    points += (
-        [low + 1] if low is not None and high is None and not atoms(["call", "P"], whole.args[2]) else []
-    )
+    if ranges.ends(goal, whole) == (ZERO, None):
+        points.append(ONE)  # each end may need a method of its own
     for point in dict.fromkeys(points):
-        if all(ranges.is_inside(work, goal, whole, point)) and (
-            point.size < 8 or low is None or point != low + 1
-        ):
+        if all(ranges.is_inside(work, goal, whole, point)):
             with suppress(Stuck):
                 return ranges.cut(work, draft, whole, point)
     raise Stuck(goal)
@@ -133,6 +129,8 @@ def prove_integrable(work: Work, goal: Goal) -> Proof:
     with suppress(Stuck):
         is_standard = ranges.over_open_interval(goal, whole) is whole
         rest = [_by_continuity, exists_by_parts, _by_bounds, _by_value, _in_pieces]
+        if atoms(("ind", "sign", "piecewise"), whole.args[2]):
+            rest = [_in_pieces, exists_by_parts, _by_bounds, _by_continuity, _by_value]
         methods = [_supposed, *(rest if is_standard else [_standard])]
     with work.once(goal, exists(whole)):
         for method in methods:

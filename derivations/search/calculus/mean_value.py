@@ -7,11 +7,12 @@ from functools import partial
 from derivations.kernel import Goal, Proof, gap
 from derivations.search.calculus.derivatives import slope
 from derivations.search.calculus.nearby import arbitrary, near
+from derivations.search.calculus.ranges import ends
 from derivations.search.calculus.work import Work, law, learnt, plain, proof_of, tidy
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.scalar.forms import KINKS
-from derivations.search.structures.atoms import atoms, operators, replaced
-from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, all_of, apply, eq, substitute
+from derivations.search.structures.atoms import atoms, linear_in, new, operators, replaced
+from derivations.terms import COMPARISONS, ONE, TRUE, ZERO, Term, all_of, apply, eq, ne, substitute
 from derivations.terms.approach import Approach, has_slope
 from derivations.terms.binders import body_at, function
 
@@ -127,3 +128,51 @@ def _differentiated(
     values = {"f": difference, "g": ZERO, "h": ZERO, "a": point, "L": ZERO}
     found = law(found, "analysis.local_derivative", work.show, x, **values)
     return learnt(draft, found, eq(value, 0), lambda left: work.closed(Draft(left)))
+
+
+def by_rolle(work: Work, goal: Goal) -> Proof:
+    """Some point between two has a derivative that fits an equation, as in Taylor's theorem.
+
+    With the value that fits put for that derivative, the equation holds at both ends. So a derivative of its
+    gap vanishes between them, and the next one between that point and the fixed end.
+    """
+    claim = goal.claim
+    if claim.op != "exists" or claim.args[2].op != "eq":
+        raise Stuck(goal)
+    (low, high), t = ends(goal, claim), arbitrary(goal)
+    f = gap(body_at(claim, t))[1]
+    unknown = [part for part in atoms(_UNKNOWN, f) if t in part.free]
+    if low is None or high is None or len(unknown) != 1:
+        raise Stuck(goal)
+    fitting = new("value", goal, t)
+    found = linear_in(goal, f, unknown)
+    if found is None:
+        raise Stuck(goal)
+    draft = Draft(goal).have(ne(found[1][0], 0), work.show).then("let", fitting, -found[0] / found[1][0])
+    for x, anchor in ((high, low), (low, high)):
+        with suppress(Stuck):
+            if x.op == "var":
+                g = substitute(replaced(f, {unknown[0]: fitting}), {x: t})
+                return _descend(work, draft, t, g, (anchor, x), rightwards=x is high)
+    raise Stuck(goal)
+
+
+def _descend(
+    work: Work, draft: Draft, t: Term, g: Term, zeros: tuple[Term, Term], *, rightwards: bool
+) -> Proof:
+    anchor, end = zeros
+    for _ in range(MAX_ORDER):
+        a, b = (anchor, end) if rightwards else (end, anchor)
+        for zero in (a, b):
+            there = substitute(g, {t: zero})
+            draft = work.evaluated(draft, there)[0]
+            draft = draft.have(eq(there, 0), lambda left: work.closed(Draft(left)))
+        draft = law(draft, "convexity.mean_value", work.show, t, g=g, a=a, b=b)
+        end = new("point", draft.goal)
+        draft = draft.then("obtain", draft.goal.hypotheses[-1], end)
+        draft, change = slope(work, draft, function(t, g), end)
+        draft = draft.have(eq(change, 0), lambda left: work.closed(Draft(left)))
+        with suppress(Stuck):
+            return draft.then("witness", end, by=work.show).by(work.show)
+        g = substitute(change, {end: t})
+    raise Stuck(draft.goal)
