@@ -139,8 +139,8 @@ def variable(r: Reading, node: t.Node, name: str) -> Term:
     ):
         r.fail(Mismatch, node, "%s is not a variable")
     if name.endswith("_plus") and "^" in r.source(node):
-        stem = r.declared(Slot(name.removesuffix("_plus")))
-        if name not in r.env.names and not (stem.shape and stem.shape[1] is ONE):
+        plain = r.declared(Slot(name.removesuffix("_plus")))
+        if name not in r.env.names and not (plain.shape and plain.shape[1] is ONE):
             r.fail(
                 Ambiguous,
                 node,

@@ -58,7 +58,8 @@ def is_open(r: Reading, term: Term) -> bool:
 def _carriers(r: Reading, term: Term) -> Iterator[Term]:
     """The names that must be arrays if the term is one."""
     if term.op in ("add", "neg", "E"):
-        yield from (found for part in term.args for found in _carriers(r, part))
+        if all(part.op != "num" or part is ZERO for part in term.args):
+            yield from (found for part in term.args for found in _carriers(r, part))
     elif term.op in ("div", "sum"):
         yield from _carriers(r, term.args[0 if term.op == "div" else 2])
     elif term.op == "mul":

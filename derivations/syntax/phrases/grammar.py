@@ -8,13 +8,14 @@ quantifier = ("for all" | "for some" | "there exists") ranges [("with" | "such t
 """
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from derivations.syntax.errors import LimitError, ParseError, quoted
 from derivations.syntax.formulas import tree as t
 from derivations.syntax.formulas.binding import bound_by, free, is_name
-from derivations.syntax.formulas.claims import is_index_range
+from derivations.syntax.formulas.claims import is_index_range, read_claim
 from derivations.syntax.phrases import lexicon
 from derivations.syntax.phrases.lexicon import ENTRIES, Entry
 from derivations.syntax.phrases.pieces import Piece, pieces
@@ -372,6 +373,13 @@ class _Grammar:
         """Formulas, with what is said of them in passing: `a finite set $S$`."""
         yield from (((nodes, []), end) for nodes, end in self.formulas(at))
         for _, start in self.words(at, "a", "an", "the", "some"):
+            for run, end in (found for found in self.runs(start) if found[0] in lexicon.SETS):
+                named = replace(
+                    read_claim(lexicon.SETS[run], True),
+                    start=self.pieces[start].start,
+                    end=self.pieces[end - 1].end,
+                )
+                yield ([named], []), self.reached(end)
             for nouns, end in self.attributes(start):
                 for node, stop in self.formula(end):
                     yield ([node], self.described(_subject(node)[0], nouns)), stop
@@ -491,7 +499,7 @@ class _Grammar:
         for nodes, end in self.formulas(at):
             if all(map(_is_statement, nodes)):
                 yield nodes, end
-        subjects = _subject(ranges[0])[0]
+        subjects = _subject([part for part in ranges if not isinstance(part, t.Condition)][-1])[0]
         for (said, stated), end in self.predicates(at, [], [], None, fresh=True):
             yield [*self.described(subjects, said), *stated], end
 

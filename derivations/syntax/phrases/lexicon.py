@@ -57,7 +57,7 @@ def _enter(name: str, spellings: str = "", before: str = "", after: str = "", **
 
 # What says nothing that the language can tell apart.
 _enter("any", "arbitrary,given,borel,lebesgue measurable,point,element,parameter")
-_enter("any", "euclidean,well defined,variable,weight")
+_enter("any", "euclidean,interval,well defined,variable,weight")
 _enter("any", "with respect to the euclidean norm,in the euclidean norm,wrt the euclidean norm")
 _enter("fixed", "fixed,deterministic,non-random")
 
@@ -156,14 +156,16 @@ _enter(
     "neighbours",
     "differ in at most one coordinate,differing in at most one coordinate,differ in at most one entry",
 )
-_enter(
-    "neighbours",
-    "differ only in coordinate,differing only in coordinate,differ only in the coordinate",
-    after="at",
-)
+_enter("neighbours", "differ only in coordinate,differing only in coordinate,differ only in the", after="at")
+_enter("any", "th coordinate,th entry")
 
 # Sets
 _enter("set", "set,class,hypothesis class,index set", **_OF)
+_enter(
+    "function class",
+    "set of functions,class of functions,family of functions",
+    **{"from": "from", "to": "to"},
+)
 _enter("subset", **_OF)
 _enter("finite")
 _enter("non-empty")
@@ -295,6 +297,13 @@ COMPARATIVES = {
     "greater": "gt",
     "equal": "eq",
     "bounded": "le",
+}
+#: Sets of numbers that are named in words.
+SETS = {"integers": "\\Z", "reals": "\\R", "realnumbers": "\\R", "realline": "\\R"}
+SETS |= {
+    f"{sign}{name}": f"{letter}_{{{bound} 0}}"
+    for name, letter in SETS.items()
+    for sign, bound in (("positive", ">"), ("nonnegative", "\\ge"))
 }
 NUMERALS = {"zero": 0, "one": 1, "two": 2}
 #: The most words in one entry.

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derivations.syntax.elaboration import binders, chance, ellipses, functions, names, relations, shapes
+from derivations.syntax.elaboration import (
+    binders,
+    chance,
+    declarations,
+    ellipses,
+    functions,
+    names,
+    relations,
+    shapes,
+)
 from derivations.syntax.elaboration.environment import Domain
 from derivations.syntax.elaboration.meanings import sets
 from derivations.syntax.elaboration.meanings.said import OF_EACH, Said, of_all, of_each
@@ -59,7 +68,7 @@ def _is_function(s: Said) -> Term:
     source, target = s.given("from"), s.given("to")
     if source is not None:
         reals = t.Symbol("R", "bb", **span_of(s.property))
-        return relations.signature(s.r, s.subject, source, target or reals, s.asserted)
+        return declarations.signature(s.r, s.subject, source, target or reals, s.asserted)
     if target is not None:
         s.needs("from", "a function from $A$ to $B$")
     if names.spelt(s.r, s.subject):
@@ -252,7 +261,7 @@ def _integrable(s: Said) -> Term:
 
 def _point(s: Said, node: t.Node, f: Term) -> Term:
     if s.asserted and (f.sort.shape or s.r.takes(Evidence.GUESSED)):
-        relations.declare_sort(s.r, node, f.sort.shape)
+        declarations.declare_sort(s.r, node, f.sort.shape)
     point = s.r.term(node)
     if point.is_array and f.sort.shape is None and f.args[2].op == "call":
         functions.value(s.r, s.needs("of", "of $f$"), (node,))

@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from derivations.syntax.elaboration import chance, ellipses, functions, names, relations, sets, shapes
+from derivations.syntax.elaboration import (
+    chance,
+    declarations,
+    ellipses,
+    functions,
+    names,
+    relations,
+    sets,
+    shapes,
+)
 from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.meanings.said import OF_ALL, Said, of_all, of_each
 from derivations.syntax.elaboration.meanings.values import total
@@ -35,7 +44,7 @@ def sized(s: Said, *, square: bool = False) -> Term:
     if (shape := _size(s)) is None:
         return s.array(square=square)
     if s.asserted:
-        relations.declare_sort(s.r, s.subject, shape)
+        declarations.declare_sort(s.r, s.subject, shape)
     return functions.argument(s.r, s.subject, shape)
 
 
@@ -122,14 +131,14 @@ def _probabilities(s: Said) -> Term:
 
     def state(node: t.Node) -> Term:
         if space := s.given("space"):
-            relations.declare_sort(r, node, sets.class_of(r, space).shape)
+            declarations.declare_sort(r, node, sets.class_of(r, space).shape)
         if on := s.given("on"):
             x = r.fresh(on, "xuv").variable
             where = sets.class_of(r, on).contains(x)
             ends = index_limits(x, where)
             if ends is None or ends[0] is not ONE or s._replace(subject=node).is_function():
                 return _mass_function(s, node, on)
-            relations.declare_sort(r, node, (ends[1], ONE))
+            declarations.declare_sort(r, node, (ends[1], ONE))
         return sets.simplex(r, node, _vector_of(s._replace(subject=node)))
 
     return relations.each(r, t.Listing(subjects), state, asserted=s.asserted)
@@ -243,7 +252,7 @@ def _projection(s: Said) -> Term:
 
 def _is(s: Said, value: Term) -> Term:
     if s.asserted:
-        relations.declare_sort(s.r, s.subject, shapes.shape_of(value))
+        declarations.declare_sort(s.r, s.subject, shapes.shape_of(value))
     name = functions.argument(s.r, s.subject, shapes.shape_of(value))
     chance.follow(s.r, name, value)
     return eq(name, value)
@@ -269,7 +278,7 @@ def _eigen(s: Said) -> Term:
     shape, other = (a.shape[0], ONE), s.given("with")
     vector, value = (s.subject, other) if name == "eigenvector" else (other, s.subject)
     if vector is not None and s.asserted:
-        relations.declare_sort(r, vector, shape)
+        declarations.declare_sort(r, vector, shape)
     v = r.fresh(s.whole, "vuw", shape).term if vector is None else functions.argument(r, vector, shape)
     number = r.fresh(s.whole, "cts").term if value is None else r.number(value)
     formula = all_of((norm(v) > 0, eq(matmul(a, v), scale(number, v))))
@@ -373,7 +382,7 @@ def _listed(s: Said) -> Term:
     ellipses.declare_limits(r, of, members)
 
     def row(node: t.Node) -> Term:
-        relations.declare_sort(r, node, (by_rows.shape[1], ONE))
+        declarations.declare_sort(r, node, (by_rows.shape[1], ONE))
         return functions.argument(r, node, (by_rows.shape[1], ONE))
 
     stacked = ellipses.over(r, of, "stack", members, row)

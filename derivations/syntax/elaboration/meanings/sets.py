@@ -13,6 +13,7 @@ from derivations.syntax.formulas import tree as t
 from derivations.terms import ONE, TRUE, Term, all_of, any_of, apply
 from derivations.terms.arrays import minus, norm
 from derivations.terms.binders import bind
+from derivations.terms.sequences import value_at
 
 
 def _set(s: Said) -> Term:
@@ -26,6 +27,22 @@ def _is_set(s: Said) -> Term:
     if of is not None and s.property.name == "set":
         s.fail(Unsupported, "%s is not supported", "write `a subset of $S$`")
     return TRUE if of is None else relations.link(s.r, s.subject, t.Relation("subseteq"), of, s.asserted)
+
+
+@of_each("function class")
+def _function_class(s: Said) -> Term:
+    """A set whose members are applied to points."""
+    r, collection, source, target = s.r, _set(s), s.given("from"), s.given("to")
+    if source is None or target is None:
+        return TRUE
+    domain, values = sets.class_of(r, source), sets.class_of(r, target)
+    if values.shape is not None:
+        s.fail(Unsupported, "%s is supported only of functions with real values")
+    with r.within(member := r.fresh(s.whole, "hgf")):
+        h, x = member.variable, r.fresh(s.whole, "uvw", domain.shape).term
+    if (inside := values.contains(value_at(h, x))) is TRUE:
+        return TRUE
+    return apply("forall", h, apply("member", h, collection), bind("forall", x, domain.contains(x), inside))
 
 
 @of_each("finite")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from derivations.syntax.elaboration import chance, ellipses, functions, names, relations, sets
+from derivations.syntax.elaboration import chance, declarations, ellipses, functions, names, relations, sets
 from derivations.syntax.elaboration.meanings.said import OF_ALL, Said, of_all, of_each
 from derivations.syntax.elaboration.norms import is_set
 from derivations.syntax.elaboration.spelling import span_of
@@ -33,7 +33,7 @@ def of_values(s: Said, state: Callable[[Term], Term]) -> Term:
         (p.complements[p.roles.index("on")] for p in s.whole.properties if "on" in p.roles), None
     )
     if names.spelt(r, s.subject) and on is None:
-        return relations.for_arguments(r, s.subject, state)
+        return declarations.for_arguments(r, s.subject, state)
     f = functions.as_function(r, s.subject, on, s.given("variable"))
     x = like_bound(f, "u")
     return bind("forall", x, restriction_at(f, x), state(body_at(f, x)))
@@ -67,7 +67,7 @@ def _real(s: Said) -> Term:
         return TRUE
     if s.property.name == "number" or s.beside("random variable") or len(s.whole.properties) == 1:
         if s.asserted:
-            relations.declare_sort(s.r, s.subject, None)
+            declarations.declare_sort(s.r, s.subject, None)
         s.r.number(s.subject)
     return TRUE
 
