@@ -3,7 +3,7 @@
 from derivations.kernel.goals import Goal, goal_of, require
 from derivations.terms import Term, all_of, apply, eq, over, substitute
 from derivations.terms.binders import body_at, limits, range_at
-from derivations.terms.binding import UNKNOWN, alike, instantiate, is_process
+from derivations.terms.binding import UNKNOWN, alike, instantiate, is_process, unknown_sets
 from derivations.terms.build import OUTCOME
 from derivations.terms.sorts import SET
 from derivations.terms.tree import letters
@@ -101,18 +101,16 @@ def lemma(
 
 def _require_free_sets(statement: Term, unknowns: tuple[Term, ...], values: tuple[Term, ...]) -> None:
     """Unknown sets can be given any members, provided that nothing else in the statement notices."""
-    uses = [
-        (part.op, arg)
-        for part in statement.walk()
-        for letter, arg in zip(letters(part.operator, len(part.args)), part.args, strict=True)
-        if letter == "s" and arg.is_number
-    ]
-    redefined, built = any(u.op == "member" for u in unknowns), any(v.sort is SET for v in values)
+    uses, redefined = unknown_sets(statement), any(u.op == "member" for u in unknowns)
     require(not redefined or all(op == "member" for op, _ in uses), "more than `member` speaks of its sets")
+    built = {unknown for unknown, value in zip(unknowns, values, strict=True) if value.sort is SET}
     if built:
         bound = {part.args[0] for part in statement.walk() if part.operator.binds}
         named = all(arg.op == "var" and arg not in bound for _, arg in uses)
         require(named and not redefined, "a set can be put only where every unknown set is a free variable")
+        for part in statement.walk():  # no number need stand for a set that is built, such as Russell's
+            for letter, arg in zip(letters(part.operator, len(part.args)), part.args, strict=True):
+                require(letter == "s" or arg not in built, "{} must occur only as a set", arg)
 
 
 def _require_hidden_outcome(statement: Term, unknowns: tuple[Term, ...]) -> None:

@@ -47,6 +47,7 @@ def _same(a: Term, b: Term, letter: str = "") -> Term:
 def _same_arguments(a: Term, b: Term) -> list[Term]:
     one = a.args and (a.op, a.data, len(a.args)) == (b.op, b.data, len(b.args))
     require(one, "{} and {} have different operators", a, b)
+    a.rebuild(*b.args)  # it raises an error unless the operator means the same in both
     kinds = letters(a.operator, len(a.args))
     if a.operator.binds:
         x = fresh(a.args[0].name, a, b)

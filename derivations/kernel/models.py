@@ -22,7 +22,7 @@ from derivations.terms import (
     substitute,
     total,
 )
-from derivations.terms.binding import instantiate, is_process
+from derivations.terms.binding import instantiate, is_process, unknown_sets
 from derivations.terms.build import OUTCOME
 from derivations.terms.definitions import unfold
 
@@ -87,6 +87,8 @@ class Model:
                 raise Undecided(f"{term} cannot be worked out, as it speaks of {part}")
         if closed.free:
             raise Undefined(f"a variable of {term} has no value")
+        if unknown_sets(closed):  # else a set could be built that no number stands for, such as Russell's
+            raise Undecided(f"{term} cannot be worked out, as a number stands for a set in it")
         return Question(closed, conditions, self.laws())
 
     def _on_atoms(self, term: Term) -> Term:

@@ -7,7 +7,7 @@ from typing import Any
 from derivations.terms.build import OUTCOME, fresh
 from derivations.terms.sorts import CaptureError
 from derivations.terms.substitution import substitute
-from derivations.terms.tree import Term
+from derivations.terms.tree import Term, letters
 
 #: The operators whose meaning is left open: unknown functions and predicates, and membership of unknown sets.
 UNKNOWN = ("call", "holds", "member")
@@ -32,6 +32,16 @@ def alike(a: Term, b: Term) -> bool:
 def is_process(term: Term) -> bool:
     """Whether the term is a member of a family of random variables."""
     return term.op == "call" and term.args[-1] is OUTCOME
+
+
+def unknown_sets(term: Term) -> list[tuple[str, Term]]:
+    """Each number that stands for a set in the term, after the operator that takes it for one."""
+    return [
+        (part.op, arg)
+        for part in term.walk()
+        for letter, arg in zip(letters(part.operator, len(part.args)), part.args, strict=True)
+        if letter == "s" and arg.is_number
+    ]
 
 
 def instantiate(term: Term, values: Mapping[Term, Term]) -> Term:
@@ -60,6 +70,8 @@ def instantiate(term: Term, values: Mapping[Term, Term]) -> Term:
         if built or (part.op, part.data, len(args)) not in functions:
             return part.rebuild(*args)
         parameters, body = functions[part.op, part.data, len(args)]
+        if parameters[-1] is OUTCOME and not is_process(part):
+            raise CaptureError(f"{part} is not taken at the outcome, so it cannot be made random")
         return substitute(body, {p: arg for p, arg in zip(parameters, args, strict=True) if p is not arg})
 
     return visit(term, {key: value for key, value in values.items() if not key.args})

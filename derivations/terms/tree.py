@@ -39,6 +39,9 @@ class Operator:
     definition: Callable[..., Term | None] | None = None
     #: Formulas that always hold, which arithmetic is told. They take the term itself first.
     facts: Callable[..., list[Term]] | None = None
+    #: Which of its meanings the arguments select, if it reads an array otherwise than a number. A variable
+    #: can stand for either, so putting a term for one must not change this.
+    variant: Callable[..., object] | None = None
     real: RealFunction | None = None
 
     @property
@@ -207,8 +210,13 @@ class Term:
         return any(variable.op == "rvar" for variable in self.free)
 
     def rebuild(self, *args: Term) -> Term:
-        """The same operator over other arguments."""
-        return self if args == self.args else Term(self.op, args, self.data)
+        """The same operator, with the same meaning, over other arguments."""
+        if args == self.args:
+            return self
+        term, variant = Term(self.op, args, self.data), self.operator.variant
+        if variant and variant(*args) != variant(*self.args):
+            raise SortError(f"`{self.op}` has another meaning for arrays than for numbers")
+        return term
 
     def walk(self) -> Iterator[Term]:
         """Each distinct subterm once, parents first, left to right. It goes under binders too."""

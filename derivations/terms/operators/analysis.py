@@ -179,6 +179,11 @@ def _has_slope(f: Term, x: Term) -> list[Term]:
     return [apply("differentiable_at", f, x)]
 
 
+def _spaces(f: Term, *_: Term) -> tuple[bool, bool]:
+    """Whether the function takes arrays, and whether it gives them. Sums and distances go by that."""
+    return f.sort.shape is not None, f.args[2].is_array
+
+
 _PROPERTY = giving(FORMULA, _valued)
 _AT_A_POINT = giving(FORMULA, _takes)
 
@@ -198,15 +203,15 @@ define(
     # It is differentiable near the point, and its gradient is so at the point.
     Operator("twice_differentiable_at", "wa", _AT_A_POINT, locally=_at_the_point),
     # Each of these is said of the points of the function's range.
-    Operator("differentiable", "l", _PROPERTY, definition=_differentiable),
-    Operator("continuous", "l", FORMULA, definition=_continuous),
-    Operator("convex", "l", _PROPERTY, definition=_convex),
-    Operator("strongly_convex", "ln", _PROPERTY, definition=_convex),
-    Operator("lipschitz", "ln", FORMULA, definition=_lipschitz),
+    Operator("differentiable", "l", _PROPERTY, definition=_differentiable, variant=_spaces),
+    Operator("continuous", "l", FORMULA, definition=_continuous, variant=_spaces),
+    Operator("convex", "l", _PROPERTY, definition=_convex, variant=_spaces),
+    Operator("strongly_convex", "ln", _PROPERTY, definition=_convex, variant=_spaces),
+    Operator("lipschitz", "ln", FORMULA, definition=_lipschitz, variant=_spaces),
     # Its gradient is Lipschitz.
-    Operator("smooth", "ln", _PROPERTY, definition=_smooth),
+    Operator("smooth", "ln", _PROPERTY, definition=_smooth, variant=_spaces),
     # subgradient(f, x, g): g is one of f at x.
-    Operator("subgradient", "loo", _AT_A_POINT, definition=_subgradient),
+    Operator("subgradient", "loo", _AT_A_POINT, definition=_subgradient, variant=_spaces),
     # tends(f, a, L): f(x) tends to L as x tends to a within the range, of which a is a limit point.
     Operator("tends", "lnn", giving(FORMULA, _on_numbers), definition=_tends, locally=_eventually),
     Operator(

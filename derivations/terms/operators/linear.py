@@ -206,7 +206,7 @@ define(
     # The numbers of rows and of columns, then the entries row by row.
     Operator("matrix", "cc*n", _literal_sort),
     # The vector with the body as entry i, or the matrix with the body as row i.
-    Operator("stack", "vfo", _stack_sort),
+    Operator("stack", "vfo", _stack_sort, variant=lambda _, __, body: body.is_array),
     Operator("zeros", "cc", shaped),
     Operator("ones", "cc", shaped),
     Operator("identity", "c", lambda n: shaped(n, n)),
