@@ -11,7 +11,7 @@ import re
 from typing import Any
 
 from derivations.kernel.goals import RuleError
-from derivations.kernel.migration import fields_of_format_1, term_of_format_1
+from derivations.kernel.migration import fields_of_format_1, term_of_format_1, theorem_of_format_1
 from derivations.kernel.tables import CertificateError, Reader, Writer, brief, expect, listed, position, spelt
 from derivations.kernel.verdicts import Refutation, Theorem
 from derivations.terms import Problem, Term
@@ -84,7 +84,8 @@ def from_certificate(source: str | bytes) -> Theorem | Refutation:
         steps = tables.steps(fields["steps"])
         rows = listed(fields["conditions"], "`conditions`")
         conditions = tuple(None if row is None else steps[position(row, steps)] for row in rows)
-        return Theorem(problem, steps[position(fields["proof"], steps)], conditions)
+        theorem = theorem_of_format_1 if fields["version"] == 1 else Theorem
+        return theorem(problem, steps[position(fields["proof"], steps)], conditions)
     except CertificateError:
         raise
     except RuleError as error:

@@ -91,7 +91,7 @@ def test_what_a_rule_adds_holds_where_its_conditions_do(rng):
     family = apply(rng.choice(("sup", "inf")), index, index_range(index, ONE, term(rng, 0)), body)
     for step in (
         ("one_sign", over_signs(S, 2, body), value),
-        ("last_term", apply(rng.choice(("sum", "prod")), index, term(rng, 0), value, body)),
+        ("last_term", over(rng.choice(("sum", "prod")), index, term(rng, 0), value, body)),
         ("extremum", family, term(rng, 0), value),
     ):
         with suppress(RuleError, Undecided, Undefined):

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -55,12 +56,16 @@ STORED = {
         "given":[],"values":[[2,4]],"atoms":[["1/2",[[0,4]]],["1/2",[[0,5]]]],"functions":[],
         "terms":[["rvar","X"],["E",0],["var","t"],["le",1,2],["num","0"],["num","1/3"]]}""",
 }
-#: The rules of version 1, with the sorts of their arguments. A new rule is added here, and none may change.
+LINES = Path(__file__).with_name("certificates-1.jsonl").read_text().splitlines()
+FORMAT_1 = {row["id"]: row["certificate"] for row in map(json.loads, LINES)}
+#: The rules, with the sorts of their arguments. A new rule is added here, and a sort may only widen.
 STORED_RULES = """
-    have:f cases:f split: chain:nss contradiction: keep:F let:nn rewrite:nn fix:n instance:fn witness:n
-    obtain:fn extremum:nnn arith:b fact:sN factor:fn transform:sn slope:nnib slope_from_limit:nNib
+    have:f cases:f split: chain:nss contradiction: keep:F let:no rewrite:oo fix:n instance:fo witness:o
+    obtain:fn extremum:nno arith:b fact:sN factor:fn transform:sn slope:nnib slope_from_limit:nNib
     concave:nnnbb boxes:Fi outcome: average:fNN dominated:nNN condition:fn summation:fNNn rename:f
-    congruence:n induction:n last_term:n lemma:FfTT over_signs:fNNn one_sign:nn copies:ff cite:sT"""
+    congruence:n induction:n last_term:n lemma:FfTT over_signs:fNNn one_sign:nn copies:ff cite:sT
+    leading:nnNi axiom:s unfold:sF entries:F extensionality:tt differentiate:too multiply_out:F
+    coefficients:FN"""
 
 
 @pytest.mark.parametrize(
@@ -75,6 +80,24 @@ def test_a_verdict_comes_back_as_it_went(verdict):
 @pytest.mark.parametrize("claim", STORED)
 def test_stored_certificates_still_open(claim):
     assert from_certificate(STORED[claim]).problem == read_problem(claim)
+
+
+@pytest.mark.parametrize("name", FORMAT_1)
+def test_a_certificate_of_format_1_keeps_its_verdict(name):
+    found = from_certificate(json.dumps(FORMAT_1[name]))
+    assert type(found) is {"proved": Theorem, "refuted": Refutation}[FORMAT_1[name]["verdict"]]
+    assert json.loads(to_certificate(found))["version"] == 2
+
+
+def test_a_proof_whose_indices_were_renamed_is_stored_with_the_renaming():
+    found = from_certificate(json.dumps(FORMAT_1["index-in-limit-forall"]))
+    assert from_certificate(to_certificate(found)) == found
+
+
+def test_renaming_indices_does_not_mend_a_wrong_proof():
+    text = json.dumps(FORMAT_1["index-in-limit-forall"])
+    with pytest.raises(CertificateError, match="does not check"):
+        from_certificate(text.replace('["num", "2"]', '["num", "3"]'))
 
 
 def test_the_rules_of_stored_certificates_keep_their_arguments():

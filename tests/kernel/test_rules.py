@@ -62,7 +62,7 @@ forall(t, h(t) >= h(s)) |- forall(t, h(s) >= h(t)) => rename forall(t, h(s) >= h
 |- sum(i, 1, 2, 1) = prod(i, 1, 2, 1) => congruence k # no common binder
 |- sum(i, 1, 2, 1) = sum(i, 1, 3, 1) => congruence k # left open
 |- sum(i, 1, 2, i) = sum(i, 1, 2, k) => congruence k # not a fresh
-|- forall(t, t >= 1, integer(t)) => induction k # not the integers
+|- forall(t, t >= 1, integer(t)) => induction k # over the integers
 |- forall(i, 1, n, i > 1) => induction k # left open
 |- sum(i, 1, 3/2, i) = sum(i, 1, 3/2 - 1, i) + 3/2 => last_term sum(i, 1, 3/2, i) # left open
 |- x > 0 => lemma t > 1 | t > 0 | t | x # left open
@@ -80,14 +80,14 @@ forall(t, forall(s, s = s)) |- false => rename forall(t, forall(s, s = t)) # not
 |- exists(i, 1, 0, true) => induction k # not a `forall`
 h(k) > 0 |- forall(i, 1, n, h(i) > 0) => induction k # not a fresh
 |- forall(i, 1/2, 1, i < 1) => induction k # left open
-|- forall(i, integer(i) and 1 <= i and i <= i, i < 2) => induction k # not the integers
+|- forall(i, integer(i) and 1 <= i and i <= i, i < 2) => induction k # over the integers
 |- false => last_term sup(i, 1, 2, i) # not a sum
 |- false => lemma  | true | x; y | 1 # needs one value
 |- false => lemma  | true | h(s); h(t) | 1; 2 # two values
 |- false => lemma  | true | h(1) | 1 # not an unknown
 |- false => lemma  | true | g(t, t) | t # not an unknown
 |- false => lemma  | true | exp(t) | t # not an unknown
-|- E[X] = 0 => lemma  | E[X] = E[X] | X | 0 # not an unknown
+|- E[X] = 0 => lemma  | E[X] = E[X] | X | 0 # left open
 |- false => lemma  | true | x | true # cannot stand for
 |- E[X] = X => lemma  | E[t] = t | t | X # random quantity
 |- E[X] = X => lemma  | E[h(1)] = h(1) | h(t) | X # random quantity
