@@ -120,6 +120,8 @@ def by_potential(search: Search, goal: Goal) -> Proof:
 def _by_mean(search: Search, goal: Goal, least: Term) -> Proof:
     """The least of some values is at most their mean."""
     first, final = limits(least)
+    if final.free.isdisjoint(replaced(goal.claim, {least: ZERO}).free):
+        raise Stuck(goal)
     count, whole = ring_of(goal).simplify(final - first + 1), apply("sum", *least.args)
     draft = Draft(goal).have(count * least <= whole, search.solve)
     draft = draft.have(replaced(goal.claim, {least: whole / count}), partial(by_potential, search))

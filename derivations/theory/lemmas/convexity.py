@@ -423,5 +423,5 @@ def _supporting_line(goal: Goal) -> Proof:
 
 for _space in (LINE, ARRAYS):
     _along_segments(_space)
-    _smooth(_space)
     _first_order(_space)
+    _smooth(_space)
