@@ -151,7 +151,8 @@ def as_function(
     """
     node = unbracketed(node)
     if _is_mapping(node) and isinstance(node, t.Chain):
-        variable, node = node.members
+        on = node.members[1] if len(node.members) == 3 else on
+        variable, node = node.members[0], node.members[-1]
     match node:
         case t.Run((t.Symbol("lambda"), t.Bracket("()", (_, _, *_)))) if variable is None:
             return r.term(node)
@@ -178,7 +179,7 @@ def as_function(
 
 
 def _is_mapping(node: t.Node) -> bool:
-    return isinstance(node, t.Chain) and [relation.kind for relation in node.relations] == ["mapsto"]
+    return isinstance(node, t.Chain) and [r.kind for r in node.relations] in (["mapsto"], ["in", "mapsto"])
 
 
 def _domain_at(r: Reading, node: t.Node, point: t.Node) -> Domain | None:

@@ -96,7 +96,7 @@ def read_phrase(text: str, declared: Collection[str] = (), within: tuple[int, in
 
 
 def _is_statement(node: t.Node) -> bool:
-    mapping = isinstance(node, t.Chain) and node.relations[0].kind == "mapsto"
+    mapping = isinstance(node, t.Chain) and node.relations[-1].kind == "mapsto"
     return isinstance(node, t.Chain | t.Logic | t.Quantified) and not mapping
 
 

@@ -6,6 +6,7 @@ from derivations.syntax.elaboration import chance, ellipses, relations, sets, sh
 from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.meanings.linear import compared
 from derivations.syntax.elaboration.meanings.said import OF_EACH, Said, of_all, of_each
+from derivations.syntax.elaboration.norms import is_set
 from derivations.syntax.elaboration.reading import Evidence
 from derivations.syntax.elaboration.spelling import span_of
 from derivations.syntax.errors import Undeclared, Unsupported
@@ -49,7 +50,7 @@ def _function_class(s: Said) -> Term:
 def _finite(s: Said) -> Term:
     if s.beside("number", "constant", "sequence") or s.is_function():
         return TRUE
-    if not isinstance(s.subject, t.Symbol | t.Script | t.Binary | t.Bracket):
+    if not (isinstance(s.subject, t.Symbol | t.Script | t.Binary | t.Bracket) or is_set(s.r, s.subject)):
         return chance.is_finite(s.r, s.whole, s.value())
     return s.build("finite_set", _set(s))
 
