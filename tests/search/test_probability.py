@@ -65,6 +65,8 @@ TRUE_CLAIMS = {
     "tower": (r"E[E[X \mid Y, Z] \mid Z] = E[X \mid Z]", THREE),
     "nothing learnt": (r"E[X Y \mid Y] = Y E[X]", *APART),
     "martingale": (SQUARES, *STEPS, FAIR),
+    "one step ahead": (rf"E[{WALK} \mid \mathcal{{F}}_{{n-1}}] = \sum_{{t=1}}^{{n-1}} D_t", *STEPS, FAIR),
+    "written out": (r"E[(\sum_{i=1}^2 X_i)^2] = 2", *SIGNS, r"n \ge 2"),
     "held fixed": (*FROZEN, *APART),
     "conditional jensen": (r"\exp(E[X \mid Y]) \le E[\exp(X) \mid Y]", THREE),
     "conditional markov": (r"P[X \ge 2 \mid Y] \le E[X \mid Y] / 2", THREE, r"X \ge 0"),

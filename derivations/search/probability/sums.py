@@ -26,7 +26,7 @@ _FEW = 6
 
 def sum_form(scope: Scope, term: Term) -> Same:
     with suppress(*FAILURES):
-        return normalised(scope, first_of(scope, (_written_out, _unrestricted), term))
+        return normalised(scope, first_of(scope, (_written_out, _shortened, _unrestricted), term))
     within, index, where, body = scope.opened(term)
     same = under_binder(term, index, where, normal(within, body))
     parts = coefficients(within.ring, same.new.args[2], lambda atom: index in atom.free)
@@ -79,6 +79,28 @@ def _written_out(scope: Scope, term: Term) -> Same:
     joined = apply("add" if term.op == "sum" else "mul", shorter, body_at(term, last))
     same = over_same_range(long, shorter).fact
     return equation(whatever([body_at(term, last)], eq(term, joined), cases, same))
+
+
+def _shortened(scope: Scope, term: Term) -> Same:
+    """The last term is taken off where the claim has a sum or a product that ends just before it."""
+    first, last = limits(term)
+    ends = (
+        limits(part)[1] for part in scope.setting.goal.claim.walk() if part.op == term.op and is_indexed(part)
+    )
+    if not any(scope.ring.equal(end + 1, last) for end in ends):
+        raise scope.stuck(term)
+    long, shorter = (
+        over(term.op, term.args[0], first, end, term.args[2])
+        for end in (last - 1, scope.ring.simplify(last - 1))
+    )
+    joined = apply("add" if term.op == "sum" else "mul", shorter, body_at(term, last))
+    facts = (
+        by_rule("last_term", term, given=[whole_limits(scope, term)]),
+        over_same_range(long, shorter).fact,
+    )
+    return equation(
+        whatever([body_at(term, last)], eq(term, joined), *facts, scope.arithmetic(first <= last))
+    )
 
 
 def _unrestricted(scope: Scope, term: Term) -> Same:
@@ -161,7 +183,7 @@ def _exchanged(scope: Scope, term: Term) -> Same:
 
 def product_form(scope: Scope, term: Term) -> Same:
     with suppress(*FAILURES):
-        return normalised(scope, _written_out(scope, term))
+        return normalised(scope, first_of(scope, (_written_out, _shortened), term))
     within, index, where, body = scope.opened(term)
     same = under_binder(term, index, where, normal(within, body))
     if not term.is_random:
