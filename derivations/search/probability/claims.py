@@ -12,7 +12,7 @@ from derivations.search.probability.closing import compared
 from derivations.search.probability.conditioning import conditional_form
 from derivations.search.probability.copies import known_of
 from derivations.search.probability.events import indicator_form
-from derivations.search.probability.extrema import finite_range, inhabited, range_of
+from derivations.search.probability.extrema import attained, finite_range, inhabited, range_of
 from derivations.search.probability.facts import (
     Fact,
     almost_surely,
@@ -136,6 +136,8 @@ def established(scope: Scope, claim: Term) -> Fact:
     match claim:
         case Term("and", parts):
             return derived(claim, *(established(scope, part) for part in parts))
+        case Term("forall", (_, _, Term("le", (member, Term("sup") as top)))) if member is top.args[2]:
+            return attained(scope, top)[0].stated(claim)
         case Term("forall"):
             within, index, where, body = scope.opened(claim)
             return generalised(index, where, established(within, body)).stated(claim)

@@ -64,7 +64,7 @@ def inhabited(scope: Scope, binder: Term) -> Fact:
     raise scope.stuck(claim)
 
 
-def _attained(scope: Scope, extremum: Term) -> list[Fact]:
+def attained(scope: Scope, extremum: Term) -> list[Fact]:
     """It bounds each member, and is one of them."""
     facts = (finite_range(scope, extremum), inhabited(scope, extremum))
     return cited(f"attained_{extremum.op}", *facts, R=range_of(extremum), f=body_of(extremum)).parts()
@@ -72,7 +72,7 @@ def _attained(scope: Scope, extremum: Term) -> list[Fact]:
 
 def _at_best(scope: Scope, extremum: Term, use: Callable[[Term, Fact, Fact], Fact]) -> Fact:
     """What follows of the extremum from a member of the range at which it is the value."""
-    existence, best = _attained(scope, extremum)[1], scope.fresh
+    existence, best = attained(scope, extremum)[1], scope.fresh
     known = (assumed(part(existence.claim, best)) for part in (range_at, body_at))
     return for_witness(existence, best, use(best, *known))
 
@@ -116,7 +116,7 @@ def all_below(scope: Scope, event: Term) -> Same:
     extremum, level = event.args if event.args[0].op == "sup" else event.args[::-1]
     _, index, where, body = scope.opened(extremum)
     each = event.rebuild(body, level) if extremum.op == "sup" else event.rebuild(level, body)
-    bound = instance(_attained(scope, extremum)[0], index, assumed(where))
+    bound = instance(attained(scope, extremum)[0], index, assumed(where))
     down = generalised(index, where, whatever([body, level], each, bound, assumed(event)))
 
     def there(best: Term, member: Fact, value: Fact) -> Fact:
