@@ -76,9 +76,9 @@ def declarations(*terms: Term) -> list[Term]:
             stated = apply("member", part.rebuild(member, *part.shape), space)
             for index in reversed(indices):
                 stated = apply("forall", index, TRUE, stated)
-            found.setdefault(code.name, stated)
+            found.setdefault((code.name, space), stated)
         elif code.op == "rvar" or code in free:
-            found.setdefault(code, apply("member", part, space))
+            found.setdefault((code, space), apply("member", part, space))
     return list(found.values())
 
 

@@ -1,5 +1,6 @@
 """Goals and proofs, written as text."""
 
+import re
 from contextlib import suppress
 from functools import cache
 
@@ -13,6 +14,7 @@ from derivations.syntax import parse
 
 @cache
 def _read(text):
+    text = re.sub(r"@([a-z])", r"array(\1, n, 1)", re.sub(r"@([A-Z])", r"array(\1, n, n)", text))
     return parse(text, random="X Y Z U V", functions="g h")
 
 
@@ -49,13 +51,14 @@ def _close(goal, steps):
 
 @pytest.fixture(scope="session")
 def read():
-    """Text as a term. X, Y, Z, U and V are random, and g and h are functions."""
+    """Text as a term. X, Y, Z, U and V are random, g and h functions, @v a vector and @A a matrix."""
     return _read
 
 
 def _script(line):
     statement, *steps = line.split(" => ")
     given, claim = statement.split("|-")
+    steps = [step.replace("CLAIM", claim) for step in steps]
     return goal_of(map(_read, _items(given, ";")), _read(claim)), [_step(step) for step in steps]
 
 
@@ -69,7 +72,8 @@ def script():
 def run():
     """Check `hypothesis; ... |- claim => rule argument | ... => ...`, or raise RuleError.
 
-    The first step must apply. What it leaves is closed by `arith`, with the later steps where needed.
+    `CLAIM` in a step is short for the claim. The first step must apply. What it leaves is closed by
+    `arith`, with the later steps where needed.
     """
 
     def run(line):

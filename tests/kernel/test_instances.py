@@ -10,6 +10,7 @@ from derivations.terms.binders import function
 from derivations.terms.build import holds, process
 from derivations.terms.definitions import unfold
 from derivations.terms.operators.sets import member
+from derivations.terms.shorthand import declarations
 
 i, u, x, z, S, T = map(var, "iuxzST")
 ARITH = Proof("arith", (False,))
@@ -141,3 +142,9 @@ def test_a_counterexample_makes_a_function_random_only_at_the_outcome():
     Refutation(Problem(negate(apply("rademacher", process("f", 1)))), model)
     with pytest.raises(RuleError, match="not taken at the outcome"):
         Refutation(Problem(negate(apply("rademacher", call("f", 1, 3)))), model)
+
+
+@pytest.mark.parametrize("name", [x, call("w", i)])
+def test_a_name_that_is_taken_at_two_shapes_is_shown_with_both(name):
+    shown = declarations(apply("norm", array(name, 2)) <= apply("norm", array(name, 3)))
+    assert [part.args[0].value for d in shown for part in d.walk() if part.op == "space"] == [2, 3]

@@ -52,11 +52,76 @@ integer(n); n >= 1 |- sum(i, 1, n, i) = sum(i, 1, n - 1, i) + n => last_term sum
 |- Esign(s, 2, x) = Esign(s, 2, (x + x)/2) => one_sign Esign(s, 2, x) | 1
 sample(m, U, X, V, Y); surely(X > 0) |- true => copies sample(m, U, X, V, Y) | X > 0
 |- true => cite hyperplanes | w; X; 2
+|- P[Y + Z > 0] <= 1 => lemma  | P[X > 0] <= 1 | X | Y + Z
+|- card(union(S, T)) >= 0 => lemma  | card(S) >= 0 | S | union(S, T)
+|- sum(i, i in S, h(i)^2) >= 0 => summation s >= 0 | s | sum(i, i in S, h(i)^2) | k
+integrable(t, t^2) |- integral(t, t^2) >= 0 => summation s >= 0 | s | integral(t, t^2) | k
+|- tends_up(lambda(t, t > 0, 1/t), 0) => leading t | 1/t |  | 1
+surely(X >= 0); finite(X); E[X] <= 0 |- surely(X = 0) => axiom probability.null
+x in S |- x in union(S, T) => unfold member | CLAIM
+surely(X = Y) |- E[X] = E[Y] => extensionality E[X] | E[Y]
+|- derivative(lambda(t, t^2), x) = 2*x => differentiate lambda(t, t^2) | x | 1
+|- inner(@u, @A*@v) = inner(@v, transpose(@A)*@u) => multiply_out CLAIM
+psd(@A) |- inner(@u, @A*@v) = inner(@v, @A*@u) => multiply_out CLAIM
+@u = 2*@v |- @v = (1/2)*@u => coefficients @u = 2*@v | -1/2
 """.strip().splitlines()
 
 #: Every goal here is false. After `#` stands the complaint of the guard that stops its proof.
 FALSE = """
 |- x > 0 => have x > 1 # left open
+|- false => lemma  | true | x | lambda(t, t) # cannot stand for
+|- false => lemma  | true | h(t) | set(t) # cannot stand for
+|- false => lemma  | true | X | set(1) # cannot stand for
+|- false => lemma  | E[ind(1 in S)] = ind(1 in S) | S | set(X) # random quantity
+|- false => lemma  | card(S) = 1 | member(t, T) | t > 0 # more than `member`
+|- false => lemma 1 in S | exists(T, 1 in T) | S | set(1) # every unknown set is a free
+|- false => lemma  | 1 in S or 1 in h(1) | S | set(1) # every unknown set is a free
+|- false => lemma  | 1 in S | S; member(t, T) | set(1); t > 0 # every unknown set is a free
+|- false => summation s = t | s; t | sum(i, i in S, 1); integral(i, i in S, 1) | k # must be sums
+|- false => summation s = t | s; t | integral(i, i > 0, 1); integral(i, i > 1, 1) | k # one range
+|- integral(t, t^2) >= 0 => summation s >= 0 | s | integral(t, t^2) | k # left open
+|- false => leading t | 1/t | 0 | 1 # no finite limit
+|- false => leading t | t | 0 | 0 # side is 1 or -1
+|- false => leading t | t | 0; 1 | 1 # at most one end
+|- false => leading t | t | t | 1 # not a fresh
+t = 1 |- false => leading t | abs(t - 2) |  | 1 # not a fresh
+surely(X >= 0); E[X] <= 0 |- surely(X = 0) => axiom probability.null # no axiom
+|- false => axiom probability.null # no axiom
+|- false => axiom probability.nothing # no axiom
+|- false => axiom statement.given # no axiom
+|- x > 0 => unfold member | x in union(S, T) # not in the goal
+|- x > 0 => entries sum(i, 1, 2, x) > 0 # not in the goal
+|- x > 0 => multiply_out x > 1 # not in the goal
+|- value(lambda(t, E[t*Y]), X) = E[X*Y] => unfold value | CLAIM # is random
+|- at(ones(n, 1), k, 1) = 1 => unfold at | CLAIM # left open
+X = Y |- E[X] = E[Y] => extensionality E[X] | E[Y] # left open
+|- h(x) = g(x) => extensionality h(x) | g(x) # different operators
+|- x = y => extensionality x | y # different operators
+|- x + y = x + y + 1 => extensionality x + y | x + y + 1 # different operators
+|- false => extensionality lambda(t, 1) | lambda(t, 1) # only as arguments
+|- false => extensionality sum(i, i in S, 1) | sum(i, i in T, 1) # left open
+|- false => extensionality det(@A) | det(array(A, m, m)) # matrix
+|- differentiable_at(lambda(t, abs(t)), 0) => differentiate lambda(t, abs(t)) | 0 | 1 # left open
+|- differentiable_at(lambda(t, sqrt(t)), 0) => differentiate lambda(t, sqrt(t)) | 0 | 1 # left open
+|- differentiable_at(lambda(t, 1/t), 0) => differentiate lambda(t, 1/t) | 0 | 1 # left open
+|- differentiable_at(lambda(t, t^k), 0) => differentiate lambda(t, t^k) | 0 | 1 # left open
+|- differentiable_at(lambda(t, h(t)), 0) => differentiate lambda(t, h(t)) | 0 | 1 # left open
+|- false => differentiate lambda(t, floor(t)) | 0 | 1 # has no derivative
+|- false => differentiate lambda(t, E[t*X]) | 0 | 1 # has no derivative
+|- false => differentiate lambda(t, sum(i, 1, t, 1)) | 1 | 1 # range of a sum
+|- false => differentiate lambda(t, norm(ones(t, 1))) | 1 | 1 # size of an array
+|- false => differentiate lambda(t, t > 0, t) | 0 | 1 # all numbers
+|- @A*@B = @B*@A => multiply_out CLAIM # left open
+|- inner(@u, @A*@v) = inner(@v, @A*@u) => multiply_out CLAIM # left open
+|- trace(@A*@B*@C) = trace(@B*@A*@C) => multiply_out CLAIM # left open
+|- trace(identity(n)) = n => multiply_out CLAIM # left open
+|- @A*inverse(@A) = identity(n) => multiply_out CLAIM # left open
+psd(@A) |- forall(A, transpose(@A) = @A) => multiply_out CLAIM # left open
+psd(@X) |- surely(transpose(@X) = @X) => multiply_out CLAIM => outcome # left open
+|- @u = @v => coefficients @u = @v | 1 # left open
+@u = 2*@v |- @u = @v => coefficients @u = 2*@v | 1 # left open
+|- @u = @v => coefficients @u = @v |  # one weight
+|- 1 = 2 => coefficients  |  # no equation
 forall(t, h(t) >= h(s)) |- forall(t, h(s) >= h(t)) => rename forall(t, h(s) >= h(t)) # not known
 |- sum(i, 1, 2, i) = sum(i, 1, 2, j) => rename sum(i, 1, 2, i) = sum(i, 1, 2, j) # not known
 |- sum(i, 1, 2, 1) = prod(i, 1, 2, 1) => congruence k # no common binder

@@ -21,6 +21,7 @@ OWN_NAMES = {
     "cite vc": "i point points labels",
     "cite hyperplanes": "j",
     "one_sign": "index",
+    "differentiate lambda(t": "u",
 }
 
 
