@@ -91,8 +91,8 @@ def _replacements(node: Any, parent: Any, field: str) -> Iterator[ast.AST]:
             yield _with(node, op=OPERATORS[type(op)]())
         case ast.UnaryOp(op=ast.USub()):
             yield node.operand
-        case ast.Call(func=ast.Name(id="implies")):
-            yield node.args[1]
+        case ast.Call(func=ast.Name(id="implies"), args=[_, conclusion]):
+            yield conclusion
         case ast.Name(id=name) if name in NAMES:
             yield _with(node, id=NAMES[name])
         case ast.Constant(value=bool(truth)):
@@ -144,8 +144,9 @@ def _nodes(parent: ast.AST, function: str, label: str) -> Iterator[tuple[Any, as
 
 def mutants_of(path: Path) -> Iterator[Mutant]:
     seen: Counter[str] = Counter()
+    module = path.stem if path.parent.name in ("kernel", "terms") else f"{path.parent.name}/{path.stem}"
     for statement in ast.parse(path.read_text()).body:
-        for node, parent, field, function in _nodes(ast.Module([statement], []), "", path.stem):
+        for node, parent, field, function in _nodes(ast.Module([statement], []), "", module):
             for words, new in _changes(node, parent, field):
                 name = f"{function}: {words}"
                 seen[name] += 1

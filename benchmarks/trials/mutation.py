@@ -29,10 +29,17 @@ from benchmarks.trials.mutants import Mutant, mutants_of
 from derivations.kernel import replay
 
 ROOT = Path(__file__).resolve().parents[2]
-TERMS = ("binding", "build", "calculus", "domain", "properties", "sequences", "substitution", "tree")
+#: The trusted files of `terms`, besides the table of operators.
+TERMS = (
+    *("approach", "arrays", "binders", "binding", "build", "calculus", "definitions", "domain"),
+    *("properties", "sequences", "sorts", "substitution", "tree"),
+)
+#: The axioms are left out: they are tables, made before any mutant.
 SOURCES = [
     *sorted(ROOT.glob("derivations/kernel/*.py")),
+    ROOT / "derivations/kernel/axioms/__init__.py",
     *(ROOT / f"derivations/terms/{t}.py" for t in TERMS),
+    *sorted(ROOT.glob("derivations/terms/operators/*.py")),
 ]
 TESTS = [ROOT / "tests/kernel", *(p for t in TERMS for p in ROOT.glob(f"tests/terms/test_{t}.py"))]
 HARMLESS = Path(__file__).with_name("harmless_mutants.txt")
