@@ -9,25 +9,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 from derivations.kernel import Goal, Proof
+from derivations.kernel.facts import NORMALISED
 from derivations.kernel.polynomials import TooLarge
-from derivations.search import (
-    calculus,
-    convexity,
-    counting,
-    expectation,
-    linear,
-    logic,
-    probability,
-    recall,
-)  # fmt: skip
+from derivations.search import expectation, logic
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.expectation import closing
 from derivations.search.scalar.search import ScalarSearch
-from derivations.search.strategy import Budget, Search, Strategy
+from derivations.search.strategy import Budget, Order, Search, Strategy
 from derivations.search.structures.atoms import by_algebra, evident, ground, one_name_each, operators
-from derivations.search.structures.strategies import AFTER, BEFORE, COSTLY, LAST
 from derivations.terms import BINDERS, COMPARISONS, FUNCTIONS, MOMENTS, TermError, fresh
 
 WORK = 2500
@@ -35,51 +27,20 @@ DEPTH = 7
 #: The share of the remaining work that one goal about numbers may take, so that other routes are left some.
 _SHARE = 0.6
 
-SUBJECTS = (probability, calculus, convexity, counting, linear)
-_OF_SUBJECTS = (recall.BY_STATEMENT, *(strategy for subject in SUBJECTS for strategy in subject.STRATEGIES))
-STRATEGIES = (
-    *BEFORE,
-    *_OF_SUBJECTS,
-    recall.BY_TRIGGERS,
-    *AFTER,
-    *counting.LATER,
-    *LAST,
-    *counting.LAST,
-    *COSTLY,
-)
-
 _OF_MOMENTS = {*MOMENTS, "surely", "finite", "label", "sample"}
-#: The operators of goals that need no more than arithmetic, calculus on the line, and moments.
-_PLAIN = {
-    "num",
-    "var",
-    "rvar",
-    "pi",
-    "e",
-    "add",
-    "mul",
-    "neg",
-    "div",
-    "pow",
-    "min",
-    "max",
-    "ind",
-    "piecewise",
-}
-_PLAIN |= {
-    "true",
-    "false",
-    "and",
-    "or",
-    "not",
-    "integer",
-    *COMPARISONS,
-    *FUNCTIONS,
-    "call",
-    "entry",
-    "vector",
-}
-_PLAIN |= {"member", *_OF_MOMENTS}
+#: The operators of goals that the search among numbers takes alone.
+_SCALAR = {"num", "var", "pi", "e", "add", "mul", "neg", "div", "pow", "min", "max", "ind", "piecewise"}
+_SCALAR |= {"true", "false", "and", "or", "not", "integer", *COMPARISONS, *NORMALISED}
+#: Those of goals that need no more than that and moments, unless a subject claims them.
+_PLAIN = {*_SCALAR, *FUNCTIONS, *_OF_MOMENTS, "rvar", "call", "entry", "vector", "member"}
+
+
+@cache
+def _order() -> Order:
+    """The subjects take as long to import as a claim about numbers takes to prove many times over."""
+    from derivations.search.order import ORDER
+
+    return ORDER
 
 
 def _spoken(goal: Goal) -> frozenset[str]:
@@ -97,8 +58,10 @@ def has_structure(goal: Goal) -> bool:
 
 def _has_subject(goal: Goal) -> bool:
     spoken = _spoken(goal)
+    if spoken <= _SCALAR:
+        return False
     return not spoken <= {*_PLAIN, *BINDERS, "signs"} or any(
-        strategy.operators is not None and _applies(strategy, spoken) for strategy in _OF_SUBJECTS
+        strategy.operators is not None and _applies(strategy, spoken) for strategy in _order().of_subjects
     )
 
 
@@ -150,7 +113,7 @@ class Prover:
         """With all but the moments taken as opaque numbers."""
         if _spoken(goal).isdisjoint(_OF_MOMENTS):
             return self.scalar(goal)
-        for strategy in (recall.BY_STATEMENT, recall.BY_TRIGGERS, probability.OF_EXPONENTIAL):
+        for strategy in _order().of_library:
             with suppress(Stuck):
                 return strategy.attempt(_Pass(self, False, {}, depth=1), goal)
         return expectation.solve(goal, self.share)
@@ -228,10 +191,10 @@ class _Pass:
             return evident(goal)
         if goal.claim.op in ("surely", "finite", "exists"):
             with suppress(Stuck):
-                return self._choose(goal, (*_OF_SUBJECTS, recall.BY_TRIGGERS))
+                return self._choose(goal, _order().for_whole_claims)
         if (forced := logic.forced(self, goal)) is not None:
             return forced(goal)
-        return one_name_each(Draft(goal)).by(lambda named: self._choose(named, STRATEGIES))
+        return one_name_each(Draft(goal)).by(lambda named: self._choose(named, _order().every))
 
     def _choose(self, goal: Goal, strategies: tuple[Strategy, ...]) -> Proof:
         for strategy, inside in self._candidates(goal, strategies):
@@ -251,7 +214,7 @@ class _Pass:
                 and (self.thorough or not strategy.costly)
                 and (self.level <= 1 or not strategy.outermost)
             ):
-                rise = 0 if strategy in _OF_SUBJECTS else 1 if strategy.repeats else 2
+                rise = 0 if strategy in _order().of_subjects else 1 if strategy.repeats else 2
                 busy = self.busy if strategy.repeats else self.busy | {mark}
                 yield strategy, replace(self, busy=busy, level=self.level + rise)
 

@@ -61,3 +61,13 @@ class Strategy(NamedTuple):
     outermost: bool = False
     #: It leaves no goal to the engine, so it is tried at the greatest depth too.
     closes: bool = False
+
+
+class Order(NamedTuple):
+    """The strategies in the order in which they are tried, and some groups of them."""
+
+    every: tuple[Strategy, ...]
+    of_library: tuple[Strategy, ...]
+    of_subjects: tuple[Strategy, ...]
+    #: For a claim that is `surely`, `finite` or `exists`, before its form is taken apart.
+    for_whole_claims: tuple[Strategy, ...]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from derivations.kernel import Evaluator, Model, Proof, Undefined, check, goal_of
 from derivations.kernel.replay import RULES
+from derivations.library import lemma
 from derivations.report import document as doc
 from derivations.report.explain import WORDINGS, explain, explain_theorem
 from derivations.report.explain.forms import are_equal, neat
@@ -19,7 +20,8 @@ from derivations.search.decide import decide
 from derivations.search.drafts import Draft, arith, step
 from derivations.syntax import parse, read_problem
 from derivations.terms import ONE, TRUE, ZERO, Term, apply, call, derivative, eq, exp, lift, over, rvar, var
-from derivations.terms.binders import for_each
+from derivations.terms.arrays import array, at, inner, norm, plus
+from derivations.terms.binders import for_each, function
 from derivations.terms.sequences import entry, over_signs
 
 x, y, a, b, i, n = map(var, "xyabin")
@@ -60,6 +62,10 @@ TANGENT = "1 + x <= exp(x)"
 TWO_SIDED = rule("cases", x >= 0, by=[rising(1), rising(-1)])
 
 #: A name; hypotheses; a claim; its proof; words that its wording must hold.
+U, V = array("u", n), array("v", n)
+SIZE, MIRROR = eq(norm(U), apply("sqrt", inner(U, U))), eq(inner(U, V), inner(V, U))
+FIRST = eq(at(apply("matrix", 2, 1, x, y), 1), x)
+SLOPE, POINT = apply("derivative", function(x, x**2), y), lemma("counting.one_term").goal
 EXAMPLES = [
     ("arith", [], "2*x <= 1 + x^2", arith, "This holds by exact polynomial arithmetic."),
     ("two sides", [], TANGENT, TWO_SIDED, "g'(x) >= 0 for x > 0 and g'(x) <= 0 for x < 0"),
@@ -204,6 +210,19 @@ EXAMPLES = [
         "Each point of the sample",
     ),
     ("cite", [], x <= x + 1, rule("cite", "hyperplanes", (a, X, lift(2))), "which we cite without proof"),
+    ("unfold", [], SIZE, lambda g: step(g, "unfold", "norm", (g.claim,)), "By definition, we have to show"),
+    ("entries", [], FIRST, lambda g: step(g, "entries", (g.claim,)), "Written out, we have to show"),
+    ("multiply out", [], MIRROR, lambda g: step(g, "multiply_out", (g.claim,)), "Multiplying out"),
+    (
+        "coefficients",
+        [],
+        eq(plus(U, V), plus(V, U)),
+        rule("coefficients", (), ()),
+        "multiply out to the same",
+    ),
+    ("equal arguments", [eq(U, V)], eq(norm(U), norm(V)), rule("extensionality", norm(U), norm(V)), "So"),
+    ("chain rule", [], eq(SLOPE, 2 * y), rule("differentiate", SLOPE.args[0], y, ONE), "By the chain rule"),
+    ("axiom", POINT.hypotheses, POINT.claim, rule("axiom", "counting.one_term"), "This is an axiom"),
     ("deep", ["x >= 0"], TANGENT, nested(6), "Part 1.1."),
 ]
 

@@ -91,13 +91,13 @@ def test_from_sympy(expr, text):
         (x + 0.1, "0.1 is a float"),
         (0.5, "0.5 is a float"),
         ("x + 1", "not str"),
-        (sp.sin(x), "`sin` has no counterpart"),
+        (sp.erf(x), "`erf` has no counterpart"),
         (x + sp.oo, "`Infinity` has no counterpart"),
         (x + sp.Symbol("x"), "two different symbols"),
         (sp.Symbol("e"), "the constant"),
         (sp.Symbol("z", imaginary=True), "not a real number"),
         (sp.Sum(i, (i, 5, 1)), "backwards"),
-        (sp.And(sp.Symbol("p"), x > 0), "wrong sort"),
+        (sp.And(sp.Symbol("p"), x > 0), "needs a statement"),
     ],
 )
 def test_what_has_no_term_is_refused(expr, message):

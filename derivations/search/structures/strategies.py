@@ -72,6 +72,10 @@ def _numbers(search: Search, goal: Goal) -> Proof:
     return search.scalar(goal)
 
 
+def _compares_two_sums(claim: Term) -> bool:
+    return claim.op in ("le", "ge") and all(side.op == "sum" for side in claim.args)
+
+
 def _one_mean(claim: Term) -> bool:
     return len(atoms(["Esign"], claim)) == 1
 
@@ -106,7 +110,10 @@ _COUNTED, _SIGNS = ("sum", "prod"), ("Esign",)
 _termwise, _by_one_sign = _onward(sums.termwise), _onward(signs.by_one_sign)
 
 #: Those that come before the strategies of the subjects, those that come after, and so on in turn.
-BEFORE = (Strategy(_alone(closing.by_normal_form), closes=True),)
+BEFORE = (
+    Strategy(_alone(closing.by_normal_form), closes=True),
+    Strategy(_where(_compares_two_sums, _onward(sums.termwise)), ["gradient"]),
+)
 AFTER = (
     Strategy(_alone(equations.by_substitution), closes=True),
     Strategy(_alone(closing.plainly), closes=True),

@@ -1,0 +1,16 @@
+"""Every strategy, in the order in which the engine tries them. A goal about numbers alone needs none."""
+
+from derivations.search import calculus, convexity, counting, linear, probability, recall
+from derivations.search.strategy import Order
+from derivations.search.structures.strategies import AFTER, BEFORE, COSTLY, LAST
+
+_SUBJECTS = (probability, calculus, convexity, counting, linear)
+_OF_SUBJECTS = (recall.BY_STATEMENT, *(strategy for subject in _SUBJECTS for strategy in subject.STRATEGIES))
+_WHOLE = (*_OF_SUBJECTS, recall.BY_TRIGGERS)
+
+ORDER = Order(
+    every=(*BEFORE, *_WHOLE, *AFTER, *counting.LATER, *LAST, *counting.LAST, *COSTLY),
+    of_library=(recall.BY_STATEMENT, recall.BY_TRIGGERS, probability.OF_EXPONENTIAL),
+    of_subjects=_OF_SUBJECTS,
+    for_whole_claims=_WHOLE,
+)
