@@ -222,6 +222,7 @@ EXAMPLES = [
     ),
     ("equal arguments", [eq(U, V)], eq(norm(U), norm(V)), rule("extensionality", norm(U), norm(V)), "So"),
     ("chain rule", [], eq(SLOPE, 2 * y), rule("differentiate", SLOPE.args[0], y, ONE), "By the chain rule"),
+    ("leading", [], y <= y + 1, rule("leading", x, 1 / x, (), 1), "By the leading terms"),
     ("axiom", POINT.hypotheses, POINT.claim, rule("axiom", "counting.one_term"), "This is an axiom"),
     ("deep", ["x >= 0"], TANGENT, nested(6), "Part 1.1."),
 ]
