@@ -61,7 +61,7 @@ sup(t, t in x, t) --> needs a set
 sup(t, 1 in H, t) --> cannot be evaluated
 sup(t, member(t, set(t)), t) --> cannot be evaluated
 sup(t, t < 1, t) --> cannot be evaluated
-sup(t, t = H, 1) --> cannot be evaluated
+sup(t, t = H, 1) --> stands for a set
 Esign(s, 2, (entry(s, 1) + 2*entry(s, 2) + 1)^2 + entry(s, 3)) --> 6
 Esign(s, 0, 7 + entry(s, 1)) --> 7
 sup(s, signs(s, 2), entry(s, 3)) --> 0
