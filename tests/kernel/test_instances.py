@@ -2,12 +2,22 @@
 
 import pytest
 
-from derivations.kernel import Model, Proof, Refutation, RuleError, Theorem, goal_of, subgoals
+from derivations.kernel import (
+    Model,
+    Proof,
+    Refutation,
+    RuleError,
+    Theorem,
+    Undecided,
+    Undefined,
+    goal_of,
+    subgoals,
+)
 from derivations.kernel.models import Fact
 from derivations.terms import FALSE, TRUE, Problem, apply, call, eq, negate, over, rvar, var
 from derivations.terms.arrays import array, at
 from derivations.terms.binders import function
-from derivations.terms.build import holds, process
+from derivations.terms.build import OUTCOME, holds, process
 from derivations.terms.definitions import unfold
 from derivations.terms.operators.sets import member
 from derivations.terms.shorthand import declarations
@@ -148,3 +158,63 @@ def test_a_counterexample_makes_a_function_random_only_at_the_outcome():
 def test_a_name_that_is_taken_at_two_shapes_is_shown_with_both(name):
     shown = declarations(apply("norm", array(name, 2)) <= apply("norm", array(name, 3)))
     assert [part.args[0].value for d in shown for part in d.walk() if part.op == "space"] == [2, 3]
+
+
+W, V = process("W", i), process("V", i)
+
+
+@pytest.mark.parametrize(
+    ("statement", "others", "complaint"),
+    [
+        (apply("determined", W, OUTCOME), (), "in view"),
+        (apply("determined", W, process("V", OUTCOME)), (), "in view"),
+        (apply("determined", W, V), (OUTCOME,), "in view"),
+        (apply("determined", W + V, call("V", i, rvar("X"))), (x,), "not taken at the outcome"),
+        (eq(apply("Var", call("W", i, 0)), 0), (), "not taken at the outcome"),
+    ],
+)
+def test_a_family_is_replaced_only_where_nothing_else_sees_the_outcome(statement, others, complaint):
+    """Every family is a function of the outcome, but the random variable that replaces it need not be."""
+    values = (rvar("Y"), *(z for _ in others))
+    with pytest.raises(RuleError, match=complaint):
+        subgoals(goal_of([], FALSE), "lemma", (), statement, (W, *others), values)
+
+
+def test_a_plain_function_may_stand_beside_a_family_and_the_outcome_in_view_of_a_variable():
+    beside = apply("determined", W, call("f", i, x))
+    *_, rest = subgoals(goal_of([], TRUE), "lemma", (), beside, (W,), (rvar("Y"),))
+    assert rest.hypotheses == (apply("determined", rvar("Y"), call("f", i, x)),)
+    *_, rest = subgoals(goal_of([], TRUE), "lemma", (), apply("determined", x, OUTCOME), (x,), (z,))
+    assert rest.hypotheses == (apply("determined", z, OUTCOME),)
+
+
+def test_only_an_unknown_set_is_given_other_members():
+    statement = apply("or", member(x, S), member(x, apply("empty")))
+    *_, rest = subgoals(goal_of([], TRUE), "lemma", (), statement, (member(u, T),), (u > 0,))
+    assert rest.hypotheses == (apply("or", x > 0, member(x, apply("empty"))),)
+
+
+def test_each_formula_that_is_unfolded_must_be_in_the_goal():
+    with pytest.raises(RuleError, match="not in the goal"):
+        subgoals(goal_of([], x > 0), "unfold", "member", (x > 0, member(x, PLANE)))
+
+
+def test_sets_are_compared_by_their_members_and_other_numbers_by_value():
+    for a, b, needed in [
+        (apply("card", S), apply("card", T), apply("same_set", S, T)),
+        (call("f", S), call("f", T), eq(S, T)),
+    ]:
+        assert subgoals(goal_of([], TRUE), "extensionality", a, b)[0].claim is needed
+
+
+def test_extensionality_captures_no_variable_of_either_side():
+    a, b = apply("sum", i, member(i, S), i), apply("sum", u, member(u, S), var("i1"))
+    assert var("i1") in subgoals(goal_of([], TRUE), "extensionality", a, b)[0].claim.free
+
+
+@pytest.mark.parametrize(
+    ("body", "error"), [(call("f", u), Undecided), (holds("R", u), Undecided), (x, Undefined)]
+)
+def test_a_question_leaves_nothing_open(body, error):
+    with pytest.raises(error):
+        Model().question(apply("forall", u, TRUE, body if body.is_formula else body > 0), {})

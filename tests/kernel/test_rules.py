@@ -73,7 +73,7 @@ FALSE = """
 |- false => lemma  | true | h(t) | set(t) # cannot stand for
 |- false => lemma  | true | X | set(1) # cannot stand for
 |- false => lemma  | E[ind(1 in S)] = ind(1 in S) | S | set(X) # random quantity
-|- false => lemma  | card(S) = 1 | member(t, T) | t > 0 # more than `member`
+|- false => lemma 1 in S | card(S) = 1 | member(t, T) | t > 0 # more than `member`
 |- false => lemma 1 in S | exists(T, 1 in T) | S | set(1) # every unknown set is a free
 |- false => lemma  | 1 in S or 1 in h(1) | S | set(1) # every unknown set is a free
 |- false => lemma  | 1 in S | S; member(t, T) | set(1); t > 0 # every unknown set is a free
