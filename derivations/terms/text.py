@@ -161,10 +161,11 @@ def _shorthand(term: Term) -> tuple[str, Level] | None:
             rows = [_listed(entries[k : k + width]) for k in range(0, len(entries), width)]
             return f"[{', '.join(rows if width == 1 else (f'[{row}]' for row in rows))}]", Level.ATOM
         case Term("space", (rows, columns)):
+            times = "×" if any(len(v.name) > 1 for v in term.free) else "x"  # `dim x dim` is not read
             size = (
                 _at(Level.ATOM, rows)
                 if columns is lift(1)
-                else f"({_at(Level.ATOM, rows)} x {_at(Level.ATOM, columns)})"
+                else f"({_at(Level.ATOM, rows)} {times} {_at(Level.ATOM, columns)})"
             )
             return f"R^{size}", Level.ATOM
         case Term("member", (x, collection)) if collection.op == "space":
