@@ -127,6 +127,10 @@ def show(node: tree.Node) -> str:
             return _LINKS[operator].join(_factor(p) if isinstance(p, tree.Logic) else show(p) for p in parts)
         case tree.Quantified(kind, ranges, body):
             return f"{kind} {_list(ranges)}: {show(body)}"
+        case tree.Description(subjects, properties):
+            return f"{_list(subjects)} is {_list(properties)}"
+        case tree.Property(name, _, complements):
+            return f"{name}({_list(complements)})" if complements else name
         case tree.Condition(kind, body):
             return f"[{kind} {show(body)}]"
         case tree.Statement(body, _, conditions, words):
