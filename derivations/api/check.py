@@ -65,7 +65,7 @@ def _gathered(found: list[Checked], files: tuple[str, ...], strict: bool) -> Che
     """A file that is included twice has each of its steps once, unless the two readings differ."""
     steps: dict[tuple[str, str, str], StepResult] = {}
     for step in (step for checked in found for step in checked.steps):
-        steps.setdefault((step.place, step.read_as, step.verdict), step)
+        steps.setdefault((step.place, step.written, step.verdict), step)
     notices = dict.fromkeys(notice for checked in found for notice in checked.notices)
     return CheckResult(tuple(steps.values()), tuple(notices), files, strict)
 

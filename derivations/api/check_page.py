@@ -30,7 +30,7 @@ def page(
     known = {(step.position, step.read_as): step for document in documents for step in steps_of(document)}
     places = [Position(step.file, step.line, step.column, step.cell) for step in result.steps]
     proved = [
-        known.get((place, step.read_as)) if step.verdict == "proved" else None
+        known.get((place, step.written)) if step.verdict == "proved" else None
         for place, step in zip(places, result.steps, strict=True)
     ]
     wanted = {step.key: step for step in proved if step}

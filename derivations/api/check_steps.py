@@ -106,12 +106,16 @@ def _answer(entries: list[_Entry], cache: Cache, timeout: float, jobs: int | Non
 def _result(entry: _Entry, answer: Answer) -> StepResult:
     step, verdict, sides = entry.step, answer["verdict"], answer.get("sides")
     given, origins = tuple(answer.get("hypotheses", ())), dict(step.origins)
+    problem = answer.get("problem")
     return StepResult(
         **step.position._asdict(),
         source=entry.document.source_line(step.position),
         end_column=step.end_column,
         display=step.display,
-        read_as=step.read_as,
+        read_as=problem["claim"] if problem else step.read_as,
+        written=step.read_as,
+        problem=problem,
+        atoms=dict(answer.get("atoms", ())),
         verdict=verdict,
         reason=answer.get("reason", ""),
         counterexample=dict(answer["counterexample"]) if verdict == "refuted" else None,

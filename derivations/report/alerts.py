@@ -1,5 +1,6 @@
 """What `check` has to complain of. The terminal, SARIF, GitHub and JUnit all say the same."""
 
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ def _incomplete(steps: Sequence[StepResult]) -> Alert:
 def alert_of(step: StepResult, *, strict: bool) -> Alert | None:
     """Why the step fails the check, if it does."""
     notes = [("read as", step.read_as)] if step.read_as else []
+    notes += step.atoms.items()
     if step.verdict == "refuted":
         return Alert("refuted", "this step is false", step, "does not hold", notes + _refutation(step))
     notes += [*([("note", step.reason)] if step.reason else []), *given_notes(step)]
@@ -90,6 +92,18 @@ def _refutation(step: StepResult) -> Notes:
             comment = "<!-- derivations: assume ... -->"
         notes.append(("help", f"add a missing hypothesis with `{comment}`"))
     return notes
+
+
+def prove_command(step: StepResult) -> str | None:
+    """What hands the step to `prove`, for a POSIX shell."""
+    if step.problem is None:
+        return None
+    options = [part for text in step.problem["given"] for part in ("--given", text)]
+    for key in ("random", "functions"):
+        options += [f"--{key}", ",".join(step.problem[key])] if step.problem[key] else []
+    claim = step.problem["claim"]
+    words = [*options, "--", claim] if claim.startswith("-") else [claim, *options]
+    return shlex.join(["derivations", "prove", *words])
 
 
 def given_notes(step: StepResult) -> Notes:

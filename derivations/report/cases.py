@@ -11,7 +11,7 @@ def step_cases(steps: Sequence[StepResult], notices: Sequence[Notice], *, strict
     """A case for each step but the definitions and hypotheses, and for each warning that fails the check."""
     cases = []
     for step in steps:
-        name = f"{step.place.removeprefix(step.file + ':')} {step.read_as}".strip()
+        name = f"{step.place.removeprefix(step.file + ':')} {step.written}".strip()
         if alert := alert_of(step, strict=strict):
             cases.append(_failed(alert, name))
         elif step.verdict == "proved":

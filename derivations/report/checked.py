@@ -54,7 +54,13 @@ class StepResult(Located):
     end_column: int
     #: Whether it is in a display, and not inline.
     display: bool
+    #: The claim of `problem` if there is one, and else `written`.
     read_as: str
+    #: The step as it was parsed, before its symbols were looked up.
+    written: str = field(default="", repr=False)
+    #: The claim and its hypotheses as a record that `prove` reads, and what each atom in them stands for.
+    problem: Mapping[str, Any] | None = field(default=None, hash=False, repr=False)
+    atoms: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
     verdict: Verdict
     reason: str = ""
     #: Each symbol's value, if the step is refuted.
@@ -80,6 +86,8 @@ class StepResult(Located):
             "display": self.display,
             "verdict": self.verdict,
             "read_as": self.read_as,
+            "problem": None if self.problem is None else dict(self.problem),
+            "atoms": dict(self.atoms),
             "reason": self.reason or None,
             "counterexample": None if self.counterexample is None else dict(self.counterexample),
             "sides": self.sides and list(self.sides),

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from derivations.report.alerts import Alert, alerts, given_notes
+from derivations.report.alerts import Alert, alerts, given_notes, prove_command
 from derivations.report.checked import Notice, StepResult, counts
 from derivations.report.printable import printable
 
@@ -81,9 +81,15 @@ class _Writer:
             verdict = self._paint(step.verdict, step.verdict)
             lines.append(f"{printable(step.place)}: {verdict}: {printable(step.read_as)}".rstrip(": "))
             details = [("note", step.reason)] if step.reason else []
-            details += [*given_notes(step), *(("assumes", condition) for condition in step.assumes)]
+            details += [
+                *step.atoms.items(),
+                *given_notes(step),
+                *(("assumes", condition) for condition in step.assumes),
+            ]
             for name, text in details:
                 lines += self._wrapped(f"    {name}: ", text, len(name) + 6)
+            if step.verdict == "unknown" and (command := prove_command(step)):
+                lines.append(f"    to search longer: {printable(command)}")
         return lines
 
     def summary(self, steps: Sequence[StepResult], files: int, *, hint: bool) -> list[str]:

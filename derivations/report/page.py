@@ -100,7 +100,7 @@ def _marked(message: str) -> str:
 def _formula(shown: Shown) -> str:
     """What cannot be typeset is shown as it was typed."""
     if (written := shown.written) is None:
-        return code(shown.step.read_as or shown.step.source.strip())
+        return code(shown.step.written or shown.step.source.strip())
     left, sign, right = (
         (latex is not None and to_mathml(latex, display=True)) or code(text) for latex, text in written[:3]
     )
@@ -126,6 +126,7 @@ def _grounds(shown: Shown, strict: bool) -> Iterator[str]:
     rows += zip(("Left side", "Right side"), map(_value, step.sides or ()), strict=False)
     rows += [("Reason", _marked(step.reason))] if step.reason else []
     rows += [("Read as", code(step.read_as))] if step.read_as else []
+    rows += [(name, code(text)) for name, text in step.atoms.items()]
     rows += [("Given", code(text)) for _, text in given_notes(step)]
     rows += [("Assumes", code(condition)) for condition in step.assumes]
     rows += [("Source", code(step.source.strip()))]

@@ -1,1 +1,1 @@
-"""What a formula means in its context: terms for the kernel, in general or in a small instance."""
+"""What a step means in its context. Names are resolved here, and `syntax.elaboration` makes the terms."""

@@ -1,310 +1,269 @@
-"""A question as a problem for the kernel: in general, for a proof, or in a small instance, to refute it."""
+"""A question as a problem for the kernel: from the firm facts for a proof, or from all to refute it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product as tuples
+from fractions import Fraction
 
-from derivations.kernel.polynomials import TooLarge
-from derivations.notes.context.facts import Fact, Hypothesis
-from derivations.notes.context.names import (
-    INDEX_LETTERS,
-    Reference,
-    letter,
-    names_in,
-    offset,
-    plain_name,
-    references,
-)
-from derivations.notes.meaning import conditions, laws, properties, symbols
-from derivations.notes.meaning.functions import CIRCULAR
-from derivations.notes.meaning.laws import Law
+from derivations.notes.context.facts import Fact, Hypothesis, Question
+from derivations.notes.context.phrases import relation
+from derivations.notes.meaning import families
+from derivations.notes.meaning.definitions import Use
+from derivations.notes.meaning.families import INDICES, Schema
+from derivations.notes.meaning.hypotheses import Hypotheses, Statement
+from derivations.notes.meaning.resolver import Resolver
+from derivations.notes.meaning.scopes import Scope
 from derivations.notes.meaning.setting import Setting
-from derivations.notes.meaning.shapes import Shapes
-from derivations.notes.meaning.translator import Translator
-from derivations.notes.meaning.values import Tensor, Unsupported, Value, both, folded, whole, zipped
-from derivations.notes.meaning.workspace import Env, NeedsSize
+from derivations.notes.meaning.sorts import Sorts, source
+from derivations.notes.meaning.symbols import Symbols, Unsupported
+from derivations.syntax.elaboration import Elaborated, Environment, Role, Source, elaborate
+from derivations.syntax.elaboration.atoms import ATOM, WHERE, atom
+from derivations.syntax.elaboration.ellipses import rewritten
+from derivations.syntax.errors import LimitError, Mismatch, ParseError, Undeclared
 from derivations.syntax.formulas import tree as t
-from derivations.terms import (
-    FALSE,
-    ONE,
-    PI,
-    TRUE,
-    ZERO,
-    Problem,
-    Term,
-    apply,
-    conjuncts,
-    eq,
-    index_range,
-    lift,
-    negate,
-    sqrt,
-    var,
-)
+from derivations.syntax.guards import as_hypothesis
+from derivations.terms import COMPARISONS, TRUE, Problem, Term, TermError, all_of, apply, conjuncts, is_chain
+from derivations.terms.binders import index_limits
+from derivations.terms.binding import skeleton
 
-#: The number for a size or an index, given whether it is an index and how many of its sort have one already.
-Plan = Callable[[bool, int], int]
-MAX_SIZES = 8
+#: How often a formula may be dropped, a sort guessed or a part made an atom.
+MAX_REPAIRS = 14
+_ROUNDS = 3
+_ATOMS = t.Apply | t.Norm | t.Inner | t.Big | t.Statistic | t.Integral | t.Derivative | t.Gradient | t.Cases
 
 
 @dataclass
 class Translation:
-    translator: Translator
-    claim: Term
-    #: The two sides, entry by entry, and the undefined symbols on each.
-    sides: tuple[list[Term], list[Term]]
+    symbols: Symbols
+    environment: Environment
+    #: The step, and what must hold for its definitions to apply.
+    step: Term
+    guards: list[Term]
+    #: The undefined symbols on each side.
     names: tuple[set[str], set[str]]
+    #: The numbers that were put for the indices of recurrences.
+    values: Mapping[str, int]
+    firmly: bool
+    #: What each atom stands for.
+    atoms: dict[str, t.Node]
+    #: The matrices that are square only because nothing gives their sizes.
+    squared: set[str]
     given: list[tuple[Term, Fact | None]] = field(default_factory=list)
     #: The facts that could not be put as formulas.
     left_out: list[Fact] = field(default_factory=list)
-    laws: dict[Term, Law] = field(default_factory=dict)
-
-    def problem(self, *more: Term) -> Problem:
-        return Problem(self.claim, tuple(dict.fromkeys((*(formula for formula, _ in self.given), *more))))
 
     @property
-    def is_empty(self) -> bool:
-        return any(formula is FALSE for formula, _ in self.given)
+    def setting(self) -> Setting:
+        return self.symbols.setting
+
+    @property
+    def sides(self) -> tuple[Term, ...]:
+        return self.step.args if self.step.op in (*COMPARISONS, "equal") else ()
+
+    def problem(self, *more: Term) -> Problem:
+        """A proof must show the guards, and a counterexample must meet them."""
+        given = (*(formula for formula, _ in self.given), *(() if self.firmly else self.guards), *more)
+        claim = all_of((*self.guards, self.step)) if self.firmly else self.step
+        return Problem(claim, tuple(dict.fromkeys(given)))
+
+    def owner(self, term: Term) -> str:
+        """The symbol of the notes that a variable, a member of a family or a function's value belongs to."""
+        return self.symbols.owners.get(term.name, "") if term.op in ("var", "rvar", "call") else ""
+
+    def parts(self) -> Iterator[Term]:
+        return (part for term in (self.step, *(formula for formula, _ in self.given)) for part in term.walk())
+
+    def rank(self, name: str) -> int:
+        """1 for a vector, 2 for a matrix, and else 0."""
+        shapes = [p.shape for p in self.parts() if p.op == "array" and self.owner(p.args[0]) == name]
+        return max((1 + (shape[1].op != "num" or shape[1].value > 1) for shape in shapes), default=0)
+
+    @property
+    def sizes(self) -> set[str]:
+        """The names of dimensions, limits and indices."""
+        return self.symbols.limits | {self.owner(n) for n in _upper_limits(self.step)} - {""}
+
+    @property
+    def has_arrays(self) -> bool:
+        return any(part.is_array for part in self.step.walk())
 
 
-def general(setting: Setting, shapes: Shapes) -> Translation:
-    """With the firm facts only. What the translation itself relies on is part of the claim."""
-    found = _translate(Translator(setting, shapes))
-    found.claim = both((*_settled(found.translator.guards), found.claim))
-    return found
+def _upper_limits(term: Term) -> Iterator[Term]:
+    for part in term.walk():
+        if part.operator.binds and (ends := index_limits(*part.args[:2])) and ends[1] in term.free:
+            yield ends[1]
 
 
-def at_sizes(setting: Setting, shapes: Shapes, sizes: Mapping[str, int], reading: int = 0) -> Translation:
-    found = _translate(Translator(setting, shapes, sizes, reading))
-    found.claim = _with_known_angles(found.claim)
-    found.sides = [*map(_with_known_angles, found.sides[0])], [*map(_with_known_angles, found.sides[1])]
-    found.given = [(_with_known_angles(formula), fact) for formula, fact in found.given]
-    return found
+def _scope(values: Mapping[str, int]) -> Scope:
+    return Scope({name: t.Number(Fraction(value)) for name, value in values.items()})
 
 
-def _with_known_angles(term: Term) -> Term:
-    """The kernel has no sine or cosine, so in an instance they are defined at a few angles only."""
-    if term.op == "call" and term.name in CIRCULAR:
-        angle, root = _with_known_angles(term.args[0]), sqrt(2) / 2
-        values = (ZERO, root, ONE) if term.name == "sin" else (ONE, root, ZERO)
-        cases = zip(values, (eq(angle, at) for at in (ZERO, PI / 4, PI / 2)), strict=True)
-        return apply("piecewise", *(part for case in cases for part in case))
-    if not any(part.op == "call" and part.name in CIRCULAR for part in term.walk()):
-        return term
-    return term.rebuild(*map(_with_known_angles, term.args))
-
-
-def instance(setting: Setting, shapes: Shapes, plan: Plan, reading: int = 0) -> Translation:
-    sizes: dict[str, int] = {}
-    indices: list[str] = []
-    while True:
-        try:
-            return at_sizes(setting, shapes, sizes, reading)
-        except NeedsSize as need:
-            if len(sizes) >= MAX_SIZES:
-                raise Unsupported("too large to write out") from None
-            sizes[need.name] = plan(need.index, len(indices) if need.index else len(sizes) - len(indices))
-            indices += [need.name] * need.index
-
-
-def _settled(formulas: list[Term]) -> list[Term]:
-    """The formulas at the point where every derivative is taken."""
-    at_rest = [folded(f, {v: ZERO for v in f.free if v.name.startswith("t#")}) for f in formulas]
-    return [part for formula in at_rest for part in conjuncts(formula)]
-
-
-def _translate(tr: Translator) -> Translation:
-    question = tr.setting.question
-    values, names = [], []
+def _step(resolver: Resolver, question: Question, scope: Scope) -> tuple[t.Node, tuple[set[str], set[str]]]:
+    met, sides, names = resolver.symbols.met, [], []
     for side in (question.left, question.right):
-        tr.met.clear()
-        values.append(value := tr.value(side, Env()))
-        tr.entries(value)
-        names.append(set(tr.met))
-    tr.met.update(*names)
-    left, right = (zipped(pick, *values) for pick in (lambda a, _: a, lambda _, b: b))
-    claim = _claim(tr, question.relation, left, right)
-    found = Translation(tr, claim, (tr.entries(left), tr.entries(right)), (names[0], names[1]))
-    _add_facts(found)
-    found.given += [(formula, None) for formula in _settled(tr.given + (tr.guards if tr.concrete else []))]
-    _apply_laws(found)
-    found.given = [(part, fact) for formula, fact in found.given for part in conjuncts(formula)]
+        met.clear()
+        sides.append(resolver.resolve(side, scope))
+        names.append(set(met))
+    met.update(*names)
+    return relation(sides[0], question.relation, sides[1]), (names[0], names[1])
+
+
+def translate(
+    setting: Setting, *, firmly: bool, reading: int = 0, values: Mapping[str, int] | None = None
+) -> Translation:
+    """Raises Unsupported. Only for a proof, which is `firmly` based, may parts of the step be atoms."""
+    symbols, values = Symbols(setting, reading=reading), values or {}
+    resolver, scope = Resolver(symbols), _scope(values)
+    step, names = _step(resolver, setting.question, scope)
+    guards = list(dict.fromkeys(symbols.guards))
+    hypotheses, sorts = Hypotheses(resolver, scope, firmly=firmly), Sorts(resolver)
+    with symbols.as_limit():
+        for name, number in scope.values.items():
+            own = resolver.named(Use(name), Scope())
+            hypotheses.statements.append(Statement(None, relation(own, "eq", resolver.force(number, scope))))
+    sorts.declare()
+    hypotheses.gather()
+    sorts.declare()
+    read = _elaborated([step, *guards], hypotheses, sorts)
+    (claim, *conditions), rest = read.terms[: 1 + len(guards)], read.terms[1 + len(guards) :]
+    atoms = {name: node for (node, _), name in read.usage.atoms.items()}
+    found = Translation(
+        symbols, read.environment, claim, conditions, names, values, firmly, atoms, sorts.squared
+    )
+    found.left_out = hypotheses.left_out
+    for name, declared in (*read.environment.names.items(), *read.environment.families.items()):
+        if declared.role is Role.EVENT and not setting.has(event := symbols.owners.get(name, name), "event"):
+            symbols.unsure.append(f"nothing says that {event} is an event")
+    try:
+        _add_given(found, hypotheses.statements, rest, read.implied)
+    except TermError as error:
+        raise Unsupported(str(error)) from None
     return found
 
 
-def _claim(tr: Translator, relation: str, left: Value, right: Value) -> Term:
-    if isinstance(left, Term) and isinstance(right, Term):
-        return apply(relation, left, right)
-    assert isinstance(left, Tensor) and isinstance(right, Tensor)
-    if relation == "ne" or (relation != "eq" and len(left.shape) > 1):
-        raise Unsupported("an order between matrices")
-    if tr.concrete or all(whole(size) for size in left.shape):
-        return both(apply(relation, a, b) for a, b in zip(tr.entries(left), tr.entries(right), strict=True))
-    at = [var(f"{name}#0") for name in "ij"[: len(left.shape)]]
-    tr.given += [index_range(index, ONE, tr.size(size)) for index, size in zip(at, left.shape, strict=True)]
-    return apply(relation, left.entry(*at), right.entry(*at))
+def step_like(found: Translation, question: Question) -> Term:
+    """The term of a slightly different step, with the same names and sorts. Raises Unsupported."""
+    symbols = Symbols(Setting(question), dict(found.symbols.identifiers), dict(found.symbols.owners))
+    step, _ = _step(Resolver(symbols), question, _scope(found.values))
+    try:
+        return elaborate([source(step)], found.environment).terms[0]
+    except ParseError as error:
+        raise Unsupported(error.message) from None
 
 
-def _add_facts(found: Translation) -> None:
-    tr = found.translator
-    setting = tr.setting
+def _elaborated(own: list[t.Node], hypotheses: Hypotheses, sorts: Sorts) -> Elaborated:
+    """The step and its guards, then each statement and its ranges. One that cannot be read is left out."""
+    atoms: set[t.Node] = set()
 
-    def attempt(fact: Fact, formulas: Iterator[Term]) -> None:
-        marks = len(tr.guards), len(tr.unsure), len(tr.unprovable)
+    def prepared(node: t.Node, *, hypothesis: bool) -> Source:
+        with_atoms = rewritten(node, lambda n: atom(n) if n in atoms else None) if atoms else node
+        return source(with_atoms, hypothesis=hypothesis)
+
+    for _ in range(MAX_REPAIRS):
+        sources: list[tuple[Source, Statement | None]] = [(prepared(n, hypothesis=False), None) for n in own]
+        for statement in hypotheses.statements:
+            sources.append((prepared(statement.body, hypothesis=True), statement))
+            sources += [(prepared(node, hypothesis=False), statement) for node in statement.ranges]
         try:
-            made = _settled(list(formulas))
-            if not tr.concrete and (len(tr.guards), len(tr.unprovable)) != marks[::2]:
-                raise Unsupported("a hypothesis with conditions of its own")
-            if tr.concrete and len(tr.unsure) > marks[1]:
-                raise Unsupported(tr.unsure[-1])
-            found.given += [(formula, fact) for formula in made]
-            del tr.unsure[marks[1] :]
-        except (Unsupported, TooLarge):
-            found.left_out.append(fact)
-            del tr.guards[marks[0] :], tr.unsure[marks[1] :], tr.unprovable[marks[2] :]
-
-    pending = [h for h in setting.hypotheses if h.firm or tr.concrete]
-    done = 0
-    for _ in range(6):  # a fact may bring in symbols that have facts of their own
-        known = {*tr.met, *tr.limits, *(use.name for use in tr.uses), *(tr.sizes or ())}
-        due = [h for h in pending if not known.isdisjoint(h.names)]
-        pending = [h for h in pending if h not in due]
-        for hypothesis in due:
-            attempt(hypothesis, _instances(tr, hypothesis))
-        uses, done = tr.uses[done:], len(tr.uses)
-        if not uses and not due:
-            break
-        seen = set()
-        for use in uses:
-            key = (use.name, use.indices, use.value if isinstance(use.value, Term) else None, use.binders)
-            if key not in seen:
-                seen.add(key)
-                for fact in properties.facts_on(tr, use):
-                    attempt(fact, properties.formulas(tr, fact, use, found.laws))
-    found.given += properties.between_symbols(tr)
+            return _statements([one for one, _ in sources], sorts.environment)
+        except ParseError as error:
+            culprit, blamed = next((pair for pair in sources if pair[0].text == error.text), sources[0])
+            around = [n for n in t.walk(culprit.node) if n.start <= error.start and error.end <= n.end]
+            if isinstance(error, Mismatch) and sorts.members_like_wholes():
+                continue
+            if isinstance(error, Undeclared) and around and sorts.guess_matrices(around[-1]):
+                continue
+            part = next((node for node in reversed(around[1:]) if _may_be_atom(node)), None)
+            if hypotheses.firmly and part is not None and not isinstance(error, LimitError):
+                atoms.add(_without_atoms(part))
+                sorts.symbols.unsure += [f"the reader cannot work out a part: {error.message}"] * (
+                    blamed is None
+                )
+            elif blamed is not None:
+                hypotheses.statements.remove(blamed)
+                hypotheses.left_out += [blamed.fact] if blamed.fact else []
+            else:
+                raise Unsupported(error.message) from None
+    raise Unsupported("too much of it cannot be read")
 
 
-def _instances(tr: Translator, hypothesis: Hypothesis) -> Iterator[Term]:
-    """A hypothesis on x_i holds for each i. A counterexample meets it at every index, to be safe."""
-    formula = hypothesis.formula
-    indexed = [named for named in references(formula) if named.subscripts]
-    found = (offset(subscript) for named in indexed for subscript in named.subscripts)
-    letters = sorted({pair[0] for pair in found if pair and letter(pair[0]) in INDEX_LETTERS} - tr.counters)
-    letters = [name for name in letters if name in hypothesis.every or letter(name) not in "nm"]
-    others = [name for name in hypothesis.every if name not in letters]
-    if tr.concrete:
-        if others:
-            raise Unsupported("a hypothesis for all values")
-        numbers = {k for use in tr.uses for index in use.indices if (k := whole(index)) is not None}
-        largest = max(
-            [1, *numbers, *(tr.sizes or {}).values(), *(k for a in tr.atoms.values() for k in a.shape)]
-        )
-        for values in tuples(range(min([1, *numbers]), min(largest, 4) + 1), repeat=len(letters)):
-            env = Env(dict(zip(letters, map(lift, values), strict=True)))
-            try:
-                yield tr.formula(formula, env)
-            except Unsupported as fault:
-                if "out of range" not in str(fault) or not letters:
-                    raise
-        return
-    if others:
-        yield _for_all(tr, hypothesis, list(hypothesis.every), Env())
-        return
-    if not hypothesis.ranges and not hypothesis.every:
-        yield tr.formula(formula, Env())
-    pattern = next((n for n in indexed if sorted(plain_name(s) or "" for s in n.subscripts) == letters), None)
-    # With no quantifier, a bound on x_i is one on the family only where the step itself runs over i.
-    running = {name for p in tr.setting.parts if isinstance(p, t.Big) for name in names_in(*p.variables)}
-    pinned = hypothesis.pinned or any(
-        name not in hypothesis.every and (letter(name) not in "ij" or name not in running) for name in letters
-    )
-    if hypothesis.ranges or hypothesis.every:
-        yield _in_range(tr, hypothesis, Env({name: var(name) for name in letters}), ())
-    if pattern is not None and not (pinned and not hypothesis.ranges):
-        yield from _at_each_use(tr, hypothesis, pattern)
+def _statements(sources: Sequence[Source], environment: Environment) -> Elaborated:
+    read = elaborate(sources, environment)
+    for one, term in zip(sources, read.terms, strict=True):
+        if not term.is_formula:
+            raise Mismatch("a statement is needed", one.text, 0, len(one.text))
+    for moment, place in read.usage.moments.items():
+        if not any(part.op == "rvar" for part in moment.walk()):
+            raise place.error(ParseError, "nothing is random in %s")
+    return read
 
 
-def _in_range(
-    tr: Translator, hypothesis: Hypothesis, env: Env, binders: tuple[tuple[Term, Term], ...]
-) -> Term:
-    where = conditions.in_range(tr, hypothesis.ranges, env, binders)
-    body = tr.formula(hypothesis.formula, env)
-    return body if where is TRUE else apply("or", negate(where), body)
+def _may_be_atom(node: t.Node) -> bool:
+    match node:
+        case t.Apply(function):
+            return function not in (ATOM, WHERE)
+        case t.Bracket(shape, _, given):
+            return shape == "||" or bool(given)
+        case t.Script(_, _, sup):
+            return sup not in (None, t.Mark("transpose"))
+        case t.Binary(operator):
+            return operator not in ("cdot", "times")
+    return isinstance(node, _ATOMS | t.Indicator | t.Accent)
 
 
-def _at_each_use(tr: Translator, hypothesis: Hypothesis, pattern: Reference) -> Iterator[Term]:
-    letters = [plain_name(subscript) or "" for subscript in pattern.subscripts]
+def _without_atoms(node: t.Node) -> t.Node:
+    def opened(part: t.Node) -> t.Node | None:
+        is_atom = isinstance(part, t.Apply) and part.function == ATOM
+        return _without_atoms(part.arguments[0]) if is_atom and isinstance(part, t.Apply) else None
 
-    def holds(at: tuple[Term, ...], binders: tuple[tuple[Term, Term], ...]) -> Term:
-        return _in_range(tr, hypothesis, Env(dict(zip(letters, at, strict=True))), binders)
-
-    if (
-        tr.shapes.ranks.get((pattern.name, 0)) == len(letters)
-        and (pattern.name, len(letters)) not in tr.shapes.ranks
-    ):
-        whole_value = symbols.evaluate(tr, Reference(pattern.name), Env())
-        if isinstance(whole_value, Tensor):
-            entries = Tensor(whole_value.shape, lambda *at: holds(at, tuple(tr.binders)))
-            yield conditions.everywhere(tr, entries)
-        return
-    for indices, binders in dict.fromkeys(
-        (use.indices, use.binders) for use in tr.uses[:200] if use.name == pattern.name
-    ):
-        if len(indices) == len(letters):
-            yield tr.closed(holds(indices, binders), binders)
+    return rewritten(node, opened)
 
 
-def _for_all(tr: Translator, hypothesis: Hypothesis, names: list[str], env: Env) -> Term:
-    if not names:
-        return tr.formula(hypothesis.formula, env)
-    if tr.shapes.of(names[0], 0) or names[0] not in tr.setting.bare:
-        raise Unsupported("a hypothesis for all vectors or functions")
-    variable = tr.fresh(letter(names[0]))
-    inner = env.binding(names[0], variable)
-    ranges = [
-        r for r in hypothesis.ranges if names[0] in names_in(r) and set(names[1:]).isdisjoint(names_in(r))
-    ]
-    ranges += [r for r in hypothesis.ranges if len(names) == 1 and r not in ranges]
-    where = both(tr.formula(r, inner) for r in ranges)
-    with tr.under(variable, where):
-        return apply("forall", variable, where, _for_all(tr, hypothesis, names[1:], inner))
+def _add_given(
+    found: Translation, statements: Sequence[Statement], terms: Sequence[Term], implied: Sequence[Term]
+) -> None:
+    given: dict[object, tuple[Term, Fact | None]] = {}
+    schemas: list[tuple[Schema, Fact | None]] = []
+
+    def add(formula: Term, fact: Fact | None) -> None:
+        for part in conjuncts(formula) if not is_chain(formula) else formula.args:
+            if part is not TRUE and part.free.isdisjoint(INDICES):
+                given.setdefault(skeleton(part), (as_hypothesis(part), fact))
+
+    def runs_freely(index: Term, letter: str) -> bool:
+        return index.op == "var" and found.setting.runs_freely(found.owner(index), letter)
+
+    remaining = iter(terms)
+    for statement in statements:
+        fact, body = statement.fact, next(remaining)
+        where = all_of(part for _ in statement.ranges for part in conjuncts(next(remaining)))
+        if found.firmly and isinstance(fact, Hypothesis) and _has_square(found, body):
+            continue
+        if not statement.subjects:
+            add(body, fact)
+            continue
+        schema = Schema(statement.subjects, statement.letters, where, body)
+        # To be safe, a counterexample meets it at every index that occurs.
+        schemas.append((schema if found.firmly else schema._replace(where=TRUE), fact))
+        if isinstance(fact, Hypothesis) and (whole := schema.for_all()) is not None:
+            add(whole, fact)
+    for formula in implied:
+        add(formula, None)
+    seen: set[families.Occurrence] = set()
+    for _ in range(_ROUNDS if schemas else 0):
+        formulas = (found.step, *found.guards, *(formula for formula, _ in given.values()))
+        new = [
+            o for o in dict.fromkeys(o for f in formulas for o in families.occurrences(f)) if o not in seen
+        ]
+        seen.update(new)
+        for schema, fact in schemas:
+            for formula in families.instances(schema, new, runs_freely):
+                add(formula, fact)
+    for formula in (found.step, *(formula for formula, _ in list(given.values()))):
+        for last in _upper_limits(formula):
+            add(all_of((apply("integer", last), last >= 1)), None)
+    found.given = sorted(given.values(), key=lambda pair: pair[0].op != "integer")
 
 
-def _apply_laws(found: Translation) -> None:
-    """In an instance, one named law or one word of independence makes all random variables independent."""
-    tr, known = found.translator, found.laws
-    setting = tr.setting
-    terms = (found.claim, *(formula for formula, _ in found.given))
-    randoms = list(dict.fromkeys(part for term in terms for part in term.walk() if part.op == "rvar"))
-    owners = {x: tr.owners.get(x, "") for x in randoms}
-    apart = {
-        x: setting.has(name, "independent", "uncorrelated", "rademacher", firmly=not tr.concrete)
-        for x, name in owners.items()
-    }
-    for name in sorted(tr.met - set(owners.values())) if tr.concrete and setting.statistics else ():
-        if setting.has(name, "independent", "uncorrelated"):
-            tr.unsure.append(f"the independence of {name} could not be used")
-    if not randoms or not (known or (tr.concrete and any(apart.values()))):
-        return
-    if tr.concrete:
-        for x in randoms:
-            stem = owners[x] if setting.has(owners[x], "identical") else x.name
-            stem = "" if setting.has(owners[x], "identical") and x.name == owners[x] else stem
-            if x not in known:
-                known[x], proper = laws.two_points(*(var(f"{stem}#{part}") for part in ("p", "1", "2")))
-                found.given.append((proper, None))
-    texts = {fact.text if fact and fact.word == "independent" else x.name for x, fact in apart.items()}
-    independent = tr.concrete or len(texts) == 1
-
-    def done(term: Term) -> Term:
-        return laws.worked_out(term, known, independent=independent)
-
-    if tr.concrete and found.claim.is_random:
-        raise Unsupported("a random variable outside every expectation")
-    found.claim, found.sides = (
-        done(found.claim),
-        ([done(a) for a in found.sides[0]], [done(b) for b in found.sides[1]]),
-    )
-    found.given = [(done(formula), fact) for formula, fact in found.given]
-    if tr.concrete:
-        found.given = [(laws.at_every_outcome(formula, known), fact) for formula, fact in found.given]
+def _has_square(found: Translation, formula: Term) -> bool:
+    """From AB = I follows BA = I only if the matrices are square."""
+    return any(part.op == "array" and part.args[0].data in found.squared for part in formula.walk())

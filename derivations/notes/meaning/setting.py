@@ -5,6 +5,8 @@ from functools import cached_property
 
 from derivations.notes.context.facts import Definition, Hypothesis, Kind, Opaque, Property, Question
 from derivations.notes.context.names import (
+    INDEX_LETTERS,
+    Reference,
     head,
     letter,
     listed,
@@ -13,15 +15,23 @@ from derivations.notes.context.names import (
     reference,
     references,
     split_power,
+    unbold,
 )
 from derivations.notes.context.scope import DESCRIPTIVE
 from derivations.syntax.formulas.tree import (
+    Apply,
     Big,
     Bracket,
     Chain,
     Derivative,
     Gradient,
+    Inner,
+    Integral,
+    Mark,
+    Matrix,
     Node,
+    Norm,
+    Number,
     Run,
     Script,
     Statistic,
@@ -29,6 +39,7 @@ from derivations.syntax.formulas.tree import (
     walk,
 )
 
+_T = Symbol("T")
 _MOMENTS = {
     ("E", "[]"): "E",
     ("Var", "()"): "Var",
@@ -64,6 +75,7 @@ class Setting:
         bodies = [d.body for name in self.unfolded(*self.sides) for d in self.definitions.get(name, ())]
         #: The step, with the definitions that it uses.
         self.own: list[Node] = [*self.sides, *bodies]
+        self._formulas = [*self.own, *(h.formula for h in self.hypotheses)]
 
     def unfolded(self, *nodes: Node) -> list[str]:
         names = list(names_in(*nodes))
@@ -81,6 +93,13 @@ class Setting:
     def sort(self, name: str, indices: int = 0) -> str | None:
         kind = self.kinds.get((name, indices))
         return kind.sort if kind else None
+
+    def rank(self, name: str, indices: int = 0) -> int:
+        """1 for a vector and 2 for a matrix, as it is declared, or else as its font shows."""
+        sort = self.sort(name, indices)
+        if sort is None and unbold(name) != name and indices == (0 if name in self.unscripted else 1):
+            return 2 if letter(name).isupper() else 1
+        return {"vector": 1, "matrix": 2}.get(sort or "", 0)
 
     def is_function(self, name: str) -> bool:
         return (
@@ -115,19 +134,89 @@ class Setting:
                 if id(part) not in called and (named := split_power(part)):
                     found.add(named[0].name)
 
-        for node in (*self.own, *(h.formula for h in self.hypotheses)):
+        for node in self._formulas:
             visit(node)
         return found | {
             name for name, found in self.properties.items() if self.has(name, "constant", "random")
         }
 
     @cached_property
-    def differentiates(self) -> bool:
+    def unscripted(self) -> set[str]:
+        """The names that stand with no subscript."""
+        return {named.name for named in self._references if not named.subscripts}
+
+    @cached_property
+    def _references(self) -> list[Reference]:
+        nodes = self._formulas
+        bases = {id(p.base) for node in nodes for p in walk(node) if isinstance(p, Script)}
+        bases |= {id(p.sup) for node in nodes for p in walk(node) if isinstance(p, Script) and p.sup == _T}
+        parts = (p for node in nodes for p in walk(node) if id(p) not in bases)
+        return [named[0] for part in parts if (named := split_power(part))]
+
+    def is_family(self, name: str) -> bool:
+        """Whether x_1 is a member of a family or an entry, and not just a variable."""
+        own = [named.subscripts for named in self._references if named.name == name]
+        listed = any(p.letters for p in self.properties.get(name, ())) or bool(self.rank(name))
+        whole = () in own and self.sort(name) not in ("scalar", "integer")
+        return listed or whole or any(not isinstance(s, Number) for subscripts in own for s in subscripts)
+
+    def has_running_index(self, name: str) -> bool:
+        """Whether some subscript of it varies, so that the others are indices too, and no labels."""
+        binders = (p for node in self._formulas for p in walk(node) if isinstance(p, Big))
+        running = {*INDEX_LETTERS, *(n for p in binders for n in names_in(*p.variables))}
+        running.update(*(h.every for h in self.hypotheses))
+        return any(own == name and running.intersection(names_in(*at)) for own, at in self._references)
+
+    @cached_property
+    def passed(self) -> set[str]:
+        """The names that only ever stand as whole arguments."""
+        runs = (p.factors[1:] for p in self.parts if isinstance(p, Run))
+        whole = {id(item) for run in runs for f in run if (b := arguments_of(f)) for item in b.items}
+        ranges = ((*p.under, *p.variables) for p in self.parts if isinstance(p, Big))
+        whole |= {id(part) for nodes in ranges for node in nodes for part in walk(node)}
+        named = [(name, id(p) in whole) for p in self.parts if (name := plain_name(p))]
+        return {name for name, _ in named} - {name for name, alone in named if not alone}
+
+    @cached_property
+    def counters(self) -> set[str]:
+        """The names in the upper limits of sums."""
+        return {name for p in self.parts if isinstance(p, Big) and p.upper for name in names_in(p.upper)}
+
+    def runs_freely(self, index: str, declared_with: str) -> bool:
+        """A step about x_i, with no more said of i, is about the members that were declared."""
+        return (
+            index in ("i", "j", declared_with)
+            and index not in self.counters
+            and not any(index in h.names for h in self.hypotheses if h.firm and not h.every)
+            and not self.has(index, "every", "quantified", firmly=True)
+        )
+
+    @cached_property
+    def outside(self) -> set[str]:
+        """The names that stand outside every expectation."""
+        inner = {id(p) for s in self.statistics for node in (*s.arguments, *s.given) for p in walk(node)}
+        parts = (p for side in self.sides for p in walk(side) if id(p) not in inner)
+        return {named[0].name for part in parts if (named := split_power(part))}
+
+    @cached_property
+    def has_arrays(self) -> bool:
+        signs = (
+            isinstance(p, Norm | Inner | Gradient | Matrix)
+            or p == Mark("transpose")
+            or (isinstance(p, Apply) and p.function in ("trace", "det"))
+            for p in self.parts
+        )
+        return any(signs) or any(
+            self.rank(name, len(own)) or self.rank(name) for name, own in self._references
+        )
+
+    @cached_property
+    def has_calculus(self) -> bool:
         return any(
-            isinstance(part, Derivative | Gradient)
+            isinstance(part, Derivative | Gradient | Integral)
             or (isinstance(part, Script) and part.primes)
             or (isinstance(part, Big) and part.kind == "lim")
-            for node in (*self.own, *(h.formula for h in self.hypotheses))
+            for node in self._formulas
             for part in walk(node)
         )
 
@@ -154,7 +243,7 @@ class Setting:
     @cached_property
     def statistics(self) -> list[Statistic]:
         found = []
-        for part in (p for node in (*self.own, *(h.formula for h in self.hypotheses)) for p in walk(node)):
+        for part in (p for node in self._formulas for p in walk(node)):
             if isinstance(part, Statistic):
                 found.append(part)
             elif isinstance(part, Run):
@@ -175,14 +264,7 @@ class Setting:
         """Symbols of unknown kind that stand only inside plain expectations. Random is the safe guess."""
         plain = [s for s in self.statistics if not drawn_by(s)]
         inside = {name for s in plain for name in self.unfolded(*s.arguments, *s.given)}
-        hidden = {id(p) for s in self.statistics for node in (*s.arguments, *s.given) for p in walk(node)}
-        outside = {
-            named[0].name
-            for node in self.sides
-            for p in walk(node)
-            if id(p) not in hidden and (named := split_power(p))
-        }
-        outside |= {name for seen in list(outside) for name in self.unfolded(Symbol(seen))}
+        outside = self.outside | {name for seen in self.outside for name in self.unfolded(Symbol(seen))}
         indices = {
             name
             for node in self.parts
@@ -196,7 +278,6 @@ class Setting:
             for name in h.names
             if not letter(name).isupper()
         }
-        limits = {name for p in self.parts if isinstance(p, Big) and p.upper for name in names_in(p.upper)}
         moments = (
             p
             for own in self.properties.values()
@@ -204,7 +285,7 @@ class Setting:
             if p.word not in ("member", "posterior", *DESCRIPTIVE)
         )
         ranged |= {name for moment in moments for name in names_in(*moment.arguments)}
-        constant = outside | indices | ranged | limits | {"e", "pi"}
+        constant = outside | indices | ranged | self.counters | {"e", "pi"}
         return {
             name
             for name in inside - constant

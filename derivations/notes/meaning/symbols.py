@@ -1,192 +1,142 @@
-"""The value of a symbol with its subscripts and arguments: bound, defined, standing notation, or unknown."""
+"""The symbols that one translation meets, their names as terms, and what was in doubt on the way."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from derivations.notes.context.facts import Fact
+from derivations.notes.context.names import RAISED, letter
+from derivations.notes.meaning.setting import Setting
+from derivations.syntax.formulas import tree as t
+from derivations.syntax.vocabulary import ALWAYS_APPLIED, CONSTANTS, KEYWORDS, OPERATOR_NAMES, is_letter
+from derivations.terms.sequences import DIMENSION
 
-from derivations.notes.context.names import (
-    RAISED,
-    Reference,
-)
-from derivations.notes.meaning import templates
-from derivations.notes.meaning.subscripts import (
-    index_value,
-    is_index,
-    nudged,
-    select,
-    shape_of,
-    split_subscripts,
-)
-from derivations.notes.meaning.unfolding import unfold
-from derivations.notes.meaning.values import Tensor, Unsupported, Value, delta, whole
-from derivations.notes.meaning.workspace import Alias, Atom, Env, Use
-from derivations.syntax.formulas.tree import Node, Number
-from derivations.terms import EULER, ONE, PI, ZERO, Term, call, lift, rvar, var
-from derivations.terms.sequences import entry, value_at
-
-if TYPE_CHECKING:
-    from derivations.notes.meaning.translator import Translator
-
-#: What every random function and family depends on.
-OUTCOME = rvar("#outcome")
+_FONTS = ("bold", "vec", "cal", "bb", "frak", "sans")
+_ACCENTS = ("hat", "bar", "tilde", "dot", "ddot", "check", "under", "var")
+_RESERVED = {*ALWAYS_APPLIED, *CONSTANTS, *KEYWORDS, "E", "P", DIMENSION.name}
 
 
-def evaluate(tr: Translator, named: Reference, env: Env, arguments: tuple[Node, ...] | None = None) -> Value:
-    name, subscripts = named
-    if (
-        len(subscripts) == 1
-        and isinstance(subscripts[0], Number)
-        and 10 < subscripts[0].value < 100
-        and tr.shapes.of(name, 0) == 2
-    ):
-        subscripts = tuple(Number(lift(int(digit)).value) for digit in str(subscripts[0].value))
-    bound = env.bound.get(name)
-    if isinstance(bound, Alias) and bound.member is None:
-        return evaluate(
-            tr,
-            Reference(bound.name, subscripts),
-            replace(env, bound={k: v for k, v in env.bound.items() if k != name}),
-            arguments,
-        )
-    if bound is not None and not isinstance(bound, Alias) and (not subscripts or isinstance(bound, Tensor)):
-        if arguments is not None:
-            raise Unsupported("a variable used as a function")
-        return select(tr, nudged(bound, name, (), env), subscripts, env)
-    if bound is None or not isinstance(bound, Alias):
-        defined = unfold(tr, name, subscripts, arguments, env)
-        if defined is not None:
-            return defined
-        if (standing := _standing(tr, name, subscripts, arguments, env)) is not None:
-            return standing
-    # The last subscripts may pick an entry out of a vector or a matrix.
-    own = len(subscripts)
-    if (name, own) not in tr.shapes.ranks:
-        own = next((k for k in range(own - 1, -1, -1) if tr.shapes.ranks.get((name, k), 0) >= own - k), own)
-    if arguments is None and own < len(subscripts) and all(is_index(tr, s, env) for s in subscripts[own:]):
-        return select(tr, evaluate(tr, Reference(name, subscripts[:own]), env), subscripts[own:], env)
-    return _unknown(tr, name, subscripts, arguments, env)
+class Unsupported(Exception):
+    """The reader gives this no meaning."""
 
 
-def _standing(
-    tr: Translator, name: str, subscripts: tuple[Node, ...], arguments: object, env: Env
-) -> Value | None:
-    setting = tr.setting
-    if arguments is not None:
-        return None
-    if (
-        setting.has(name, "identity", firmly=not tr.concrete)
-        or (name in ("I", "bold I", "bb I") and not setting.is_known(name) and not setting.is_random(name))
-    ) and (len(subscripts) == 2 or name not in ("I",) or any(tr.shapes.ranks.values())):
-        identity = Tensor((None, None), delta)
-        return select(tr, identity, subscripts, env) if len(subscripts) == 2 else identity
-    if setting.is_known(name) or setting.properties.get(name):
-        return None
-    if (
-        name in ("e", "pi")
-        and not subscripts
-        and not tr.shapes.of(name, 0)
-        and not any(h.names == (name,) for h in setting.hypotheses)
-    ):
-        return EULER if name == "e" else PI
-    if name == "bold 1" and len(subscripts) < 2:
-        return Tensor((None,), lambda _: ONE)
-    if name == "bold 0":
-        return ZERO
-    if name == "delta" and len(subscripts) == 2:
-        return delta(*(index_value(tr, subscript, env) for subscript in subscripts))
-    return None
+class Entity(NamedTuple):
+    """A free variable, a family or an unknown function."""
+
+    #: As `notes.context` has it, and as the terms have it.
+    name: str
+    identifier: str
+    #: How many subscripts it is written with, and how many of those are indices, not part of the identifier.
+    subscripts: int = 0
+    indices: int = 0
+    #: Of a function.
+    arity: int | None = None
+
+    def member(self, *indices: t.Node) -> t.Node:
+        return subscripted(t.Symbol(self.identifier), indices)
 
 
-def _unknown(
-    tr: Translator, name: str, subscripts: tuple[Node, ...], arguments: tuple[Node, ...] | None, env: Env
-) -> Value:
-    setting, alias = tr.setting, env.bound.get(name)
-    own, indices = split_subscripts(tr, name, subscripts, env)
-    if tr.sizes is not None and name in tr.sizes and not subscripts and arguments is None:
-        if env.nudges.get(name):
-            raise Unsupported("a derivative in a whole number")
-        tr.note(name)
-        tr.uses.append(Use(name, (), lift(tr.sizes[name]), ()))
-        return lift(tr.sizes[name])
-    member = alias.member if isinstance(alias, Alias) and not tr.concrete else None
-    label = alias.name + own.removeprefix(name) if isinstance(alias, Alias) else own
-    if alias is None or not isinstance(alias, Alias):
-        tr.note(name)
-    rank = tr.shapes.of(name, len(subscripts))
-    values: tuple[Term, ...] = ()
-    if arguments is not None:
-        rank = 1 if name in tr.shapes.vector_valued else 0
-        tr.functions.add(name)
-        if (
-            tr.concrete
-            and (made := templates.applied(tr, name, arguments, env, plain=not subscripts and not rank))
-            is not None
-        ):
-            return made
-        values = tuple(term for argument in arguments for term in tr.argument(argument, env))
-    elif setting.is_function(name) and env.nudges:
-        raise Unsupported("a function without its arguments")
-    random = name in env.drawn or setting.is_random(name)
-    if arguments is not None and name not in env.drawn and not setting.has(name, "random"):
-        random = (
-            env.averaged
-            and not isinstance(alias, Alias)
-            and not any(v.is_random for v in (*values, *indices))
-            and not setting.is_function(name)
-            and name not in tr.outside
-        )
-    elif env.drawn and not random and "hat" in name and not isinstance(alias, Alias):
-        random = True  # an estimate depends on what is drawn
-    if random and name not in env.drawn and not setting.has(name, "random") and name not in "XYZ":
-        tr.unsure.append(f"the text does not say whether {name} is random")
-    tag = env.drawn.get(name, "")
-    shape = shape_of(tr, name, len(subscripts), rank, env) if rank else ()
-
-    def entry_at(*at: Term) -> Term:
-        tr.spend()
-        if len(at) == 2 and setting.has(name, "symmetric", firmly=not tr.concrete):
-            tr.symmetric.add(label)
-            at = tuple(sorted(at, key=lambda index: index.order))
-        if member is not None:
-            inside = (*indices, *values)
-            found = (
-                value_at(member, *inside, *at)
-                if inside or len(at) > 1
-                else entry(member, at[0])
-                if at
-                else member
-            )
-        else:
-            found = _atom(tr, label + (f"~{tag}" if tag else ""), indices, values, shape, at, random=random)
-        tr.owners[found] = name
-        kind = setting.kinds.get((name, len(subscripts)))
-        if rank is None or (kind is not None and not kind.firm and kind.sort != "integer"):
-            tr.vague[found] = own
-        return found
-
-    value: Value = Tensor(shape, entry_at) if rank else entry_at()
-    if not isinstance(alias, Alias):
-        tr.uses.append(Use(name, indices, value, tuple(tr.binders)))
-    return nudged(value, own, indices, env)
+def subscripted(base: t.Node, indices: tuple[t.Node, ...]) -> t.Node:
+    """A word as a subscript would become part of the name, unless it has a sign."""
+    signed = (
+        t.Add(("+",), (i,)) if isinstance(i, t.Symbol) and not is_letter(i.name) else i for i in indices
+    )
+    return t.Script(base, tuple(signed)) if indices else base
 
 
-def _atom(
-    tr: Translator,
-    name: str,
-    indices: tuple[Term, ...],
-    values: tuple[Term, ...],
-    shape: tuple[Term, ...],
-    at: tuple[Term, ...],
-    *,
-    random: bool,
-) -> Term:
-    numbers = [whole(index) for index in (*indices, *at)]
-    if values or None in numbers or (numbers and not tr.concrete):
-        return call(name, *indices, *values, *at, *([OUTCOME] if random else []))
-    written = ",".join(map(str, numbers[: len(indices)]))
-    symbol = name if not indices else f"{name}({written})" if name.endswith(RAISED) else f"{name}_{written}"
-    place = tuple(k for k in numbers[len(indices) :] if k is not None)
-    found = (rvar if random else var)(symbol + (f"[{','.join(map(str, place))}]" if place else ""))
-    tr.atoms[found] = Atom(symbol, tuple(whole(size) or 0 for size in shape), place)
-    return found
+def _spellings(name: str, labels: tuple[str, ...]) -> Iterator[str]:
+    """`hat bold w*` is `w_hat_star`, or `w_hat_star_bold` if that is taken."""
+    bare = name.replace("'", "")
+    *styles, last = bare.removesuffix(RAISED).split(" ")
+    words = [style for style in styles if style not in (*_FONTS, *_ACCENTS)]
+    parts = "_".join((*words, last, *(style for style in reversed(styles) if style in _ACCENTS), *labels))
+    stem = re.sub(r"[^A-Za-z0-9]+", "_", parts.replace("*", "_star").replace("+", "plus")).strip("_")
+    stem, primes = stem if stem[:1].isalpha() else f"v{stem}", "'" * (len(name) - len(bare))
+    yield stem + primes
+    yield from (f"{stem}_{style}{primes}" for style in styles if style in _FONTS)
+    yield from (f"{stem}{k}{primes}" for k in count(1))
+
+
+@dataclass
+class Symbols:
+    setting: Setting
+    identifiers: dict[object, str] = field(default_factory=dict)
+    #: The name in the notes of each identifier, bound ones too.
+    owners: dict[str, str] = field(default_factory=dict)
+    entities: dict[Entity, None] = field(default_factory=dict)
+    #: The identifiers of the bound variables, of what is random, and of what must be a vector.
+    bound: set[str] = field(default_factory=set)
+    random: set[str] = field(default_factory=set)
+    vectors: set[str] = field(default_factory=set)
+    #: The families whose members are transposed, and so are no entries.
+    transposed: set[str] = field(default_factory=set)
+    #: The undefined names met as quantities, and those met as limits or indices.
+    met: set[str] = field(default_factory=set)
+    limits: set[str] = field(default_factory=set)
+    distributions: set[str] = field(default_factory=set)
+    #: The sets that binders range over, and the variables of derivatives.
+    sets: set[str] = field(default_factory=set)
+    varied: set[str] = field(default_factory=set)
+    #: The indices at which a recurrence was left standing.
+    recurrent: set[str] = field(default_factory=set)
+    #: The definitions that were unfolded, and what must hold for those to apply.
+    used: list[Fact] = field(default_factory=list)
+    guards: list[t.Node] = field(default_factory=list)
+    #: Why a counterexample to this translation may be none to the step, and why a proof may be none.
+    unsure: list[str] = field(default_factory=list)
+    unprovable: list[str] = field(default_factory=list)
+    #: Which reading of ambiguous notation to take, and how many there are.
+    reading: int = 0
+    readings: int = 1
+    _chosen: dict[object, int] = field(default_factory=dict)
+    _in_limit: bool = False
+
+    def identifier(self, name: str, labels: tuple[str, ...] = (), use: object = None) -> str:
+        """One for each name with its labels, and for each `use` of it that is another thing."""
+        if (name, labels, use) not in self.identifiers:
+            taken = {*self.owners, *_RESERVED, *(OPERATOR_NAMES.keys() - {letter(name)} if use else ())}
+            found = next(spelt for spelt in _spellings(name, labels) if spelt not in taken)
+            self.identifiers[name, labels, use], self.owners[found] = found, name
+        return self.identifiers[name, labels, use]
+
+    def note(self, entity: Entity) -> None:
+        self.entities[entity] = None
+        (self.limits if self._in_limit else self.met).add(entity.name)
+
+    @contextmanager
+    def as_limit(self) -> Iterator[None]:
+        before, self._in_limit = self._in_limit, True
+        try:
+            yield
+        finally:
+            self._in_limit = before
+
+    def choose(self, notation: object, options: int) -> int:
+        """Which of so many readings of a piece of notation this translation takes."""
+        if notation not in self._chosen:
+            self._chosen[notation] = self.reading // self.readings % options
+            self.readings *= options
+        return self._chosen[notation]
+
+    def doubt(self, reason: str) -> None:
+        """Neither verdict can be trusted."""
+        self.unsure.append(reason)
+        self.unprovable.append(reason)
+
+    @property
+    def functions(self) -> set[str]:
+        return {entity.name for entity in self.entities if entity.arity is not None}
+
+    @property
+    def indexed(self) -> set[str]:
+        return {entity.name for entity in self.entities if entity.subscripts}
+
+    @cached_property
+    def ambient(self) -> t.Node | None:
+        """The dimension that undeclared vectors are taken to have."""
+        sized = [k for k in self.setting.kinds.values() if k.dimensions and k.dimensions[-1] is not None]
+        return min(sized, key=lambda kind: kind.sort != "vector").dimensions[-1] if sized else None

@@ -11,7 +11,7 @@ from derivations.notes.context.facts import Definition, Doubt, Hypothesis, Kind,
 from derivations.notes.context.names import INDEX_LETTERS, is_constant, is_range, letter, names_in, references
 from derivations.notes.meaning.problems import Translation
 from derivations.syntax.formulas import tree as t
-from derivations.terms import Term, any_of, apply, eq, var
+from derivations.terms import var
 
 _ROLES = {
     "event": "it is claimed only on an event",
@@ -40,14 +40,14 @@ _LAWS = (
     "standard normal",
     "unit",
 )
+_WITH_CONSTANTS = (*_LAWS, "lipschitz", "smooth", "strongly convex")
+_NAMED_LAWS = ("gaussian", "gaussian_vector", "rademacher", "bernoulli", "uniform")
 _KINKS = ("abs", "max", "min", "sign", "ind", "piecewise")
-_COUNTS = frozenset("nmNKTd")
-_SMALL = frozenset(("p", "q", "delta", "epsilon", "eta"))
 
 
 def is_declared(found: Translation, name: str) -> bool:
     """Whether this section introduces the symbol with its range."""
-    setting = found.translator.setting
+    setting = found.setting
     if name in setting.drawn and (
         name in "xzXYZS" or any(fact and name in fact.names for _, fact in found.given)
     ):
@@ -60,8 +60,8 @@ def is_declared(found: Translation, name: str) -> bool:
             and fact.name == name
             and (
                 fact.sort != "function"
-                or found.translator.setting.has(name, "real", "arbitrary", "every")
-                or not found.translator.setting.has(name, "role")
+                or found.setting.has(name, "real", "arbitrary", "every")
+                or not found.setting.has(name, "role")
             )
         ):
             return True
@@ -71,7 +71,7 @@ def is_declared(found: Translation, name: str) -> bool:
             and (fact.word in _DECLARING or fact.word == "each")
         ):
             return True
-        if isinstance(fact, Property) and fact.word in _LAWS and name in names_in(*fact.arguments):
+        if isinstance(fact, Property) and fact.word in _WITH_CONSTANTS and name in names_in(*fact.arguments):
             return True
         if (
             isinstance(fact, Hypothesis)
@@ -85,7 +85,6 @@ def is_declared(found: Translation, name: str) -> bool:
 
 def _is_tied(found: Translation, name: str) -> bool:
     """Whether an understood hypothesis says how the symbol stands to others."""
-    tr = found.translator
     for _, fact in found.given:
         if isinstance(fact, Property) and fact.word in _LAWS and name in names_in(*fact.arguments):
             return True
@@ -96,8 +95,8 @@ def _is_tied(found: Translation, name: str) -> bool:
             and (len(fact.names) > 1 or not (isinstance(fact.formula, t.Chain) and is_range(fact.formula)))
         ):
             return True
-    facts = (fact for found in tr.setting.properties.values() for fact in found)
-    return name in (tr.sizes or ()) or any(
+    facts = (fact for found in found.setting.properties.values() for fact in found)
+    return name in found.sizes or any(
         name in names_in(*f.arguments)
         or (f.name == name and (f.word in _LAWS or (bool(names_in(*f.arguments)) and f.word == "each")))
         for f in facts
@@ -105,45 +104,54 @@ def _is_tied(found: Translation, name: str) -> bool:
 
 
 def undeclared(found: Translation) -> list[str]:
-    tr = found.translator
-    exempt = tr.varied if tr.setting.question.relation == "eq" else set()
+    symbols = found.symbols
+    exempt = symbols.varied if found.setting.question.relation == "eq" else set()
     return sorted(
         name
         for name in found.names[0] | found.names[1]
-        if not is_declared(found, name) and name not in exempt and name not in tr.limits
+        if not is_declared(found, name) and name not in exempt and name not in symbols.limits
     )
 
 
 def objections(found: Translation) -> Iterator[str]:
     """Each reason why the step might be true all the same."""
-    tr = found.translator
-    question = tr.setting.question
+    symbols = found.symbols
+    question = found.setting.question
     if question.role in _ROLES:
         yield _ROLES[question.role]
     if question.relation == "ne":
         yield "an inequation may mean that the sides can differ"
     yield from _doubts(found, in_words=False)
     yield from _unused(found)
-    yield from tr.unsure
-    if tr.setting.may_be_complex:
+    yield from symbols.unsure
+    if found.setting.may_be_complex:
         yield "i may be the imaginary unit"
-    drawn = [name for x, name in tr.owners.items() if x.op == "rvar" and tr.setting.has(name, "member")]
-    if len(drawn) > 1 and all(tr.setting.has(name, "random") for name in drawn):
+    drawn = [name for name in _random(found) if found.setting.has(name, "member")]
+    if len(drawn) > 1 and all(found.setting.has(name, "random") for name in drawn):
         yield f"{drawn[0]} may have the same law as another variable"
-    for name in sorted(tr.setting.drawn & set(tr.owners.values())):
-        if letter(name) in ("sigma", "epsilon", "xi") and not any(
-            tr.owners.get(x) == name for x in found.laws
-        ):
+    for name in sorted(found.setting.drawn.intersection(_random(found))):
+        if letter(name) in ("sigma", "epsilon", "xi") and name not in _with_laws(found):
             yield f"{name} may have a law that goes without saying"
     for name in sorted(found.names[0] ^ found.names[1]):
-        if tr.setting.sort(name) == "set" and sum(size.startswith("|") for size in tr.sizes or ()) > 1:
+        if found.setting.sort(name) == "set" and len(symbols.sets) > 1:
             yield f"{name} may be related to another set"
-    logged = names_in(*(p for p in tr.setting.parts if isinstance(p, t.Apply) and p.function == "log"))
-    for name, size in (tr.sizes or {}).items():
-        if question.relation != "eq" and size < 3 and name in logged and not is_declared(found, name):
-            yield f"{name} may be meant to be large"
-    if found.claim.is_random and not all(tr.setting.has(name, "random") for name in tr.owners.values()):
+    if found.step.is_random and not all(found.setting.has(name, "random") for name in _random(found)):
         yield "a random variable stands outside every expectation"
+    if found.step.op == "equal" and _is_rounded(found):
+        yield "its numbers may be rounded"
+
+
+def _is_rounded(found: Translation) -> bool:
+    return any(isinstance(part, t.Number) and part.decimal for part in found.setting.parts)
+
+
+def _random(found: Translation) -> list[str]:
+    return sorted({found.symbols.owners[identifier] for identifier in found.symbols.random})
+
+
+def _with_laws(found: Translation) -> set[str]:
+    laws = (part.args[0] for part in found.parts() if part.op in _NAMED_LAWS)
+    return {found.owner(x.args[0] if x.op == "array" else x) for x in laws}
 
 
 def reservations(found: Translation) -> Iterator[str]:
@@ -164,7 +172,7 @@ def _unused(found: Translation) -> Iterator[str]:
 
 
 def _doubts(found: Translation, *, in_words: bool) -> Iterator[str]:
-    for doubt in found.translator.setting.question.facts:
+    for doubt in found.setting.question.facts:
         if isinstance(doubt, Doubt) and not doubt.faint and _matters(found, doubt):
             worded = (doubt.verbal or doubt.topic == "undeclared") and doubt.topic not in ("kind", "base")
             if worded == in_words:
@@ -177,14 +185,14 @@ def is_clear(found: Translation) -> bool:
 
 def is_comparable(found: Translation) -> bool:
     """Whether the sides are enough alike to be one slip apart."""
-    tr = found.translator
+    symbols = found.symbols
     odd = (found.names[0] ^ found.names[1]) & set(undeclared(found))
-    return len(odd) <= 1 or (odd.isdisjoint(tr.functions) and bool(tr.varied or tr.used))
+    return len(odd) <= 1 or (odd.isdisjoint(symbols.functions) and bool(symbols.varied or symbols.used))
 
 
 def stranded(found: Translation) -> str | None:
     """Why a step may be news about its symbols, as `k gamma <= R` is if nothing ties R to the rest."""
-    setting = found.translator.setting
+    setting = found.setting
     if setting.question.relation == "eq":
         return _named(found) if has_kinks(found) else _weights(found)
     for name in sorted((found.names[0] ^ found.names[1]) & set(names_in(*setting.sides))):
@@ -200,14 +208,14 @@ def stranded(found: Translation) -> str | None:
 
 def _named(found: Translation) -> str | None:
     """Words such as "the momentum" or "the output of a ReLU" bring a range with them."""
-    setting = found.translator.setting
+    setting = found.setting
     remarked = {
         name
         for f in setting.question.facts
         if isinstance(f, Doubt) and f.topic == "rough"
         for name in f.names
     }
-    for name in sorted((found.names[0] | found.names[1]) - found.translator.limits):
+    for name in sorted((found.names[0] | found.names[1]) - found.symbols.limits):
         free = setting.has(name, "arbitrary", "every", "quantified") or _is_tied(found, name)
         bounds = {
             formula.op[0]
@@ -222,27 +230,25 @@ def _named(found: Translation) -> str | None:
 
 def _weights(found: Translation) -> str | None:
     """Numbers with a name and a sign, such as "the class probabilities", may add up to 1."""
-    tr = found.translator
+    symbols = found.symbols
     signed = {
         name for formula, fact in found.given if fact and formula.op in ("ge", "gt") for name in fact.names
     }
-    for name in sorted(
-        signed & {use.name for use in tr.uses if use.indices or not isinstance(use.value, Term)}
-    ):
-        if tr.setting.has(name, "role") and not tr.setting.has(name, "simplex") and _aggregates(found):
+    for name in sorted(name for name in signed if name in symbols.indexed or found.rank(name)):
+        if found.setting.has(name, "role") and not found.setting.has(name, "simplex") and _aggregates(found):
             return f"the entries of {name} may add up to 1"
     return None
 
 
 def has_kinks(found: Translation) -> bool:
     """Then the step may hold on one piece, which the words single out."""
-    return any(part.op in _KINKS for side in found.sides for term in side for part in term.walk())
+    return any(part.op in _KINKS for part in found.step.walk())
 
 
 def hints(found: Translation) -> Iterator[str]:
     """Words that were not understood, and that may or may not be a hypothesis."""
-    setting = found.translator.setting
-    names = (found.names[0] | found.names[1]) - found.translator.limits
+    setting = found.setting
+    names = (found.names[0] | found.names[1]) - found.symbols.limits
     free = {name for name in names if setting.has(name, "every", "arbitrary", "quantified", firmly=True)}
     # "For all" leaves no room for a further condition, unless on a symbol that plays some role.
     universal = bool(free) and all(_is_ranged(found, n) and not setting.has(n, "role") for n in names - free)
@@ -258,47 +264,57 @@ def hints(found: Translation) -> Iterator[str]:
 
 def _is_solvable(found: Translation) -> bool:
     """Whether it is plain arithmetic on numbers, like an equation that is there to be solved."""
-    tr = found.translator
-    if any(tr.setting.has(name, "every", "arbitrary") for name in tr.met) or tr.sizes or tr.varied:
+    symbols = found.symbols
+    if (
+        any(found.setting.has(name, "every", "arbitrary") for name in symbols.met)
+        or symbols.varied
+        or _has_families(found)
+    ):
         return False
-    return not any(isinstance(part, t.Big | t.Integral | t.Statistic | t.Matrix) for part in tr.setting.parts)
+    return not any(
+        isinstance(part, t.Big | t.Integral | t.Statistic | t.Matrix) for part in found.setting.parts
+    )
 
 
 def _is_calculus(found: Translation) -> bool:
     """Whether the step only works out a derivative, a series or the like, which no hypothesis changes."""
-    tr = found.translator
-    setting = tr.setting
-    if setting.question.relation != "eq" or tr.functions or any(len(a.shape) > 1 for a in tr.atoms.values()):
+    symbols = found.symbols
+    setting = found.setting
+    if setting.question.relation != "eq" or symbols.functions or 2 in map(found.rank, symbols.met):
         return False
-    if tr.varied:
-        return not has_kinks(found) and not any(map(is_constant, setting.sides)) and not tr.counters
-    evaluates = bool(found.laws) or any(isinstance(part, t.Big | t.Integral) for part in setting.parts)
-    families = any(use.indices for use in tr.uses) or any(atom.shape for atom in tr.atoms.values())
-    return evaluates and not families and len(found.claim.free) <= 1 - bool(found.laws)
+    if symbols.varied:
+        return not has_kinks(found) and not any(map(is_constant, setting.sides)) and not setting.counters
+    evaluates = bool(_with_laws(found)) or any(isinstance(part, t.Big | t.Integral) for part in setting.parts)
+    parameters = {found.owner(v) for v in found.step.free} - found.sizes
+    return evaluates and not _has_families(found) and len(parameters) <= 1 - bool(_with_laws(found))
+
+
+def _has_families(found: Translation) -> bool:
+    return bool(found.symbols.indexed) or found.has_arrays
 
 
 def _matters(found: Translation, doubt: Doubt) -> bool:
-    tr = found.translator
-    setting = tr.setting
-    touched = tr.met | tr.limits | tr.distributions | set(tr.sizes or ())
+    symbols = found.symbols
+    setting = found.setting
+    touched = symbols.met | symbols.limits | symbols.distributions | found.sizes
     if not doubt.verbal and doubt.topic != "described":
-        touched |= {fact.name for fact in tr.used if isinstance(fact, Definition)} | {"e"}
+        touched |= {fact.name for fact in symbols.used if isinstance(fact, Definition)} | {"e"}
     if doubt.names and touched.isdisjoint(doubt.names):
         return False
     reckons = doubt.topic in ("base", "kind") or doubt.faint != (doubt.topic == "rough")
-    if not (tr.met or tr.sizes or tr.used or reckons):
+    if not (symbols.met or found.sizes or symbols.used or reckons):
         return False  # nothing can be assumed about plain numbers
     if doubt.unless and any(setting.has(name, doubt.unless) for name in touched):
         return False
     match doubt.topic:
         case "function":
-            return any(not setting.has(name, "arbitrary", "posterior") for name in tr.functions)
+            return any(not setting.has(name, "arbitrary", "posterior") for name in symbols.functions)
         case "stated":  # "for all" leaves no room for a further condition
-            return not all(setting.has(name, "every", firmly=True) for name in tr.met)
+            return not all(setting.has(name, "every", firmly=True) for name in symbols.met)
         case "random":
             return bool(setting.statistics)
         case "array":
-            return any(atom.shape for atom in tr.atoms.values()) or any(use.indices for use in tr.uses)
+            return _has_families(found)
         case "base" if doubt.verbal:
             bases = [p.base for p in setting.parts if isinstance(p, t.Apply) and p.function == "log"]
             return set(bases) == {None}
@@ -307,20 +323,20 @@ def _matters(found: Translation, doubt: Doubt) -> bool:
         case "undeclared":
             return bool(undeclared(found))
         case "lopsided":
-            odd = (found.names[0] ^ found.names[1]) - tr.limits
-            slopes = bool(tr.varied) and found.names[1] <= found.names[0] and found.names[1]
+            odd = (found.names[0] ^ found.names[1]) - symbols.limits
+            slopes = bool(symbols.varied) and found.names[1] <= found.names[0] and found.names[1]
             return setting.question.relation != "eq" or bool(odd and not slopes) or bool(undeclared(found))
     return doubt.topic != "sign"
 
 
 def _about_symbols(found: Translation) -> Iterator[str]:
-    tr = found.translator
-    setting, (left, right) = tr.setting, found.names
+    symbols = found.symbols
+    setting, (left, right) = found.setting, found.names
     inequality = setting.question.relation != "eq"
     loose = undeclared(found)
     for name in sorted(left | right):
         lopsided, tied = (name in left) != (name in right), _is_tied(found, name)
-        free = name in tr.varied or setting.has(name, "arbitrary", "every")
+        free = name in symbols.varied or setting.has(name, "arbitrary", "every")
         if lopsided and name in loose:
             yield f"{name} stands on one side only, and its range is not given"
         elif lopsided and not tied and not free:
@@ -337,13 +353,9 @@ def _about_symbols(found: Translation) -> Iterator[str]:
         special = "*" in name or "^" in name.rstrip("^") or name.startswith("bar ") or "_" in name
         if not free and not tied and (special or (name in loose and " " in name.removeprefix("bold "))):
             yield f"{name} may be a particular value"
-        if name in loose and (name in tr.functions or tr.shapes.of(name, 0) == 2 or name.startswith("cal ")):
+        if name in loose and (name in symbols.functions or found.rank(name) == 2 or name.startswith("cal ")):
             yield f"nothing says what {name} is"
-        if (
-            name in loose
-            and any(use.indices for use in tr.uses if use.name == name)
-            and letter(name) not in "abcuvxzXYZ"
-        ):
+        if name in loose and name in symbols.indexed and letter(name) not in "abcuvxzXYZ":
             yield f"nothing says what {name} is"
         if (
             setting.has(name, "label")
@@ -355,12 +367,12 @@ def _about_symbols(found: Translation) -> Iterator[str]:
             yield f"the values of the label {name} are not given"
     if (
         inequality
-        and len([name for name in loose if not tr.shapes.of(name, 0) and not setting.is_random(name)]) > 2
+        and len([name for name in loose if not found.rank(name) and not setting.is_random(name)]) > 2
     ):
         yield "the ranges of its symbols are not given"
     limits = {
         name
-        for name in tr.limits
+        for name in symbols.limits
         if letter(name) not in INDEX_LETTERS - {"n", "m"} and not setting.definitions.get(name)
     }
     if (
@@ -383,68 +395,12 @@ def _about_symbols(found: Translation) -> Iterator[str]:
 
 def _is_ranged(found: Translation, name: str) -> bool:
     """Whether it is a number, declared with its range."""
-    tr = found.translator
     bounded = any(fact and fact.firm and fact.names == (name,) for _, fact in found.given)
-    return tr.shapes.of(name, 0) != 2 and (bounded or tr.setting.has(name, "real") is not None)
+    return found.rank(name) != 2 and (bounded or found.setting.has(name, "real") is not None)
 
 
 def _aggregates(found: Translation) -> bool:
-    tr = found.translator
-    return bool(tr.functions or tr.setting.statistics) or any(isinstance(p, t.Big) for p in tr.setting.parts)
-
-
-def _symmetries(found: Translation) -> Iterator[Term]:
-    """A square matrix with a name of its own, such as "the precision matrix", may well be symmetric."""
-    tr = found.translator
-    entries = {(atom.symbol, atom.at): v for v, atom in tr.atoms.items() if len(atom.at) == 2}
-    for (symbol, at), v in entries.items():
-        name = tr.owners.get(v, "")
-        kind = tr.setting.kinds.get((name, 0))
-        square = kind is None or len(set(kind.dimensions)) <= 1
-        named = tr.setting.has(name, "role") and not tr.setting.has(name, "arbitrary", "every")
-        if square and named and at[0] < at[1] and (symbol, at[::-1]) in entries:
-            yield eq(v, entries[symbol, at[::-1]])
-
-
-def _whole_numbers(found: Translation) -> Iterator[Term]:
-    """`k >= 1` is likely a count, unless it is called real."""
-    tr = found.translator
-    for v in tr.atoms:
-        own = [formula for formula, _ in found.given if formula.free == {v}]
-        counts = v.name in (*_COUNTS, "k", "M") and not tr.setting.has(v.name, "real")
-        if v.op == "var" and counts and own and all(f.op == "ge" and f.args[0] is v for f in own):
-            yield apply("integer", v)
-
-
-def regimes(found: Translation) -> list[list[Term]]:
-    """The conditions under each of which the step must fail, to allow for ranges that are left unsaid."""
-    tr = found.translator
-    question = tr.setting.question
-    loose = set(undeclared(found))
-    numbers = [
-        v for v, atom in tr.atoms.items() if not atom.shape and v.op == "var" and tr.owners.get(v) in loose
-    ]
-    common = []
-    if any(isinstance(fact, Doubt) and fact.topic == "sign" for fact in question.facts):
-        common += [v > 0 for v in tr.atoms if v.op == "var"]
-    common += (*_symmetries(found), *_whole_numbers(found))
-    counts = [v for v in numbers if v.name in _COUNTS]
-    labels = [v for v in numbers if letter(tr.owners[v]) == "y"] if "x" not in loose or tr.functions else []
-    common += [part for v in counts for part in (apply("integer", v), v >= 2)]
-    others = [v for v in numbers if v not in counts and v not in labels]
-    small = [part for v in others for part in (v > 0, v < 1)]
-    large = [part for v in others for part in ((v > 0, v < 1) if letter(v.name) in _SMALL else (v > 1,))]
-    found_ranges = [small] if question.relation == "eq" else [small, large]
-    if question.relation != "eq" and len(others) == 2:
-        found_ranges = [
-            [*ranges, order]
-            for ranges in found_ranges
-            for order in (others[0] < others[1], others[0] > others[1])
-        ]
-    if labels:
-        found_ranges = [
-            [*ranges, *(any_of((eq(y, 1), eq(y, low))) for y in labels)]
-            for ranges in found_ranges
-            for low in (-1, 0)
-        ]
-    return [list(option) for option in dict.fromkeys((*common, *ranges) for ranges in found_ranges)]
+    symbols = found.symbols
+    return bool(symbols.functions or found.setting.statistics) or any(
+        isinstance(p, t.Big) for p in found.setting.parts
+    )

@@ -6,19 +6,18 @@ from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis, Question
 from derivations.notes.context.names import head
 from derivations.notes.meaning.coordinates import with_coordinates
-from derivations.notes.meaning.problems import Translation, general
+from derivations.notes.meaning.problems import Translation, translate
 from derivations.notes.meaning.setting import Setting
-from derivations.notes.meaning.shapes import Shapes
-from derivations.notes.meaning.values import Unsupported
+from derivations.notes.meaning.symbols import Unsupported
 from derivations.notes.steps import caution, proving, showing
-from derivations.notes.steps.instances import Instances
 from derivations.notes.steps.model import Judgement
-from derivations.notes.steps.refuting import Failure, refute
+from derivations.notes.steps.refuting import Failure, refute, translations
 from derivations.syntax.formulas.tree import Chain
+from derivations.syntax.records import as_record
 from derivations.terms import CaptureError
 
 #: The prover's budget for a step that was fully understood, and for one that was not.
-WORK, BRIEF_WORK = 200, 25
+WORK, BRIEF_WORK = 400, 50
 #: How many earlier steps may be judged again for the sake of one.
 MAX_EARLIER = 8
 
@@ -30,7 +29,7 @@ def answer(question: Question) -> Judgement:
         if failure is not None and failure.objection is None:
             failure = _given_earlier_steps(question, failure)
         if failure is not None:
-            judgement = _failed(failure)
+            judgement = _with_problem(_failed(failure), failure.translation)
     except (RecursionError, TooLarge, CaptureError):
         return Judgement("unknown", "it is too large to work out")
     if question.role == "cited" and judgement.verdict == "unknown":
@@ -40,33 +39,32 @@ def answer(question: Question) -> Judgement:
 
 def _on_its_own(question: Question) -> tuple[Judgement, Failure | None]:
     setting = Setting(question)
-    shapes = Shapes(setting)
-    instances = Instances(setting, shapes)
-    failure = refute(instances, thorough=False, most=4)
+    options = translations(setting)
+    failure = refute(options, thorough=False)
     if failure is not None and not failure.translation.left_out:
         return Judgement("unknown"), failure
-    first = next(iter(instances), None)
-    clear = first is not None and caution.is_clear(first)
+    clear = bool(options) and caution.is_clear(options[0])
     try:
-        found = general(setting, shapes)
+        found = translate(setting, firmly=True)
     except Unsupported as fault:
-        judgement = Judgement("unknown" if first else "skipped", str(fault))
+        judgement = Judgement("unknown" if options else "skipped", str(fault))
     else:
-        judgement = _proof(found, WORK if clear else BRIEF_WORK if first is None else WORK // 4)
+        judgement = _proof(found, WORK if clear else WORK // 4 if options else BRIEF_WORK)
+        judgement = _with_problem(judgement, found)
     if judgement.verdict == "proved":
         return judgement, None
-    if failure is not None or not clear:
-        return judgement, failure
-    return judgement, refute(instances, thorough=False) or refute(instances, thorough=True, most=3)
+    return judgement, refute(options, thorough=True) if clear and failure is None else failure
+
+
+def _with_problem(judgement: Judgement, found: Translation) -> Judgement:
+    return replace(judgement, problem=as_record(found.problem()), atoms=showing.atoms(found))
 
 
 def _proof(found: Translation, work: float) -> Judgement:
     if (obstacle := proving.obstacle(found)) is not None:
         return Judgement("unknown", obstacle)
-    judgement = proving.prove(found, 0) or (
-        proving.prove(found, work) if proving.is_promising(found) else None
-    )
-    unsure = [reason for reason in found.translator.unsure if "cannot work out" in reason]
+    judgement = proving.prove(found, work if proving.is_promising(found) else 0)
+    unsure = [reason for reason in found.symbols.unsure if "cannot work out" in reason]
     return judgement or Judgement(
         "unknown", unsure[0] if unsure else "no proof and no counterexample was found"
     )
@@ -101,10 +99,10 @@ def _given_earlier_steps(question: Question, failure: Failure) -> Failure:
 def _meeting(question: Question) -> Failure | None:
     """A failure at which the earlier steps hold. One about a function may be meant at other points too."""
     setting = Setting(question, claims=True)
-    found = refute(Instances(setting, Shapes(setting)), thorough=False)
+    found = refute(translations(setting), thorough=False)
     if found is None or found.objection is not None or found.translation.left_out:
         return None
-    functions = found.translation.translator.functions
+    functions = found.translation.symbols.functions
     claims = [h for h in setting.hypotheses if h.claimed]
     return (
         None if any(not functions.isdisjoint(h.names) or _may_redefine(setting, h) for h in claims) else found
@@ -120,7 +118,7 @@ def _may_redefine(setting: Setting, claim: Hypothesis) -> bool:
 def _follows(question: Question) -> bool:
     setting = Setting(question)
     try:
-        return _proof(general(setting, Shapes(setting)), BRIEF_WORK).verdict == "proved"
+        return _proof(translate(setting, firmly=True), BRIEF_WORK).verdict == "proved"
     except Unsupported:
         return False
 

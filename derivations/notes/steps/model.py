@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -28,6 +29,9 @@ class Judgement:
     hypotheses: tuple[str, ...] = ()
     #: What a proof takes for granted so that the step is defined.
     assumes: tuple[str, ...] = ()
+    #: The claim and its hypotheses, as a record that `prove` reads, and what each atom in them stands for.
+    problem: Mapping[str, str | list[str]] | None = field(default=None, hash=False)
+    atoms: tuple[tuple[str, str], ...] = ()
     evidence: Theorem | Refutation | None = None
 
 

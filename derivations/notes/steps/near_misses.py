@@ -13,19 +13,19 @@ from fractions import Fraction
 from itertools import combinations, islice
 from typing import Any, NamedTuple, cast
 
-from derivations.kernel import Evaluator, Refutation
+from derivations.kernel import Refutation
 from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis, Question
 from derivations.notes.context.names import is_constant, is_range, names_in, plain_name, reference
-from derivations.notes.meaning.problems import Translation, at_sizes
+from derivations.notes.meaning.problems import Translation, step_like, translate
 from derivations.notes.meaning.setting import Setting
-from derivations.notes.meaning.values import Unsupported
-from derivations.notes.meaning.workspace import NeedsSize
+from derivations.notes.meaning.symbols import Unsupported
 from derivations.notes.steps import proving
 from derivations.notes.steps.caution import has_kinks, undeclared
-from derivations.notes.steps.instances import Instances, counterexample
+from derivations.notes.steps.counterexamples import Point, counterexample
+from derivations.notes.steps.usual_ranges import usual_sizes
 from derivations.syntax.formulas import tree as t
-from derivations.terms import surely
+from derivations.terms import Problem, substitute
 
 MAX_EDITS, _WORK = 400, 100
 _FLIPPED = {"le": "ge", "lt": "ge", "ge": "le", "gt": "le"}
@@ -120,16 +120,16 @@ class _Edits(NamedTuple):
 
 def _ranged(found: Translation) -> frozenset[str]:
     """The sizes, and the numbers that are given an interval: none of them is secretly 1."""
-    tr = found.translator
-    names = {name for name in tr.sizes or () if name in tr.counters}
+    symbols = found.symbols
+    names = found.sizes & found.setting.counters
     for _, fact in found.given:
         if isinstance(fact, Hypothesis) and isinstance(fact.formula, t.Chain) and is_range(fact.formula):
             names |= set(fact.names) if fact.formula.relations[0].kind != "eq" else set()
         elif isinstance(chain := next(iter(getattr(fact, "arguments", ())), None), t.Chain) and fact:
             listed = isinstance(chain.members[-1], t.Bracket) and chain.members[-1].shape == "{}"
             names |= set() if listed else set(fact.names)
-    names |= {name for name in tr.met if tr.setting.has(name, "nonzero")}
-    return frozenset(name for name in names if not tr.setting.is_random(name))
+    names |= {name for name in symbols.met if found.setting.has(name, "nonzero")}
+    return frozenset(name for name in names if not found.setting.is_random(name))
 
 
 def _with_sign(side: t.Node) -> Iterator[t.Node]:
@@ -162,15 +162,15 @@ def _swapped(node: t.Node, a: t.Symbol, b: t.Symbol) -> t.Node:
 
 
 def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
-    tr = found.translator
-    question, ranged = tr.setting.question, _ranged(found)
+    symbols = found.symbols
+    question, ranged = found.setting.question, _ranged(found)
     exact = question.relation == "eq"
-    signs = not (tr.setting.statistics or tr.functions or has_kinks(found))
+    signs = not (found.setting.statistics or symbols.functions or has_kinks(found))
     premises = (f for _, f in found.given if isinstance(f, Hypothesis) and f.firm and len(f.names) > 1)
     bounds = frozenset(name for premise in premises for name in premise.names)
     factors = tuple(t.Symbol(name) for name in sorted(ranged)[:3] if name.isalpha() and exact)
     # A lone letter of which nothing is said may stand for 1.
-    wary = telling or (len(tr.met) == 1 and bool(undeclared(found)) and not tr.varied)
+    wary = telling or (len(symbols.met) == 1 and bool(undeclared(found)) and not symbols.varied)
     powers = bounds if not exact else ranged if wary else None
     edits = _Edits(signs and exact, powers, exact, not has_kinks(found), factors)
     # In `max_a Q(a) <= Q(b)` the direction says something about b.
@@ -192,46 +192,41 @@ def _near_misses(found: Translation, *, telling: bool) -> Iterator[Question]:
                 yield edited
 
 
-def _is_sure(instance: Translation, *, searched: bool) -> bool:
-    """Whether it is proved or, where that will do, survives a thorough search."""
-    if proving.prove(instance, 0) or proving.prove(instance, _WORK):
+def _is_sure(edited: Translation, point: Point, *, searched: bool) -> bool:
+    """Whether it is proved, at least for the point's counts, or, where that will do, survives a search."""
+    problem = edited.problem(*usual_sizes(edited))
+    whole = (formula.args[0] for formula in problem.given if formula.op == "integer")
+    counts = {v: point.values[v] for v in whole if v in point.values}
+    instance = Problem(substitute(problem.claim, counts), tuple(substitute(f, counts) for f in problem.given))
+    if proving.holds(instance, _WORK) or (counts and edited.sizes and proving.holds(problem, _WORK)):
         return True
-    return searched and counterexample(instance.problem(), thorough=True) is None
+    return searched and counterexample(problem, thorough=True) is None
 
 
-def _holds(edited: Question, found: Translation, evaluator: Evaluator) -> bool:
+def _holds(question: Question, found: Translation, point: Point) -> bool:
     """Whether it holds where the step failed, has no counterexample, and says more than `x = x`."""
-    tr, setting = found.translator, Setting(edited)
-    if not evaluator.holds(surely(at_sizes(setting, tr.shapes, tr.sizes or {}).claim), evaluator.constants):
+    if not point.meets(step_like(found, question)):
         return False
-    says_more = False
-    for k, other in enumerate(islice(Instances(setting, tr.shapes), 4)):
-        if counterexample(other.problem(), thorough=False) is not None:
-            return False
-        # A false equation fails nearly everywhere, but a false inequality may fail only far out.
-        flipped = edited.relation != tr.setting.question.relation
-        if (
-            edited.relation != "eq"
-            and not k
-            and not _is_sure(other, searched=flipped or bool(setting.statistics))
-        ):
-            return False
-        worked_out = setting.differentiates or tr.used or found.laws or not other.claim.free
-        says_more |= bool(worked_out) or other.sides[0] != other.sides[1]
-    return says_more
+    setting = Setting(question)
+    edited = translate(setting, firmly=False, values=found.values)
+    if counterexample(edited.problem(*usual_sizes(edited)), thorough=False) is not None:
+        return False
+    # A false equation fails nearly everywhere, but a false inequality may fail only far out.
+    flipped = question.relation != found.setting.question.relation
+    if question.relation != "eq" and not _is_sure(
+        edited, point, searched=flipped or bool(setting.statistics)
+    ):
+        return False
+    return bool(found.symbols.used) or len(set(edited.sides)) != 1
 
 
 def is_slip(found: Translation, refutation: Refutation, *, telling: bool) -> bool:
     """Whether one small edit leaves the step with no counterexample."""
-    question, evaluator = found.translator.setting.question, Evaluator(refutation.model)
-    if (
-        question.relation == "eq"
-        and has_kinks(found)
-        and any(map(is_constant, (question.left, question.right)))
-    ):
+    question, point = found.setting.question, Point(refutation.model)
+    if question.relation == "eq" and has_kinks(found) and any(map(is_constant, found.setting.sides)):
         return False
     for edited in islice(_near_misses(found, telling=telling), MAX_EDITS):
-        with suppress(Unsupported, NeedsSize, TooLarge, ArithmeticError):
-            if _holds(edited, found, evaluator):
+        with suppress(Unsupported, TooLarge, ArithmeticError):
+            if _holds(edited, found, point):
                 return True
     return False

@@ -8,19 +8,21 @@ from collections.abc import Iterator
 
 from derivations.notes.context.facts import Hypothesis, Kind
 from derivations.notes.context.names import names_in, reference
+from derivations.notes.meaning.customs import is_compared
 from derivations.notes.meaning.problems import Translation
 from derivations.notes.meaning.setting import Setting, drawn_by
 from derivations.syntax.formulas import tree as t
 from derivations.terms import Term
 
 #: These take real numbers only.
-_ORDERED = ("lt", "le", "gt", "ge", "abs", "max", "min", "sup", "inf", "sign", "sqrt", "log", "ind", "Var")
+_ORDERED = {"lt", "le", "gt", "ge", "abs", "max", "min", "sup", "inf", "sign", "sqrt", "log", "ind", "Var"}
+_ORDERED |= {"norm", "pnorm", "maxnorm", "inner"}
 
 
 def presumptions(found: Translation) -> Iterator[str]:
     yield from _constancy(found)
     yield from _sorts(found)
-    if found.translator.setting.may_be_complex:
+    if found.setting.may_be_complex:
         yield "i may be the imaginary unit"
     yield from _cases(found)
 
@@ -43,16 +45,16 @@ def _outside(setting: Setting) -> set[str]:
 
 
 def _constancy(found: Translation) -> Iterator[str]:
-    tr = found.translator
-    setting = tr.setting
+    symbols = found.symbols
+    setting = found.setting
     unexplained = {
-        n: p for n in sorted(tr.met) if (p := setting.has(n, "unexplained")) and not _is_free(setting, n)
+        n: p for n in sorted(symbols.met) if (p := setting.has(n, "unexplained")) and not _is_free(setting, n)
     }
     own_parts = {id(part) for part in setting.parts}
     for statistic in (s for s in setting.statistics if not own_parts.isdisjoint(map(id, s.arguments))):
         for name in setting.unfolded(*statistic.arguments, *statistic.given):
-            fixed = name in tr.met and name not in setting.drawn and not setting.is_random(name)
-            if not fixed or _is_free(setting, name) or name in tr.functions:
+            fixed = name in symbols.met and name not in setting.drawn and not setting.is_random(name)
+            if not fixed or _is_free(setting, name) or name in symbols.functions:
                 continue
             if name in unexplained or (
                 setting.has(name, "role", "label") and not setting.has(name, "constant role")
@@ -65,11 +67,13 @@ def _constancy(found: Translation) -> Iterator[str]:
             isinstance(part, t.Big) and part.kind == "lim"
         ):
             own = (
-                tr.varied.union(names_in(*part.variables))
+                symbols.varied.union(names_in(*part.variables))
                 if isinstance(part, t.Big | t.Derivative)
-                else tr.varied
+                else symbols.varied
             )
-            for name in sorted(unexplained.keys() & set(setting.unfolded(part.body)) - own - tr.functions):
+            for name in sorted(
+                unexplained.keys() & set(setting.unfolded(part.body)) - own - symbols.functions
+            ):
                 yield f"{name} may depend on the other symbols: {unexplained[name].text}"
         elif isinstance(part, t.Big):
             indices = set(names_in(*part.variables))
@@ -80,8 +84,8 @@ def _constancy(found: Translation) -> Iterator[str]:
         ties = isinstance(fact.formula, t.Chain) and fact.formula.relations[0].kind == "eq" and not fact.every
         if (
             ties
-            and not tr.varied.isdisjoint(fact.names)
-            and len(setting.bare.intersection(fact.names, tr.met)) > 1
+            and not symbols.varied.isdisjoint(fact.names)
+            and len(setting.bare.intersection(fact.names, symbols.met)) > 1
         ):
             yield f"the symbols of a derivative may depend on each other: {fact.text}"
 
@@ -92,21 +96,22 @@ def _as_set(setting: Setting, name: str) -> Kind | None:
 
 def _sorts(found: Translation) -> Iterator[str]:
     """What uses neither order nor commutation holds whatever the symbols are."""
-    tr = found.translator
-    setting = tr.setting
+    symbols = found.symbols
+    setting = found.setting
     unsorted = {
         name: fact
-        for name in sorted(tr.met)
+        for name in sorted(symbols.met)
         if (fact := setting.has(name, "any sort") or setting.opaque.get("numbers") or _as_set(setting, name))
-        if not tr.shapes.of(name, int(setting.is_indexed(name))) or (name, 0) in tr.shapes.declared
-        if name not in tr.functions and not setting.has(name, "real", "each", firmly=True)
-        if (name, 0) not in tr.shapes.declared or setting.sort(name) not in (None, "scalar", "integer")
+        if not found.rank(name) or setting.sort(name) in ("vector", "matrix")
+        if name not in symbols.functions and not setting.has(name, "real", "each", firmly=True)
+        if setting.sort(name) not in ("scalar", "integer") and not is_compared(setting, name)
+        if name not in symbols.sets
     }
 
     def held(term: Term) -> set[str]:
-        return {tr.owners.get(part, "") for part in term.walk()} & unsorted.keys()
+        return {*map(found.owner, term.walk())} & unsorted.keys()
 
-    for part in found.claim.walk() if unsorted else ():
+    for part in found.step.walk() if unsorted else ():
         factors = part.args if part.op == "mul" else part.args[:1] * 2 if part.op in ("pow", "exp") else ()
         commutes = sum(bool(held(factor)) for factor in factors) < 2 or len(held(part)) < 2
         if (part.op in _ORDERED or not commutes) and (names := held(part)):

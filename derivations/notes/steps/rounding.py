@@ -3,10 +3,8 @@
 from fractions import Fraction
 
 from derivations.notes.meaning.problems import Translation
-from derivations.notes.meaning.translator import Translator
-from derivations.notes.meaning.workspace import Env
 from derivations.syntax.formulas.tree import Add, Node, Number, Quotient
-from derivations.terms import Term, apply, lift
+from derivations.terms import Term, apply, lift, substitute
 
 _HUNDRED = Number(Fraction(100))
 _PLACES = [Fraction(1, 10**k) for k in range(1, 16)]
@@ -24,34 +22,31 @@ def _lone(side: Node) -> Number | None:
     return own if isinstance(own, Number) else None
 
 
-def _difference(tr: Translator, moved: Number) -> list[Term]:
-    """Left side less right side, with one number raised by half a unit in its last place."""
-    other = Translator(tr.setting, tr.shapes, tr.sizes, tr.reading)
-    other.adjusted[moved] = moved.value + _last_place(moved) / 2
-    left, right = (other.entries(other.value(side, Env())) for side in tr.setting.sides)
-    return [a - b for a in left for b in right] if len(left) == len(right) == 1 else []
+def _moved(term: Term, number: Number) -> Term:
+    """The term with one number raised by half a unit in its last place."""
+    return substitute(term, {lift(number.value): lift(number.value + _last_place(number) / 2)})
 
 
 def within_rounding(found: Translation, link: Term) -> Term:
     """The equation, allowing for the digits that are shown. An operand with one digit is exact."""
-    tr, (a, b) = found.translator, link.args
+    setting, (a, b) = found.setting, link.args
+    rounded = any(isinstance(part, Number) and part.decimal for part in setting.parts)
     gap = apply("abs", a - b)
-    results = [number for side in tr.setting.sides if (number := _lone(side))]
+    results = [number for side in setting.sides if (number := _lone(side))]
     # A result may be cut off after its last digit, or rounded to a whole number.
     cut = max((_last_place(number) for number in results if number.decimal), default=0)
-    if link.free or len(found.sides[0]) > 1:
+    if any(part.op in ("rvar", "call") or part in link.free for part in link.walk()):
         slack = (apply("abs", a) + apply("abs", b)) / 40 + lift(cut or Fraction(1, 100))
-        return gap <= slack if tr.rounded else link
-    whole = any(not number.decimal and (tr.rounded or number.value >= 10) for number in results)
+        return gap <= slack if rounded else link
+    whole = any(not number.decimal and (rounded or number.value >= 10) for number in results)
     operands = {
         part
-        for part in tr.setting.parts
+        for part in setting.parts
         if isinstance(part, Number) and part.decimal and part.value >= 10 * _last_place(part)
     }
     errors = [
-        apply("abs", moved - (a - b))
+        apply("abs", _moved(a - b, number) - (a - b))
         for number in sorted(operands - set(results), key=lambda number: number.value)
-        for moved in _difference(tr, number)
     ]
     slack = sum(errors, lift(cut or Fraction(whole, 2)))
     return gap < slack if cut else gap <= slack if whole or errors else link

@@ -1,16 +1,19 @@
-"""A counterexample and the hypotheses behind a verdict, in the author's own symbols."""
+"""A counterexample, the hypotheses behind a verdict, and the problem as `prove` takes it."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
-from derivations.kernel import Evaluator, Refutation
+from derivations.kernel import Evaluator, Model, Refutation
 from derivations.kernel.algebra import algebra
+from derivations.kernel.polynomials import TooLarge
 from derivations.notes.context.facts import Hypothesis
 from derivations.notes.meaning.problems import Translation
-from derivations.notes.meaning.values import folded, is_sum_of_squares
-from derivations.notes.meaning.workspace import Atom
-from derivations.terms import ZERO, Term
+from derivations.syntax.formulas import show
+from derivations.terms import ONE, Term, surely
+from derivations.terms.binding import is_process
+from derivations.terms.build import OUTCOME
+
+_SIMPLIFIABLE = 200
 
 
 def plainly(condition: Term) -> str:
@@ -18,93 +21,92 @@ def plainly(condition: Term) -> str:
     innermost = condition
     while innermost.op == "forall":
         innermost = innermost.args[-1]
-    if innermost.op == "integer" or (innermost.op == "ge" and is_sum_of_squares(innermost.args[0])):
+    if innermost.op == "integer":
         return ""
     if any(part.op in ("finite", "sup", "inf", "exists") for part in condition.walk()):
         return "its expectations and suprema are finite"
-    return without_marks(str(condition))
-
-
-def without_marks(text: str) -> str:
-    """The text without the marks that keep bound variables apart."""
-    return re.sub(r"#(\d+)|#(?=[a-z])", "", text)
+    return str(condition)
 
 
 def used_texts(found: Translation) -> tuple[str, ...]:
-    facts = [*found.translator.used, *(fact for _, fact in found.given if fact is not None)]
+    facts = [*found.symbols.used, *(fact for _, fact in found.given if fact is not None)]
     return tuple(
         dict.fromkeys(f.text for f in facts if f.text and not (isinstance(f, Hypothesis) and f.claimed))
     )
 
 
-def _array(shape: tuple[int, ...], entries: dict[tuple[int, ...], str], at: tuple[int, ...] = ()) -> str:
-    if len(at) == len(shape):
-        return entries.get(at, "0")
-    inner = ", ".join(_array(shape, entries, (*at, k + 1)) for k in range(shape[len(at)]))
-    return f"[{inner}]" if len(shape) > 1 else f"({inner})"
+def atoms(found: Translation) -> tuple[tuple[str, str], ...]:
+    return tuple((name, show(node)) for name, node in found.atoms.items())
 
 
-def _gathered(found: Translation, values: dict[Term, str]) -> dict[str, str]:
-    """Entries joined into their vectors and matrices."""
-    tr = found.translator
-    groups: dict[tuple[str, tuple[int, ...]], dict[tuple[int, ...], str]] = defaultdict(dict)
-    for variable, text in values.items():
-        atom = tr.atoms.get(variable) or Atom(variable.name)
-        groups[atom.symbol, atom.shape][atom.at] = text
-        if tr.owners.get(variable) in tr.symmetric:
-            groups[atom.symbol, atom.shape][atom.at[::-1]] = text
-    return {symbol: _array(shape, entries) for (symbol, shape), entries in groups.items()}
+def _text(value: Term) -> str:
+    if value.op == "matrix":
+        _, columns, *entries = value.args
+        texts, width = list(map(_text, entries)), int(columns.value)
+        rows = (f"[{', '.join(texts[k : k + width])}]" for k in range(0, len(texts), width))
+        return f"({', '.join(texts)})" if columns is ONE else f"[{', '.join(rows)}]"
+    with suppress(TooLarge):
+        if value.is_number and value.size <= _SIMPLIFIABLE:
+            value = min(value, algebra(()).simplify(value), key=lambda form: form.size)
+    return str(value)
 
 
-def _valuer(refutation: Refutation) -> tuple[Evaluator, Callable[[Term], str]]:
-    evaluator = Evaluator(refutation.model)
+class _Watching(Evaluator):
+    """Takes note of the members of families that an evaluation meets."""
 
-    def text(term: Term) -> str:
-        value = evaluator.value(term, {**dict.fromkeys(term.free, ZERO), **evaluator.constants})
-        return str(min(value, algebra(()).simplify(value), key=lambda form: form.size))
+    def __init__(self, model: Model, families: set[str]) -> None:
+        self.families, self.members = families, dict[Term, None]()
+        super().__init__(model)
 
-    return evaluator, text
+    def value(self, term: Term, at: Mapping[Term, Term]) -> Term:
+        if term.op == "call" and term.name in self.families:
+            indices = (i if i is OUTCOME else Evaluator.value(self, i, at) for i in term.args)
+            self.members[term.rebuild(*indices)] = None
+        return super().value(term, at)
+
+
+def _name(member: Term) -> str:
+    indices = ",".join(str(index) for index in member.args if index is not OUTCOME)
+    return f"{member.name}_{indices}" if indices else member.name
 
 
 def counterexample(found: Translation, refutation: Refutation) -> tuple[tuple[str, str], ...]:
-    tr, model = found.translator, refutation.model
-    evaluator, text = _valuer(refutation)
-    shown = {name: str(size) for name, size in (tr.sizes or {}).items()}
-    shown |= _gathered(found, {v: text(v) for v in evaluator.constants if "#" not in v.name})
-    for x, law in found.laws.items():
-        if law.kind == "finite" and any("#" in v.name for p in law.parameters for v in p.free):
-            shown[x.name] = ", ".join(
-                f"{text(value)} with probability {text(p)}" for p, value in law.outcomes
-            )
-    if (
-        any("#" in v.name for law in found.laws.values() for v in law.parameters[0].free)
-        and len(found.laws) > 1
-    ):
-        shown["the random variables"] = "independent"
-    outcomes = [
-        (p, _gathered(found, {v: str(value) for v, value in row if "#" not in v.name}))
+    problem, model = refutation.problem, refutation.model
+    families = {e.identifier for e in found.symbols.entities if e.indices and e.arity is None}
+    evaluator = _Watching(model, families)
+    for formula in (problem.claim, *problem.given):
+        evaluator.holds(surely(formula), evaluator.constants)
+    members = sorted(evaluator.members, key=lambda member: (member.name, member.order))
+    shown = {v.name: _text(value) for v, value in evaluator.constants.items()}
+    shown |= {_name(m): _text(evaluator.value(m, {})) for m in members if not is_process(m)}
+    listed = {member.name for member in members}
+    shown |= {str(head): _text(body) for head, body in model.functions if head.name not in listed}
+    shown |= {str(head): _text(body) for head, body in model.random}
+    if model.sources:
+        shown["independent sources"] = ", ".join(map(str, model.sources))
+    shown.update(_distribution(evaluator, model, [member for member in members if is_process(member)]))
+    return tuple(shown.items())
+
+
+def _distribution(evaluator: Evaluator, model: Model, members: list[Term]) -> Iterator[tuple[str, str]]:
+    variables = [x for _, row in model.atoms[:1] for x, _ in row if x is not OUTCOME] + members
+    if not (variables and model.atoms):
+        return
+    form = "{}" if len(variables) == 1 else "({})"
+    cases = (
+        form.format(", ".join(_text(evaluator.value(x, dict(row))) for x in variables))
+        + ("" if p == 1 else f" with probability {p}")
         for p, row in model.atoms
-    ]
-    if outcomes and (names := list(outcomes[0][1])):
-        cases = [(p, ", ".join(row[name] for name in names)) for p, row in outcomes]
-        key, brackets = (names[0], "{}") if len(names) == 1 else (f"({', '.join(names)})", "({})")
-        shown[key] = " or ".join(
-            brackets.format(row) + ("" if p == 1 else f" with probability {p}") for p, row in cases
-        )
-    for head, body in tr.templates.values():
-        known = {v: evaluator.constants.get(v, ZERO) for v in body.free if "#" in v.name}
-        shown[head] = str(algebra(()).simplify(folded(body, known)))
-    shown |= {str(head): str(body) for head, body in model.functions}
-    plain = {re.sub(r"\b(bold|cal|vec) ", "", name): value for name, value in shown.items()}
-    return tuple((plain if len(plain) == len(shown) else shown).items())
+    )
+    yield form.format(", ".join(map(_name, variables))), " or ".join(cases)
 
 
 def sides(found: Translation, refutation: Refutation) -> tuple[str, str] | None:
-    _, text = _valuer(refutation)
-    if any(term.is_random for side in found.sides for term in side) and len(refutation.model.atoms) > 1:
+    model, evaluator = refutation.model, Evaluator(refutation.model)
+    if not found.sides or (found.step.is_random and len(model.atoms) != 1):
         return None
-    at = dict(refutation.model.atoms[0][1]) if refutation.model.atoms else {}
-    left, right = (
-        [text(folded(term, at) if term.is_random else term) for term in side] for side in found.sides
-    )
-    return (left[0], right[0]) if len(left) == 1 else (f"({', '.join(left)})", f"({', '.join(right)})")
+    at = evaluator.constants | dict(model.atoms[0][1] if found.step.is_random else ())
+    with suppress(ArithmeticError):
+        left, right = (_text(evaluator.value(side, at)) for side in found.sides)
+        return left, right
+    return None
