@@ -98,7 +98,7 @@ def prove(found: Translation, work: float) -> Judgement | None:
         if main.hypotheses and _is_vacuous(problem, main):
             return Judgement("unknown", "the hypotheses in scope contradict each other")
         theorem = Theorem(problem, proof, tuple(_side(goal, work) for goal in conditions))
-        if unshown := next(filter(_is_substantial, theorem.assumes), None):
+        if (unshown := next(filter(_is_substantial, theorem.assumes), None)) is not None:
             return Judgement("unknown", f"it holds if {unshown}, which was not proved")
         if defect := find_defect(problem, theorem.assumes, whole_range=_with_stated_ranges(found)):
             return Judgement("unknown", defect.message)
