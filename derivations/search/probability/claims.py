@@ -28,7 +28,7 @@ from derivations.search.probability.facts import (
 )
 from derivations.search.probability.independence import independent, independent_family
 from derivations.search.probability.integrability import finite
-from derivations.search.probability.laws import finite_indicator
+from derivations.search.probability.laws import finite_indicator, uniform_image
 from derivations.search.probability.means import small_mean
 from derivations.search.probability.measurability import determined
 from derivations.search.probability.moments import moment_form
@@ -151,6 +151,8 @@ def established(scope: Scope, claim: Term) -> Fact:
             return independent(scope, x, y)
         case Term("independent_family", (family,)):
             return independent_family(scope, family).stated(claim)
+        case Term("uniform"):
+            return uniform_image(scope, claim)
         case Term(op) if op in _BY_DEFINITION and (meaning := unfold(claim, [op])) is not claim:
             fact = established(scope, meaning)
             return derived(claim, fact, by=lambda goal: step(goal, "unfold", op, (claim,), by=recalled))

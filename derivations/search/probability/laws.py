@@ -28,6 +28,7 @@ from derivations.search.probability.scope import Scope
 from derivations.search.structures.atoms import by_algebra, exposed
 from derivations.terms import ONE, TRUE, Term, all_of, apply, eq, exp, integrand, substitute, total
 from derivations.terms.binders import function, range_at
+from derivations.terms.definitions import unfold
 
 
 def laws(scope: Scope, op: str, term: Term) -> Iterator[Fact]:
@@ -161,6 +162,27 @@ def uniform_chance(scope: Scope, term: Term) -> Same:
             whatever([], eq(moments[0], shares[0].claim.args[1] - shares[1].claim.args[1]), whole, *shares)
         )
     raise scope.stuck(term)
+
+
+def uniform_image(scope: Scope, claim: Term) -> Fact:
+    """That an increasing affine function of a uniform variable is uniform."""
+    g, c, d = claim.args
+    for law in laws(scope, "uniform", g):
+        _, a, b = law.claim.args
+        law_order, rule = unfolded(law, "uniform").parts()
+        order, every = unfold(claim, ["uniform"]).args
+        wide = scope.arithmetic(order, law_order)
+        within, t, where, body = scope.opened(every)
+        s = a + (t - c) * (b - a) / (d - c)
+        share = instance(rule, s, within.arithmetic(range_at(rule.claim, s), law_order, wide))
+        moments = [body.args[0], share.claim.args[0]]
+        flags = list(map(integrand, moments))
+        same = averaged(eq, moments, derived(eq(*flags), law_order, wide), *map(finite_indicator, flags))
+        each = generalised(t, where, derived(body, same, share, law_order, wide)).stated(every)
+        return derived(
+            claim, wide, each, by=lambda goal: step(goal, "unfold", "uniform", (claim,), by=recalled)
+        )
+    raise scope.stuck(claim)
 
 
 def two_valued(scope: Scope, term: Term) -> Same:
