@@ -80,17 +80,21 @@ class Translation:
     @property
     def sizes(self) -> set[str]:
         """The names of dimensions, limits and indices."""
-        return self.symbols.limits | {self.owner(n) for n in _upper_limits(self.step)} - {""}
+        return self.symbols.limits | {self.owner(n) for n, _ in _counts(self.step)} - {""}
 
     @property
     def has_arrays(self) -> bool:
         return any(part.is_array for part in self.step.walk())
 
 
-def _upper_limits(term: Term) -> Iterator[Term]:
+def _counts(term: Term) -> Iterator[tuple[Term, Term]]:
+    """The free variable in each upper limit, with what says that the range is not empty."""
     for part in term.walk():
-        if part.operator.binds and (ends := index_limits(*part.args[:2])) and ends[1] in term.free:
-            yield ends[1]
+        ends = index_limits(*part.args[:2]) if part.operator.binds else None
+        if ends and len(ends[1].free) == 1 and ends[1].free <= term.free:
+            (count,), (first, last) = ends[1].free, ends
+            if last is count or (last.op == "add" and count in last.args):
+                yield count, last >= (first if first.op == "num" and first.value < 1 else 1)
 
 
 def _scope(values: Mapping[str, int]) -> Scope:
@@ -258,9 +262,12 @@ def _add_given(
         for schema, fact in schemas:
             for formula in families.instances(schema, new, runs_freely):
                 add(formula, fact)
-    for formula in (found.step, *(formula for formula, _ in list(given.values()))):
-        for last in _upper_limits(formula):
-            add(all_of((apply("integer", last), last >= 1)), None)
+    formulas = [formula for formula, _ in given.values()]
+    bounded = {v for f in formulas if f.op in COMPARISONS and len(f.free) == 1 for v in f.free}
+    for count, inhabited in (pair for formula in (found.step, *formulas) for pair in _counts(formula)):
+        add(apply("integer", count), None)
+        if not (found.firmly and count in bounded):
+            add(inhabited, None)
     found.given = sorted(given.values(), key=lambda pair: pair[0].op != "integer")
 
 
