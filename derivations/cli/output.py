@@ -31,7 +31,7 @@ def print_json(record: object, indent: int | None = None) -> None:
 
 def say(*lines: str) -> None:
     """Write to standard error."""
-    if sys.stderr is not None:
+    if lines and sys.stderr is not None:
         sys.stderr.write("".join(f"{inert(printable(line))}\n" for line in lines))
         sys.stderr.flush()
 
