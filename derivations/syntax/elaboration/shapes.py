@@ -6,7 +6,7 @@ from derivations.syntax.elaboration.environment import Role
 from derivations.syntax.elaboration.reading import Binding, Evidence, Reading, Slot
 from derivations.syntax.errors import Mismatch, Undeclared, quoted
 from derivations.syntax.formulas.tree import Node
-from derivations.terms import ONE, ZERO, Term, apply, substitute, var
+from derivations.terms import ONE, ZERO, Term, apply, product, substitute, var
 from derivations.terms.operators.linear import shaped
 from derivations.terms.sequences import DIMENSION, EVAL
 from derivations.terms.sorts import Shape
@@ -92,6 +92,8 @@ def fit(r: Reading, node: Node, term: Term, shape: Shape | None) -> Term:
         return r.as_number(node, term)
     if term is ZERO:
         return apply("zeros", *shape)
+    if term.op == "mul" and term.args[-1] is ZERO:  # the 0 of `c * 0` is the array
+        return apply("scale", product(term.args[:-1]), apply("zeros", *shape))
     for side in (0, 1) if term.is_array else ():
         term = sized(r, term, term.shape[side], shape[side])
     if shape_of(term) == shape:

@@ -305,6 +305,7 @@ SETS |= {
     for name, letter in SETS.items()
     for sign, bound in (("positive", ">"), ("nonnegative", "\\ge"))
 }
+SETS["unitinterval"] = "[0, 1]"
 NUMERALS = {"zero": 0, "one": 1, "two": 2}
 #: The most words in one entry.
 LONGEST = 7
