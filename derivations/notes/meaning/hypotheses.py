@@ -137,7 +137,10 @@ class Hypotheses:
         indexed = [named for named in references(fact.formula) if named.subscripts]
         offsets = {pair for named in indexed for s in named.subscripts if (pair := offset(s))}
         found = {name for name, _ in offsets if letter(name) in INDEX_LETTERS} - setting.counters
-        letters = sorted(name for name in found if name in fact.every or letter(name) not in "nm")
+        running = {name for p in setting.parts if isinstance(p, t.Big) for name in names_in(*p.variables)}
+        letters = sorted(
+            name for name in found if name in (*fact.every, *running) or letter(name) not in "nm"
+        )
         if any(name not in letters for name in fact.every):
             variables = [t.Symbol(name) for name in fact.every]
             ranges = (*variables, *(t.Condition("such that", own) for own in fact.ranges))
@@ -146,7 +149,6 @@ class Hypotheses:
         in_step = not set(letters).isdisjoint(self.symbols.limits | self.symbols.met)
         if not letters or (in_step and not (fact.ranges or fact.every)):
             yield Statement(fact, resolver.resolve(fact.formula, self.scope))
-        running = {name for p in setting.parts if isinstance(p, t.Big) for name in names_in(*p.variables)}
         pinned = fact.pinned or any(
             name not in fact.every and (letter(name) not in "ij" or name not in running) for name in letters
         )

@@ -91,10 +91,14 @@ def _counts(term: Term) -> Iterator[tuple[Term, Term]]:
     """The free variable in each upper limit, with what says that the range is not empty."""
     for part in term.walk():
         ends = index_limits(*part.args[:2]) if part.operator.binds else None
-        if ends and len(ends[1].free) == 1 and ends[1].free <= term.free:
-            (count,), (first, last) = ends[1].free, ends
-            if last is count or (last.op == "add" and count in last.args):
-                yield count, last >= (first if first.op == "num" and first.value < 1 else 1)
+        if ends is None or not ends[1].free <= term.free:
+            continue
+        least = min(ends[0].value, 1) if ends[0].op == "num" else 1
+        match ends[1]:
+            case Term("var") as count:
+                yield count, count >= least
+            case Term("add", (Term("var") as count, Term("num") as more)):
+                yield count, count >= least - more.value
 
 
 def _scope(values: Mapping[str, int]) -> Scope:

@@ -248,22 +248,25 @@ class Resolver(References):
     def _derivative(self, node: t.Derivative | t.Gradient, scope: Scope) -> t.Node:
         if isinstance(node, t.Derivative):
             return self._by(node, node.variables, scope)
+        if node.variable is not None and node.partial:
+            variables = (node.variable,) * node.order
+            return self._by(t.Derivative(node.body, variables), variables, scope)
         if node.variable is not None:
-            self._is_vector(node.variable, scope, certainly=not node.partial)
+            self._is_vector(node.variable, scope)
             return self._by(node, (node.variable,), scope)
         head, *rest = node.body.factors if isinstance(node.body, t.Run) else (node.body,)
         named, bracket = reference(head), arguments_of(rest[0]) if len(rest) == 1 else None
         if node.partial or named is None or bracket is None or bracket is not rest[0] or bracket.items[1:]:
             return self._atom(self._parts(node, scope), "a gradient with no plain variable")
-        self._is_vector(bracket.items[0], scope, certainly=True)
+        self._is_vector(bracket.items[0], scope)
         use = Use(
             named.name, self.subscripts(named.subscripts, scope), (self.passed(bracket.items[0], scope),)
         )
         return self._slope(use, scope, lambda body, x: replace(node, body=body, variable=x))
 
-    def _is_vector(self, node: t.Node, scope: Scope, *, certainly: bool) -> None:
+    def _is_vector(self, node: t.Node, scope: Scope) -> None:
         named = reference(node)
-        if certainly and named and not named.subscripts and named.name not in scope.values:
+        if named and not named.subscripts and named.name not in scope.values:
             self.symbols.vectors.add(self.symbols.identifier(named.name))
 
     def _by(self, node: t.Derivative | t.Gradient, variables: Sequence[t.Node], scope: Scope) -> t.Node:
@@ -300,20 +303,14 @@ class Resolver(References):
                 names += [other] * (first.relations[0].kind == "lt")
                 symbols.unsure.append("it is not clear which indices a sum runs over")
         inner = self._binding(names, scope)
-        counted = node.kind in ("sum", "prod") or node.upper is not None
-        under = []
-        for name in names if node.upper is None else ():
-            under += self._unsaid_range(node, name, scope, inner)
-        for clause in node.under:
+        indexing = names_in(*(index for named in references(node.body) for index in named.subscripts))
+        counted = node.kind in ("sum", "prod") or node.upper is not None or set(names) <= set(indexing)
+        unsaid = {name: self._unsaid_range(node, name, scope, inner) for name in names if node.upper is None}
+        under = [clause for clauses in unsaid.values() for clause in clauses]
+        for clause in (clause for clause in node.under if not unsaid.get(plain_name(clause) or "")):
             if (space := _named_set(clause)) is not None:
                 self._ranges_over(space, names)
-            if counted and space is None:
-                under.append(self.index_range(clause, inner))
-            elif not (under and plain_name(clause)):
-                under.append(self.resolve(clause, inner))
-        under = [
-            clause for clause in under if not (len(under) > len(node.under) and isinstance(clause, t.Symbol))
-        ]
+            under.append((self.index_range if counted and space is None else self.resolve)(clause, inner))
         with symbols.as_limit():
             upper = node.upper and self.resolve(node.upper, scope)
         binder = replace(node, variables=inner.binders[-1].variables, under=tuple(under), upper=upper)
