@@ -50,8 +50,8 @@ def test_warnings_and_unproved_steps(run, write):
 
 
 def test_braces_in_a_message_are_not_placeholders(run, write):
-    (result,) = sarif(run, write("a.tex", r"For all real $x$, $e^{2x} \le 1$."))
-    assert "e^{{2 x}}" in result["message"]["text"]
+    (result,) = sarif(run, write("a.tex", r"For all $x \in \{1, 2\}$, $e^{2x} \le 1$."))
+    assert "x in {{1, 2}}" in result["message"]["text"]
 
 
 def test_paths_start_at_the_repository_and_are_escaped(run, write, monkeypatch, course):

@@ -21,7 +21,18 @@ from derivations.syntax.elaboration.ellipses import rewritten
 from derivations.syntax.errors import LimitError, Mismatch, ParseError, Undeclared
 from derivations.syntax.formulas import tree as t
 from derivations.syntax.guards import as_hypothesis
-from derivations.terms import COMPARISONS, TRUE, Problem, Term, TermError, all_of, apply, conjuncts, is_chain
+from derivations.terms import (
+    COMPARISONS,
+    ONE,
+    TRUE,
+    Problem,
+    Term,
+    TermError,
+    all_of,
+    apply,
+    conjuncts,
+    is_chain,
+)
 from derivations.terms.binders import index_limits
 from derivations.terms.binding import skeleton
 
@@ -93,7 +104,7 @@ def _counts(term: Term) -> Iterator[tuple[Term, Term]]:
         ends = index_limits(*part.args[:2]) if part.operator.binds else None
         if ends is None or not ends[1].free <= term.free:
             continue
-        least = min(ends[0].value, 1) if ends[0].op == "num" else 1
+        least = min(ends[0].value, ONE.value) if ends[0].op == "num" else ONE.value
         match ends[1]:
             case Term("var") as count:
                 yield count, count >= least
@@ -266,7 +277,7 @@ def _add_given(
         for schema, fact in schemas:
             for formula in families.instances(schema, new, runs_freely):
                 add(formula, fact)
-    formulas = [formula for formula, _ in given.values()]
+    formulas = tuple(formula for formula, _ in given.values())
     bounded = {v for f in formulas if f.op in COMPARISONS and len(f.free) == 1 for v in f.free}
     for count, inhabited in (pair for formula in (found.step, *formulas) for pair in _counts(formula)):
         add(apply("integer", count), None)
