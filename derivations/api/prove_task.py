@@ -11,6 +11,7 @@ from derivations.report.findings import Mended
 from derivations.report.sides import with_sides
 from derivations.search.decide import decide
 from derivations.search.definedness import assumptions, find_defect
+from derivations.search.instances import failing_instance
 from derivations.search.randomness import require_same_under_other_guesses
 from derivations.search.repair import repair
 from derivations.terms import Problem
@@ -49,11 +50,21 @@ def settle(
     if isinstance(found, Refutation):
         report({"confirmation": confirm(found)})
         report({"counterexample": with_sides(found)})
+        _locate(report, found)
         _mend(report, found)
     else:
         report({"crosscheck": sampled()})
     if explain and isinstance(found, Theorem):
         write_out(report, found)
+
+
+def _locate(report: Report, refutation: Refutation) -> None:
+    if (instance := failing_instance(refutation)) is not refutation:
+        check = confirm(instance)
+        report(
+            {"counterexample": with_sides(instance)}
+            | ({"confirmation": check} if check.agrees is False else {})
+        )
 
 
 def _mend(report: Report, refutation: Refutation) -> None:

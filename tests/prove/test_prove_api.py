@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import FrozenInstanceError
+from fractions import Fraction
 
 import pytest
 import sympy as sp
@@ -168,3 +169,18 @@ def test_a_contradicted_verdict_is_withheld(claim, check, monkeypatch):
 
 def test_the_heading_of_a_repair_is_emphasised_in_jupyter():
     assert "*Repair:* " in prove("1 + x < exp(x)")._repr_markdown_()
+
+
+def test_a_refuted_claim_about_all_values_shows_where_it_fails():
+    result = prove(r"\forall x \in \mathbb{R}: x^2 \ge x")
+    assert result.counterexample == {"x": "1/2"}
+    assert "the left side is 1/4" in str(result)
+
+
+def test_the_place_of_failure_is_kept_apart_from_a_free_variable_of_the_same_name():
+    values = {
+        name: Fraction(text)
+        for name, text in prove("forall(x, x^2 >= c*x)", given=["c > x > 3"]).counterexample.items()
+    }
+    assert values["c"] > values["x"] > 3
+    assert 0 < values["x1"] < values["c"]
