@@ -161,7 +161,8 @@ def _shorthand(term: Term) -> tuple[str, Level] | None:
             rows = [_listed(entries[k : k + width]) for k in range(0, len(entries), width)]
             return f"[{', '.join(rows if width == 1 else (f'[{row}]' for row in rows))}]", Level.ATOM
         case Term("space", (rows, columns)):
-            times = "×" if any(len(v.name) > 1 for v in term.free) else "x"  # `dim x dim` is not read
+            letters = all(size.op == "var" and len(size.name) == 1 for size in term.args)
+            times = "x" if letters else "×"  # `2 x 2` and `dim x dim` are not read
             size = (
                 _at(Level.ATOM, rows)
                 if columns is lift(1)

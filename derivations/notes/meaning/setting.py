@@ -233,6 +233,7 @@ class Setting:
         kind = _MOMENTS.get((symbol.name, bracket.shape))
         events = all(
             isinstance(item, Chain)
+            or any(self.has(n, "event") for n in names_in(item))
             or all(n[0].isupper() or (n == "c" and item != Symbol("c")) for n in names_in(item))
             for item in bracket.items
         )

@@ -80,9 +80,8 @@ def _refuse_open_factors(r: Reading, factors: Sequence[Factor]) -> None:
         left = factors[at - 1].term if at else ONE
         last = not any(later.term.is_array for later in factors[at:])
         if left.is_array and left.shape[1] is not ONE and last:
-            # A capital may be a matrix, so what the hypotheses suggest of it goes first.
-            doubtful = _is_capital(term.name) and not term.is_random
-            shapes.learn(r, term, (left.shape[1], ONE), Evidence.GUESSED if doubtful else Evidence.INFERRED)
+            if term.is_random or not _is_capital(term.name):  # any other capital may be a matrix
+                shapes.learn(r, term, (left.shape[1], ONE), Evidence.INFERRED)
         elif (
             at + 1 == len(factors)
             or not factors[at + 1].term.is_array

@@ -118,6 +118,8 @@ def operator(r: Reading, node: t.Node, op: str, items: Sequence[t.Node]) -> Term
         return _binder(r, node, op, items)
     wanted = letters(OPERATORS[op], len(items))
     _count(r, node, op, len(wanted), len(items))
+    if wanted[:2] in ("wa", "wo", "lo", "Fo"):
+        functions.learn_domain(r, *items[:2])
     r.averaging += OPERATORS[op].averages and op not in ("surely", "finite")
     try:
         args = [_argument(r, op, letter, item) for letter, item in zip(wanted, items, strict=True)]

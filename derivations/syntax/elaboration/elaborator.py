@@ -19,7 +19,7 @@ from derivations.syntax.elaboration import (
     shapes,
 )
 from derivations.syntax.elaboration.environment import Role
-from derivations.syntax.elaboration.reading import Evidence, Reading
+from derivations.syntax.elaboration.reading import Evidence, Reading, Slot
 from derivations.syntax.errors import Ambiguous, LimitError, Mismatch, ParseError, Unsupported
 from derivations.syntax.formulas import tree as t
 from derivations.terms import FALSE, TRUE, Term, all_of, apply, implies, lift
@@ -227,9 +227,13 @@ class Elaborator(Reading):
         term = self.term(node)
         if term.is_formula:
             return term
-        slot = names.slot_of(self, node)
-        capital = slot is not None and slot.name[0].isupper()
-        if slot and capital and self.averaging and shapes.is_open(self, term):
+        slot = names.slot_of(self, node) or shapes.slot_of(self, term)
+        if (
+            isinstance(slot, Slot)
+            and slot.name[0].isupper()
+            and self.averaging
+            and shapes.is_open(self, term)
+        ):
             self.declare(slot, Evidence.INFERRED, role=Role.EVENT, random=True)
         message = f"expected a condition, but %s is {shapes.described(self, term)}"
         self.fail(Mismatch, node, message, "compare it with something, as in `x > 0`")

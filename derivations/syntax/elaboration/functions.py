@@ -108,16 +108,24 @@ def _arguments(
         for item in ellipses.groups(r, items)
     ]
     if domains is None:
-        if any(point.is_array for point in points) and not any(
-            size in r.holes for p in points for size in p.free
-        ):
-            r.declare(slot, arguments=tuple(Domain(shapes.shape_of(point)) for point in points))
+        _takes(r, slot, points)
         return points
     if len(points) != len(domains):
         count = "1 argument" if len(domains) == 1 else f"{len(domains)} arguments"
         r.fail(Mismatch, place, f"{quoted(slot.name)} takes {count}, not {len(points)}")
     nodes = items if len(items) == len(points) else [place] * len(points)
     return [shapes.fit(r, node, x, d.shape) for node, x, d in zip(nodes, points, domains, strict=True)]
+
+
+def _takes(r: Reading, slot: Slot, points: Sequence[Term]) -> None:
+    if any(point.is_array for point in points) and not any(v in r.holes for p in points for v in p.free):
+        r.declare(slot, arguments=tuple(Domain(shapes.shape_of(point)) for point in points))
+
+
+def learn_domain(r: Reading, head: t.Node, point: t.Node) -> None:
+    """In `gradient(f, x)`, as in `f(x)`, an f of no stated domain takes what x is."""
+    if names.spelt(r, head) and _domains(r, head) is None:
+        _takes(r, declare_function(r, head), [r.term(point)])
 
 
 def domain_of(r: Reading, node: t.Node) -> Domain:

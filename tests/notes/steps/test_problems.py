@@ -24,6 +24,16 @@ STEPS = [
     (r"Let $a_1, \dots, a_n \ge 0$. Then $\sum_{i=1}^n a_i \ge 0$.", "sum"),
     (r"Let $A$ and $B$ be events. Then $P(A \cap B) \le P(A)$.", "P"),
     (r"Let $M$ be a symmetric matrix. Then $(M^2)^\top = M^2$.", "transpose"),
+    (r"Let $M \in \mathbb{R}^{2 \times 2}$. Then $(M^\top)^\top = M$.", "transpose"),
+    (
+        r"Let $A_1, \dots, A_n$ be events. Then $P(\bigcup_{i=1}^n A_i) \le \sum_{i=1}^n P(A_i)$.",
+        "event",
+    ),
+    (
+        r"Let $f : \mathbb{R}^d \to \mathbb{R}$ be $L$-smooth, and let $x, y \in \mathbb{R}^d$. "
+        r"Then $\|\nabla f(x) - \nabla f(y)\| \le L \|x - y\|$.",
+        "gradient",
+    ),
 ]
 
 
