@@ -9,8 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 from derivations.kernel import Goal, Proof
-from derivations.kernel import polynomials as poly
-from derivations.kernel.algebra import Ratio
 from derivations.kernel.words import Word
 from derivations.search.drafts import Draft, Stuck, step
 from derivations.search.lemmas import Value, use
@@ -25,6 +23,7 @@ from derivations.search.structures.atoms import (
     one_name_each,
     ring_of,
 )
+from derivations.search.structures.expansion import by_index
 from derivations.search.structures.linearity import averaged
 from derivations.terms import COMPARISONS, ONE, ZERO, Term, apply, eq, lift, product, total
 from derivations.terms.arrays import array, inner, matmul, plus, scale, transpose
@@ -175,19 +174,6 @@ def _term(goal: Goal, whole: Term, index: Term, fold: bool, depth: int) -> Goal:
     return _inside(goal.assuming(range_at(whole, index)).showing(claim), fold, depth).goal
 
 
-def _by_index(goal: Goal, number: Term, index: Term) -> dict[Term, Term]:
-    """A number as a combination of products that vary with the index, each with its constant weight."""
-    ring = ring_of(goal)
-    top, bottom = ring.cancelled(ring.normal(number))
-    below = [{f: k for f, k in bottom.items() if (index in f.free) == varying} for varying in (False, True)]
-    weights: dict[poly.Monomial, poly.Poly] = {}
-    for monomial, c in top.items():
-        own = frozenset(power for power in monomial if index in power[0].free)
-        weights.setdefault(own, {})[monomial - own] = c
-    parts = {ring.term(Ratio({own: poly.constant(1)[poly.UNIT]}, below[1])): w for own, w in weights.items()}
-    return {part: ring.term(Ratio(parts[part], below[0])) for part in sorted(parts, key=lambda t: t.order)}
-
-
 def _scaled(factor: Term, a: Term) -> Term:
     return a if factor is ONE else scale(factor, a)
 
@@ -196,7 +182,7 @@ def _split_numbers(draft: Draft, whole: Term, fold: bool, depth: int) -> Draft:
     index = new(_STEMS[depth], draft.goal, whole)
     inside = _term(draft.goal, whole, index, fold, depth)
     relations, parts = relations_of(inside), []
-    for body, weight in _by_index(inside, relations.value(inside.claim.args[0]), index).items():
+    for body, weight in by_index(inside, relations.value(inside.claim.args[0]), index).items():
         parts.append(Part(weight, summing(whole, index, body)))
         if fold and len(varying := gram_atoms(body)) == 1:
             word, factor = relations.word_of(varying[0]), ring_of(inside).simplify(_without(body, varying[0]))
@@ -252,7 +238,7 @@ def _split_arrays(draft: Draft, whole: Term, depth: int) -> Draft:
     pieces, parts = [], []
     for word, coefficient in relations_of(inside).remainder(inside.claim.args[0])[0].items():
         places = [k for k, letter in enumerate(word) if index in letter.atom.free]
-        for factor, weight in _by_index(inside, coefficient, index).items():
+        for factor, weight in by_index(inside, coefficient, index).items():
             if not places:
                 constant = matmul(*factors_of(word)) if word else apply("identity", whole.shape[0])
                 parts.append(Part(weight * inner(constant, test), summing(whole, index, factor)))

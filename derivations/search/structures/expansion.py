@@ -53,16 +53,20 @@ def parts_of(goal: Goal, term: Term) -> dict[Term, Term]:
                 and is_evident(inside, range_at(hypothesis.formula, index))
             ):
                 body = replaced(body, {old: value})
-    ring = ring_of(inside)
-    top, bottom = ring.cancelled(ring.normal(body))
+    return {with_body(term, index, part): weight for part, weight in by_index(inside, body, index).items()}
+
+
+def by_index(goal: Goal, number: Term, index: Term) -> dict[Term, Term]:
+    """A number as a combination of products that vary with the index, each with its constant weight."""
+    ring = ring_of(goal)
+    top, bottom = ring.cancelled(ring.normal(number))
     below = [{f: k for f, k in bottom.items() if (index in f.free) == varying} for varying in (False, True)]
     weights: dict[poly.Monomial, poly.Poly] = {}
     for monomial, c in top.items():
         own = frozenset(power for power in monomial if index in power[0].free)
         weights.setdefault(own, {})[monomial - own] = c
-    basic = {ring.term(Ratio({own: poly.constant(1)[poly.UNIT]}, below[1])): w for own, w in weights.items()}
-    ordered = sorted(basic, key=lambda part: part.order)
-    return {with_body(term, index, part): ring.term(Ratio(basic[part], below[0])) for part in ordered}
+    parts = {ring.term(Ratio({own: poly.constant(1)[poly.UNIT]}, below[1])): w for own, w in weights.items()}
+    return {part: ring.term(Ratio(parts[part], below[0])) for part in sorted(parts, key=lambda t: t.order)}
 
 
 def _combination(parts: dict[Term, Term]) -> Term:
